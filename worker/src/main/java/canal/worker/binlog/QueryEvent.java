@@ -1,0 +1,24 @@
+package canal.worker.binlog;
+
+import canal.worker.mysql.ServerVersion;
+
+/**
+ * A statement as it was logged, with the settings that give its text a meaning.
+ *
+ * @param database the default database, or empty
+ * @param sql in the character set of {@code clientCollation}
+ * @param sqlMode the server's bit set
+ * @param clientCollation id of a collation of {@code character_set_client}, or 0 if it was not logged
+ * @param serverCollation id of {@code collation_server}, or 0 if it was not logged
+ * @param errorCode what the statement ended with on the server, or 0
+ */
+@SuppressWarnings("ArrayRecordComponent") // Never compared, and never changed.
+public record QueryEvent(
+        ServerVersion server,
+        long threadId,
+        String database,
+        byte[] sql,
+        long sqlMode,
+        int clientCollation,
+        int serverCollation,
+        int errorCode) {}

@@ -1,0 +1,5 @@
+/** The binlog as a sequence of checked events, and the ways to name a place in it. Knows nothing of tables. */
+@NullMarked
+package canal.worker.binlog;
+
+import org.jspecify.annotations.NullMarked;

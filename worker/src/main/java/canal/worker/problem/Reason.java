@@ -1,0 +1,47 @@
+package canal.worker.problem;
+
+/** Why a stream is blocked or at risk. The label is the reason of a status condition, so it never changes. */
+public enum Reason {
+    INVALID_SPEC("InvalidSpec"),
+    SECRET_MISSING("SecretMissing"),
+
+    SOURCE_UNREACHABLE("SourceUnreachable"),
+    LOGIN_REFUSED("LoginRefused"),
+    GRANT_MISSING("GrantMissing"),
+    TLS_FAILED("TlsFailed"),
+    SOURCE_ERROR("SourceError"),
+    BINLOG_DISABLED("BinlogDisabled"),
+    BINLOG_PURGED("BinlogPurged"),
+    SOURCE_CHANGED("SourceChanged"),
+    START_NOT_FOUND("StartNotFound"),
+
+    BINLOG_DAMAGED("BinlogDamaged"),
+    BINLOG_INCIDENT("BinlogIncident"),
+    EVENT_UNSUPPORTED("EventUnsupported"),
+    EVENT_TOO_LARGE("EventTooLarge"),
+
+    SCHEMA_UNKNOWN("SchemaUnknown"),
+    SCHEMA_MISMATCH("SchemaMismatch"),
+
+    STATE_UNREACHABLE("StateUnreachable"),
+    STATE_MISSING("StateMissing"),
+    STATE_DAMAGED("StateDamaged"),
+    LEADERSHIP_LOST("LeadershipLost"),
+
+    SINK_FAILED("SinkFailed"),
+
+    ROWS_NOT_LOGGED("RowsNotLogged"),
+    CASCADES_NOT_LOGGED("CascadesNotLogged"),
+
+    INTERNAL_ERROR("InternalError");
+
+    private final String label;
+
+    Reason(String label) {
+        this.label = label;
+    }
+
+    public String label() {
+        return label;
+    }
+}
