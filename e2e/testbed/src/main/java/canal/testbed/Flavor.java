@@ -1,0 +1,46 @@
+package canal.testbed;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** The servers that we support, one of each. */
+public enum Flavor {
+    MYSQL_5_7("mysql-5.7"),
+    MYSQL_8_0("mysql-8.0"),
+    MYSQL_8_4("mysql-8.4"),
+    MYSQL_9_6("mysql-9.6"),
+    MARIADB_10_11("mariadb-10.11");
+
+    private final String label;
+
+    Flavor(String label) {
+        this.label = label;
+    }
+
+    public String label() {
+        return label;
+    }
+
+    public boolean isMariaDb() {
+        return this == MARIADB_10_11;
+    }
+
+    /** The folder under which it is installed. */
+    public Path prefix() {
+        if (!isMariaDb()) {
+            return Tools.prefix(label);
+        }
+        if (!Files.isExecutable(Path.of("/usr/sbin/mariadbd"))) {
+            throw new IllegalStateException("MariaDB is missing. Install Debian's package mariadb-server.");
+        }
+        return Path.of("/usr");
+    }
+
+    Path server() {
+        return prefix().resolve(isMariaDb() ? "sbin/mariadbd" : "bin/mysqld");
+    }
+
+    Path client() {
+        return prefix().resolve(isMariaDb() ? "bin/mariadb" : "bin/mysql");
+    }
+}
