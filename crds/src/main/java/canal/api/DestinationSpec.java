@@ -1,0 +1,77 @@
+package canal.api;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.generator.annotation.Default;
+import io.fabric8.generator.annotation.Max;
+import io.fabric8.generator.annotation.Min;
+import io.fabric8.generator.annotation.Required;
+import io.fabric8.generator.annotation.Size;
+import io.fabric8.generator.annotation.ValidationRule;
+import io.fabric8.kubernetes.model.annotation.SpecReplicas;
+import java.util.List;
+
+@ValidationRule(
+        value = "timestamp('2000-01-01T00:00:00Z').getHours(self.timeZone) >= 0",
+        message = "timeZone must be a zone such as UTC or Asia/Shanghai, or an offset such as +08:00")
+public record DestinationSpec(
+        @JsonPropertyDescription(
+                "Worker pods. One leads, and the others stand by. 0 stops the stream and keeps its state.")
+        @Default("2")
+        @Min(0)
+        @Max(MAX_REPLICAS)
+        @SpecReplicas
+        Integer replicas,
+
+        @JsonPropertyDescription("The MySQL or MariaDB server to read. Exactly one.") @Required @Size(min = 1, max = 1)
+        List<SourceSpec> sources,
+
+        @JsonPropertyDescription("The tables and columns to capture. By default, all but the system schemas.")
+        @Default("{}")
+        TablesSpec tables,
+
+        @JsonPropertyDescription("The kinds of change to deliver.") @Default("{}")
+        ChangesSpec changes,
+
+        @JsonPropertyDescription(
+                "The zone in which TIMESTAMP values are written: a name such as Asia/Shanghai, or an offset such as +08:00.")
+        @Default("UTC")
+        @Size(min = 1, max = 64)
+        String timeZone,
+
+        @JsonPropertyDescription(
+                "Memory for changes that wait for the sink, in MiB. Reading pauses while it is full. Raise the pod's memory limit with it.")
+        @Default("16")
+        @Min(1)
+        @Max(MAX_BUFFER_MIB)
+        Integer bufferMiB,
+
+        @JsonPropertyDescription("Where the changes go. Exactly one.") @Required
+        SinkSpec sink,
+
+        @JsonPropertyDescription("Where the leader is elected and the checkpoint is kept.") @Default("{}")
+        StateSpec state,
+
+        @JsonPropertyDescription("Settings of the worker pods.") @Default("{}")
+        PodOptions pod,
+
+        @JsonPropertyDescription("Settings of the Service through which clients reach the tcp sink.") @Default("{}")
+        ServiceOptions service) {
+
+    public static final int MAX_REPLICAS = 9;
+    public static final int MAX_BUFFER_MIB = 16384;
+
+    public DestinationSpec {
+        replicas = requireNonNullElse(replicas, 2);
+        sources = Defaults.list(sources);
+        tables = requireNonNullElse(tables, TablesSpec.DEFAULT);
+        changes = requireNonNullElse(changes, ChangesSpec.DEFAULT);
+        timeZone = requireNonNullElse(timeZone, "UTC");
+        bufferMiB = requireNonNullElse(bufferMiB, 16);
+        sink = requireNonNullElse(sink, new SinkSpec(null, null));
+        state = requireNonNullElse(state, StateSpec.DEFAULT);
+        pod = requireNonNullElse(pod, PodOptions.DEFAULT);
+        service = requireNonNullElse(service, ServiceOptions.DEFAULT);
+    }
+}

@@ -1,0 +1,75 @@
+package canal.api;
+
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.kubernetes.api.model.Condition;
+import io.fabric8.kubernetes.model.annotation.LabelSelector;
+import io.fabric8.kubernetes.model.annotation.StatusReplicas;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+@JsonIgnoreProperties(ignoreUnknown = true)
+public record DestinationStatus(
+        @JsonPropertyDescription("The generation of the spec that this status describes.")
+        long observedGeneration,
+
+        @JsonPropertyDescription("The destination's state in one word.")
+        Phase phase,
+
+        @JsonPropertyDescription(
+                "Ready is true while changes are flowing, Progressing while pods are being replaced, and Degraded while something needs attention.")
+        List<Condition> conditions,
+
+        @JsonPropertyDescription("The leading pod's name.") @Nullable
+        String leader,
+
+        @JsonPropertyDescription("The leader's term. It rises with each change of leader.") @Nullable
+        Long epoch,
+
+        @JsonPropertyDescription("The pods that are ready to take over.")
+        List<String> standbys,
+
+        @JsonPropertyDescription("How far each source has been read.")
+        List<WorkerReport.Source> sources,
+
+        @JsonPropertyDescription("How far each consumer has acknowledged.")
+        List<WorkerReport.Subscriber> subscribers,
+
+        @JsonPropertyDescription("What needs attention but does not stop the stream.")
+        List<WorkerReport.Notice> warnings,
+
+        @JsonPropertyDescription(
+                "The ConfigMap that was created for the checkpoint. Once this is set, a missing checkpoint is an error and not a first start.")
+        @Nullable
+        String checkpoint,
+
+        @JsonPropertyDescription("Worker pods that exist.") @StatusReplicas
+        int replicas,
+
+        @JsonPropertyDescription("The label selector of the worker pods.") @LabelSelector
+        String selector) {
+
+    public static final String READY = "Ready";
+    public static final String PROGRESSING = "Progressing";
+    public static final String DEGRADED = "Degraded";
+
+    public DestinationStatus {
+        conditions = Defaults.list(conditions);
+        standbys = Defaults.list(standbys);
+        sources = Defaults.list(sources);
+        subscribers = Defaults.list(subscribers);
+        warnings = Defaults.list(warnings);
+    }
+
+    public enum Phase {
+        @JsonProperty("Starting")
+        STARTING,
+        @JsonProperty("Streaming")
+        STREAMING,
+        @JsonProperty("Blocked")
+        BLOCKED,
+        @JsonProperty("Stopped")
+        STOPPED
+    }
+}

@@ -1,0 +1,49 @@
+package canal.api;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.generator.annotation.Default;
+import io.fabric8.generator.annotation.Max;
+import io.fabric8.generator.annotation.Min;
+import io.fabric8.generator.annotation.ValidationRule;
+import org.jspecify.annotations.Nullable;
+
+@ValidationRule(value = "has(self.tcp) != has(self.stdout)", message = "give exactly one of tcp: {} and stdout: {}")
+public record SinkSpec(
+        @JsonPropertyDescription("Serve Canal's TCP protocol to its stock clients.") @Nullable
+        Tcp tcp,
+
+        @JsonPropertyDescription("Print Canal's flat JSON, one message a line.") @Nullable
+        Stdout stdout) {
+
+    @ValidationRule(
+            value = "!(self.anonymous && has(self.credentialsSecretRef))",
+            message = "give either anonymous or credentialsSecretRef")
+    @ValidationRule(
+            value = "self.port != " + Names.HTTP_PORT,
+            message = "port " + Names.HTTP_PORT + " serves the worker's health and status: choose another")
+    public record Tcp(
+            @JsonPropertyDescription("The port that clients connect to.") @Default("11111") @Min(1) @Max(65535)
+            Integer port,
+
+            @JsonPropertyDescription("Let clients in without credentials.") @Default("false")
+            Boolean anonymous,
+
+            @JsonPropertyDescription(
+                    "A Secret with the username and password that clients must give. By default the operator generates <name>-credentials, once.")
+            @Nullable
+            SecretRef credentialsSecretRef,
+
+            @JsonPropertyDescription("Deliver each DDL statement in a batch of its own.") @Default("false")
+            Boolean isolateDdl) {
+
+        public Tcp {
+            port = requireNonNullElse(port, 11111);
+            anonymous = requireNonNullElse(anonymous, false);
+            isolateDdl = requireNonNullElse(isolateDdl, false);
+        }
+    }
+
+    public record Stdout() {}
+}

@@ -1,0 +1,64 @@
+package canal.api;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.generator.annotation.Default;
+import io.fabric8.generator.annotation.Max;
+import io.fabric8.generator.annotation.Min;
+import io.fabric8.generator.annotation.Pattern;
+import io.fabric8.generator.annotation.Required;
+import io.fabric8.generator.annotation.Size;
+import org.jspecify.annotations.Nullable;
+
+public record SourceSpec(
+        @JsonPropertyDescription(
+                "Names this source in the checkpoint and the status. The stored cursor is kept under it.")
+        @Default("main")
+        @Pattern(NAME)
+        @Size(max = 63)
+        String name,
+
+        @JsonPropertyDescription("The server's host name or address, without a port.")
+        @Required
+        @Size(min = 1, max = 253)
+        String host,
+
+        @JsonPropertyDescription("The server's port.") @Default("3306") @Min(1) @Max(65535)
+        Integer port,
+
+        @JsonPropertyDescription("An account with SELECT, REPLICATION SLAVE and REPLICATION CLIENT.")
+        @Required
+        @Size(min = 1, max = 128)
+        String username,
+
+        @JsonPropertyDescription("The account's password. Leave it out for an account that has none.") @Nullable
+        SecretKeyRef passwordSecretRef,
+
+        @JsonPropertyDescription("Encryption of the connection.") @Default("{}")
+        SourceTls tls,
+
+        @JsonPropertyDescription(
+                "How often an idle server is asked to show that it is there. Three missed heartbeats replace the connection.")
+        @Default("5")
+        @Min(1)
+        @Max(3600)
+        Integer heartbeatSeconds,
+
+        @JsonPropertyDescription(
+                "Where to begin the first time: one of from, file, gtidSet and time. A stored cursor always wins.")
+        @Default("{}")
+        StartSpec start) {
+
+    static final String NAME = "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$";
+
+    public SourceSpec {
+        name = requireNonNullElse(name, "main");
+        host = requireNonNullElse(host, "");
+        port = requireNonNullElse(port, 3306);
+        username = requireNonNullElse(username, "");
+        tls = requireNonNullElse(tls, SourceTls.DEFAULT);
+        heartbeatSeconds = requireNonNullElse(heartbeatSeconds, 5);
+        start = requireNonNullElse(start, StartSpec.DEFAULT);
+    }
+}

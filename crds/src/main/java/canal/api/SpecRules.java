@@ -1,0 +1,246 @@
+package canal.api;
+
+import com.google.re2j.Pattern;
+import com.google.re2j.PatternSyntaxException;
+import java.time.DateTimeException;
+import java.time.OffsetDateTime;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The rules of the CRD, for a manifest that no API server has checked. */
+public final class SpecRules {
+    private final List<String> violations = new ArrayList<>();
+
+    private SpecRules() {}
+
+    /** One sentence for each broken rule, which names the field and the remedy. Empty for a valid spec. */
+    public static List<String> violations(DestinationSpec spec) {
+        var rules = new SpecRules();
+        rules.destination(spec);
+        return List.copyOf(rules.violations);
+    }
+
+    private void destination(DestinationSpec spec) {
+        range("spec.replicas", spec.replicas(), 0, DestinationSpec.MAX_REPLICAS);
+        require(spec.sources().size() == 1, "spec.sources", "give exactly one source");
+        each("spec.sources", spec.sources(), this::source);
+        tables(spec.tables());
+        require(
+                isZone(spec.timeZone()),
+                "spec.timeZone",
+                "give a zone such as UTC or Asia/Shanghai, or an offset such as +08:00");
+        range("spec.bufferMiB", spec.bufferMiB(), 1, DestinationSpec.MAX_BUFFER_MIB);
+        sink(spec.sink());
+        state(spec.state());
+        each("spec.pod.imagePullSecrets", spec.pod().imagePullSecrets(), this::secret);
+    }
+
+    private void source(String path, SourceSpec source) {
+        require(
+                matches(SourceSpec.NAME, 63, source.name()),
+                path + ".name",
+                "use up to 63 lower-case letters, digits and dashes");
+        text(path + ".host", source.host(), 253);
+        range(path + ".port", source.port(), 1, 65535);
+        text(path + ".username", source.username(), 128);
+        secretKey(path + ".passwordSecretRef", source.passwordSecretRef());
+        tls(path + ".tls", source.tls());
+        range(path + ".heartbeatSeconds", source.heartbeatSeconds(), 1, 3600);
+        start(path + ".start", source.start());
+    }
+
+    private void tls(String path, SourceTls tls) {
+        boolean verifies = tls.mode() == SourceTls.Mode.VERIFY_CA || tls.mode() == SourceTls.Mode.VERIFY_IDENTITY;
+        require(
+                tls.caSecretRef() == null || verifies,
+                path,
+                "caSecretRef is only used to verify the server: set mode to VerifyCA or VerifyIdentity");
+        require(
+                tls.clientCertificateSecretRef() == null || tls.mode() != SourceTls.Mode.DISABLED,
+                path,
+                "clientCertificateSecretRef needs TLS: set mode to Required or stricter");
+        secretKey(path + ".caSecretRef", tls.caSecretRef());
+        secret(path + ".clientCertificateSecretRef", tls.clientCertificateSecretRef());
+    }
+
+    private void start(String path, StartSpec start) {
+        long given = Stream.of(start.from(), start.file(), start.gtidSet(), start.time())
+                .filter(Objects::nonNull)
+                .count();
+        require(given == 1, path, "give only one of from, file, gtidSet and time");
+        if (start.file() != null) {
+            text(path + ".file", start.file(), 512);
+        }
+        if (start.offset() != null) {
+            require(start.file() != null, path, "offset needs file");
+            require(start.offset() >= StartSpec.FIRST_OFFSET, path + ".offset", "give 4, the file's start, or more");
+        }
+        require(
+                start.gtidSet() == null || start.gtidSet().length() <= 65536,
+                path + ".gtidSet",
+                "use at most 65536 characters");
+        require(
+                start.time() == null || isTime(start.time()),
+                path + ".time",
+                "give an RFC 3339 time such as 2026-01-31T08:00:00Z");
+    }
+
+    private void tables(TablesSpec tables) {
+        each("spec.tables.include", tables.include(), this::pattern);
+        each("spec.tables.exclude", tables.exclude(), this::pattern);
+        each("spec.tables.columns", tables.columns(), (path, columns) -> {
+            table(path, columns.table());
+            require(
+                    !columns.include().isEmpty() || !columns.exclude().isEmpty(),
+                    path,
+                    "name some columns in include or exclude");
+        });
+        each("spec.tables.definitions", tables.definitions(), (path, definition) -> {
+            table(path, definition.table());
+            text(path + ".createTable", definition.createTable(), 131072);
+        });
+        once("spec.tables.columns", tables.columns().stream().map(TablesSpec.Columns::table));
+        once("spec.tables.definitions", tables.definitions().stream().map(TablesSpec.Definition::table));
+    }
+
+    private void table(String path, String table) {
+        require(matches(TablesSpec.TABLE, 129, table), path + ".table", "name the table as schema.table");
+    }
+
+    private void once(String path, Stream<String> tables) {
+        var seen = new HashSet<String>();
+        tables.forEach(table -> require(seen.add(table), path, table + " is listed twice: keep one entry"));
+    }
+
+    private void pattern(String path, String pattern) {
+        if (text(path, pattern, TablesSpec.MAX_PATTERN_LENGTH)) {
+            try {
+                Pattern.compile(pattern);
+            } catch (PatternSyntaxException e) {
+                refuse(path, e.getDescription() + " in " + pattern + ": give an RE2 pattern such as shop\\..*");
+            }
+        }
+    }
+
+    private void sink(SinkSpec sink) {
+        SinkSpec.Tcp tcp = sink.tcp();
+        require((tcp == null) != (sink.stdout() == null), "spec.sink", "give exactly one of tcp: {} and stdout: {}");
+        if (tcp != null) {
+            range("spec.sink.tcp.port", tcp.port(), 1, 65535);
+            require(
+                    tcp.port() != Names.HTTP_PORT,
+                    "spec.sink.tcp",
+                    "port " + Names.HTTP_PORT + " serves the worker's health and status: choose another");
+            require(
+                    !tcp.anonymous() || tcp.credentialsSecretRef() == null,
+                    "spec.sink.tcp",
+                    "give either anonymous or credentialsSecretRef");
+            secret("spec.sink.tcp.credentialsSecretRef", tcp.credentialsSecretRef());
+        }
+    }
+
+    private void state(StateSpec state) {
+        range("spec.state.leaseSeconds", state.leaseSeconds(), 2, 600);
+        StateSpec.Etcd etcd = state.etcd();
+        if (etcd == null) {
+            return;
+        }
+        require(state.kubernetes() == null, "spec.state", "give only one of kubernetes and etcd");
+        require(
+                state.deletionPolicy() == StateSpec.DeletionPolicy.RETAIN,
+                "spec.state",
+                "keys in etcd are never deleted with the destination: set deletionPolicy to Retain");
+        require(
+                !etcd.endpoints().isEmpty() && etcd.endpoints().size() <= 16,
+                "spec.state.etcd.endpoints",
+                "give 1 to 16 URLs");
+        each(
+                "spec.state.etcd.endpoints",
+                etcd.endpoints(),
+                (path, endpoint) -> require(
+                        matches(StateSpec.Etcd.ENDPOINT, 512, endpoint),
+                        path,
+                        "give a URL such as https://etcd.infra.svc:2379"));
+        text("spec.state.etcd.prefix", etcd.prefix(), 256);
+        secretKey("spec.state.etcd.tls.caSecretRef", etcd.tls().caSecretRef());
+        secret("spec.state.etcd.tls.clientCertificateSecretRef", etcd.tls().clientCertificateSecretRef());
+        secret("spec.state.etcd.credentialsSecretRef", etcd.credentialsSecretRef());
+    }
+
+    private void secretKey(String path, @Nullable SecretKeyRef ref) {
+        if (ref != null) {
+            secret(path, new SecretRef(ref.name()));
+            require(
+                    matches(SecretKeyRef.KEY, 253, ref.key()),
+                    path + ".key",
+                    "name a key of the Secret, in letters, digits, '-', '_' and '.'");
+        }
+    }
+
+    private void secret(String path, @Nullable SecretRef ref) {
+        if (ref != null) {
+            require(
+                    matches(SecretRef.NAME, 253, ref.name()),
+                    path + ".name",
+                    "name a Secret, in lower-case letters, digits, '-' and '.'");
+        }
+    }
+
+    private <T> void each(String path, List<T> items, BiConsumer<String, T> check) {
+        if (require(
+                items.size() <= TablesSpec.MAX_ENTRIES, path, "give at most " + TablesSpec.MAX_ENTRIES + " entries")) {
+            for (int i = 0; i < items.size(); i++) {
+                check.accept(path + "[" + i + "]", items.get(i));
+            }
+        }
+    }
+
+    private boolean text(String path, String value, int maxLength) {
+        return require(!value.isEmpty(), path, "give a value")
+                && require(length(value) <= maxLength, path, "use at most " + maxLength + " characters");
+    }
+
+    private void range(String path, int value, int min, int max) {
+        require(value >= min && value <= max, path, "give a number from " + min + " to " + max + ", not " + value);
+    }
+
+    private boolean require(boolean holds, String path, String remedy) {
+        if (!holds) {
+            refuse(path, remedy);
+        }
+        return holds;
+    }
+
+    private void refuse(String path, String remedy) {
+        violations.add(path + ": " + remedy);
+    }
+
+    private static boolean matches(String pattern, int maxLength, String value) {
+        return length(value) <= maxLength && Pattern.matches(pattern, value);
+    }
+
+    private static int length(String value) {
+        return value.codePointCount(0, value.length());
+    }
+
+    private static boolean isZone(String zone) {
+        return zone.equals("UTC")
+                || Pattern.matches("[-+](0\\d|1[0-7]):[0-5]\\d", zone)
+                || ZoneId.getAvailableZoneIds().contains(zone);
+    }
+
+    private static boolean isTime(String time) {
+        try {
+            var _ = OffsetDateTime.parse(time);
+            return Pattern.matches(StartSpec.TIME, time);
+        } catch (DateTimeException e) {
+            return false;
+        }
+    }
+}

@@ -1,0 +1,84 @@
+package canal.api;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.generator.annotation.Pattern;
+import io.fabric8.generator.annotation.Required;
+import io.fabric8.generator.annotation.Size;
+import io.fabric8.generator.annotation.ValidationRule;
+import java.util.List;
+
+public record TablesSpec(
+        @JsonPropertyDescription(
+                "RE2 patterns, each matched against the whole of schema.table, ignoring case. Empty means all but the system schemas.")
+        @Size(max = MAX_ENTRIES)
+        List<String> include,
+
+        @JsonPropertyDescription("Patterns of tables to leave out, even if include matches them.")
+        @Size(max = MAX_ENTRIES)
+        List<String> exclude,
+
+        @JsonPropertyDescription("The columns to deliver, for tables that should not be delivered whole.")
+        @Size(max = MAX_ENTRIES)
+        List<Columns> columns,
+
+        @JsonPropertyDescription(
+                "What a table looks like at the place where the stream has stopped with SchemaUnknown or SchemaMismatch.")
+        @Size(max = MAX_ENTRIES)
+        List<Definition> definitions) {
+
+    public static final TablesSpec DEFAULT = new TablesSpec(List.of(), List.of(), List.of(), List.of());
+
+    static final int MAX_ENTRIES = 2000;
+    static final int MAX_PATTERN_LENGTH = 4096;
+    static final String TABLE = "^.+\\..+$";
+
+    public TablesSpec {
+        include = Defaults.list(include);
+        exclude = Defaults.list(exclude);
+        columns = Defaults.list(columns);
+        definitions = Defaults.list(definitions);
+    }
+
+    @ValidationRule(
+            value = "(has(self.include) && self.include.size() > 0) || (has(self.exclude) && self.exclude.size() > 0)",
+            message = "name some columns in include or exclude")
+    public record Columns(
+            @JsonPropertyDescription("The table, as schema.table. Not a pattern.")
+            @Required
+            @Pattern(TABLE)
+            @Size(max = 129)
+            String table,
+
+            @JsonPropertyDescription("Deliver only these columns.")
+            List<String> include,
+
+            @JsonPropertyDescription("Leave these columns out.")
+            List<String> exclude) {
+
+        public Columns {
+            table = requireNonNullElse(table, "");
+            include = Defaults.list(include);
+            exclude = Defaults.list(exclude);
+        }
+    }
+
+    public record Definition(
+            @JsonPropertyDescription("The table, as schema.table. Not a pattern.")
+            @Required
+            @Pattern(TABLE)
+            @Size(max = 129)
+            String table,
+
+            @JsonPropertyDescription("Its CREATE TABLE statement, as SHOW CREATE TABLE would have printed it then.")
+            @Required
+            @Size(min = 1, max = 131072)
+            String createTable) {
+
+        public Definition {
+            table = requireNonNullElse(table, "");
+            createTable = requireNonNullElse(createTable, "");
+        }
+    }
+}

@@ -1,0 +1,78 @@
+package canal.api;
+
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a worker serves as JSON at {@link Names#STATUS_PATH}. Unknown fields are ignored, because during an upgrade the
+ * operator and its workers differ in version.
+ *
+ * @param streaming whether this worker leads, reads its sources and serves its sink
+ * @param epoch the term that this worker leads, or 0
+ * @param problem what blocks the stream, or keeps a standby from leading
+ */
+@JsonIgnoreProperties(ignoreUnknown = true)
+public record WorkerReport(
+        Role role,
+        boolean streaming,
+        long epoch,
+        @Nullable Notice problem,
+        List<Notice> warnings,
+        List<Source> sources,
+        List<Subscriber> subscribers) {
+
+    public WorkerReport {
+        warnings = Defaults.list(warnings);
+        sources = Defaults.list(sources);
+        subscribers = Defaults.list(subscribers);
+    }
+
+    public static WorkerReport standby(@Nullable Notice problem) {
+        return new WorkerReport(Role.STANDBY, false, 0, problem, List.of(), List.of(), List.of());
+    }
+
+    public enum Role {
+        @JsonProperty("Leader")
+        LEADER,
+        @JsonProperty("Standby")
+        STANDBY
+    }
+
+    @JsonIgnoreProperties(ignoreUnknown = true)
+    public record Notice(
+            @JsonPropertyDescription("The cause, as one CamelCase word.")
+            String reason,
+
+            @JsonPropertyDescription("What happened, and what to do.")
+            String message) {}
+
+    @JsonIgnoreProperties(ignoreUnknown = true)
+    public record Source(
+            @JsonPropertyDescription("The source's name in the spec.")
+            String name,
+
+            @JsonPropertyDescription("Where reading has got to, as file:offset.")
+            String position,
+
+            @JsonPropertyDescription("The same place as a GTID set, if the server has GTIDs.") @Nullable
+            String gtidSet,
+
+            @JsonPropertyDescription("How far reading is behind the server.")
+            long lagSeconds) {}
+
+    @JsonIgnoreProperties(ignoreUnknown = true)
+    public record Subscriber(
+            @JsonPropertyDescription("The client id.") String id,
+
+            @JsonPropertyDescription("The filter that the client subscribed with.")
+            String filter,
+
+            @JsonPropertyDescription("What it has acknowledged, as file:offset.")
+            String position,
+
+            @JsonPropertyDescription("The age of the oldest change that it has not acknowledged.")
+            long lagSeconds) {}
+}
