@@ -26,6 +26,8 @@ public enum Reason {
     STATE_UNREACHABLE("StateUnreachable"),
     STATE_MISSING("StateMissing"),
     STATE_DAMAGED("StateDamaged"),
+    STATE_STORE_CHANGED("StateStoreChanged"),
+    STATE_TOO_LARGE("StateTooLarge"),
     LEADERSHIP_LOST("LeadershipLost"),
 
     SINK_FAILED("SinkFailed"),

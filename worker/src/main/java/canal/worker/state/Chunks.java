@@ -6,12 +6,18 @@ import java.util.Set;
 public interface Chunks {
     int MAX_BYTES = 512 * 1024;
 
-    /** Stores the content durably, and returns a name for it. */
+    /** How many chunks can exist at once, counting those that have been replaced but not yet deleted. */
+    int MAX_COUNT = 256;
+
+    /** Stores the content durably, and returns a name for it. Content that this term has put or got costs no write. */
     String put(byte[] content);
 
     /** @throws canal.worker.problem.Problem if the chunk is missing or is not what was put */
     byte[] get(String name);
 
-    /** Deletes every other chunk, but never one that a later leader has put. */
+    /**
+     * Deletes every other chunk, but never one that a later leader has put. Call it only after a checkpoint that needs
+     * no other chunk has been stored.
+     */
     void retainOnly(Set<String> names);
 }

@@ -4,6 +4,8 @@ import java.util.Optional;
 
 /** One period of leadership. Safe for use by several threads. */
 public interface Term extends AutoCloseable {
+    int MAX_CHECKPOINT_BYTES = 900 * 1024;
+
     /** Counts from 1, and is higher than that of every earlier term. */
     long epoch();
 
@@ -17,7 +19,8 @@ public interface Term extends AutoCloseable {
     Optional<byte[]> inheritedCheckpoint();
 
     /**
-     * Replaces the checkpoint, durably. After a failure that leaves the term leading, the caller may try again.
+     * Replaces the checkpoint, which is UTF-8 text, durably. After a failure that leaves the term leading, the caller
+     * may try again.
      *
      * @throws canal.worker.problem.Problem if the store cannot be reached, or the term has ended
      */

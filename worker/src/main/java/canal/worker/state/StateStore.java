@@ -1,0 +1,13 @@
+package canal.worker.state;
+
+/** The cells that hold one destination's state. */
+public interface StateStore {
+    /** Whoever sets a store up puts {@link StateRecord#FIRST_START} here, so an absent value is always a loss. */
+    Cell checkpoint();
+
+    /** @param slot from 0 to {@link Chunks#MAX_COUNT}, exclusive */
+    Cell chunk(int slot);
+
+    /** How a user gives this state up on purpose, as a clause that follows "to start afresh,". */
+    String howToStartAfresh();
+}
