@@ -12,7 +12,7 @@ public interface Chunks {
     /** Stores the content durably, and returns a name for it. Content that this term has put or got costs no write. */
     String put(byte[] content);
 
-    /** @throws canal.worker.problem.Problem if the chunk is missing or is not what was put */
+    /** Throws a {@link canal.worker.problem.Problem} if the chunk is missing or is not what was put. */
     byte[] get(String name);
 
     /**
