@@ -1,0 +1,30 @@
+package canal.worker.schema;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What no row of a table depends on, but later DDL does.
+ *
+ * @param charset the default for new text columns, or null if that is not known
+ * @param versioning null unless MariaDB keeps the history of the table's rows
+ */
+public record Traits(
+        @Nullable String charset,
+        List<ForeignKey> foreignKeys,
+        @Nullable Versioning versioning) {
+    static final Traits NONE = new Traits(null, List.of(), null);
+
+    public Traits {
+        foreignKeys = List.copyOf(foreignKeys);
+    }
+
+    /** @param cascades whether a change of the parent row changes this table's rows */
+    public record ForeignKey(String name, boolean cascades) {}
+
+    /**
+     * @param rowEnd the column that ends a row's period, which the server makes part of the primary key
+     * @param implicit whether the server made up the two period columns, and so keeps them last
+     */
+    public record Versioning(String rowEnd, boolean implicit) {}
+}
