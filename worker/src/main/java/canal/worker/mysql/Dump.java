@@ -1,0 +1,111 @@
+package canal.worker.mysql;
+
+import canal.worker.problem.Problem;
+import canal.worker.problem.Reason;
+import io.netty.buffer.ByteBuf;
+import java.time.Duration;
+
+/**
+ * Strips the framing from a binlog dump.
+ *
+ * <p>Each event is one message: a status byte, then the event. Nothing is assembled here, so an event's size costs no
+ * memory.
+ */
+final class Dump implements EventBytes {
+    private static final int PACKET_HEADER = 4;
+
+    private final Link link;
+    private final Packets packets;
+    private final String account;
+    private final boolean stopAtEnd;
+
+    /** The framing read so far, lowest byte first: length, sequence number, and at a message's start its status. */
+    private long framing;
+
+    private int framingBytes;
+    private int leftInPacket;
+    private boolean messageContinues;
+    private int status = Payload.OK;
+
+    Dump(Link link, Packets packets, String account, boolean stopAtEnd) {
+        this.link = link;
+        this.packets = packets;
+        this.account = account;
+        this.stopAtEnd = stopAtEnd;
+    }
+
+    @Override
+    public int read(byte[] into, int offset, int length, Duration wait) {
+        int copied = 0;
+        while (copied < length && status == Payload.OK) {
+            ByteBuf bytes = copied == 0 ? link.next(wait) : link.arrived();
+            if (bytes == null) {
+                break;
+            }
+            copied += copy(bytes, into, offset + copied, length - copied);
+        }
+        // The events that came before an ending are handed over first.
+        return copied == 0 && status != Payload.OK ? ending() : copied;
+    }
+
+    private int copy(ByteBuf bytes, byte[] into, int offset, int length) {
+        int copied = 0;
+        while (copied < length && status == Payload.OK && bytes.isReadable()) {
+            if (leftInPacket == 0) {
+                readFraming(bytes);
+            } else {
+                int count = Math.min(Math.min(leftInPacket, length - copied), bytes.readableBytes());
+                bytes.readBytes(into, offset + copied, count);
+                leftInPacket -= count;
+                copied += count;
+            }
+        }
+        return copied;
+    }
+
+    private void readFraming(ByteBuf bytes) {
+        int needed = messageContinues ? PACKET_HEADER : PACKET_HEADER + 1;
+        if (framingBytes == 0 && bytes.readableBytes() >= Long.BYTES) {
+            framing = bytes.getLongLE(bytes.readerIndex());
+            bytes.skipBytes(needed);
+        } else {
+            framing |= (long) bytes.readUnsignedByte() << (8 * framingBytes);
+            if (++framingBytes < needed) {
+                return;
+            }
+        }
+        int packetLength = (int) framing & Packets.FULL;
+        leftInPacket = packetLength - (needed - PACKET_HEADER);
+        if (leftInPacket < 0) {
+            throw Payload.notMysql(link.endpoint());
+        }
+        if (!messageContinues) {
+            status = (int) (framing >>> 32) & 0xFF;
+        }
+        messageContinues = packetLength == Packets.FULL;
+        framing = 0;
+        framingBytes = 0;
+    }
+
+    private int ending() {
+        Endpoint endpoint = link.endpoint();
+        if (status == Payload.EOF && stopAtEnd) {
+            return END;
+        }
+        throw switch (status) {
+            case Payload.ERROR ->
+                ServerError.read(packets.readExactly(leftInPacket)).afterLogin(endpoint, account);
+            case Payload.EOF ->
+                new Problem(
+                        Reason.SOURCE_UNREACHABLE,
+                        "%s stopped sending its binlog. Check whether it is shutting down."
+                                .formatted(endpoint.address()));
+            default -> Payload.notMysql(endpoint);
+        };
+    }
+
+    @Override
+    public void close() {
+        link.close();
+    }
+}

@@ -1,0 +1,70 @@
+package canal.worker.mysql;
+
+import canal.worker.problem.Problem;
+import canal.worker.problem.Reason;
+import java.time.Duration;
+import java.util.Arrays;
+
+/** Frames messages: three bytes of length and a sequence number, and a full packet continues in the next. */
+final class Packets {
+    static final int FULL = 0xFF_FFFF;
+    private static final int MAX_MESSAGE = 32 << 20;
+
+    private final Link link;
+    private final Duration silence;
+    private byte sequence;
+
+    Packets(Link link, Duration silence) {
+        this.link = link;
+        this.silence = silence;
+    }
+
+    /** Starts a new exchange. */
+    void command(Message message) {
+        sequence = 0;
+        write(message.toBytes());
+    }
+
+    void write(byte[] message) {
+        int done = 0;
+        int length;
+        do {
+            length = Math.min(message.length - done, FULL);
+            byte[] header = new Message().integer(3, length).integer(1, sequence++).toBytes();
+            link.write(header, Arrays.copyOfRange(message, done, done + length));
+            done += length;
+        } while (length == FULL);
+    }
+
+    Payload read() {
+        byte[] message = new byte[0];
+        int length;
+        do {
+            Payload header = readExactly(4);
+            length = header.integer(3);
+            byte number = (byte) header.integer(1);
+            // A server that drops an idle connection gives its reason out of turn, as number 0 or 1.
+            if (number != sequence && number != 0 && number != 1) {
+                throw Payload.notMysql(link.endpoint());
+            }
+            sequence = (byte) (number + 1);
+            int start = message.length;
+            if (start + length > MAX_MESSAGE) {
+                throw new Problem(
+                        Reason.SOURCE_ERROR,
+                        "%s answered a query with a row of more than %d MiB, which is our limit."
+                                .formatted(link.endpoint().address(), MAX_MESSAGE >> 20));
+            }
+            message = Arrays.copyOf(message, start + length);
+            link.readFully(message, start, length, silence);
+        } while (length == FULL);
+        return new Payload(link.endpoint(), message);
+    }
+
+    /** Bytes whose framing the caller has read. */
+    Payload readExactly(int length) {
+        byte[] bytes = new byte[length];
+        link.readFully(bytes, 0, length, silence);
+        return new Payload(link.endpoint(), bytes);
+    }
+}

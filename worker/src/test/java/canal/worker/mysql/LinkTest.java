@@ -1,0 +1,89 @@
+package canal.worker.mysql;
+
+import static canal.worker.mysql.Connections.PLAIN;
+import static canal.worker.mysql.Connections.assertProblem;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import canal.testbed.Ports;
+import canal.worker.problem.Reason;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.time.Duration;
+import java.util.concurrent.FutureTask;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+/** What no healthy server does, played by a socket of the test's own. */
+class LinkTest {
+    private static final Duration PATIENT = Duration.ofMinutes(1);
+
+    @AutoClose
+    private final ServerSocket listener = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
+
+    private final Endpoint endpoint = new Endpoint("127.0.0.1", listener.getLocalPort(), "canal", "", PLAIN);
+
+    LinkTest() throws IOException {}
+
+    @Test
+    void aClosedPortIsUnreachable() {
+        var closed = new Endpoint("127.0.0.1", Ports.free(), "canal", "", PLAIN);
+
+        assertProblem(Reason.SOURCE_UNREACHABLE, () -> MysqlConnection.open(closed))
+                .contains(closed.address(), "refused");
+    }
+
+    @Test
+    void aServerThatNeverGreetsIsUnreachable() {
+        assertProblem(Reason.SOURCE_UNREACHABLE, () -> MysqlConnection.open(endpoint, Duration.ofSeconds(1), PATIENT))
+                .contains("in 1 s");
+    }
+
+    @Test
+    void anotherProtocolIsNamedAtOnce() throws Exception {
+        var peer = new FutureTask<>(() -> {
+            try (Socket socket = listener.accept()) {
+                socket.getOutputStream().write("SSH-2.0-OpenSSH_9.2\r\n".getBytes(US_ASCII));
+                return socket.getInputStream().read();
+            }
+        });
+        new Thread(peer).start();
+
+        assertProblem(Reason.SOURCE_ERROR, () -> MysqlConnection.open(endpoint)).contains("not MySQL's protocol");
+        assertThat(peer.get()).as("the socket is closed, with nothing sent").isEqualTo(-1);
+    }
+
+    @Test
+    void framingThatArrivesByteByByteIsStrippedAndEventsPrecedeAnError() throws IOException {
+        byte[] wire = "\4\0\0\1\0abc\3\0\0\2\0de\7\0\0\3\377\35\4stop".getBytes(ISO_8859_1);
+        try (var link = Link.connect(endpoint, PATIENT);
+                Socket socket = listener.accept()) {
+            socket.setTcpNoDelay(true);
+            var dump = new Dump(link, new Packets(link, PATIENT), "canal@%", false);
+            byte[] events = new byte[16];
+            int length = 0;
+            for (int i = 0; i < 14; i++) {
+                socket.getOutputStream().write(wire[i]);
+                assertThat(link.next(PATIENT)).isNotNull();
+                length += dump.read(events, length, events.length - length, Duration.ZERO);
+            }
+            socket.getOutputStream().write(wire, 14, wire.length - 14);
+            length += dump.read(events, length, events.length - length, PATIENT);
+
+            assertThat(new String(events, 0, length, US_ASCII)).isEqualTo("abcde");
+            assertProblem(Reason.SOURCE_UNREACHABLE, () -> dump.read(events, 0, 1, PATIENT))
+                    .contains("error 1053: stop");
+        }
+    }
+
+    @Test
+    void aReplicaIdDiffersBetweenConnectionsAndFromTheServers() {
+        long usual = Replica.id(7, 1);
+
+        assertThat(usual).isNotEqualTo(Replica.id(8, 1)).isBetween(1L << 31, 0xFFFF_FFFFL);
+        assertThat(Replica.id(7, usual)).isNotEqualTo(usual).isBetween(1L << 31, 0xFFFF_FFFFL);
+    }
+}

@@ -1,0 +1,93 @@
+package canal.worker.mysql;
+
+import static canal.worker.mysql.Connections.PLAIN;
+import static canal.worker.mysql.Connections.assertProblem;
+import static canal.worker.mysql.Connections.isEncrypted;
+import static canal.worker.mysql.Connections.open;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import canal.testbed.Flavor;
+import canal.testbed.MysqlServer;
+import canal.worker.problem.Reason;
+import java.util.List;
+import java.util.UUID;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+
+@Tag("server")
+class LoginTest {
+    private static final List<String> PASSWORDS = List.of("", "pässwörd-密码-😀", "longer than one nonce, ".repeat(3));
+
+    @ParameterizedTest
+    @CsvSource({
+        "MYSQL_5_7, mysql_native_password, DISABLED",
+        "MYSQL_8_0, mysql_native_password, DISABLED",
+        "MYSQL_8_0, caching_sha2_password, DISABLED",
+        "MYSQL_8_0, sha256_password, DISABLED",
+        "MYSQL_8_4, caching_sha2_password, DISABLED",
+        "MYSQL_8_4, caching_sha2_password, REQUIRED",
+        "MYSQL_8_4, sha256_password, REQUIRED",
+        "MYSQL_9_6, caching_sha2_password, DISABLED",
+        "MYSQL_9_6, caching_sha2_password, REQUIRED",
+        "MARIADB_10_11, mysql_native_password, DISABLED"
+    })
+    void theRightPasswordLogsInAndAWrongOneIsRefused(Flavor flavor, String plugin, Tls.Mode mode) {
+        var server = MysqlServer.shared(flavor);
+        for (String password : PASSWORDS) {
+            String user = newUser();
+            String identified = flavor.isMariaDb() ? "BY" : "WITH " + plugin + " BY";
+            server.execute(
+                    "SET sql_log_bin = 0", "CREATE USER %s IDENTIFIED %s '%s'".formatted(user, identified, password));
+
+            // The first login fills the server's cache, and the second is answered from it.
+            for (int login = 0; login < 2; login++) {
+                try (var connection = open(server, user, password, Tls.of(mode))) {
+                    assertThat(connection.rows("SELECT CURRENT_USER()")).containsExactly(List.of(user + "@%"));
+                    assertThat(isEncrypted(connection)).isEqualTo(mode == Tls.Mode.REQUIRED);
+                }
+            }
+            assertProblem(Reason.LOGIN_REFUSED, () -> open(server, user, "not-this-one", Tls.of(mode)))
+                    .contains(user, "Check the username and password")
+                    .doesNotContain("not-this-one");
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void theVersionComesFromTheGreeting(Flavor flavor) {
+        try (var connection = open(MysqlServer.shared(flavor))) {
+            ServerVersion version = connection.version();
+
+            assertThat(version.mariaDb()).isEqualTo(flavor.isMariaDb());
+            assertThat(flavor.label()).endsWith("-" + version.number() / 10000 + "." + version.number() / 100 % 100);
+        }
+    }
+
+    @Test
+    void anotherPluginIsRefusedByName() {
+        var server = MysqlServer.shared(Flavor.MARIADB_10_11);
+        String user = newUser();
+        server.execute(
+                "SET sql_log_bin = 0",
+                "INSTALL SONAME 'auth_ed25519'",
+                "CREATE USER " + user + " IDENTIFIED VIA ed25519 USING PASSWORD('x')");
+
+        assertProblem(Reason.LOGIN_REFUSED, () -> open(server, user, "x", PLAIN))
+                .contains("client_ed25519", "mysql_native_password");
+    }
+
+    @Test
+    void anEndpointNeverPrintsItsSecrets() {
+        var tls = new Tls(Tls.Mode.REQUIRED, null, "certificate", "private-key");
+
+        assertThat(new Endpoint("::1", 3306, "canal", "secret", tls)).hasToString("canal@[::1]:3306");
+        assertThat(tls).hasToString("REQUIRED");
+    }
+
+    private static String newUser() {
+        return "u" + UUID.randomUUID().toString().substring(0, 8);
+    }
+}
