@@ -73,6 +73,7 @@ public record MysqlOptions(
     List<String> serverFlags() {
         var all = new ArrayList<>(storageFlags());
         all.addAll(List.of(
+                "--lc-messages-dir=" + flavor.prefix().resolve("share/mysql"),
                 "--bind-address=" + bindAddress,
                 "--skip-name-resolve",
                 "--loose-mysqlx=0",

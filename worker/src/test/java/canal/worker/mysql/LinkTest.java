@@ -57,6 +57,21 @@ class LinkTest {
     }
 
     @Test
+    void anotherLoginPluginIsRefusedByName() throws IOException {
+        try (var link = Link.connect(endpoint, PATIENT);
+                Socket socket = listener.accept()) {
+            byte[] greeting = new Message().text("\n10.11.0-MariaDB").zeros(46).toBytes();
+            var switchPlugin = new Message().integer(1, 0xFE).text("client_ed25519").zeros(33);
+            var wire = new Message().integer(3, greeting.length).integer(1, 0).bytes(greeting);
+            wire.integer(3, 48).integer(1, 2).bytes(switchPlugin.toBytes());
+            socket.getOutputStream().write(wire.toBytes());
+
+            assertProblem(Reason.LOGIN_REFUSED, () -> Login.perform(link, PATIENT, Tls.Mode.DISABLED))
+                    .contains("client_ed25519", "mysql_native_password");
+        }
+    }
+
+    @Test
     void framingThatArrivesByteByByteIsStrippedAndEventsPrecedeAnError() throws IOException {
         byte[] wire = "\4\0\0\1\0abc\3\0\0\2\0de\7\0\0\3\377\35\4stop".getBytes(ISO_8859_1);
         try (var link = Link.connect(endpoint, PATIENT);

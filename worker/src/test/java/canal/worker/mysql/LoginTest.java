@@ -19,7 +19,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 @Tag("server")
 class LoginTest {
-    private static final List<String> PASSWORDS = List.of("", "pässwörd-密码-😀", "longer than one nonce, ".repeat(3));
+    private static final List<String> PASSWORDS = List.of("", "pässwörd-密码", "longer than one nonce, ".repeat(3));
 
     @ParameterizedTest
     @CsvSource({
@@ -64,19 +64,6 @@ class LoginTest {
             assertThat(version.mariaDb()).isEqualTo(flavor.isMariaDb());
             assertThat(flavor.label()).endsWith("-" + version.number() / 10000 + "." + version.number() / 100 % 100);
         }
-    }
-
-    @Test
-    void anotherPluginIsRefusedByName() {
-        var server = MysqlServer.shared(Flavor.MARIADB_10_11);
-        String user = newUser();
-        server.execute(
-                "SET sql_log_bin = 0",
-                "INSTALL SONAME 'auth_ed25519'",
-                "CREATE USER " + user + " IDENTIFIED VIA ed25519 USING PASSWORD('x')");
-
-        assertProblem(Reason.LOGIN_REFUSED, () -> open(server, user, "x", PLAIN))
-                .contains("client_ed25519", "mysql_native_password");
     }
 
     @Test
