@@ -21,10 +21,7 @@ final class DataTemplate {
             CREATE USER '%3$s'@'%%' IDENTIFIED BY '%4$s';
             GRANT SELECT, REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO '%3$s'@'%%';
             """.formatted(
-                    MysqlServer.ADMIN_USER,
-                    MysqlServer.ADMIN_PASSWORD,
-                    MysqlServer.CAPTURE_USER,
-                    MysqlServer.CAPTURE_PASSWORD);
+            MysqlServer.ADMIN_USER, MysqlServer.ADMIN_PASSWORD, MysqlServer.CAPTURE_USER, MysqlServer.CAPTURE_PASSWORD);
 
     private DataTemplate() {}
 

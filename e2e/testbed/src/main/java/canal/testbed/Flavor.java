@@ -31,7 +31,8 @@ public enum Flavor {
             return Tools.prefix(label);
         }
         if (!Files.isExecutable(Path.of("/usr/sbin/mariadbd"))) {
-            throw new IllegalStateException("MariaDB is missing. Install Debian's packages mariadb-server-core and mariadb-client-core.");
+            throw new IllegalStateException(
+                    "MariaDB is missing. Install Debian's packages mariadb-server-core and mariadb-client-core.");
         }
         return Path.of("/usr");
     }

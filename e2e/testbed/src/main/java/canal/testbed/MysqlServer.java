@@ -87,8 +87,9 @@ public final class MysqlServer implements AutoCloseable {
 
     /** A new connection with every privilege. */
     public Connection connect() throws SQLException {
-        String url = "jdbc:mariadb://%s:%d/?allowPublicKeyRetrieval=true&allowMultiQueries=true";
-        return DriverManager.getConnection(url.formatted(host(), port), ADMIN_USER, ADMIN_PASSWORD);
+        String url =
+                "jdbc:mariadb://%s:%d/?allowPublicKeyRetrieval=true&allowMultiQueries=true".formatted(host(), port);
+        return DriverManager.getConnection(url, ADMIN_USER, ADMIN_PASSWORD);
     }
 
     /** Runs statements in turn on one new connection. */
@@ -131,7 +132,8 @@ public final class MysqlServer implements AutoCloseable {
     /** Where the next event will be written. */
     public Position position() {
         boolean renamed = flavor() == Flavor.MYSQL_8_4 || flavor() == Flavor.MYSQL_9_6;
-        var status = rows(renamed ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS").getFirst();
+        var status =
+                rows(renamed ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS").getFirst();
         return new Position(Objects.requireNonNull(status.get(0)), Long.parseLong(status.get(1)));
     }
 

@@ -34,7 +34,8 @@ public final class Tools {
 
     private static Path install(String name) {
         try {
-            Process tool = new ProcessBuilder(repository().resolve("e2e/bin/tool").toString(), name)
+            Process tool = new ProcessBuilder(
+                            repository().resolve("e2e/bin/tool").toString(), name)
                     .redirectError(Redirect.INHERIT)
                     .start();
             String prefix = new String(tool.getInputStream().readAllBytes(), UTF_8).strip();

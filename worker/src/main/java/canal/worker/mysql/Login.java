@@ -19,7 +19,8 @@ final class Login {
     private static final int TRANSACTIONS = 1 << 13;
     private static final int SECURE_CONNECTION = 1 << 15;
     private static final int PLUGIN_AUTH = 1 << 19;
-    private static final int CAPABILITIES = LONG_PASSWORD | PROTOCOL_41 | TRANSACTIONS | SECURE_CONNECTION | PLUGIN_AUTH;
+    private static final int CAPABILITIES =
+            LONG_PASSWORD | PROTOCOL_41 | TRANSACTIONS | SECURE_CONNECTION | PLUGIN_AUTH;
 
     private static final int PROTOCOL_VERSION = 10;
     private static final int UTF8MB4 = 45;

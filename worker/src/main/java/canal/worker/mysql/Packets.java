@@ -30,7 +30,8 @@ final class Packets {
         int length;
         do {
             length = Math.min(message.length - done, FULL);
-            byte[] header = new Message().integer(3, length).integer(1, sequence++).toBytes();
+            byte[] header =
+                    new Message().integer(3, length).integer(1, sequence++).toBytes();
             link.write(header, Arrays.copyOfRange(message, done, done + length));
             done += length;
         } while (length == FULL);

@@ -50,8 +50,10 @@ final class TlsContexts {
         }
         byte[] key = Passwords.pemBody(keyPem);
         String envelope = "3082%04x020100300d06092a864886f70d01010105000482%04x".formatted(key.length + 22, key.length);
-        byte[] wrapped =
-                new Message().bytes(HexFormat.of().parseHex(envelope)).bytes(key).toBytes();
+        byte[] wrapped = new Message()
+                .bytes(HexFormat.of().parseHex(envelope))
+                .bytes(key)
+                .toBytes();
         return "-----BEGIN PRIVATE KEY-----\n%s\n-----END PRIVATE KEY-----\n"
                 .formatted(Base64.getEncoder().encodeToString(wrapped));
     }

@@ -28,7 +28,11 @@ final class Connections {
     }
 
     static boolean isEncrypted(MysqlConnection connection) {
-        return !connection.rows("SHOW SESSION STATUS LIKE 'Ssl_cipher'").getFirst().get(1).isEmpty();
+        return !connection
+                .rows("SHOW SESSION STATUS LIKE 'Ssl_cipher'")
+                .getFirst()
+                .get(1)
+                .isEmpty();
     }
 
     /** Asserts the reason, and goes on to the message. */

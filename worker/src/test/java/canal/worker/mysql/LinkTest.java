@@ -61,7 +61,8 @@ class LinkTest {
         try (var link = Link.connect(endpoint, PATIENT);
                 Socket socket = listener.accept()) {
             byte[] greeting = new Message().text("\n10.11.0-MariaDB").zeros(46).toBytes();
-            var switchPlugin = new Message().integer(1, 0xFE).text("client_ed25519").zeros(33);
+            var switchPlugin =
+                    new Message().integer(1, 0xFE).text("client_ed25519").zeros(33);
             var wire = new Message().integer(3, greeting.length).integer(1, 0).bytes(greeting);
             wire.integer(3, 48).integer(1, 2).bytes(switchPlugin.toBytes());
             socket.getOutputStream().write(wire.toBytes());

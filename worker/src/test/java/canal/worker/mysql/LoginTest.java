@@ -1,6 +1,5 @@
 package canal.worker.mysql;
 
-import static canal.worker.mysql.Connections.PLAIN;
 import static canal.worker.mysql.Connections.assertProblem;
 import static canal.worker.mysql.Connections.isEncrypted;
 import static canal.worker.mysql.Connections.open;

@@ -25,7 +25,8 @@ class QueryTest {
     void cellsArriveAsTextOrNull(Flavor flavor) {
         try (var connection = open(MysqlServer.shared(flavor))) {
             assertThat(connection.rows("SELECT '', NULL, '密码😀', 1.50 UNION ALL SELECT REPEAT('x', 300), 1, '', 0"))
-                    .containsExactly(Arrays.asList("", null, "密码😀", "1.50"), List.of("x".repeat(300), "1", "", "0.00"));
+                    .containsExactly(
+                            Arrays.asList("", null, "密码😀", "1.50"), List.of("x".repeat(300), "1", "", "0.00"));
             assertThat(connection.rows("SELECT 1 FROM DUAL WHERE FALSE")).isEmpty();
             assertThat(connection.rows("DO 1")).isEmpty();
         }
@@ -36,7 +37,8 @@ class QueryTest {
     void messagesAroundAPacketsSizeTravelBothWays(int length) {
         String text = "x".repeat(length);
         try (var connection = open(MysqlServer.shared(Flavor.MYSQL_8_4))) {
-            assertThat(text.equals(connection.rows("SELECT '" + text + "'").getFirst().getFirst()))
+            assertThat(text.equals(
+                            connection.rows("SELECT '" + text + "'").getFirst().getFirst()))
                     .isTrue();
             assertThat(connection.rows("SELECT 1")).containsExactly(List.of("1"));
         }
@@ -75,7 +77,8 @@ class QueryTest {
     void aKilledConnectionIsUnreachable(Flavor flavor) {
         var server = MysqlServer.shared(flavor);
         try (var connection = open(server)) {
-            server.execute("KILL " + connection.rows("SELECT CONNECTION_ID()").getFirst().getFirst());
+            server.execute("KILL "
+                    + connection.rows("SELECT CONNECTION_ID()").getFirst().getFirst());
 
             assertProblem(Reason.SOURCE_UNREACHABLE, () -> connection.rows("SELECT SLEEP(10)"));
         }
