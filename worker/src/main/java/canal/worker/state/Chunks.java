@@ -1,5 +1,6 @@
 package canal.worker.state;
 
+import canal.api.Names;
 import java.util.Set;
 
 /** Immutable pieces of state that are too large for the checkpoint. They are written first, and then named by it. */
@@ -7,7 +8,7 @@ public interface Chunks {
     int MAX_BYTES = 512 * 1024;
 
     /** How many chunks can exist at once, counting those that have been replaced but not yet deleted. */
-    int MAX_COUNT = 256;
+    int MAX_COUNT = Names.CHUNK_SLOTS;
 
     /** Stores the content durably, and returns a name for it. Content that this term has put or got costs no write. */
     String put(byte[] content);

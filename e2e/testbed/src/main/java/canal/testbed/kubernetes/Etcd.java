@@ -1,0 +1,93 @@
+package canal.testbed.kubernetes;
+
+import canal.testbed.Ports;
+import canal.testbed.Scratch;
+import canal.testbed.Tools;
+import java.util.ArrayList;
+import java.util.List;
+
+/** An etcd cluster of one member. */
+public final class Etcd implements AutoCloseable {
+    private final Scratch folder = new Scratch("etcd");
+    private final String endpoint;
+    private final List<String> etcdctl = new ArrayList<>(List.of(binary("etcdctl")));
+    private final Daemon daemon;
+
+    private Etcd(String host, List<SelfSigned> serverAndClient) {
+        endpoint = (serverAndClient.isEmpty() ? "http://" : "https://") + host + ":" + Ports.free();
+        String peer = "http://127.0.0.1:" + Ports.free();
+        var command = new ArrayList<>(List.of(
+                binary("etcd"),
+                "--data-dir=" + folder.resolve("data"),
+                "--listen-client-urls=" + endpoint,
+                "--advertise-client-urls=" + endpoint,
+                "--listen-peer-urls=" + peer,
+                "--initial-advertise-peer-urls=" + peer,
+                "--initial-cluster=default=" + peer));
+        etcdctl.add("--endpoints=" + endpoint);
+        if (!serverAndClient.isEmpty()) {
+            SelfSigned server = serverAndClient.getFirst();
+            SelfSigned client = serverAndClient.getLast();
+            command.addAll(List.of(
+                    "--cert-file=" + server.certificate(),
+                    "--key-file=" + server.key(),
+                    "--trusted-ca-file=" + client.certificate()));
+            etcdctl.addAll(List.of(
+                    "--cacert=" + server.certificate(), "--cert=" + client.certificate(), "--key=" + client.key()));
+        }
+        daemon = new Daemon(folder, command, etcdctlCommand("endpoint", "health"));
+    }
+
+    public static Etcd start() {
+        return startOn("127.0.0.1");
+    }
+
+    /** @param host an address of this network namespace, such as the one at which pods reach their node */
+    public static Etcd startOn(String host) {
+        return new Etcd(host, List.of());
+    }
+
+    /** Speaks only TLS, and only to the holder of the client certificate. */
+    public static Etcd startWithTls(SelfSigned server, SelfSigned client) {
+        return new Etcd("127.0.0.1", List.of(server, client));
+    }
+
+    public String endpoint() {
+        return endpoint;
+    }
+
+    /** Gives the output, or throws it if the command fails. */
+    public String etcdctl(String... arguments) {
+        return folder.run(etcdctlCommand(arguments));
+    }
+
+    private List<String> etcdctlCommand(String... arguments) {
+        var command = new ArrayList<>(etcdctl);
+        command.addAll(List.of(arguments));
+        return command;
+    }
+
+    public void kill() {
+        daemon.kill();
+    }
+
+    /** Kills it if it runs, starts it on the same data and port, and waits until it answers. */
+    public void restart() {
+        daemon.restart();
+    }
+
+    /** Sends a signal such as STOP or CONT. */
+    public void signal(String name) {
+        daemon.signal(name);
+    }
+
+    static String binary(String name) {
+        return Tools.prefix("kubernetes").resolve("bin").resolve(name).toString();
+    }
+
+    @Override
+    public void close() {
+        daemon.kill();
+        folder.close();
+    }
+}
