@@ -17,6 +17,7 @@
     <module>crds</module>
     <module>e2e/testbed</module>
     <module>worker</module>
+    <module>e2e/suite</module>
   </modules>
 
   <properties>
