@@ -16,6 +16,7 @@
   <modules>
     <module>crds</module>
     <module>e2e/testbed</module>
+    <module>operator</module>
     <module>worker</module>
     <module>e2e/suite</module>
   </modules>

@@ -23,5 +23,11 @@
       <artifactId>re2j</artifactId>
       <version>1.8</version>
     </dependency>
+
+    <dependency>
+      <groupId>io.fabric8</groupId>
+      <artifactId>crd-generator-api-v2</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

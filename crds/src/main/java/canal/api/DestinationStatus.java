@@ -36,6 +36,10 @@ public record DestinationStatus(
         @JsonPropertyDescription("How far each consumer has acknowledged.")
         List<WorkerReport.Subscriber> subscribers,
 
+        @JsonPropertyDescription(
+                "When the status was written. Positions and lags alone are written at most every ten seconds.")
+        String updateTime,
+
         @JsonPropertyDescription("What needs attention but does not stop the stream.")
         List<WorkerReport.Notice> warnings,
 

@@ -22,11 +22,14 @@ public record Names(String destination) {
     public static final String MANAGED_BY_LABEL = "app.kubernetes.io/managed-by";
     public static final String MANAGER = "canal-operator";
 
+    /** Tells the checkpoint from its chunks, which the operator has no need to watch. */
+    public static final String COMPONENT_LABEL = "app.kubernetes.io/component";
+
     /** On a pod: the manifest that it runs, which is mounted at {@link #MANIFEST_PATH}. */
     public static final String MANIFEST_ANNOTATION = GROUP + "/manifest";
 
-    /** On a pod: a hash of all that it was started with, Secrets included. */
-    public static final String REVISION_ANNOTATION = GROUP + "/revision";
+    /** On a pod: a digest of the Secrets that it was started with, so that a change to one replaces it. */
+    public static final String SECRETS_ANNOTATION = GROUP + "/secrets";
 
     /** On the checkpoint ConfigMap: the store that holds the destination's state. */
     public static final String STORE_ANNOTATION = GROUP + "/store";

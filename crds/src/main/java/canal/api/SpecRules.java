@@ -103,10 +103,14 @@ public final class SpecRules {
         });
         each("spec.tables.definitions", tables.definitions(), (path, definition) -> {
             table(path, definition.table());
+            require(
+                    matches(TablesSpec.PLACE, 533, definition.at()),
+                    path + ".at",
+                    "copy file:offset from the message of the stop");
             text(path + ".createTable", definition.createTable(), 131072);
         });
         once("spec.tables.columns", tables.columns().stream().map(TablesSpec.Columns::table));
-        once("spec.tables.definitions", tables.definitions().stream().map(TablesSpec.Definition::table));
+        once("spec.tables.definitions", tables.definitions().stream().map(each -> each.table() + " at " + each.at()));
     }
 
     private void table(String path, String table) {

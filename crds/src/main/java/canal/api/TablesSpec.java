@@ -32,6 +32,7 @@ public record TablesSpec(
 
     static final int MAX_ENTRIES = 2000;
     static final int MAX_PATTERN_LENGTH = 4096;
+    static final String PLACE = "^.+:[0-9]{1,18}$";
     static final String TABLE = "^.+\\..+$";
 
     public TablesSpec {
@@ -71,6 +72,13 @@ public record TablesSpec(
             @Size(max = 129)
             String table,
 
+            @JsonPropertyDescription(
+                    "Where the stream has stopped, as file:offset, copied from the status. The definition is used nowhere else.")
+            @Required
+            @Pattern(PLACE)
+            @Size(max = 533)
+            String at,
+
             @JsonPropertyDescription("Its CREATE TABLE statement, as SHOW CREATE TABLE would have printed it then.")
             @Required
             @Size(min = 1, max = 131072)
@@ -78,6 +86,7 @@ public record TablesSpec(
 
         public Definition {
             table = requireNonNullElse(table, "");
+            at = requireNonNullElse(at, "");
             createTable = requireNonNullElse(createTable, "");
         }
     }

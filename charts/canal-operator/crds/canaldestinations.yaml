@@ -1,0 +1,1031 @@
+# Generated from the types in crds/ by "make generate".
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: canaldestinations.canal-operator.io
+spec:
+  group: canal-operator.io
+  names:
+    kind: CanalDestination
+    plural: canaldestinations
+    shortNames:
+    - destinations
+    - destination
+    - dest
+    singular: canaldestination
+  scope: Namespaced
+  versions:
+  - name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: One stream of changes from MySQL to a sink. Its name is the one that Canal clients ask for.
+        properties:
+          spec:
+            properties:
+              bufferMiB:
+                default: 16
+                description: "Memory for changes that wait for the sink, in MiB. Reading pauses while it is full. Raise the pod's memory limit with it."
+                maximum: 16384.0
+                minimum: 1.0
+                type: integer
+              changes:
+                default: {}
+                description: The kinds of change to deliver.
+                properties:
+                  databaseDdl:
+                    default: true
+                    description: DDL on databases.
+                    type: boolean
+                  deletes:
+                    default: true
+                    description: Deleted rows.
+                    type: boolean
+                  gtid:
+                    default: false
+                    description: "Fill in the GTID fields of each entry, as Canal's gtidon does."
+                    type: boolean
+                  inserts:
+                    default: true
+                    description: Inserted rows.
+                    type: boolean
+                  otherDdl:
+                    default: false
+                    description: "Views, triggers, routines, and the ALTERs for which Canal gives no entry."
+                    type: boolean
+                  statements:
+                    default: true
+                    description: "DML that the server logged as a statement, and the text of rows-query events."
+                    type: boolean
+                  tableDdl:
+                    default: true
+                    description: DDL on captured tables and their indexes.
+                    type: boolean
+                  transactionMarkers:
+                    default: true
+                    description: The entries that begin and end each transaction.
+                    type: boolean
+                  updates:
+                    default: true
+                    description: Updated rows.
+                    type: boolean
+                type: object
+              pod:
+                default: {}
+                description: Settings of the worker pods.
+                properties:
+                  affinity:
+                    description: "Scheduling rules. Unless they have a podAntiAffinity, the pods prefer different nodes."
+                    properties:
+                      nodeAffinity:
+                        properties:
+                          preferredDuringSchedulingIgnoredDuringExecution:
+                            items:
+                              properties:
+                                preference:
+                                  properties:
+                                    matchExpressions:
+                                      items:
+                                        properties:
+                                          key:
+                                            type: string
+                                          operator:
+                                            type: string
+                                          values:
+                                            items:
+                                              type: string
+                                            type: array
+                                        type: object
+                                      type: array
+                                    matchFields:
+                                      items:
+                                        properties:
+                                          key:
+                                            type: string
+                                          operator:
+                                            type: string
+                                          values:
+                                            items:
+                                              type: string
+                                            type: array
+                                        type: object
+                                      type: array
+                                  type: object
+                                weight:
+                                  type: integer
+                                  minimum: 1
+                                  maximum: 100
+                              type: object
+                            type: array
+                          requiredDuringSchedulingIgnoredDuringExecution:
+                            properties:
+                              nodeSelectorTerms:
+                                items:
+                                  properties:
+                                    matchExpressions:
+                                      items:
+                                        properties:
+                                          key:
+                                            type: string
+                                          operator:
+                                            type: string
+                                          values:
+                                            items:
+                                              type: string
+                                            type: array
+                                        type: object
+                                      type: array
+                                    matchFields:
+                                      items:
+                                        properties:
+                                          key:
+                                            type: string
+                                          operator:
+                                            type: string
+                                          values:
+                                            items:
+                                              type: string
+                                            type: array
+                                        type: object
+                                      type: array
+                                  type: object
+                                type: array
+                            type: object
+                        type: object
+                      podAffinity:
+                        properties:
+                          preferredDuringSchedulingIgnoredDuringExecution:
+                            items:
+                              properties:
+                                podAffinityTerm:
+                                  properties:
+                                    labelSelector:
+                                      properties:
+                                        matchExpressions:
+                                          items:
+                                            properties:
+                                              key:
+                                                type: string
+                                              operator:
+                                                type: string
+                                              values:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          type: array
+                                        matchLabels:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                      type: object
+                                    matchLabelKeys:
+                                      items:
+                                        type: string
+                                      type: array
+                                    mismatchLabelKeys:
+                                      items:
+                                        type: string
+                                      type: array
+                                    namespaceSelector:
+                                      properties:
+                                        matchExpressions:
+                                          items:
+                                            properties:
+                                              key:
+                                                type: string
+                                              operator:
+                                                type: string
+                                              values:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          type: array
+                                        matchLabels:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                      type: object
+                                    namespaces:
+                                      items:
+                                        type: string
+                                      type: array
+                                    topologyKey:
+                                      type: string
+                                  type: object
+                                weight:
+                                  type: integer
+                                  minimum: 1
+                                  maximum: 100
+                              type: object
+                            type: array
+                          requiredDuringSchedulingIgnoredDuringExecution:
+                            items:
+                              properties:
+                                labelSelector:
+                                  properties:
+                                    matchExpressions:
+                                      items:
+                                        properties:
+                                          key:
+                                            type: string
+                                          operator:
+                                            type: string
+                                          values:
+                                            items:
+                                              type: string
+                                            type: array
+                                        type: object
+                                      type: array
+                                    matchLabels:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                  type: object
+                                matchLabelKeys:
+                                  items:
+                                    type: string
+                                  type: array
+                                mismatchLabelKeys:
+                                  items:
+                                    type: string
+                                  type: array
+                                namespaceSelector:
+                                  properties:
+                                    matchExpressions:
+                                      items:
+                                        properties:
+                                          key:
+                                            type: string
+                                          operator:
+                                            type: string
+                                          values:
+                                            items:
+                                              type: string
+                                            type: array
+                                        type: object
+                                      type: array
+                                    matchLabels:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                  type: object
+                                namespaces:
+                                  items:
+                                    type: string
+                                  type: array
+                                topologyKey:
+                                  type: string
+                              type: object
+                            type: array
+                        type: object
+                      podAntiAffinity:
+                        properties:
+                          preferredDuringSchedulingIgnoredDuringExecution:
+                            items:
+                              properties:
+                                podAffinityTerm:
+                                  properties:
+                                    labelSelector:
+                                      properties:
+                                        matchExpressions:
+                                          items:
+                                            properties:
+                                              key:
+                                                type: string
+                                              operator:
+                                                type: string
+                                              values:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          type: array
+                                        matchLabels:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                      type: object
+                                    matchLabelKeys:
+                                      items:
+                                        type: string
+                                      type: array
+                                    mismatchLabelKeys:
+                                      items:
+                                        type: string
+                                      type: array
+                                    namespaceSelector:
+                                      properties:
+                                        matchExpressions:
+                                          items:
+                                            properties:
+                                              key:
+                                                type: string
+                                              operator:
+                                                type: string
+                                              values:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          type: array
+                                        matchLabels:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                      type: object
+                                    namespaces:
+                                      items:
+                                        type: string
+                                      type: array
+                                    topologyKey:
+                                      type: string
+                                  type: object
+                                weight:
+                                  type: integer
+                                  minimum: 1
+                                  maximum: 100
+                              type: object
+                            type: array
+                          requiredDuringSchedulingIgnoredDuringExecution:
+                            items:
+                              properties:
+                                labelSelector:
+                                  properties:
+                                    matchExpressions:
+                                      items:
+                                        properties:
+                                          key:
+                                            type: string
+                                          operator:
+                                            type: string
+                                          values:
+                                            items:
+                                              type: string
+                                            type: array
+                                        type: object
+                                      type: array
+                                    matchLabels:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                  type: object
+                                matchLabelKeys:
+                                  items:
+                                    type: string
+                                  type: array
+                                mismatchLabelKeys:
+                                  items:
+                                    type: string
+                                  type: array
+                                namespaceSelector:
+                                  properties:
+                                    matchExpressions:
+                                      items:
+                                        properties:
+                                          key:
+                                            type: string
+                                          operator:
+                                            type: string
+                                          values:
+                                            items:
+                                              type: string
+                                            type: array
+                                        type: object
+                                      type: array
+                                    matchLabels:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                  type: object
+                                namespaces:
+                                  items:
+                                    type: string
+                                  type: array
+                                topologyKey:
+                                  type: string
+                              type: object
+                            type: array
+                        type: object
+                    type: object
+                  annotations:
+                    additionalProperties:
+                      type: string
+                    description: Extra annotations. The operator's own win.
+                    type: object
+                  imagePullSecrets:
+                    description: Secrets with which to pull the worker image.
+                    items:
+                      properties:
+                        name:
+                          description: A Secret in the destination's namespace.
+                          maxLength: 253
+                          pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    type: array
+                  labels:
+                    additionalProperties:
+                      type: string
+                    description: Extra labels. The operator's own win.
+                    type: object
+                  nodeSelector:
+                    additionalProperties:
+                      type: string
+                    description: Labels that a node must have.
+                    type: object
+                  priorityClassName:
+                    description: The pods' PriorityClass.
+                    type: string
+                  resources:
+                    description: "The worker container's requests and limits. By default 100m of CPU is requested, and memory is limited to 256Mi. The heap grows with the limit."
+                    properties:
+                      claims:
+                        items:
+                          properties:
+                            name:
+                              type: string
+                            request:
+                              type: string
+                          type: object
+                        type: array
+                      limits:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          x-kubernetes-int-or-string: true
+                        type: object
+                      requests:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          x-kubernetes-int-or-string: true
+                        type: object
+                    type: object
+                  tolerations:
+                    description: Taints that the pods tolerate.
+                    items:
+                      properties:
+                        effect:
+                          type: string
+                        key:
+                          type: string
+                        operator:
+                          type: string
+                        tolerationSeconds:
+                          type: integer
+                        value:
+                          type: string
+                      type: object
+                    type: array
+                type: object
+              replicas:
+                default: 2
+                description: "Worker pods. One leads, and the others stand by. 0 stops the stream and keeps its state."
+                maximum: 9.0
+                minimum: 0.0
+                type: integer
+              service:
+                default: {}
+                description: Settings of the Service through which clients reach the tcp sink.
+                properties:
+                  annotations:
+                    additionalProperties:
+                      type: string
+                    description: "Annotations, such as those that a load balancer reads."
+                    type: object
+                  type:
+                    default: ClusterIP
+                    description: The Service's type.
+                    enum:
+                    - ClusterIP
+                    - LoadBalancer
+                    - NodePort
+                    type: string
+                type: object
+              sink:
+                description: Where the changes go. Exactly one.
+                properties:
+                  stdout:
+                    description: "Print Canal's flat JSON, one message a line."
+                    type: object
+                  tcp:
+                    description: Serve Canal's TCP protocol to its stock clients.
+                    properties:
+                      anonymous:
+                        default: false
+                        description: Let clients in without credentials.
+                        type: boolean
+                      credentialsSecretRef:
+                        description: "A Secret with the username and password that clients must give. By default the operator generates <name>-credentials, once."
+                        properties:
+                          name:
+                            description: A Secret in the destination's namespace.
+                            maxLength: 253
+                            pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                            type: string
+                        required:
+                        - name
+                        type: object
+                      isolateDdl:
+                        default: false
+                        description: Deliver each DDL statement in a batch of its own.
+                        type: boolean
+                      port:
+                        default: 11111
+                        description: The port that clients connect to.
+                        maximum: 65535.0
+                        minimum: 1.0
+                        type: integer
+                    type: object
+                    x-kubernetes-validations:
+                    - message: give either anonymous or credentialsSecretRef
+                      rule: '!(self.anonymous && has(self.credentialsSecretRef))'
+                    - message: "port 8080 serves the worker's health and status: choose another"
+                      rule: self.port != 8080
+                type: object
+                x-kubernetes-validations:
+                - message: "give exactly one of tcp: {} and stdout: {}"
+                  rule: has(self.tcp) != has(self.stdout)
+              sources:
+                description: The MySQL or MariaDB server to read. Exactly one.
+                items:
+                  properties:
+                    heartbeatSeconds:
+                      default: 5
+                      description: How often an idle server is asked to show that it is there. Three missed heartbeats replace the connection.
+                      maximum: 3600.0
+                      minimum: 1.0
+                      type: integer
+                    host:
+                      description: "The server's host name or address, without a port."
+                      maxLength: 253
+                      minLength: 1
+                      type: string
+                    name:
+                      default: main
+                      description: Names this source in the checkpoint and the status. The stored cursor is kept under it.
+                      maxLength: 63
+                      pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$"
+                      type: string
+                    passwordSecretRef:
+                      description: The account's password. Leave it out for an account that has none.
+                      properties:
+                        key:
+                          description: The key within that Secret.
+                          maxLength: 253
+                          pattern: "^\\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$"
+                          type: string
+                        name:
+                          description: A Secret in the destination's namespace.
+                          maxLength: 253
+                          pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                          type: string
+                      required:
+                      - key
+                      - name
+                      type: object
+                    port:
+                      default: 3306
+                      description: The server's port.
+                      maximum: 65535.0
+                      minimum: 1.0
+                      type: integer
+                    start:
+                      default: {}
+                      description: "Where to begin the first time: one of from, file, gtidSet and time. A stored cursor always wins."
+                      properties:
+                        file:
+                          description: "A binlog file, such as binlog.000042."
+                          maxLength: 512
+                          minLength: 1
+                          type: string
+                        from:
+                          description: "The end of the log, which is the default, or the oldest file that the server still has."
+                          enum:
+                          - Earliest
+                          - Latest
+                          type: string
+                        gtidSet:
+                          description: The transactions to leave out. Reading begins with the first that is not in this set.
+                          maxLength: 65536
+                          type: string
+                        offset:
+                          description: "The offset in that file at which a transaction begins. By default 4, the file's start."
+                          minimum: 4.0
+                          type: integer
+                        time:
+                          description: "Begin with the first transaction at or after this RFC 3339 time, such as 2026-01-31T08:00:00Z."
+                          pattern: "^\\d{4}-\\d\\d-\\d\\dT\\d\\d:\\d\\d:\\d\\d(\\.\\d{1,9})?(Z|[-+]\\d\\d:\\d\\d)$"
+                          type: string
+                          format: date-time
+                      type: object
+                      x-kubernetes-validations:
+                      - message: "give only one of from, file, gtidSet and time"
+                        rule: "[has(self.from), has(self.file), has(self.gtidSet), has(self.time)].filter(given, given).size() <= 1"
+                      - message: offset needs file
+                        rule: '!has(self.offset) || has(self.file)'
+                    tls:
+                      default: {}
+                      description: Encryption of the connection.
+                      properties:
+                        caSecretRef:
+                          description: "PEM certificates of the authorities to trust. By default, the Java runtime's."
+                          properties:
+                            key:
+                              description: The key within that Secret.
+                              maxLength: 253
+                              pattern: "^\\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$"
+                              type: string
+                            name:
+                              description: A Secret in the destination's namespace.
+                              maxLength: 253
+                              pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                              type: string
+                          required:
+                          - key
+                          - name
+                          type: object
+                        clientCertificateSecretRef:
+                          description: "A Secret with tls.crt and tls.key, to present to the server."
+                          properties:
+                            name:
+                              description: A Secret in the destination's namespace.
+                              maxLength: 253
+                              pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        mode:
+                          default: Preferred
+                          description: As MySQL's ssl-mode. Preferred and Required encrypt without checking who the server is.
+                          enum:
+                          - Disabled
+                          - Preferred
+                          - Required
+                          - VerifyCA
+                          - VerifyIdentity
+                          type: string
+                      type: object
+                      x-kubernetes-validations:
+                      - message: "caSecretRef is only used to verify the server: set mode to VerifyCA or VerifyIdentity"
+                        rule: "!has(self.caSecretRef) || self.mode in ['VerifyCA', 'VerifyIdentity']"
+                      - message: "clientCertificateSecretRef needs TLS: set mode to Required or stricter"
+                        rule: '!has(self.clientCertificateSecretRef) || self.mode != ''Disabled'''
+                    username:
+                      description: "An account with SELECT, REPLICATION SLAVE and REPLICATION CLIENT."
+                      maxLength: 128
+                      minLength: 1
+                      type: string
+                  required:
+                  - host
+                  - username
+                  type: object
+                maxItems: 1
+                minItems: 1
+                type: array
+              state:
+                default: {}
+                description: Where the leader is elected and the checkpoint is kept.
+                properties:
+                  deletionPolicy:
+                    default: Retain
+                    description: "Whether the checkpoint and generated credentials outlive the destination, so that applying it again resumes the stream."
+                    enum:
+                    - Delete
+                    - Retain
+                    type: string
+                  etcd:
+                    description: An etcd cluster of your own.
+                    properties:
+                      credentialsSecretRef:
+                        description: A Secret with the username and password of an etcd user.
+                        properties:
+                          name:
+                            description: A Secret in the destination's namespace.
+                            maxLength: 253
+                            pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                            type: string
+                        required:
+                        - name
+                        type: object
+                      endpoints:
+                        description: "Client URLs, such as https://etcd.infra.svc:2379."
+                        items:
+                          type: string
+                          maxLength: 512
+                          pattern: "^https?://[^/@ ]+/?$"
+                        maxItems: 16
+                        minItems: 1
+                        type: array
+                      prefix:
+                        default: /canal-operator
+                        description: Keys are kept under <prefix>/<namespace>/<name>/.
+                        maxLength: 256
+                        minLength: 1
+                        type: string
+                      tls:
+                        default: {}
+                        description: Certificates for https endpoints.
+                        properties:
+                          caSecretRef:
+                            description: "PEM certificates of the authorities to trust. By default, the Java runtime's."
+                            properties:
+                              key:
+                                description: The key within that Secret.
+                                maxLength: 253
+                                pattern: "^\\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$"
+                                type: string
+                              name:
+                                description: A Secret in the destination's namespace.
+                                maxLength: 253
+                                pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                type: string
+                            required:
+                            - key
+                            - name
+                            type: object
+                          clientCertificateSecretRef:
+                            description: "A Secret with tls.crt and tls.key, to present to etcd."
+                            properties:
+                              name:
+                                description: A Secret in the destination's namespace.
+                                maxLength: 253
+                                pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                type: string
+                            required:
+                            - name
+                            type: object
+                        type: object
+                    required:
+                    - endpoints
+                    type: object
+                  kubernetes:
+                    description: A Lease and ConfigMaps in the destination's namespace. This is the default.
+                    type: object
+                  leaseSeconds:
+                    default: 10
+                    description: How long a frozen or cut-off leader keeps its lease before a standby takes over.
+                    maximum: 600.0
+                    minimum: 2.0
+                    type: integer
+                type: object
+                x-kubernetes-validations:
+                - message: give only one of kubernetes and etcd
+                  rule: '!(has(self.kubernetes) && has(self.etcd))'
+                - message: "keys in etcd are never deleted with the destination: set deletionPolicy to Retain"
+                  rule: '!has(self.etcd) || self.deletionPolicy == ''Retain'''
+                - message: "the store and its prefix cannot change, because the checkpoint would stay behind: create another destination"
+                  rule: has(self.etcd) == has(oldSelf.etcd) && (!has(self.etcd) || self.etcd.prefix == oldSelf.etcd.prefix)
+              tables:
+                default: {}
+                description: "The tables and columns to capture. By default, all but the system schemas."
+                properties:
+                  columns:
+                    description: "The columns to deliver, for tables that should not be delivered whole."
+                    items:
+                      properties:
+                        exclude:
+                          description: Leave these columns out.
+                          items:
+                            type: string
+                          type: array
+                        include:
+                          description: Deliver only these columns.
+                          items:
+                            type: string
+                          type: array
+                        table:
+                          description: "The table, as schema.table. Not a pattern."
+                          maxLength: 129
+                          pattern: ^.+\..+$
+                          type: string
+                      required:
+                      - table
+                      type: object
+                      x-kubernetes-validations:
+                      - message: name some columns in include or exclude
+                        rule: (has(self.include) && self.include.size() > 0) || (has(self.exclude) && self.exclude.size() > 0)
+                    maxItems: 2000
+                    type: array
+                    x-kubernetes-list-type: map
+                    x-kubernetes-list-map-keys:
+                    - table
+                  definitions:
+                    description: What a table looks like at the place where the stream has stopped with SchemaUnknown or SchemaMismatch.
+                    items:
+                      properties:
+                        at:
+                          description: "Where the stream has stopped, as file:offset, copied from the status. The definition is used nowhere else."
+                          maxLength: 533
+                          pattern: "^.+:[0-9]{1,18}$"
+                          type: string
+                        createTable:
+                          description: "Its CREATE TABLE statement, as SHOW CREATE TABLE would have printed it then."
+                          maxLength: 131072
+                          minLength: 1
+                          type: string
+                        table:
+                          description: "The table, as schema.table. Not a pattern."
+                          maxLength: 129
+                          pattern: ^.+\..+$
+                          type: string
+                      required:
+                      - at
+                      - createTable
+                      - table
+                      type: object
+                    maxItems: 2000
+                    type: array
+                    x-kubernetes-list-type: map
+                    x-kubernetes-list-map-keys:
+                    - table
+                    - at
+                  exclude:
+                    description: "Patterns of tables to leave out, even if include matches them."
+                    items:
+                      type: string
+                      minLength: 1
+                      maxLength: 4096
+                      x-kubernetes-validations:
+                      - rule: "''.matches(self) in [true, false]"
+                        message: give an RE2 pattern such as shop\..*
+                    maxItems: 2000
+                    type: array
+                  include:
+                    description: "RE2 patterns, each matched against the whole of schema.table, ignoring case. Empty means all but the system schemas."
+                    items:
+                      type: string
+                      minLength: 1
+                      maxLength: 4096
+                      x-kubernetes-validations:
+                      - rule: "''.matches(self) in [true, false]"
+                        message: give an RE2 pattern such as shop\..*
+                    maxItems: 2000
+                    type: array
+                type: object
+              timeZone:
+                default: UTC
+                description: "The zone in which TIMESTAMP values are written: a name such as Asia/Shanghai, or an offset such as +08:00."
+                maxLength: 64
+                minLength: 1
+                type: string
+            required:
+            - sink
+            - sources
+            type: object
+            x-kubernetes-validations:
+            - message: "timeZone must be a zone such as UTC or Asia/Shanghai, or an offset such as +08:00"
+              rule: timestamp('2000-01-01T00:00:00Z').getHours(self.timeZone) >= 0
+          status:
+            properties:
+              checkpoint:
+                description: "The ConfigMap that was created for the checkpoint. Once this is set, a missing checkpoint is an error and not a first start."
+                type: string
+              conditions:
+                description: "Ready is true while changes are flowing, Progressing while pods are being replaced, and Degraded while something needs attention."
+                items:
+                  properties:
+                    lastTransitionTime:
+                      type: string
+                    message:
+                      type: string
+                    observedGeneration:
+                      type: integer
+                    reason:
+                      type: string
+                    status:
+                      type: string
+                    type:
+                      type: string
+                  type: object
+                  required:
+                  - type
+                type: array
+                x-kubernetes-list-type: map
+                x-kubernetes-list-map-keys:
+                - type
+              epoch:
+                description: The leader's term. It rises with each change of leader.
+                type: integer
+              leader:
+                description: The leading pod's name.
+                type: string
+              observedGeneration:
+                description: The generation of the spec that this status describes.
+                type: integer
+              phase:
+                description: The destination's state in one word.
+                enum:
+                - Blocked
+                - Starting
+                - Stopped
+                - Streaming
+                type: string
+              replicas:
+                description: Worker pods that exist.
+                type: integer
+              selector:
+                description: The label selector of the worker pods.
+                type: string
+              sources:
+                description: How far each source has been read.
+                items:
+                  properties:
+                    gtidSet:
+                      description: "The same place as a GTID set, if the server has GTIDs."
+                      type: string
+                    lagSeconds:
+                      description: How far reading is behind the server.
+                      type: integer
+                    name:
+                      description: The source's name in the spec.
+                      type: string
+                    position:
+                      description: "Where reading has got to, as file:offset."
+                      type: string
+                  type: object
+                type: array
+              standbys:
+                description: The pods that are ready to take over.
+                items:
+                  type: string
+                type: array
+              subscribers:
+                description: How far each consumer has acknowledged.
+                items:
+                  properties:
+                    filter:
+                      description: The filter that the client subscribed with.
+                      type: string
+                    id:
+                      description: The client id.
+                      type: string
+                    lagSeconds:
+                      description: The age of the oldest change that it has not acknowledged.
+                      type: integer
+                    position:
+                      description: "What it has acknowledged, as file:offset."
+                      type: string
+                  type: object
+                type: array
+              updateTime:
+                description: When the status was written. Positions and lags alone are written at most every ten seconds.
+                type: string
+              warnings:
+                description: What needs attention but does not stop the stream.
+                items:
+                  properties:
+                    message:
+                      description: "What happened, and what to do."
+                      type: string
+                    reason:
+                      description: "The cause, as one CamelCase word."
+                      type: string
+                  type: object
+                type: array
+            type: object
+        type: object
+        required:
+        - spec
+    served: true
+    storage: true
+    subresources:
+      scale:
+        labelSelectorPath: .status.selector
+        specReplicasPath: .spec.replicas
+        statusReplicasPath: .status.replicas
+      status: {}
+    additionalPrinterColumns:
+    - name: Ready
+      type: string
+      jsonPath: ".status.conditions[?(@.type==\"Ready\")].status"
+    - name: Phase
+      type: string
+      jsonPath: .status.phase
+    - name: Leader
+      type: string
+      jsonPath: .status.leader
+    - name: Position
+      type: string
+      jsonPath: ".status.sources[0].position"
+    - name: Lag
+      type: integer
+      jsonPath: ".status.sources[0].lagSeconds"
+      description: In seconds.
+    - name: Standbys
+      type: string
+      jsonPath: .status.standbys
+      priority: 1
+    - name: Reason
+      type: string
+      jsonPath: ".status.conditions[?(@.type==\"Ready\")].reason"
+      priority: 1
+    - name: Age
+      type: date
+      jsonPath: .metadata.creationTimestamp

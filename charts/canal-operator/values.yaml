@@ -1,0 +1,29 @@
+operator:
+  image:
+    repository: localhost/canal-operator/operator
+    # By default, the chart's appVersion.
+    tag: ""
+    pullPolicy: IfNotPresent
+  # More than one elect a leader. Streams and failover do not depend on the operator.
+  replicas: 1
+  resources:
+    requests:
+      cpu: 100m
+    limits:
+      memory: 384Mi
+  imagePullSecrets: []
+  nodeSelector: {}
+  tolerations: []
+  affinity: {}
+  priorityClassName: ""
+  podLabels: {}
+  podAnnotations: {}
+
+worker:
+  image:
+    repository: localhost/canal-operator/worker
+    tag: ""
+    pullPolicy: IfNotPresent
+
+# The namespaces whose destinations are served, and the only ones in which the operator has rights. Empty means all.
+watchNamespaces: []

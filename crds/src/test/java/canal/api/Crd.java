@@ -1,0 +1,117 @@
+package canal.api;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.dataformat.yaml.YAMLGenerator;
+import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import io.fabric8.crdv2.generator.CRDGenerator;
+import io.fabric8.crdv2.generator.CRDPostProcessor;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
+
+/** Generates the CRD from the API types, and adds what their annotations cannot say. */
+final class Crd {
+    private static final ObjectMapper JSON = new JsonMapper();
+
+    private Crd() {}
+
+    static ObjectNode generate(Path scratch) throws IOException {
+        var generated = new AtomicReference<HasMetadata>();
+        new CRDGenerator()
+                .customResourceClasses(List.of(CanalDestination.class))
+                .inOutputDir(scratch.toFile())
+                .withPostProcessor(new CRDPostProcessor() {
+                    @Override
+                    public HasMetadata process(HasMetadata crd, String version) {
+                        generated.set(crd);
+                        return crd;
+                    }
+                })
+                .generate();
+        ObjectNode crd = JSON.valueToTree(generated.get());
+        addColumns(crd.withObject("/spec/versions/0").putArray("additionalPrinterColumns"));
+        ObjectNode schema = schema(crd);
+        schema.putArray("required").add("spec");
+        refineSpec(field(schema, "spec"));
+        keyBy(field(schema, "status.conditions"), "type")
+                .withObject("/items")
+                .putArray("required")
+                .add("type");
+        return crd;
+    }
+
+    static ObjectNode schema(JsonNode crd) {
+        return (ObjectNode) crd.requiredAt("/spec/versions/0/schema/openAPIV3Schema");
+    }
+
+    static String yaml(JsonNode crd) throws IOException {
+        return "# Generated from the types in crds/ by \"make generate\".\n"
+                + YAMLMapper.builder()
+                        .enable(YAMLGenerator.Feature.MINIMIZE_QUOTES)
+                        .disable(YAMLGenerator.Feature.WRITE_DOC_START_MARKER, YAMLGenerator.Feature.SPLIT_LINES)
+                        .build()
+                        .writeValueAsString(crd);
+    }
+
+    private static void addColumns(ArrayNode columns) {
+        String ready = ".status.conditions[?(@.type==\"Ready\")]";
+        column(columns, "Ready", "string", ready + ".status");
+        column(columns, "Phase", "string", ".status.phase");
+        column(columns, "Leader", "string", ".status.leader");
+        column(columns, "Position", "string", ".status.sources[0].position");
+        column(columns, "Lag", "integer", ".status.sources[0].lagSeconds").put("description", "In seconds.");
+        column(columns, "Standbys", "string", ".status.standbys").put("priority", 1);
+        column(columns, "Reason", "string", ready + ".reason").put("priority", 1);
+        column(columns, "Age", "date", ".metadata.creationTimestamp");
+    }
+
+    private static ObjectNode column(ArrayNode columns, String name, String type, String path) {
+        return columns.addObject().put("name", name).put("type", type).put("jsonPath", path);
+    }
+
+    private static void refineSpec(ObjectNode spec) {
+        // The generator spells an object's default out in full. Each field has its own, and "start" and "state" must
+        // stay empty, or a later choice of one alternative would clash with the default one.
+        spec.findParents("default").stream()
+                .filter(parent -> parent.get("default").isObject())
+                .forEach(parent -> ((ObjectNode) parent).putObject("default"));
+        // One number that does not fit its Java field would stop the operator's watch for every destination.
+        field(spec, "pod.affinity")
+                .findValues("weight")
+                .forEach(weight -> ((ObjectNode) weight).put("minimum", 1).put("maximum", 100));
+        for (String list : List.of("tables.include", "tables.exclude")) {
+            field(spec, list)
+                    .withObject("/items")
+                    .put("minLength", 1)
+                    .put("maxLength", TablesSpec.MAX_PATTERN_LENGTH)
+                    .putArray("x-kubernetes-validations")
+                    .addObject()
+                    .put("rule", "''.matches(self) in [true, false]")
+                    .put("message", "give an RE2 pattern such as shop\\..*");
+        }
+        keyBy(field(spec, "tables.columns"), "table");
+        keyBy(field(spec, "tables.definitions"), "table", "at");
+        field(spec, "state.etcd.endpoints")
+                .withObject("/items")
+                .put("maxLength", 512)
+                .put("pattern", StateSpec.Etcd.ENDPOINT);
+        field(spec, "sources")
+                .withObject("/items/properties/start/properties/time")
+                .put("format", "date-time");
+    }
+
+    private static ObjectNode keyBy(ObjectNode list, String... keys) {
+        list.put("x-kubernetes-list-type", "map").set("x-kubernetes-list-map-keys", JSON.valueToTree(keys));
+        return list;
+    }
+
+    private static ObjectNode field(JsonNode schema, String path) {
+        return (ObjectNode) schema.requiredAt("/properties/" + path.replace(".", "/properties/"));
+    }
+}

@@ -1,0 +1,128 @@
+package canal.operator;
+
+import canal.api.CanalDestination;
+import canal.api.DestinationSpec;
+import canal.api.DestinationStatus;
+import canal.api.Names;
+import canal.api.SinkSpec;
+import canal.api.SpecRules;
+import canal.api.WorkerReport.Notice;
+import canal.operator.desired.ClientService;
+import canal.operator.desired.DisruptionBudget;
+import canal.operator.desired.Metadata;
+import canal.operator.desired.SecretKeys;
+import canal.operator.desired.WorkerAccess;
+import canal.operator.desired.WorkerImage;
+import canal.operator.desired.WorkerSet;
+import canal.operator.status.Observation;
+import canal.operator.status.StatusBuilder;
+import canal.operator.status.StatusWrites;
+import canal.operator.workers.Rollout;
+import canal.operator.workers.Worker;
+import canal.operator.workers.Workers;
+import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import io.fabric8.kubernetes.api.model.Secret;
+import io.fabric8.kubernetes.api.model.Service;
+import io.fabric8.kubernetes.api.model.apps.StatefulSet;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.javaoperatorsdk.operator.api.reconciler.Context;
+import io.javaoperatorsdk.operator.api.reconciler.ControllerConfiguration;
+import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
+import io.javaoperatorsdk.operator.api.reconciler.MaxReconciliationInterval;
+import io.javaoperatorsdk.operator.api.reconciler.Reconciler;
+import io.javaoperatorsdk.operator.api.reconciler.UpdateControl;
+import io.javaoperatorsdk.operator.processing.event.source.EventSource;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+@ControllerConfiguration(
+        name = Names.MANAGER,
+        maxReconciliationInterval = @MaxReconciliationInterval(interval = StatusWrites.PROGRESS_SECONDS, timeUnit = TimeUnit.SECONDS))
+final class DestinationReconciler implements Reconciler<CanalDestination> {
+    private static final Logger LOG = LoggerFactory.getLogger(DestinationReconciler.class);
+    private static final Duration RETRY = Duration.ofSeconds(3);
+
+    private final WorkerImage image;
+    private final InstantSource clock;
+
+    DestinationReconciler(WorkerImage image, InstantSource clock) {
+        this.image = image;
+        this.clock = clock;
+    }
+
+    @Override
+    public List<EventSource<?, CanalDestination>> prepareEventSources(EventSourceContext<CanalDestination> context) {
+        return Watches.all(context);
+    }
+
+    @Override
+    public UpdateControl<CanalDestination> reconcile(CanalDestination destination, Context<CanalDestination> context) {
+        var objects = new ObjectKeeper(destination, context);
+        var state = new StateKeeper(destination, objects);
+        var workers = new Workers(List.copyOf(context.getSecondaryResources(Worker.class)), null);
+        Notice obstacle = null;
+        try {
+            validate(destination.getSpec());
+            state.keep();
+            workers = workers.wanting(keepObjects(destination, objects));
+            for (Worker worker : Rollout.toReplace(workers, destination.getSpec().replicas())) {
+                LOG.info("Replacing pod {}", worker.name());
+                objects.deleteIfUnchanged(worker.pod());
+            }
+        } catch (Obstacle e) {
+            obstacle = e.notice();
+        } catch (KubernetesClientException e) {
+            obstacle = refusal(e);
+        }
+        UpdateControl<CanalDestination> update = report(destination, new Observation(workers, state.checkpoint(), obstacle));
+        return obstacle == null ? update : update.rescheduleAfter(RETRY);
+    }
+
+    /** The API server has checked most of this, but its time zones and patterns are Go's and the worker's are Java's. */
+    private static void validate(DestinationSpec spec) throws Obstacle {
+        List<String> violations = SpecRules.violations(spec);
+        if (!violations.isEmpty()) {
+            throw new Obstacle("InvalidSpec", String.join("; ", violations));
+        }
+    }
+
+    private StatefulSet keepObjects(CanalDestination destination, ObjectKeeper objects) throws Obstacle {
+        objects.keep(WorkerAccess.account(destination));
+        objects.keep(WorkerAccess.role(destination));
+        objects.keep(WorkerAccess.binding(destination));
+        objects.keep(DisruptionBudget.desired(destination));
+        SinkSpec.Tcp tcp = destination.getSpec().sink().tcp();
+        if (tcp == null) {
+            objects.remove(Service.class, Metadata.names(destination).service());
+        } else {
+            objects.keep(ClientService.desired(destination, tcp));
+        }
+        String secrets = SecretDigests.digest(SecretKeys.of(destination), name -> objects.cached(Secret.class, name)
+                .or(() -> objects.find(Secret.class, name).map(SecretDigests::digested)));
+        return objects.keep(WorkerSet.desired(destination, image, secrets));
+    }
+
+    private static Notice refusal(KubernetesClientException e) {
+        String cause = e.getStatus() == null ? e.getMessage() : e.getStatus().getMessage();
+        return new Notice("ApiRequestFailed", "Kubernetes did not accept a request, which will be tried again: " + cause);
+    }
+
+    private UpdateControl<CanalDestination> report(CanalDestination destination, Observation observation) {
+        DestinationStatus status = new StatusBuilder(destination, observation, clock.instant()).build();
+        if (!StatusWrites.isDue(destination.getStatus(), status)) {
+            return UpdateControl.noUpdate();
+        }
+        var patch = new CanalDestination();
+        patch.setMetadata(new ObjectMetaBuilder()
+                .withName(destination.getMetadata().getName())
+                .withNamespace(destination.getMetadata().getNamespace())
+                .withUid(destination.getMetadata().getUid())
+                .build());
+        patch.setStatus(status);
+        return UpdateControl.patchStatus(patch);
+    }
+}

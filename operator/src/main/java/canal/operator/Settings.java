@@ -1,0 +1,37 @@
+package canal.operator;
+
+import canal.api.Names;
+import canal.operator.desired.WorkerImage;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the chart passes in the environment.
+ *
+ * @param namespaces empty for all
+ * @param lease where several replicas elect one of them, or null for a single replica
+ */
+record Settings(WorkerImage workerImage, Set<String> namespaces, @Nullable LeaseName lease) {
+
+    record LeaseName(String namespace, String name) {}
+
+    static Settings from(Map<String, String> environment) {
+        String image = environment.getOrDefault("WORKER_IMAGE", "");
+        if (image.isBlank()) {
+            throw new IllegalArgumentException("WORKER_IMAGE is not set. Name the image that workers should run.");
+        }
+        String leaseNamespace = environment.get("LEASE_NAMESPACE");
+        return new Settings(
+                new WorkerImage(
+                        image,
+                        environment.getOrDefault("WORKER_PULL_POLICY", "IfNotPresent")),
+                Arrays.stream(environment.getOrDefault("WATCH_NAMESPACES", "").split(","))
+                        .filter(Predicate.not(String::isBlank))
+                        .collect(Collectors.toUnmodifiableSet()),
+                leaseNamespace == null ? null : new LeaseName(leaseNamespace, environment.getOrDefault("LEASE_NAME", Names.MANAGER)));
+    }
+}

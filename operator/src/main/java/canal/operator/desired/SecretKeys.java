@@ -1,0 +1,69 @@
+package canal.operator.desired;
+
+import canal.api.CanalDestination;
+import canal.api.DestinationSpec;
+import canal.api.SecretKeyRef;
+import canal.api.SecretRef;
+import canal.api.SinkSpec;
+import canal.api.SourceSpec;
+import canal.api.StateSpec;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the keys of Secrets that a destination's workers read. */
+public final class SecretKeys {
+    private final SortedMap<String, SortedSet<String>> keysBySecret = new TreeMap<>();
+
+    private SecretKeys() {}
+
+    public static SortedMap<String, SortedSet<String>> of(CanalDestination destination) {
+        DestinationSpec spec = destination.getSpec();
+        var keys = new SecretKeys();
+        for (SourceSpec source : spec.sources()) {
+            keys.add(source.passwordSecretRef());
+            keys.add(source.tls().caSecretRef());
+            keys.addCertificate(source.tls().clientCertificateSecretRef());
+        }
+        SinkSpec.Tcp tcp = spec.sink().tcp();
+        if (generatesCredentials(spec)) {
+            keys.addCredentials(new SecretRef(Metadata.names(destination).credentials()));
+        } else if (tcp != null) {
+            keys.addCredentials(tcp.credentialsSecretRef());
+        }
+        StateSpec.Etcd etcd = spec.state().etcd();
+        if (etcd != null) {
+            keys.add(etcd.tls().caSecretRef());
+            keys.addCertificate(etcd.tls().clientCertificateSecretRef());
+            keys.addCredentials(etcd.credentialsSecretRef());
+        }
+        return keys.keysBySecret;
+    }
+
+    public static boolean generatesCredentials(DestinationSpec spec) {
+        SinkSpec.Tcp tcp = spec.sink().tcp();
+        return tcp != null && !tcp.anonymous() && tcp.credentialsSecretRef() == null;
+    }
+
+    private void addCredentials(@Nullable SecretRef secret) {
+        if (secret != null) {
+            add(secret.username());
+            add(secret.password());
+        }
+    }
+
+    private void addCertificate(@Nullable SecretRef secret) {
+        if (secret != null) {
+            add(secret.certificate());
+            add(secret.privateKey());
+        }
+    }
+
+    private void add(@Nullable SecretKeyRef key) {
+        if (key != null) {
+            keysBySecret.computeIfAbsent(key.name(), _ -> new TreeSet<>()).add(key.key());
+        }
+    }
+}

@@ -1,0 +1,3 @@
+package canal.operator.desired;
+
+public record WorkerImage(String name, String pullPolicy) {}

@@ -1,0 +1,27 @@
+package canal.operator.desired;
+
+import canal.api.CanalDestination;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import java.util.List;
+
+/** The manifest that a worker runs. It leaves out what only the operator acts on, so changing that replaces no pod. */
+final class WorkerManifest {
+    private static final KubernetesSerialization JSON = new KubernetesSerialization();
+
+    private WorkerManifest() {}
+
+    static String json(CanalDestination destination) {
+        ObjectNode spec = JSON.convertValue(destination.getSpec(), ObjectNode.class);
+        spec.remove(List.of("replicas", "pod", "service"));
+        spec.withObject("/state").remove("deletionPolicy");
+        if (SecretKeys.generatesCredentials(destination.getSpec())) {
+            spec.withObject("/sink/tcp/credentialsSecretRef").put("name", Metadata.names(destination).credentials());
+        }
+        ObjectNode manifest = spec.objectNode().put("apiVersion", destination.getApiVersion()).put("kind", destination.getKind());
+        manifest.putObject("metadata")
+                .put("name", destination.getMetadata().getName())
+                .put("namespace", destination.getMetadata().getNamespace());
+        return manifest.set("spec", spec).toString();
+    }
+}

@@ -1,0 +1,102 @@
+package canal.operator.desired;
+
+import static java.util.Objects.requireNonNullElseGet;
+
+import canal.api.CanalDestination;
+import canal.api.Names;
+import canal.api.PodOptions;
+import io.fabric8.kubernetes.api.model.Affinity;
+import io.fabric8.kubernetes.api.model.AffinityBuilder;
+import io.fabric8.kubernetes.api.model.LocalObjectReference;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import io.fabric8.kubernetes.api.model.PodSpec;
+import io.fabric8.kubernetes.api.model.PodSpecBuilder;
+import io.fabric8.kubernetes.api.model.apps.StatefulSet;
+import io.fabric8.kubernetes.api.model.apps.StatefulSetBuilder;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The StatefulSet of workers. It gives them fixed names, to which rights can be granted. It replaces no pod by itself,
+ * because it would go by ordinal and not by who leads.
+ */
+public final class WorkerSet {
+    private static final int SPREAD_WEIGHT = 100;
+
+    private WorkerSet() {}
+
+    /** @param secretsDigest changes when a Secret that the workers read does */
+    public static StatefulSet desired(CanalDestination destination, WorkerImage image, String secretsDigest) {
+        Names names = Metadata.names(destination);
+        return new StatefulSetBuilder()
+                .withMetadata(Metadata.owned(destination, names.workers()).build())
+                .withNewSpec()
+                .withReplicas(destination.getSpec().replicas())
+                .withPodManagementPolicy("Parallel")
+                .withNewUpdateStrategy()
+                .withType("OnDelete")
+                .endUpdateStrategy()
+                .withRevisionHistoryLimit(2)
+                .withNewSelector()
+                .withMatchLabels(names.selector())
+                .endSelector()
+                .withNewTemplate()
+                .withMetadata(podMetadata(destination, secretsDigest))
+                .withSpec(podSpec(destination, image))
+                .endTemplate()
+                .endSpec()
+                .build();
+    }
+
+    private static ObjectMeta podMetadata(CanalDestination destination, String secretsDigest) {
+        PodOptions options = destination.getSpec().pod();
+        return new ObjectMetaBuilder()
+                .addToLabels("app.kubernetes.io/name", "canal-worker")
+                .addToLabels(options.labels())
+                .addToLabels(Metadata.names(destination).labels())
+                .removeFromLabels(Names.ROLE_LABEL)
+                .addToAnnotations(options.annotations())
+                .addToAnnotations(Names.MANIFEST_ANNOTATION, WorkerManifest.json(destination))
+                .addToAnnotations(Names.SECRETS_ANNOTATION, secretsDigest)
+                .build();
+    }
+
+    private static PodSpec podSpec(CanalDestination destination, WorkerImage image) {
+        Names names = Metadata.names(destination);
+        PodOptions options = destination.getSpec().pod();
+        return new PodSpecBuilder()
+                .withServiceAccountName(names.workers())
+                .withEnableServiceLinks(false)
+                .withNewSecurityContext()
+                .withRunAsNonRoot(true)
+                .withNewSeccompProfile(null, "RuntimeDefault")
+                .endSecurityContext()
+                .withContainers(WorkerContainer.desired(destination.getSpec(), image))
+                .withVolumes(WorkerVolumes.volumes(destination))
+                .withNodeSelector(options.nodeSelector())
+                .withTolerations(options.tolerations())
+                .withAffinity(spread(options.affinity(), names))
+                .withPriorityClassName(options.priorityClassName())
+                .withImagePullSecrets(options.imagePullSecrets().stream().map(secret -> new LocalObjectReference(secret.name())).toList())
+                .build();
+    }
+
+    private static Affinity spread(@Nullable Affinity given, Names names) {
+        if (given != null && given.getPodAntiAffinity() != null) {
+            return given;
+        }
+        return new AffinityBuilder(requireNonNullElseGet(given, Affinity::new))
+                .withNewPodAntiAffinity()
+                .addNewPreferredDuringSchedulingIgnoredDuringExecution()
+                .withWeight(SPREAD_WEIGHT)
+                .withNewPodAffinityTerm()
+                .withTopologyKey("kubernetes.io/hostname")
+                .withNewLabelSelector()
+                .withMatchLabels(names.selector())
+                .endLabelSelector()
+                .endPodAffinityTerm()
+                .endPreferredDuringSchedulingIgnoredDuringExecution()
+                .endPodAntiAffinity()
+                .build();
+    }
+}

@@ -1,0 +1,176 @@
+package canal.operator.status;
+
+import canal.api.CanalDestination;
+import canal.api.DestinationStatus;
+import canal.api.DestinationStatus.Phase;
+import canal.api.Names;
+import canal.api.WorkerReport;
+import canal.api.WorkerReport.Notice;
+import canal.operator.workers.Worker;
+import canal.operator.workers.Workers;
+import io.fabric8.kubernetes.api.model.Condition;
+import io.fabric8.kubernetes.api.model.ConditionBuilder;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+
+public final class StatusBuilder {
+    /** Kubernetes allows no longer message in a condition. */
+    private static final int MAX_MESSAGE = 32768;
+
+    private final CanalDestination destination;
+    private final Observation observation;
+    private final Workers workers;
+    private final Names names;
+    private final long generation;
+    private final String now;
+
+    public StatusBuilder(CanalDestination destination, Observation observation, Instant now) {
+        this.destination = destination;
+        this.observation = observation;
+        this.workers = observation.workers();
+        this.names = new Names(destination.getMetadata().getName());
+        this.generation = destination.getMetadata().getGeneration();
+        this.now = now.truncatedTo(ChronoUnit.SECONDS).toString();
+    }
+
+    public DestinationStatus build() {
+        Verdict verdict = verdict();
+        Optional<WorkerReport> report = workers.leader().map(Worker::report);
+        List<Notice> warnings = report.map(WorkerReport::warnings).orElse(List.of());
+        return new DestinationStatus(
+                generation,
+                verdict.phase(),
+                List.of(ready(verdict), progressing(), degraded(verdict, warnings)),
+                workers.leader().map(Worker::name).orElse(null),
+                report.map(WorkerReport::epoch).orElse(null),
+                workers.all().stream().filter(Worker::canTakeOver).map(Worker::name).toList(),
+                report.map(WorkerReport::sources).orElse(List.of()),
+                report.map(WorkerReport::subscribers).orElse(List.of()),
+                now,
+                warnings,
+                observation.checkpoint() == Observation.Checkpoint.NOT_YET ? null : names.checkpoint(),
+                workers.all().size(),
+                Names.DESTINATION_LABEL + "=" + names.labelValue());
+    }
+
+    private Verdict verdict() {
+        if (observation.checkpoint() == Observation.Checkpoint.MISSING) {
+            return new Verdict(Phase.BLOCKED, stateMissing());
+        }
+        Optional<Worker> leader = workers.leader();
+        if (leader.filter(Worker::isStreaming).isPresent()) {
+            return new Verdict(Phase.STREAMING, new Notice("Streaming", "Changes are flowing."));
+        }
+        if (observation.obstacle() != null) {
+            return new Verdict(Phase.BLOCKED, observation.obstacle());
+        }
+        if (destination.getSpec().replicas() == 0) {
+            return new Verdict(Phase.STOPPED, new Notice("ScaledToZero", "Raise spec.replicas to resume from the checkpoint."));
+        }
+        return leader.map(StatusBuilder::withIdleLeader).orElseGet(this::withoutLeader);
+    }
+
+    private static Verdict withIdleLeader(Worker leader) {
+        return leader.trouble()
+                .map(problem -> new Verdict(Phase.BLOCKED, problem))
+                .orElseGet(() -> new Verdict(Phase.STARTING, new Notice("Connecting", leader.name() + " leads, and is opening its source and sink.")));
+    }
+
+    private Verdict withoutLeader() {
+        Optional<Notice> trouble = firstTrouble();
+        if (trouble.isPresent() && workers.all().stream().noneMatch(Worker::canTakeOver)) {
+            return new Verdict(Phase.BLOCKED, trouble.get());
+        }
+        if (workers.all().isEmpty()) {
+            return new Verdict(Phase.STARTING, new Notice("NoPods",
+                    "No worker pod exists yet. If this lasts, see why with: kubectl describe statefulset " + names.workers()));
+        }
+        return new Verdict(Phase.STARTING, workers.all().stream()
+                .filter(worker -> worker.isLabelledLeader() && worker.report() == null && !worker.isLeaving())
+                .findFirst()
+                .map(worker -> new Notice("LeaderNotReporting",
+                        "%s does not answer on port %d. If no standby takes over, check that the operator may reach that port."
+                                .formatted(worker.name(), Names.HTTP_PORT)))
+                .orElse(new Notice("NoLeader", "Waiting for a worker to start and take the lease.")));
+    }
+
+    private Notice stateMissing() {
+        return new Notice("StateMissing",
+                """
+                ConfigMap %1$s has been deleted, so the place to resume is unknown. Restore it from a backup. Or start \
+                afresh from spec.sources[].start, which may skip changes: kubectl -n %2$s create configmap %1$s \
+                --from-literal=%3$s=true"""
+                        .formatted(names.checkpoint(), destination.getMetadata().getNamespace(), Names.FIRST_START_KEY));
+    }
+
+    /** A worker's own words come before what Kubernetes says of a pod. */
+    private Optional<Notice> firstTrouble() {
+        return workers.all().stream()
+                .sorted(Comparator.comparing(worker -> worker.report() == null))
+                .flatMap(worker -> worker.trouble().stream())
+                .findFirst();
+    }
+
+    /**
+     * While changes flow under an older spec, Ready keeps that spec's generation, so that "kubectl wait" after an edit
+     * returns only when the edit is in force.
+     */
+    private Condition ready(Verdict verdict) {
+        boolean flowing = verdict.phase() == Phase.STREAMING;
+        Condition ready = condition(DestinationStatus.READY, flowing, verdict.notice());
+        if (flowing && workers.leader().filter(workers::isCurrent).isEmpty()) {
+            ready.setObservedGeneration(previous(DestinationStatus.READY)
+                    .filter(condition -> condition.getStatus().equals(ready.getStatus()))
+                    .map(Condition::getObservedGeneration)
+                    .orElse(generation - 1));
+        }
+        return ready;
+    }
+
+    private Condition progressing() {
+        if (observation.obstacle() != null) {
+            return condition(DestinationStatus.PROGRESSING, false, observation.obstacle());
+        }
+        int wanted = destination.getSpec().replicas();
+        long done = workers.all().stream().filter(worker -> workers.isCurrent(worker) && worker.isReady() && !worker.isLeaving()).count();
+        boolean moving = done != wanted || workers.all().size() != wanted;
+        return condition(DestinationStatus.PROGRESSING, moving,
+                new Notice(moving ? "UpdatingPods" : "UpToDate", "%d of %d pods are up to date and ready.".formatted(done, wanted)));
+    }
+
+    private Condition degraded(Verdict verdict, List<Notice> warnings) {
+        Optional<Notice> worst = Optional.of(verdict.notice())
+                .filter(_ -> verdict.phase() == Phase.BLOCKED)
+                .or(() -> Optional.ofNullable(observation.obstacle()))
+                .or(this::firstTrouble)
+                .or(() -> warnings.stream().findFirst());
+        return condition(DestinationStatus.DEGRADED, worst.isPresent(), worst.orElse(new Notice("Healthy", "Nothing needs attention.")));
+    }
+
+    private Condition condition(String type, boolean holds, Notice notice) {
+        String status = holds ? "True" : "False";
+        return new ConditionBuilder()
+                .withType(type)
+                .withStatus(status)
+                .withReason(notice.reason())
+                .withMessage(notice.message().substring(0, Math.min(notice.message().length(), MAX_MESSAGE)))
+                .withObservedGeneration(generation)
+                .withLastTransitionTime(previous(type)
+                        .filter(condition -> condition.getStatus().equals(status))
+                        .map(Condition::getLastTransitionTime)
+                        .orElse(now))
+                .build();
+    }
+
+    private Optional<Condition> previous(String type) {
+        return Optional.ofNullable(destination.getStatus()).stream()
+                .flatMap(status -> status.conditions().stream())
+                .filter(condition -> condition.getType().equals(type))
+                .findFirst();
+    }
+
+    private record Verdict(Phase phase, Notice notice) {}
+}

@@ -1,0 +1,12 @@
+<configuration>
+  <appender name="stderr" class="ch.qos.logback.core.ConsoleAppender">
+    <target>System.err</target>
+    <encoder>
+      <pattern>%d{yyyy-MM-dd'T'HH:mm:ss.SSSX,UTC} %-5level %replace([%X{resource.namespace}/%X{resource.name}] ){'\[/] ', ''}%msg%n</pattern>
+    </encoder>
+  </appender>
+  <logger name="canal" level="INFO"/>
+  <root level="WARN">
+    <appender-ref ref="stderr"/>
+  </root>
+</configuration>
