@@ -11,4 +11,19 @@ import org.jspecify.annotations.Nullable;
  * @param key whether the column is part of the declared primary key
  */
 public record ColumnDefinition(
-        String name, String type, @Nullable String charset, boolean key) {}
+        String name, String type, @Nullable String charset, boolean key) {
+    public ColumnDefinition {
+        // Thousands of tables repeat the same few names and types.
+        name = name.intern();
+        type = type.intern();
+        charset = charset == null ? null : charset.intern();
+    }
+
+    ColumnDefinition named(String other) {
+        return new ColumnDefinition(other, type, charset, key);
+    }
+
+    ColumnDefinition asKey(boolean isKey) {
+        return isKey == key ? this : new ColumnDefinition(name, type, charset, isKey);
+    }
+}

@@ -1,4 +1,9 @@
-/** What each table looked like at each place in the log. One thread, the reader's, owns all state here. */
+/**
+ * What each table looked like at each place in the log.
+ *
+ * <p>Catalogs are immutable. The reader's thread moves the history, and the checkpointer's stores it. A definition is
+ * either certain or unknown, never a guess: a wrong one mislabels rows, and an unknown one only stops its table.
+ */
 @NullMarked
 package canal.worker.schema;
 

@@ -1,0 +1,134 @@
+package canal.worker.schema;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import canal.worker.binlog.QueryEvent;
+import canal.worker.mysql.Queries;
+import canal.worker.mysql.ServerVersion;
+import canal.worker.problem.Problem;
+import canal.worker.problem.Reason;
+import canal.worker.schema.sql.Dialect;
+import canal.worker.schema.sql.Parser;
+import canal.worker.schema.sql.Scans;
+import canal.worker.schema.sql.Sql;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+
+/** A server's databases and tables at one moment. Immutable; a table that did not change keeps its definition. */
+public final class Catalog {
+    private static final int BEGINNING_BYTES = 64;
+
+    private final Settings settings;
+    private final Entries entries;
+
+    Catalog(Settings settings, Entries entries) {
+        this.settings = settings;
+        this.entries = entries;
+    }
+
+    /** Reads all that the account can see. It takes no lock, so DDL may run meanwhile: see {@link #before}. */
+    public static Catalog read(Queries queries, ServerVersion server) {
+        return new CatalogReader(queries, SettingsReader.read(queries, server)).read();
+    }
+
+    /** False for a statement that neither {@link #before} nor the history needs. Quick, however long the DML. */
+    public static boolean mayChangeSchema(QueryEvent event) {
+        var beginning = new String(event.sql(), 0, Math.min(event.sql().length, BEGINNING_BYTES), ISO_8859_1);
+        return !Scans.beginsHarmlessly(beginning, Logged.dialectOf(event))
+                && Statements.redefines(Logged.read(event).sql());
+    }
+
+    public Lookup lookup(TableName table) {
+        Key key = settings.key(table.schema(), table.table());
+        return switch (entries.get(key)) {
+            case Entry.Table(TableDefinition definition) -> new Lookup.Known(definition);
+            case Entry.Lost(String why) -> new Lookup.Unknown(why);
+            case Entry.Database _, Entry.Temporary _ -> new Lookup.Unknown(Draft.NOT_VISIBLE);
+            case null ->
+                new Lookup.Unknown(Objects.requireNonNullElse(
+                        draft().database(key).unlisted(),
+                        "the table was not visible when the schema was read, and no logged statement created it"));
+        };
+    }
+
+    /**
+     * The catalog that provably held at an earlier position, with what cannot be proven unknown.
+     *
+     * @param since the statements logged from that position until this catalog had been read, or longer
+     */
+    public Catalog before(List<QueryEvent> since) {
+        Draft draft = draft();
+        var rewinder = new Rewinder(draft);
+        since.forEach(event -> rewinder.undo(Logged.read(event)));
+        return with(draft.edits());
+    }
+
+    /** The tables whose rows the actions of foreign keys change with nothing in the log. */
+    public List<TableName> cascadeTargets() {
+        if (settings.logsCascades()) {
+            return List.of();
+        }
+        return entries.stream()
+                .filter(edit -> edit.entry() instanceof Entry.Table(TableDefinition table)
+                        && table.traits().foreignKeys().stream().anyMatch(Traits.ForeignKey::cascades))
+                .map(edit -> edit.key().name())
+                .sorted(Comparator.comparing(TableName::toString))
+                .toList();
+    }
+
+    /**
+     * Reads the definition that a user gives for a table. The name in the statement does not count.
+     *
+     * @throws Problem if it does not say all that a definition needs
+     */
+    public TableDefinition define(TableName table, String createTable) {
+        Sql sql = Parser.parse(createTable, new Dialect(settings.server(), 0), table.schema());
+        if (!(sql instanceof Sql.CreateTable create) || create.like() != null) {
+            throw invalid(table, "it is not a CREATE TABLE statement that lists columns");
+        }
+        Key key = settings.key(table.schema(), table.table());
+        String charset = draft().database(key).charset();
+        try {
+            return new Redefinition(Redefinition.blank(key.name(), charset), create.clauses(), settings.server(), charset)
+                    .result(settings);
+        } catch (CannotFollowException e) {
+            throw invalid(table, e.why());
+        }
+    }
+
+    private static Problem invalid(TableName table, String why) {
+        return new Problem(
+                Reason.INVALID_SPEC,
+                "The definition of %s in spec.tables.definitions cannot be used, because %s. ".formatted(table, why)
+                        + "Give a CREATE TABLE with the columns, the primary key and DEFAULT CHARSET.");
+    }
+
+    List<Edit> editsBy(QueryEvent event) {
+        Draft draft = draft();
+        new Follower(draft, Logged.read(event)).follow();
+        return draft.edits();
+    }
+
+    List<Edit> editsFor(TableDefinition learnt) {
+        Draft draft = draft();
+        draft.put(settings.key(learnt.name().schema(), learnt.name().table()), new Entry.Table(learnt));
+        return draft.edits();
+    }
+
+    Catalog with(List<Edit> edits) {
+        return edits.isEmpty() ? this : new Catalog(settings, entries.with(edits));
+    }
+
+    Settings settings() {
+        return settings;
+    }
+
+    Entries entries() {
+        return entries;
+    }
+
+    private Draft draft() {
+        return new Draft(settings, entries);
+    }
+}

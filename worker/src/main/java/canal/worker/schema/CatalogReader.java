@@ -1,0 +1,195 @@
+package canal.worker.schema;
+
+import canal.worker.charset.CharacterSet;
+import canal.worker.mysql.Queries;
+import canal.worker.problem.Problem;
+import canal.worker.problem.Reason;
+import canal.worker.schema.Traits.ForeignKey;
+import canal.worker.schema.Traits.Versioning;
+import canal.worker.schema.sql.Clause;
+import canal.worker.schema.sql.Dialect;
+import canal.worker.schema.sql.Parser;
+import canal.worker.schema.sql.Sql;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.BiConsumer;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a catalog from {@code information_schema}, one view at a time: older servers join them very slowly. */
+final class CatalogReader {
+    // An explicit limit, because a server's sql_select_limit would cut the answer short with no warning.
+    private static final String QUERY = "SELECT %s FROM information_schema.%s "
+            + "WHERE %s AND %s NOT IN ('information_schema', 'performance_schema') LIMIT 9223372036854775807";
+    private static final Pattern TYPE_DECORATION = Pattern.compile("^mariadb_schema\\.|(?: /\\*[^'*]*\\*/)+$");
+
+    private final Queries queries;
+    private final Settings settings;
+    private final List<Edit> edits = new ArrayList<>();
+    private final Map<Key, Parts> tables = new HashMap<>();
+
+    CatalogReader(Queries queries, Settings settings) {
+        this.queries = queries;
+        this.settings = settings;
+    }
+
+    /** What the views have said of one table so far. */
+    private static final class Parts {
+        final List<@Nullable ColumnDefinition> columns = new ArrayList<>();
+        final List<ForeignKey> foreignKeys = new ArrayList<>();
+        int uniqueKeys;
+
+        @Nullable
+        String charset;
+
+        @Nullable
+        Versioning versioning;
+    }
+
+    Catalog read() {
+        readDatabases();
+        readTables();
+        readColumns();
+        readKeys();
+        if (settings.server().mariaDb()) {
+            readForeignKeysFromDefinitions();
+        } else {
+            readForeignKeys();
+        }
+        tables.forEach((key, parts) -> edits.add(new Edit(key, entry(key, parts))));
+        return new Catalog(settings, Entries.NONE.with(edits));
+    }
+
+    private void readDatabases() {
+        queries.forEachRow(QUERY.formatted("SCHEMA_NAME, DEFAULT_CHARACTER_SET_NAME", "SCHEMATA", "TRUE", "SCHEMA_NAME"), row -> {
+            String unlisted = settings.seesAllOf(text(row, 0)) ? null : Draft.NOT_VISIBLE;
+            edits.add(new Edit(settings.key(text(row, 0), ""), new Entry.Database(charset(row.get(1)), unlisted)));
+        });
+    }
+
+    private void readTables() {
+        String columns = "TABLE_SCHEMA, TABLE_NAME, TABLE_TYPE, TABLE_COLLATION";
+        queries.forEachRow(QUERY.formatted(columns, "TABLES", "TABLE_TYPE NOT IN ('VIEW', 'TEMPORARY')", "TABLE_SCHEMA"), row -> {
+            var parts = new Parts();
+            parts.versioning = text(row, 2).equals("SYSTEM VERSIONED") ? Periods.IMPLICIT : null;
+            parts.charset = CharacterSet.ofCollation(text(row, 3)).map(CharacterSet::name).orElse(null);
+            tables.put(key(row), parts);
+        });
+    }
+
+    private void readColumns() {
+        String rowEnd = settings.server().mariaDb() ? "GENERATION_EXPRESSION = 'ROW END'" : "0";
+        String columns = "ORDINAL_POSITION, COLUMN_NAME, COLUMN_TYPE, CHARACTER_SET_NAME, " + rowEnd;
+        forEachPart("COLUMNS", columns, "TRUE", (parts, row) -> {
+            int position = Integer.parseInt(text(row, 2));
+            while (parts.columns.size() < position) {
+                parts.columns.add(null);
+            }
+            String type = TYPE_DECORATION.matcher(text(row, 4)).replaceAll("");
+            String charset = "binary".equals(row.get(5)) ? null : charset(row.get(5));
+            parts.columns.set(position - 1, new ColumnDefinition(text(row, 3), type, charset, false));
+            if (text(row, 6).equals("1")) {
+                parts.versioning = new Versioning(text(row, 3), false);
+            }
+        });
+    }
+
+    /** Not from COLUMN_KEY, which says PRI also for a unique key that stands in for a missing primary one. */
+    private void readKeys() {
+        forEachPart("STATISTICS", "INDEX_NAME, COLUMN_NAME, SEQ_IN_INDEX", "NON_UNIQUE = 0", (parts, row) -> {
+            if (text(row, 2).equals("PRIMARY")) {
+                parts.columns.replaceAll(column ->
+                        column != null && column.name().equalsIgnoreCase(row.get(3)) ? column.asKey(true) : column);
+            } else if (text(row, 4).equals("1")) {
+                parts.uniqueKeys++;
+            }
+        });
+    }
+
+    private void readForeignKeys() {
+        String columns = "CONSTRAINT_SCHEMA, TABLE_NAME, CONSTRAINT_NAME, UPDATE_RULE, DELETE_RULE";
+        queries.forEachRow(QUERY.formatted(columns, "REFERENTIAL_CONSTRAINTS", "TRUE", "CONSTRAINT_SCHEMA"), row -> {
+            Parts parts = tables.get(key(row));
+            if (parts != null) {
+                parts.foreignKeys.add(new ForeignKey(text(row, 2), changesRows(row.get(3)) || changesRows(row.get(4))));
+            }
+        });
+    }
+
+    private static boolean changesRows(@Nullable String rule) {
+        return !"RESTRICT".equals(rule) && !"NO ACTION".equals(rule);
+    }
+
+    /** MariaDB hides REFERENTIAL_CONSTRAINTS from an account that may only read. */
+    private void readForeignKeysFromDefinitions() {
+        var children = new LinkedHashSet<Key>();
+        forEachPart("KEY_COLUMN_USAGE", "1", "REFERENCED_TABLE_NAME IS NOT NULL", (_, row) -> children.add(key(row)));
+        for (Key child : children) {
+            String name = quoted(child.name().schema()) + "." + quoted(child.name().table());
+            try {
+                queries.forEachRow(
+                        "SET STATEMENT sql_mode = '', sql_quote_show_create = 1 FOR SHOW CREATE TABLE " + name,
+                        row -> addForeignKeys(Objects.requireNonNull(tables.get(child)), text(row, 1)));
+            } catch (Problem e) {
+                // The table was dropped meanwhile, or is only partly granted. Nothing but a warning depends on it.
+                if (e.reason() != Reason.SOURCE_ERROR && e.reason() != Reason.GRANT_MISSING) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    private void addForeignKeys(Parts parts, String createTable) {
+        if (Parser.parse(createTable, new Dialect(settings.server(), 0), "") instanceof Sql.CreateTable create) {
+            for (Clause clause : create.clauses()) {
+                if (clause instanceof Clause.AddForeignKey(String name, boolean cascades) && name != null) {
+                    parts.foreignKeys.add(new ForeignKey(name, cascades));
+                }
+            }
+        }
+    }
+
+    private Entry entry(Key key, Parts parts) {
+        List<ColumnDefinition> columns = parts.columns.stream().filter(Objects::nonNull).toList();
+        if (columns.isEmpty() || columns.size() < parts.columns.size()) {
+            return new Entry.Lost("the account could not see all columns of the table when the schema was read");
+        }
+        return new Entry.Table(new TableDefinition(
+                key.name(),
+                Periods.loggedColumns(columns, parts.versioning),
+                settings.server().mariaDb() ? parts.uniqueKeys : 0,
+                columns.stream().anyMatch(ColumnDefinition::key) ? null : settings.implicitKey(),
+                new Traits(parts.charset, parts.foreignKeys, parts.versioning)));
+    }
+
+    /** Each row starts with the schema and the table. Rows of views, and of tables made meanwhile, are left out. */
+    private void forEachPart(
+            String view, String columns, String condition, BiConsumer<Parts, List<@Nullable String>> action) {
+        queries.forEachRow(QUERY.formatted("TABLE_SCHEMA, TABLE_NAME, " + columns, view, condition, "TABLE_SCHEMA"), row -> {
+            Parts parts = tables.get(key(row));
+            if (parts != null) {
+                action.accept(parts, row);
+            }
+        });
+    }
+
+    private Key key(List<@Nullable String> row) {
+        return settings.key(text(row, 0).intern(), text(row, 1));
+    }
+
+    private static @Nullable String charset(@Nullable String name) {
+        return name == null ? null : CharacterSet.named(name).map(CharacterSet::name).orElse(name);
+    }
+
+    private static String quoted(String name) {
+        return "`" + name.replace("`", "``") + "`";
+    }
+
+    private static String text(List<@Nullable String> row, int index) {
+        return Objects.requireNonNullElse(row.get(index), "");
+    }
+}

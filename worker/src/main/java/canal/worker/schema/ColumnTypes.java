@@ -1,0 +1,161 @@
+package canal.worker.schema;
+
+import static java.util.stream.Collectors.joining;
+
+import canal.worker.charset.CharacterSet;
+import canal.worker.mysql.ServerVersion;
+import canal.worker.schema.sql.Column;
+import canal.worker.schema.sql.DataType;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** The type that a server gives a column, spelled as its {@code information_schema} does. */
+record ColumnTypes(ServerVersion server) {
+    private static final String BINARY = "binary";
+    private static final List<String> TEXTS = List.of("tinytext", "text", "mediumtext", "longtext");
+    private static final Pattern CHARACTERS = Pattern.compile("(char|varchar)\\((\\d+)\\)");
+
+    /** @param defaultCharset the table's, or null if that is not known */
+    ColumnDefinition define(Column column, @Nullable String defaultCharset) {
+        DataType type = column.type();
+        if (!holdsCharacters(type)) {
+            return new ColumnDefinition(column.name(), spell(type), null, false);
+        }
+        String charset = column.charset() == null ? defaultCharset : column.charset();
+        if (charset == null) {
+            throw new CannotFollowException(
+                    "the default character set, which column " + column.name() + " takes, is not known");
+        }
+        String spelled =
+                switch (type.name()) {
+                    case "enum", "set" -> type.name() + labels(type.labels(), charset);
+                    case "char", "varchar" -> characters(type.name(), size(type, 1), charset);
+                    default -> size(type, 0) == 0 ? type.name() : textFor(size(type, 0) * width(charset));
+                };
+        return inCharset(column.name(), spelled, charset);
+    }
+
+    /** What CONVERT TO CHARACTER SET makes of a column: a type that holds as many characters as before. */
+    ColumnDefinition convert(ColumnDefinition column, String charset) {
+        if (column.charset() == null) {
+            return column;
+        }
+        String type = column.type();
+        Matcher characters = CHARACTERS.matcher(type);
+        if (characters.matches()) {
+            type = characters(characters.group(1), Long.parseLong(characters.group(2)), charset);
+        } else if (TEXTS.contains(type)) {
+            String needed = textFor(capacity(type) / width(column.charset()) * width(charset));
+            type = capacity(needed) > capacity(type) || !server.mariaDb() ? needed : type;
+        }
+        return inCharset(column.name(), type, charset);
+    }
+
+    static boolean holdsCharacters(DataType type) {
+        return TEXTS.contains(type.name()) || List.of("char", "varchar", "enum", "set").contains(type.name());
+    }
+
+    private static ColumnDefinition inCharset(String name, String type, String charset) {
+        if (!charset.equals(BINARY)) {
+            return new ColumnDefinition(name, type, charset, false);
+        }
+        boolean labelled = type.startsWith("enum(") || type.startsWith("set(");
+        return new ColumnDefinition(
+                name, labelled ? type : type.replace("char", BINARY).replace("text", "blob"), null, false);
+    }
+
+    /** Outside strict mode, a VARCHAR that is too long for a row becomes a TEXT. */
+    private String characters(String name, long length, String charset) {
+        long bytes = length * width(charset);
+        return bytes > (server.mariaDb() ? 65532 : 65535) ? textFor(bytes) : name + "(" + length + ")";
+    }
+
+    private static String textFor(long bytes) {
+        return TEXTS.stream().filter(text -> bytes <= capacity(text)).findFirst().orElse("longtext");
+    }
+
+    private static long capacity(String text) {
+        return (1L << (8 * (TEXTS.indexOf(text) + 1))) - 1;
+    }
+
+    private static int width(String charset) {
+        return CharacterSet.named(charset)
+                .orElseThrow(() -> new CannotFollowException("the character set " + charset + " is not known"))
+                .maxBytesPerCharacter();
+    }
+
+    private static String labels(List<String> labels, String charset) {
+        return labels.stream()
+                .map(label -> charset.equals(BINARY) ? label : withoutPadding(label))
+                .map(label -> label.replace("\\", "\\\\")
+                        .replace("'", "''")
+                        .replace("\0", "\\0")
+                        .replace("\n", "\\n")
+                        .replace("\r", "\\r"))
+                .collect(joining("','", "('", "')"));
+    }
+
+    private static String withoutPadding(String label) {
+        int end = label.length();
+        while (end > 0 && label.charAt(end - 1) == ' ') {
+            end--;
+        }
+        return label.substring(0, end);
+    }
+
+    private String spell(DataType type) {
+        String name = type.name();
+        return switch (name) {
+            case "tinyint" -> integer(type, 4, 3);
+            case "smallint" -> integer(type, 6, 5);
+            case "mediumint" -> integer(type, 9, 8);
+            case "int" -> integer(type, 11, 10);
+            case "bigint" -> integer(type, 20, 20);
+            case "decimal" -> "decimal(" + positiveSize(type, 10) + "," + scale(type) + ")" + sign(type);
+            case "float", "double" -> floating(type) + sign(type);
+            case "bit" -> "bit(" + positiveSize(type, 1) + ")";
+            case "vector" -> "vector(" + size(type, 2048) + ")";
+            case "time", "datetime", "timestamp" -> size(type, 0) == 0 ? name : name + "(" + size(type, 0) + ")";
+            case "year" -> showsWidths() ? (size(type, 4) == 2 ? "year(2)" : "year(4)") : name;
+            case "geometrycollection" -> server.mariaDb() || server.number() < 80000 ? name : "geomcollection";
+            default -> name;
+        };
+    }
+
+    private String integer(DataType type, int signedWidth, int unsignedWidth) {
+        long width = positiveSize(type, type.unsigned() ? unsignedWidth : signedWidth);
+        boolean isBoolean = type.name().equals("tinyint") && width == 1 && !type.unsigned();
+        boolean shown = showsWidths() || type.zerofill() || isBoolean;
+        return type.name() + (shown ? "(" + width + ")" : "") + sign(type);
+    }
+
+    private boolean showsWidths() {
+        return server.mariaDb() || server.number() < 80019;
+    }
+
+    /** One number is a precision in bits, which only picks the type. */
+    private static String floating(DataType type) {
+        if (type.sizes().size() == 2) {
+            return type.name() + "(" + size(type, 0) + "," + scale(type) + ")";
+        }
+        return size(type, 0) > 24 ? "double" : type.name();
+    }
+
+    private static String sign(DataType type) {
+        return (type.unsigned() ? " unsigned" : "") + (type.zerofill() ? " zerofill" : "");
+    }
+
+    private static long size(DataType type, long otherwise) {
+        return type.sizes().isEmpty() ? otherwise : type.sizes().getFirst();
+    }
+
+    private static long positiveSize(DataType type, long otherwise) {
+        return size(type, 0) == 0 ? otherwise : size(type, 0);
+    }
+
+    private static long scale(DataType type) {
+        return type.sizes().size() < 2 ? 0 : type.sizes().get(1);
+    }
+}

@@ -1,0 +1,57 @@
+package canal.worker.schema;
+
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** An immutable map in shards. An edited copy shares all shards but those edited, so one ALTER copies few entries. */
+final class Entries {
+    private static final int SHARDS = 256;
+    static final Entries NONE = new Entries(Collections.nCopies(SHARDS, Map.of()));
+
+    private final List<Map<Key, Entry>> shards;
+
+    private Entries(List<Map<Key, Entry>> shards) {
+        this.shards = shards;
+    }
+
+    @Nullable
+    Entry get(Key key) {
+        return shards.get(shardOf(key)).get(key);
+    }
+
+    int size() {
+        return shards.stream().mapToInt(Map::size).sum();
+    }
+
+    /** The edits that make this map from none. */
+    Stream<Edit> stream() {
+        return shards.stream()
+                .flatMap(shard -> shard.entrySet().stream())
+                .map(entry -> new Edit(entry.getKey(), entry.getValue()));
+    }
+
+    Entries with(List<Edit> edits) {
+        var edited = new ArrayList<>(shards);
+        var copied = new BitSet(SHARDS);
+        for (Edit edit : edits) {
+            int index = shardOf(edit.key());
+            if (!copied.get(index)) {
+                edited.set(index, new HashMap<>(shards.get(index)));
+                copied.set(index);
+            }
+            edited.get(index).compute(edit.key(), (_, _) -> edit.entry());
+        }
+        return new Entries(edited);
+    }
+
+    /** Takes the high bits of a mixed hash, because a shard's own table goes by the low ones. */
+    private static int shardOf(Key key) {
+        return (key.hashCode() * 0x9E3779B9) >>> 24;
+    }
+}

@@ -1,0 +1,20 @@
+package canal.worker.schema;
+
+import org.jspecify.annotations.Nullable;
+
+/** What a catalog holds under a key. */
+sealed interface Entry {
+    /**
+     * @param charset the default for new tables, or null if that is not known
+     * @param unlisted why it may hold tables that the catalog lacks, or null if it holds no others
+     */
+    record Database(@Nullable String charset, @Nullable String unlisted) implements Entry {}
+
+    record Table(TableDefinition definition) implements Entry {}
+
+    /** A table that may or may not exist, and whose definition is not known. */
+    record Lost(String why) implements Entry {}
+
+    /** Its rows are never logged. It matters only because it hides the table of its name from its connection. */
+    record Temporary() implements Entry {}
+}

@@ -1,0 +1,115 @@
+package canal.worker.schema;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import canal.worker.binlog.LogOrder;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Writes a history's stored form, which {@link HistoryDecoder} reads. It holds definitions, and no SQL to run. */
+record HistoryEncoder(DataOutputStream out) {
+    static final int REMOVED = 0;
+    static final int DATABASE = 1;
+    static final int TABLE = 2;
+    static final int LOST = 3;
+    static final int TEMPORARY = 4;
+    static final int NO_TEXT = -1;
+
+    private interface Part<T> {
+        void write(T value) throws IOException;
+    }
+
+    void base(Base base) throws IOException {
+        position(base.from());
+        Settings settings = base.catalog().settings();
+        out.writeBoolean(settings.server().mariaDb());
+        out.writeInt(settings.server().number());
+        out.writeBoolean(settings.foldsNames());
+        out.writeBoolean(settings.logsCascades());
+        text(settings.implicitKey());
+        list(settings.readable().stream().sorted().toList(), this::text);
+        // Tables of like names tend to be alike, and compress better side by side.
+        Comparator<Edit> byTable = Comparator.comparing(edit -> edit.key().name().table());
+        list(base.catalog().entries().stream().sorted(byTable).toList(), this::edit);
+    }
+
+    void steps(List<Step> steps) throws IOException {
+        list(steps, step -> {
+            position(step.at());
+            out.writeBoolean(step.learnt());
+            list(step.edits(), this::edit);
+        });
+    }
+
+    private void position(LogOrder position) throws IOException {
+        out.writeInt(position.timeline());
+        out.writeLong(position.file());
+        out.writeLong(position.offset());
+    }
+
+    private void edit(Edit edit) throws IOException {
+        text(edit.key().name().schema());
+        text(edit.key().name().table());
+        out.writeLong(edit.key().thread());
+        switch (edit.entry()) {
+            case null -> out.write(REMOVED);
+            case Entry.Database database -> {
+                out.write(DATABASE);
+                text(database.charset());
+                text(database.unlisted());
+            }
+            case Entry.Table table -> {
+                out.write(TABLE);
+                table(table.definition());
+            }
+            case Entry.Lost lost -> {
+                out.write(LOST);
+                text(lost.why());
+            }
+            case Entry.Temporary _ -> out.write(TEMPORARY);
+        }
+    }
+
+    private void table(TableDefinition table) throws IOException {
+        list(table.columns(), column -> {
+            text(column.name());
+            text(column.type());
+            text(column.charset());
+            out.writeBoolean(column.key());
+        });
+        out.writeInt(table.hashedKeys());
+        text(table.implicitKey());
+        text(table.traits().charset());
+        list(table.traits().foreignKeys(), key -> {
+            text(key.name());
+            out.writeBoolean(key.cascades());
+        });
+        Traits.Versioning versioning = table.traits().versioning();
+        out.writeBoolean(versioning != null);
+        if (versioning != null) {
+            text(versioning.rowEnd());
+            out.writeBoolean(versioning.implicit());
+        }
+    }
+
+    private <T> void list(Collection<T> values, Part<T> part) throws IOException {
+        out.writeInt(values.size());
+        for (T value : values) {
+            part.write(value);
+        }
+    }
+
+    private void text(@Nullable String text) throws IOException {
+        if (text == null) {
+            out.writeInt(NO_TEXT);
+        } else {
+            byte[] bytes = text.getBytes(UTF_8);
+            out.writeInt(bytes.length);
+            out.write(bytes);
+        }
+    }
+}

@@ -1,0 +1,180 @@
+package canal.worker.schema;
+
+import canal.worker.binlog.LogOrder;
+import canal.worker.binlog.QueryEvent;
+import canal.worker.problem.Problem;
+import canal.worker.problem.Reason;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+
+/**
+ * The catalog at every position from which a reader may still resume: a base, and the steps after it.
+ *
+ * <p>The reader's thread moves through it, and one other thread may {@link #persist} it. They share a lock, which is
+ * never held while chunks are encoded or stored.
+ */
+public final class SchemaHistory {
+    /** A smaller base than this is still not rewritten more often than once in so many edits. */
+    private static final int MIN_EDITS_TO_FOLD = 500;
+
+    private final Object lock = new Object();
+    private final Archive archive;
+    private final List<Step> steps;
+    private Base base;
+    private volatile Catalog current;
+    /** How many of the steps the current catalog includes. The others lie ahead of the reader. */
+    private int passed;
+
+    private boolean unsaved;
+
+    private SchemaHistory(Base base, List<Step> steps, Archive archive) {
+        this.base = base;
+        this.steps = new ArrayList<>(steps);
+        this.archive = archive;
+        this.current = base.catalog();
+        this.unsaved = archive.names().isEmpty();
+    }
+
+    public static SchemaHistory first(Catalog catalog, LogOrder at) {
+        return new SchemaHistory(new Base(catalog, at), List.of(), new Archive());
+    }
+
+    /**
+     * Reads what {@link #persist} named. The result stands at its earliest position until told to {@link #seek}.
+     *
+     * @throws Problem if the chunks are damaged, or were written by a later version
+     */
+    public static SchemaHistory restore(List<String> chunkNames, Function<String, byte[]> chunks) {
+        var archive = new Archive();
+        Base base = archive.load(chunkNames, chunks);
+        return new SchemaHistory(base, archive.steps(), archive);
+    }
+
+    public Catalog current() {
+        return current;
+    }
+
+    /**
+     * Makes the current catalog the one for a reader that resumes at this position, which may lie behind or ahead.
+     *
+     * @throws Problem if the history does not reach back so far
+     */
+    public void seek(LogOrder position) {
+        synchronized (lock) {
+            if (position.compareTo(base.from()) < 0) {
+                throw new Problem(
+                        Reason.SCHEMA_UNKNOWN,
+                        "Cannot resume at offset %d of binlog file %d: the schema history begins at offset %d of file %d. "
+                                        .formatted(position.offset(), position.file(), base.from().offset(), base.from().file())
+                                + "Restore a checkpoint together with its chunks, or start the destination afresh.");
+            }
+            var edits = new ArrayList<Edit>();
+            for (passed = 0; passed < steps.size() && steps.get(passed).holdsAt(position); passed++) {
+                edits.addAll(steps.get(passed).edits());
+            }
+            current = base.catalog().with(edits);
+        }
+    }
+
+    /**
+     * Says that the reader has come to this position, which brings back what was learnt up to there.
+     *
+     * <p>It must be called as soon as the reader goes on in another log. Steps of the old log that it had not come to
+     * again are then forgotten, because it will meet their statements at other positions.
+     */
+    public void advanceTo(LogOrder position) {
+        synchronized (lock) {
+            while (passed < steps.size() && steps.get(passed).holdsAt(position)) {
+                if (steps.get(passed).at().timeline() < position.timeline()) {
+                    steps.subList(passed, steps.size()).clear();
+                    unsaved = true;
+                } else {
+                    pass();
+                }
+            }
+        }
+    }
+
+    /** Follows the statement that starts at this position. Any statement may be given, and none makes it throw. */
+    public void apply(LogOrder at, QueryEvent event) {
+        if (!Catalog.mayChangeSchema(event)) {
+            return;
+        }
+        advanceTo(at);
+        var step = new Step(at, false, current.editsBy(event));
+        synchronized (lock) {
+            if (passed < steps.size() && steps.get(passed).equals(step)) {
+                pass();
+                return;
+            }
+            // Met before with another outcome, which a definition learnt since then can cause.
+            if (passed < steps.size() && steps.get(passed).at().equals(at)) {
+                steps.remove(passed);
+                unsaved = true;
+            }
+            insert(step);
+        }
+    }
+
+    /** Records a recovered definition, which holds from this position on, also for a reader that resumes at it. */
+    public void learn(LogOrder at, TableDefinition definition) {
+        advanceTo(at);
+        synchronized (lock) {
+            boolean behind = passed > 0 && steps.get(passed - 1).at().compareTo(at) > 0;
+            insert(new Step(behind ? steps.get(passed - 1).at() : at, true, current.editsFor(definition)));
+        }
+    }
+
+    /**
+     * Stores what has changed, and gives the names of all chunks that a checkpoint must list, in order.
+     *
+     * @param oldestNeeded no reader will resume before it
+     * @param put stores a chunk and names it; if it throws, the next call makes up for this one
+     */
+    public List<String> persist(LogOrder oldestNeeded, Function<byte[], String> put) {
+        Base savedBase;
+        List<Step> savedSteps;
+        synchronized (lock) {
+            if (!unsaved && archive.isComplete()) {
+                return archive.names();
+            }
+            foldIfDue(oldestNeeded);
+            savedBase = base;
+            savedSteps = List.copyOf(steps);
+            unsaved = false;
+        }
+        archive.store(savedBase, savedSteps, put);
+        return archive.names();
+    }
+
+    /** Due when the old steps outweigh half the base, so that rewriting it costs a bounded amount per edit. */
+    private void foldIfDue(LogOrder oldestNeeded) {
+        int count = 0;
+        while (count < passed && steps.get(count).at().compareTo(oldestNeeded) < 0) {
+            count++;
+        }
+        List<Step> old = steps.subList(0, count);
+        if (Step.weight(old) < Math.max(MIN_EDITS_TO_FOLD, base.catalog().entries().size() / 2)) {
+            return;
+        }
+        LogOrder last = old.getLast().at();
+        base = new Base(
+                base.catalog().with(old.stream().flatMap(step -> step.edits().stream()).toList()),
+                new LogOrder(last.timeline(), last.file(), last.offset() + 1));
+        old.clear();
+        passed -= count;
+    }
+
+    private void insert(Step step) {
+        if (!step.edits().isEmpty()) {
+            steps.add(passed, step);
+            unsaved = true;
+            pass();
+        }
+    }
+
+    private void pass() {
+        current = current.with(steps.get(passed++).edits());
+    }
+}

@@ -1,0 +1,184 @@
+package canal.worker.schema.sql;
+
+import canal.worker.schema.sql.Clause.AddColumn;
+import canal.worker.schema.sql.Clause.ChangeColumn;
+import canal.worker.schema.sql.Clause.Convert;
+import canal.worker.schema.sql.Clause.DropColumn;
+import canal.worker.schema.sql.Clause.DropConstraint;
+import canal.worker.schema.sql.Clause.DropIndex;
+import canal.worker.schema.sql.Clause.DropPrimaryKey;
+import canal.worker.schema.sql.Clause.Harmless;
+import canal.worker.schema.sql.Clause.OtherTable;
+import canal.worker.schema.sql.Clause.Place;
+import canal.worker.schema.sql.Clause.RenameColumn;
+import canal.worker.schema.sql.Clause.Role;
+import canal.worker.schema.sql.Clause.SystemVersioning;
+import canal.worker.schema.sql.Clause.Unclear;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Reads the clauses of ALTER TABLE. It goes on after one that is unclear, since a later one may name a table. */
+final class AlterTableParser {
+    private final Tokens in;
+    private final List<Clause> clauses = new ArrayList<>();
+
+    private AlterTableParser(Tokens in) {
+        this.in = in;
+    }
+
+    static List<Clause> parse(Tokens in) {
+        var parser = new AlterTableParser(in);
+        while (!in.atEnd()) {
+            try {
+                parser.clause();
+            } catch (UnclearException e) {
+                parser.clauses.add(new Unclear(e.why()));
+                in.skipItem(0);
+                in.take(")");
+            }
+            in.take(",");
+        }
+        return parser.clauses;
+    }
+
+    private void clause() {
+        if (in.at("PARTITION", "BY")) {
+            last(Harmless.PARTITION_BY);
+        } else if (in.take("EXCHANGE", "PARTITION")) {
+            in.name();
+            in.expect("WITH", "TABLE");
+            last(new OtherTable(in.table(), Role.EXCHANGED));
+        } else if (in.take("CONVERT")) {
+            convert();
+        } else if (in.at("ORDER", "BY") || in.at("REMOVE", "PARTITIONING") || atPartitionCommand()) {
+            last(Harmless.OTHER);
+        } else if (in.take("ADD")) {
+            add();
+        } else if (in.take("DROP")) {
+            clauses.add(drop());
+        } else if (in.atAny("CHANGE", "MODIFY")) {
+            change();
+        } else if (in.take("RENAME")) {
+            rename();
+        } else if (in.takeAny("ALGORITHM", "LOCK")) {
+            in.take("=");
+            in.next();
+            clauses.add(Harmless.OTHER);
+        } else if (atHarmlessCommand()) {
+            in.skipItem(0);
+            clauses.add(Harmless.OTHER);
+        } else {
+            clauses.add(OptionParser.parse(in));
+        }
+    }
+
+    /** For a clause that ends the statement, and may hold commas of its own. */
+    private void last(Clause clause) {
+        clauses.add(clause);
+        in.skipRest();
+    }
+
+    private boolean atPartitionCommand() {
+        return in.peek(1).is("PARTITION")
+                && (in.atAny("ADD", "DROP", "DISCARD", "IMPORT", "TRUNCATE", "COALESCE", "REORGANIZE")
+                        || in.atAny("ANALYZE", "CHECK", "OPTIMIZE", "REBUILD", "REPAIR"));
+    }
+
+    /** ALTER here sets a column's default or visibility, or the state of an index or a check. */
+    private boolean atHarmlessCommand() {
+        return in.atAny("ALTER", "FORCE", "ENABLE", "DISABLE", "DISCARD", "IMPORT", "UPGRADE")
+                || in.atAny("SECONDARY_LOAD", "SECONDARY_UNLOAD")
+                || in.at("WITH", "VALIDATION")
+                || in.at("WITHOUT", "VALIDATION");
+    }
+
+    private void add() {
+        if (in.take("SYSTEM", "VERSIONING")) {
+            clauses.add(new SystemVersioning(true));
+        } else if (KeyParser.at(in)) {
+            clauses.add(KeyParser.parse(in));
+        } else {
+            in.take("COLUMN");
+            boolean conditional = in.take("IF", "NOT", "EXISTS");
+            if (in.take("(")) {
+                clauses.addAll(CreateTableParser.elements(in, conditional));
+            } else {
+                clauses.add(new AddColumn(ColumnParser.parse(in), place(), conditional));
+            }
+        }
+    }
+
+    private Clause drop() {
+        if (in.take("PRIMARY", "KEY")) {
+            return new DropPrimaryKey();
+        }
+        if (in.take("SYSTEM", "VERSIONING")) {
+            return new SystemVersioning(false);
+        }
+        if (in.at("PERIOD", "FOR") || in.at("PERIOD", "IF")) {
+            in.skipItem(0);
+            return Harmless.OTHER;
+        }
+        if (in.takeAny("INDEX", "KEY")) {
+            in.take("IF", "EXISTS");
+            return new DropIndex(ColumnParser.name(in));
+        }
+        if (in.take("FOREIGN", "KEY") || in.takeAny("CONSTRAINT", "CHECK")) {
+            in.take("IF", "EXISTS");
+            return new DropConstraint(ColumnParser.name(in));
+        }
+        in.take("COLUMN");
+        boolean conditional = in.take("IF", "EXISTS");
+        String name = ColumnParser.name(in);
+        in.takeAny("RESTRICT", "CASCADE");
+        return new DropColumn(name, conditional);
+    }
+
+    private void change() {
+        boolean renames = in.next().is("CHANGE");
+        in.take("COLUMN");
+        boolean conditional = in.take("IF", "EXISTS");
+        String from = renames ? ColumnParser.name(in) : null;
+        Column column = ColumnParser.parse(in);
+        clauses.add(new ChangeColumn(from == null ? column.name() : from, column, place(), conditional));
+    }
+
+    private Place place() {
+        if (in.take("FIRST")) {
+            return new Place.First();
+        }
+        return in.take("AFTER") ? new Place.After(in.name()) : new Place.Unstated();
+    }
+
+    private void rename() {
+        if (in.take("COLUMN")) {
+            boolean conditional = in.take("IF", "EXISTS");
+            String from = in.name();
+            in.expect("TO");
+            clauses.add(new RenameColumn(from, in.name(), conditional));
+        } else if (in.takeAny("INDEX", "KEY")) {
+            in.skipItem(0);
+            clauses.add(Harmless.OTHER);
+        } else {
+            in.takeAny("TO", "AS", "=");
+            clauses.add(new OtherTable(in.table(), Role.NEW_NAME));
+        }
+    }
+
+    private void convert() {
+        if (in.take("PARTITION")) {
+            in.name();
+            in.expect("TO", "TABLE");
+            last(new OtherTable(in.table(), Role.MADE_FROM_PARTITION));
+        } else if (in.take("TABLE")) {
+            last(new OtherTable(in.table(), Role.MADE_INTO_PARTITION));
+        } else if (in.take("TO") && Charsets.takeKeyword(in)) {
+            clauses.add(new Convert(Charsets.charset(in)));
+            if (in.take("COLLATE")) {
+                in.next();
+            }
+        } else {
+            throw in.unclear();
+        }
+    }
+}

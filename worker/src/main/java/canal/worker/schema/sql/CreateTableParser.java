@@ -1,0 +1,80 @@
+package canal.worker.schema.sql;
+
+import canal.worker.schema.sql.Clause.AddColumn;
+import canal.worker.schema.sql.Clause.Place;
+import canal.worker.schema.sql.Clause.Unclear;
+import canal.worker.schema.sql.Sql.CreateTable;
+import canal.worker.schema.sql.Sql.Form;
+import canal.worker.schema.sql.Sql.IfTaken;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Reads what follows the name in CREATE TABLE and CREATE SEQUENCE. */
+final class CreateTableParser {
+    private static final String FROM_QUERY = "its columns come from a query";
+    private static final String SEQUENCE_COLUMNS = """
+            (next_not_cached_value bigint(21), minimum_value bigint(21), maximum_value bigint(21),
+             start_value bigint(21), increment bigint(21), cache_size bigint(21) unsigned,
+             cycle_option tinyint(1) unsigned, cycle_count bigint(21))
+            """;
+
+    private CreateTableParser() {}
+
+    static CreateTable parse(Tokens in, Name table, Form form, IfTaken ifTaken) {
+        try {
+            if (in.take("LIKE") || in.take("(", "LIKE")) {
+                return new CreateTable(table, form, ifTaken, in.table(), List.of());
+            }
+            return new CreateTable(table, form, ifTaken, null, form == Form.SEQUENCE ? sequence(in) : table(in));
+        } catch (UnclearException e) {
+            return new CreateTable(table, form, ifTaken, null, List.of(new Unclear(e.why())));
+        }
+    }
+
+    private static List<Clause> sequence(Tokens in) {
+        while (!in.atEnd()) {
+            if (in.next().is("AS")) {
+                throw new UnclearException("it gives the sequence a type");
+            }
+        }
+        return table(new Tokens(SEQUENCE_COLUMNS, in.dialect(), ""));
+    }
+
+    private static List<Clause> table(Tokens in) {
+        if (!in.take("(") || atQuery(in)) {
+            throw new UnclearException(FROM_QUERY);
+        }
+        var clauses = new ArrayList<Clause>(elements(in, false));
+        while (!in.atEnd() && !in.at("PARTITION", "BY")) {
+            if (atQuery(in) || in.atAny("AS", "IGNORE", "REPLACE", "(")) {
+                throw new UnclearException(FROM_QUERY);
+            }
+            clauses.add(OptionParser.parse(in));
+            in.take(",");
+        }
+        while (!in.atEnd()) {
+            if (atQuery(in)) {
+                throw new UnclearException(FROM_QUERY);
+            }
+            in.next();
+        }
+        return clauses;
+    }
+
+    /** Reads columns and keys up to and including the closing parenthesis. */
+    static List<Clause> elements(Tokens in, boolean conditional) {
+        var clauses = new ArrayList<Clause>();
+        do {
+            clauses.add(
+                    KeyParser.at(in)
+                            ? KeyParser.parse(in)
+                            : new AddColumn(ColumnParser.parse(in), new Place.Unstated(), conditional));
+        } while (in.take(","));
+        in.expect(")");
+        return clauses;
+    }
+
+    private static boolean atQuery(Tokens in) {
+        return in.atAny("SELECT", "TABLE") || in.at("VALUES", "ROW") || in.at("VALUES", "(");
+    }
+}

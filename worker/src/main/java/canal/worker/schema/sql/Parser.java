@@ -1,0 +1,187 @@
+package canal.worker.schema.sql;
+
+import canal.worker.schema.sql.Sql.Account;
+import canal.worker.schema.sql.Sql.AlterDatabase;
+import canal.worker.schema.sql.Sql.AlterTable;
+import canal.worker.schema.sql.Sql.CreateDatabase;
+import canal.worker.schema.sql.Sql.DropDatabase;
+import canal.worker.schema.sql.Sql.DropTables;
+import canal.worker.schema.sql.Sql.Form;
+import canal.worker.schema.sql.Sql.IfTaken;
+import canal.worker.schema.sql.Sql.Move;
+import canal.worker.schema.sql.Sql.Other;
+import canal.worker.schema.sql.Sql.RenameTables;
+import canal.worker.schema.sql.Sql.Truncate;
+import canal.worker.schema.sql.Sql.Unreadable;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Tells from its first words what a statement is, and reads as much of it as that kind needs. */
+public final class Parser {
+    private final Tokens in;
+    private boolean redefinesTables;
+
+    private Parser(Tokens in) {
+        this.in = in;
+    }
+
+    /** @param database the default database, or empty */
+    public static Sql parse(String text, Dialect dialect, String database) {
+        var parser = new Parser(new Tokens(text, dialect, database));
+        try {
+            return parser.statement();
+        } catch (UnclearException _) {
+            return parser.redefinesTables ? new Unreadable(Scans.words(text, dialect)) : new Other(List.of());
+        }
+    }
+
+    private Sql statement() {
+        while (in.take("SET", "STATEMENT")) {
+            while (!in.atEnd() && !in.take("FOR")) {
+                in.skip();
+            }
+        }
+        if (in.atAny("INSERT", "REPLACE", "UPDATE", "DELETE", "LOAD", "WITH")) {
+            return DmlParser.parse(in);
+        }
+        String verb = in.keyword();
+        in.next();
+        return switch (verb) {
+            case "CREATE" -> create();
+            case "ALTER" -> alter();
+            case "DROP" -> drop();
+            case "RENAME" -> in.takeAny("TABLE", "TABLES") ? rename() : otherObject();
+            case "TRUNCATE" -> {
+                in.take("TABLE");
+                yield new Truncate(List.of(in.table()));
+            }
+            case "GRANT", "REVOKE", "CHANGE" -> new Account();
+            case "SET" -> in.atAny("PASSWORD", "ROLE") || in.at("DEFAULT", "ROLE") ? new Account() : other();
+            case "ANALYZE", "OPTIMIZE", "REPAIR" -> in.takeAny("TABLE", "TABLES") ? new Other(in.tables()) : other();
+            default -> other();
+        };
+    }
+
+    private Sql create() {
+        IfTaken ifTaken = in.take("OR", "REPLACE") ? IfTaken.REPLACE : IfTaken.FAIL;
+        if (in.takeAny("DATABASE", "SCHEMA")) {
+            ifTaken = in.take("IF", "NOT", "EXISTS") ? IfTaken.KEEP : ifTaken;
+            return new CreateDatabase(in.name(), ifTaken, databaseOptions());
+        }
+        boolean temporary = in.take("TEMPORARY");
+        if (in.atAny("TABLE", "SEQUENCE")) {
+            Form form = form(temporary);
+            ifTaken = in.take("IF", "NOT", "EXISTS") ? IfTaken.KEEP : ifTaken;
+            return CreateTableParser.parse(in, in.table(), form, ifTaken);
+        }
+        in.takeAny("ONLINE", "OFFLINE");
+        boolean unique = in.at("UNIQUE");
+        in.takeAny("UNIQUE", "FULLTEXT", "SPATIAL", "VECTOR");
+        if (!in.take("INDEX")) {
+            return otherObject();
+        }
+        while (!in.atEnd() && !in.take("ON")) {
+            in.next();
+        }
+        return new AlterTable(in.table(), false, List.of(new Clause.AddIndex(unique)));
+    }
+
+    private Sql alter() {
+        if (in.takeAny("DATABASE", "SCHEMA")) {
+            boolean unnamed = in.atAny("DEFAULT", "CHARACTER", "CHAR", "CHARSET", "COLLATE", "READ")
+                    || in.peek(1).is("=")
+                    || in.peek(1).kind() == Token.Kind.STRING;
+            return new AlterDatabase(unnamed ? in.defaultDatabase() : in.name(), databaseOptions());
+        }
+        in.skipAll("ONLINE", "OFFLINE", "IGNORE");
+        if (!in.take("TABLE")) {
+            return otherObject();
+        }
+        redefinesTables = true;
+        boolean ifExists = in.take("IF", "EXISTS");
+        Name table = in.table();
+        in.skipWait();
+        return new AlterTable(table, ifExists, AlterTableParser.parse(in));
+    }
+
+    private Sql drop() {
+        if (in.takeAny("DATABASE", "SCHEMA")) {
+            in.take("IF", "EXISTS");
+            return new DropDatabase(in.name());
+        }
+        boolean temporary = in.take("TEMPORARY");
+        if (in.atAny("TABLE", "TABLES", "SEQUENCE")) {
+            Form form = form(temporary);
+            in.take("IF", "EXISTS");
+            return new DropTables(in.tables(), form);
+        }
+        in.takeAny("ONLINE", "OFFLINE");
+        if (!in.take("INDEX")) {
+            return otherObject();
+        }
+        redefinesTables = true;
+        in.take("IF", "EXISTS");
+        String index = in.name();
+        in.expect("ON");
+        return new AlterTable(in.table(), false, List.of(new Clause.DropIndex(index)));
+    }
+
+    private Form form(boolean temporary) {
+        redefinesTables = true;
+        boolean sequence = in.next().is("SEQUENCE");
+        return temporary ? Form.TEMPORARY : sequence ? Form.SEQUENCE : Form.TABLE;
+    }
+
+    private Sql rename() {
+        redefinesTables = true;
+        boolean ifExists = in.take("IF", "EXISTS");
+        var moves = new ArrayList<Move>();
+        do {
+            Name from = in.table();
+            in.skipWait();
+            in.expect("TO");
+            moves.add(new Move(from, in.table()));
+        } while (in.take(","));
+        if (!in.atEnd()) {
+            throw in.unclear();
+        }
+        return new RenameTables(moves, ifExists);
+    }
+
+    private List<Clause> databaseOptions() {
+        var options = new ArrayList<Clause>();
+        try {
+            while (!in.atEnd()) {
+                options.add(OptionParser.parse(in));
+            }
+        } catch (UnclearException e) {
+            options.add(new Clause.Unclear(e.why()));
+        }
+        return options;
+    }
+
+    /** CREATE, ALTER, DROP or RENAME of something that is no table, index or database. */
+    private Sql otherObject() {
+        if (in.atAny("USER", "ROLE", "SERVER")) {
+            return new Account();
+        }
+        // ALGORITHM, DEFINER and SQL SECURITY may come first.
+        while (!in.takeAny("VIEW", "TRIGGER", "PROCEDURE", "FUNCTION", "EVENT", "PACKAGE", "SEQUENCE", "LIBRARY")) {
+            if (in.atEnd()) {
+                return other();
+            }
+            if (in.next().is("TABLE")) {
+                redefinesTables = true; // A kind of table that is new to us, such as CREATE EXTERNAL TABLE.
+                throw in.unclear();
+            }
+        }
+        if (!in.take("IF", "NOT", "EXISTS")) {
+            in.take("IF", "EXISTS");
+        }
+        return new Other(List.of(in.table()));
+    }
+
+    private static Sql other() {
+        return new Other(List.of());
+    }
+}

@@ -1,0 +1,70 @@
+package canal.worker.schema.sql;
+
+import canal.worker.schema.sql.Token.Kind;
+import java.util.HashSet;
+import java.util.Locale;
+import java.util.Set;
+
+/** What can be told from a statement's tokens alone, so also from one that cannot be parsed. */
+public final class Scans {
+    private static final int SUMMARY_LENGTH = 160;
+
+    private Scans() {}
+
+    /** Its beginning, with no string and no comment in it, since those may hold a secret. */
+    public static String summary(String text, Dialect dialect) {
+        var in = new Tokens(text, dialect, "");
+        var summary = new StringBuilder();
+        boolean spaced = false;
+        while (!in.atEnd() && summary.length() <= SUMMARY_LENGTH) {
+            summary.append(spaced && !in.atAny(",", ".", ")") ? " " : "");
+            spaced = !in.atAny("(", ".");
+            summary.append(in.next().shown());
+        }
+        return summary.length() > SUMMARY_LENGTH ? summary.substring(0, SUMMARY_LENGTH) + "..." : summary.toString();
+    }
+
+    /** Whether the first word, if the text holds all of it, rules out that the statement defines anything. */
+    public static boolean beginsHarmlessly(String beginning, Dialect dialect) {
+        var in = new Tokens(beginning, dialect, "");
+        return in.peek().kind() == Kind.WORD
+                && in.peek(1).kind() != Kind.END
+                && !in.atAny("CREATE", "ALTER", "DROP", "RENAME", "SET");
+    }
+
+    /** Whether it is MariaDB's SET STATEMENT with a mode of its own, which is logged but not used for parsing. */
+    public static boolean setsOwnMode(String text, Dialect dialect) {
+        var in = new Tokens(text, dialect, "");
+        if (in.take("SET", "STATEMENT")) {
+            while (!in.atEnd() && !in.at("FOR")) {
+                if (in.next().text().equalsIgnoreCase("sql_mode")) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    /** Whether it tells an engine such as FEDERATED, CONNECT or Spider how to log in to another server. */
+    public static boolean namesRemoteLogin(String text, Dialect dialect) {
+        var in = new Tokens(text, dialect, "");
+        while (in.peek().kind() != Kind.END) {
+            boolean login = in.atAny("CONNECTION", "OPTION_LIST", "PASSWORD", "REMOTE_PASSWORD");
+            boolean engine = in.next().is("ENGINE");
+            in.take("=");
+            if ((login && in.peek().kind() == Kind.STRING) || (engine && in.peek().text().equalsIgnoreCase("SPIDER"))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    static Set<String> words(String text, Dialect dialect) {
+        var in = new Tokens(text, dialect, "");
+        var words = new HashSet<String>();
+        while (in.peek().kind() != Kind.END) {
+            words.add(in.next().text().toLowerCase(Locale.ROOT));
+        }
+        return words;
+    }
+}

@@ -1,0 +1,180 @@
+package canal.worker.schema.sql;
+
+import canal.worker.schema.sql.Token.Kind;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+
+/** A place in a statement, with the moves that every part of the grammar makes. */
+final class Tokens {
+    private final Lexer lexer;
+    private final Dialect dialect;
+    private final String database;
+    private final List<Token> ahead = new ArrayList<>();
+    private int depth;
+
+    Tokens(String text, Dialect dialect, String database) {
+        this.lexer = new Lexer(text, dialect);
+        this.dialect = dialect;
+        this.database = database;
+    }
+
+    Dialect dialect() {
+        return dialect;
+    }
+
+    String defaultDatabase() {
+        return database;
+    }
+
+    Token peek() {
+        return peek(0);
+    }
+
+    Token peek(int distance) {
+        while (ahead.size() <= distance) {
+            ahead.add(lexer.next());
+        }
+        return ahead.get(distance);
+    }
+
+    Token next() {
+        Token token = peek();
+        ahead.removeFirst();
+        depth += token.is("(") ? 1 : token.is(")") ? -1 : 0;
+        return token;
+    }
+
+    /** The next token in upper case if it is a word or a symbol, or else empty. Does not move. */
+    String keyword() {
+        Token token = peek();
+        return token.kind() == Kind.WORD || token.kind() == Kind.SYMBOL
+                ? token.text().toUpperCase(Locale.ROOT)
+                : "";
+    }
+
+    boolean atEnd() {
+        return peek().kind() == Kind.END || peek().is(";");
+    }
+
+    /** Whether these keywords or symbols come next, in this order. */
+    boolean at(String... sequence) {
+        for (int distance = 0; distance < sequence.length; distance++) {
+            if (!peek(distance).is(sequence[distance])) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    boolean atAny(String... choices) {
+        for (String choice : choices) {
+            if (peek().is(choice)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    boolean take(String... sequence) {
+        if (!at(sequence)) {
+            return false;
+        }
+        for (var _ : sequence) {
+            next();
+        }
+        return true;
+    }
+
+    boolean takeAny(String... choices) {
+        if (!atAny(choices)) {
+            return false;
+        }
+        next();
+        return true;
+    }
+
+    void skipAll(String... choices) {
+        while (atAny(choices)) {
+            next();
+        }
+    }
+
+    void expect(String... sequence) {
+        if (!take(sequence)) {
+            throw unclear();
+        }
+    }
+
+    String name() {
+        // The replacement character stands for bytes that we may read otherwise than the server did.
+        if (!peek().isName() || peek().text().contains("\uFFFD")) {
+            throw unclear();
+        }
+        return next().text();
+    }
+
+    /** A name that may also be written as a string, as those of character sets may. */
+    String nameOrString() {
+        return peek().kind() == Kind.STRING ? next().text() : name();
+    }
+
+    Name table() {
+        take(".");
+        String first = name();
+        return take(".") ? new Name(first, name()) : new Name(database, first);
+    }
+
+    List<Name> tables() {
+        var tables = new ArrayList<Name>();
+        do {
+            tables.add(table());
+        } while (take(","));
+        return tables;
+    }
+
+    long number() {
+        if (peek().kind() != Kind.NUMBER || !peek().text().matches("\\d{1,18}")) {
+            throw unclear();
+        }
+        return Long.parseLong(next().text());
+    }
+
+    /** MariaDB's way to bound the wait for a lock. */
+    void skipWait() {
+        if (!take("NOWAIT") && at("WAIT") && peek(1).kind() == Kind.NUMBER) {
+            next();
+            next();
+        }
+    }
+
+    /** Skips one token, or a whole group if the token opens one. */
+    void skip() {
+        int start = depth;
+        do {
+            next();
+        } while (depth > start && peek().kind() != Kind.END);
+    }
+
+    /** How many parentheses are open. */
+    int depth() {
+        return depth;
+    }
+
+    /** Moves to the comma or parenthesis that ends an item of the list at this depth. */
+    void skipItem(int listDepth) {
+        while (!atEnd() && !(depth <= listDepth && atAny(",", ")"))) {
+            next();
+        }
+    }
+
+    void skipRest() {
+        while (!atEnd()) {
+            next();
+        }
+    }
+
+    UnclearException unclear() {
+        return new UnclearException("it is not understood at " + peek().shown());
+    }
+}
