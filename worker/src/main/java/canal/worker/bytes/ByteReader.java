@@ -28,6 +28,11 @@ public final class ByteReader {
                 "The binlog is damaged: " + what + ". Check the file with mysqlbinlog, or read from another replica.");
     }
 
+    /** The offset of the next byte in the array. */
+    public int position() {
+        return position;
+    }
+
     public int remaining() {
         return end - position;
     }

@@ -1,0 +1,62 @@
+package canal.worker.format;
+
+import canal.worker.row.Operation;
+import canal.worker.schema.Statement;
+
+/** Canal's kinds of change, with their numbers on the wire. */
+enum EventType {
+    INSERT(1),
+    UPDATE(2),
+    DELETE(3),
+    CREATE(4),
+    ALTER(5),
+    ERASE(6),
+    QUERY(7),
+    TRUNCATE(8),
+    RENAME(9),
+    CINDEX(10),
+    DINDEX(11);
+
+    private final int number;
+
+    EventType(int number) {
+        this.number = number;
+    }
+
+    static EventType of(Operation operation) {
+        return switch (operation) {
+            case INSERT -> INSERT;
+            case UPDATE -> UPDATE;
+            case DELETE -> DELETE;
+        };
+    }
+
+    static EventType of(Statement statement) {
+        return switch (statement.kind()) {
+            case CREATE_TABLE -> CREATE;
+            case ALTER_TABLE, MINOR_ALTER_TABLE -> ALTER;
+            case DROP_TABLE -> ERASE;
+            case TRUNCATE -> TRUNCATE;
+            case RENAME -> RENAME;
+            case CREATE_INDEX -> CINDEX;
+            case DROP_INDEX -> DINDEX;
+            case DATABASE, OTHER, ANNOTATION -> QUERY;
+            case INSERT, REPLACE -> INSERT;
+            case UPDATE -> UPDATE;
+            case DELETE -> DELETE;
+            case ACCOUNT -> throw new IllegalArgumentException("statements about accounts are never delivered");
+        };
+    }
+
+    static boolean isDdl(Statement statement) {
+        return switch (of(statement)) {
+            case INSERT, UPDATE, DELETE -> false;
+            case QUERY -> statement.kind() != Statement.Kind.ANNOTATION;
+            case CREATE, ALTER, ERASE, TRUNCATE, RENAME, CINDEX, DINDEX -> true;
+        };
+    }
+
+    int number() {
+        return number;
+    }
+}

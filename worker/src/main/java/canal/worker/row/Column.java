@@ -1,0 +1,24 @@
+package canal.worker.row;
+
+import canal.worker.row.value.ValueFormat;
+
+/**
+ * A column of a row image.
+ *
+ * @param index its position in the table, from 0
+ * @param spelling its type as the server spells it, such as {@code int unsigned}
+ * @param delivered false if it is filtered out, or is one of the server's own
+ */
+public record Column(
+        int index, String name, DataType type, String spelling, Key key, boolean delivered, ValueFormat format) {
+    public enum Key {
+        NONE,
+        DECLARED,
+        /** Added by a managed service to a table with no primary key. */
+        IMPLICIT
+    }
+
+    public boolean isKey() {
+        return key != Key.NONE;
+    }
+}

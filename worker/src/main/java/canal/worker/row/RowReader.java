@@ -1,0 +1,128 @@
+package canal.worker.row;
+
+import static canal.worker.bytes.ByteReader.damaged;
+
+import canal.worker.bytes.ByteReader;
+import canal.worker.bytes.ByteWriter;
+import canal.worker.bytes.Zlib;
+import canal.worker.row.value.ValueWriter;
+import java.time.ZoneId;
+import java.util.Arrays;
+
+/** Walks the rows of one event after another, reusing its two images. It belongs to one thread. */
+public final class RowReader {
+    private static final byte[] NO_BYTES = {};
+    private static final int PARTIAL_JSON_OPTION = 1;
+
+    private final RowImage before;
+    private final RowImage after;
+
+    private Operation operation = Operation.INSERT;
+    private boolean mayHoldPartialJson;
+    private byte[] bytes = NO_BYTES;
+    private int start;
+    private int position;
+    private int rowsRead;
+
+    /** @param zone in which a TIMESTAMP is shown */
+    public RowReader(ZoneId zone) {
+        var values = new ValueWriter(zone);
+        before = new RowImage(values, null);
+        after = new RowImage(values, before);
+    }
+
+    /** Moves to just before the event's first row. */
+    public void open(RowsEvent event) {
+        byte[] body = event.body();
+        operation = event.operation();
+        mayHoldPartialJson = event.mayHoldPartialJson();
+        bytes = event.isCompressed() ? Zlib.inflate(body, event.rowsOffset(), body.length) : body;
+        start = event.isCompressed() ? 0 : event.rowsOffset();
+        before.open(event, operation == Operation.INSERT ? RowImage.NO_BITMAP : event.beforeBitmap(), bytes);
+        after.open(event, operation == Operation.DELETE ? RowImage.NO_BITMAP : event.afterBitmap(), bytes);
+        rewind();
+    }
+
+    public void rewind() {
+        position = start;
+        rowsRead = 0;
+    }
+
+    /** Lets go of the event, which may be huge. */
+    public void release() {
+        bytes = NO_BYTES;
+        before.release();
+        after.release();
+    }
+
+    /** Moves to the next row, if there is one. */
+    public boolean next() {
+        if (position == bytes.length) {
+            // Under MINIMAL images, a row that sets no column is logged as no bytes at all.
+            boolean rowOfDefaults = rowsRead == 0 && operation == Operation.INSERT && after.isEmpty();
+            rowsRead += rowOfDefaults ? 1 : 0;
+            return rowOfDefaults;
+        }
+        int row = position;
+        position = before.locate(position);
+        position = mayHoldPartialJson ? locatePartialAfter() : after.locate(position);
+        if (position == row) {
+            throw damaged("a row event has data but no columns");
+        }
+        rowsRead++;
+        return true;
+    }
+
+    public int rowsRead() {
+        return rowsRead;
+    }
+
+    /** The bytes that the event's rows take, once inflated. */
+    public int size() {
+        return bytes.length - start;
+    }
+
+    /** Empty for an insert. */
+    public RowImage before() {
+        return before;
+    }
+
+    /** Empty for a delete. */
+    public RowImage after() {
+        return after;
+    }
+
+    /**
+     * Whether a column of the after image has another value than before, or was not in the before image.
+     *
+     * @param scratch is written to, and left as it was
+     */
+    public boolean changed(Column column, ByteWriter scratch) {
+        if (!before.has(column) || before.isNull(column) != after.isNull(column)) {
+            return true;
+        }
+        if (after.isNull(column) || after.hasSameBytes(column, before)) {
+            return false;
+        }
+        return !column.format().hasManySpellings() || !hasSameText(column, scratch);
+    }
+
+    private boolean hasSameText(Column column, ByteWriter scratch) {
+        int first = scratch.length();
+        before.writeText(column, scratch);
+        int second = scratch.length();
+        after.writeText(column, scratch);
+        boolean same = Arrays.equals(scratch.array(), first, second, scratch.array(), second, scratch.length());
+        scratch.truncate(first);
+        return same;
+    }
+
+    private int locatePartialAfter() {
+        var in = new ByteReader(bytes, position, bytes.length - position);
+        long options = in.packed();
+        if ((options & ~PARTIAL_JSON_OPTION) != 0) {
+            throw damaged("a row has the unknown value options " + options);
+        }
+        return options == 0 ? after.locate(in.position()) : after.locateWithPartialJson(in.position());
+    }
+}

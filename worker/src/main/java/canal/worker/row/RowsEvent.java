@@ -1,0 +1,118 @@
+package canal.worker.row;
+
+import static canal.worker.bytes.ByteReader.damaged;
+
+import canal.worker.bytes.ByteReader;
+import org.jspecify.annotations.Nullable;
+
+/** A row event whose header has been read, and whose rows have not. It owns its bytes and never changes them. */
+public final class RowsEvent {
+    private static final int WRITE_V1 = 23;
+    private static final int UPDATE_V1 = 24;
+    private static final int DELETE_V1 = 25;
+    private static final int WRITE = 30;
+    private static final int UPDATE = 31;
+    private static final int DELETE = 32;
+    private static final int PARTIAL_UPDATE = 39;
+    private static final int COMPRESSED_WRITE_V1 = 166;
+    private static final int COMPRESSED_UPDATE_V1 = 167;
+    private static final int COMPRESSED_DELETE_V1 = 168;
+    private static final int COMPRESSED_WRITE = 169;
+    private static final int COMPRESSED_UPDATE = 170;
+    private static final int COMPRESSED_DELETE = 171;
+
+    private static final int TABLE_ID_BYTES = 6;
+
+    private final int type;
+    private final Operation operation;
+    private final byte[] body;
+    private final TableLayout layout;
+    private final long tableId;
+    private final int firstBitmap;
+    private final int lastBitmap;
+    private final int rows;
+
+    private RowsEvent(int type, Operation operation, byte[] body, TableLayout layout) {
+        this.type = type;
+        this.operation = operation;
+        this.body = body;
+        this.layout = layout;
+        var in = new ByteReader(body);
+        tableId = in.unsigned(TABLE_ID_BYTES);
+        in.skip(2); // Flags.
+        if (type >= COMPRESSED_WRITE || (type >= WRITE && type <= PARTIAL_UPDATE)) {
+            in.skip(in.u16() - 2L); // Version 2's extra data, whose length counts itself.
+        }
+        long columns = in.packed();
+        if (columns != layout.columns().size()) {
+            throw damaged("a row event of %s has %d columns, and its table map has %d"
+                    .formatted(layout.name(), columns, layout.columns().size()));
+        }
+        firstBitmap = in.position();
+        in.skip(operation == Operation.UPDATE ? Math.ceilDiv(columns, Byte.SIZE) : 0);
+        lastBitmap = in.position();
+        in.skip(Math.ceilDiv(columns, Byte.SIZE));
+        rows = in.position();
+    }
+
+    /** @param body the event without its header and checksum */
+    public static RowsEvent parse(int eventType, byte[] body, TableLayout layout) {
+        Operation operation = operationOf(eventType);
+        if (operation == null) {
+            throw new IllegalArgumentException("event type " + eventType + " holds no rows");
+        }
+        return new RowsEvent(eventType, operation, body, layout);
+    }
+
+    /** Null unless it is the type of a row event. */
+    public static @Nullable Operation operationOf(int eventType) {
+        return switch (eventType) {
+            case WRITE_V1, WRITE, COMPRESSED_WRITE_V1, COMPRESSED_WRITE -> Operation.INSERT;
+            case UPDATE_V1, UPDATE, PARTIAL_UPDATE, COMPRESSED_UPDATE_V1, COMPRESSED_UPDATE -> Operation.UPDATE;
+            case DELETE_V1, DELETE, COMPRESSED_DELETE_V1, COMPRESSED_DELETE -> Operation.DELETE;
+            default -> null;
+        };
+    }
+
+    public Operation operation() {
+        return operation;
+    }
+
+    public TableLayout layout() {
+        return layout;
+    }
+
+    public long tableId() {
+        return tableId;
+    }
+
+    /** The bytes that it holds on to. */
+    public int size() {
+        return body.length;
+    }
+
+    byte[] body() {
+        return body;
+    }
+
+    /** Where the bitmap of the columns in each before image starts. */
+    int beforeBitmap() {
+        return firstBitmap;
+    }
+
+    int afterBitmap() {
+        return lastBitmap;
+    }
+
+    int rowsOffset() {
+        return rows;
+    }
+
+    boolean isCompressed() {
+        return type >= COMPRESSED_WRITE_V1;
+    }
+
+    boolean mayHoldPartialJson() {
+        return type == PARTIAL_UPDATE;
+    }
+}

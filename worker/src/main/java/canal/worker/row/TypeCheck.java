@@ -1,0 +1,71 @@
+package canal.worker.row;
+
+/** Decides whether a declared type could have produced all that a table map says about a column. */
+final class TypeCheck {
+    private TypeCheck() {}
+
+    static boolean fits(DeclaredType declared, LoggedColumn logged) {
+        boolean sameSign = !logged.type.isNumber() || logged.unsigned == null || logged.unsigned == declared.unsigned();
+        boolean sameCharset = !logged.type.isString() || logged.charset == null || logged.charset.equals(declared.charset());
+        return sameSign && sameCharset && hasSameShape(declared, logged);
+    }
+
+    private static boolean hasSameShape(DeclaredType declared, LoggedColumn logged) {
+        BinlogType type = logged.type;
+        int length = declared.length();
+        long bytes = (long) length * declared.charset().maxBytesPerCharacter();
+        return switch (declared.type()) {
+            case TINYINT -> type == BinlogType.TINY;
+            case SMALLINT -> type == BinlogType.SHORT;
+            case MEDIUMINT -> type == BinlogType.INT24;
+            case INT -> type == BinlogType.LONG;
+            case BIGINT -> type == BinlogType.LONGLONG;
+            case DECIMAL -> type == BinlogType.DECIMAL && logged.length == length && logged.scale == declared.scale();
+            case FLOAT -> type == BinlogType.FLOAT;
+            case DOUBLE -> type == BinlogType.DOUBLE;
+            case BIT -> type == BinlogType.BIT && logged.length == length;
+            case YEAR -> type == BinlogType.YEAR;
+            case DATE -> type == BinlogType.DATE;
+            // The old forms do not log their scale.
+            case TIME -> type == BinlogType.OLD_TIME || (type == BinlogType.TIME && logged.scale == length);
+            case DATETIME -> type == BinlogType.OLD_DATETIME || (type == BinlogType.DATETIME && logged.scale == length);
+            case TIMESTAMP -> type == BinlogType.OLD_TIMESTAMP || (type == BinlogType.TIMESTAMP && logged.scale == length);
+            case ENUM -> type == BinlogType.ENUM && logged.length == (length < 256 ? 1 : 2) && sameMembers(declared, logged);
+            case SET -> type == BinlogType.SET && logged.length == setBytes(length) && sameMembers(declared, logged);
+            case CHAR, BINARY -> isFixed(logged, bytes);
+            case UUID, INET6 -> isFixed(logged, 16);
+            case INET4 -> isFixed(logged, 4);
+            case VARCHAR, VARBINARY -> isVarying(logged, bytes);
+            case TINYTEXT, TINYBLOB -> isBlob(logged, 1);
+            case TEXT, BLOB -> isBlob(logged, 2);
+            case MEDIUMTEXT, MEDIUMBLOB -> isBlob(logged, 3);
+            case LONGTEXT, LONGBLOB -> isBlob(logged, 4);
+            case JSON -> type == BinlogType.JSON;
+            case VECTOR -> type == BinlogType.VECTOR && (logged.dimensions == null || logged.dimensions == length);
+            case GEOMETRY, POINT, LINESTRING, POLYGON, MULTIPOINT, MULTILINESTRING, MULTIPOLYGON, GEOMCOLLECTION ->
+                type == BinlogType.GEOMETRY && (logged.geometry == null || logged.geometry == declared.type());
+        };
+    }
+
+    private static boolean isFixed(LoggedColumn logged, long bytes) {
+        return logged.type == BinlogType.STRING && logged.length == bytes;
+    }
+
+    private static boolean isVarying(LoggedColumn logged, long bytes) {
+        return (logged.type == BinlogType.VARCHAR || logged.type == BinlogType.COMPRESSED_VARCHAR)
+                && logged.maxBytes() == bytes;
+    }
+
+    private static boolean isBlob(LoggedColumn logged, int lengthBytes) {
+        return (logged.type == BinlogType.BLOB || logged.type == BinlogType.COMPRESSED_BLOB)
+                && logged.length == lengthBytes;
+    }
+
+    private static int setBytes(int members) {
+        return members > Integer.SIZE ? Long.BYTES : Math.ceilDiv(members, Byte.SIZE);
+    }
+
+    private static boolean sameMembers(DeclaredType declared, LoggedColumn logged) {
+        return logged.members == null || LoggedSpelling.of(logged).equals(declared.spelling());
+    }
+}

@@ -1,0 +1,38 @@
+package canal.worker.row.value;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/** A JSON value. It stays in its stored bytes until a partial update reaches into it. */
+sealed interface Json permits StoredJson, Json.Members, Json.Elements {
+    /** The same value in a form that can be changed. A scalar is returned as it is. */
+    default Json editable() {
+        if (!(this instanceof StoredJson stored) || !stored.isContainer()) {
+            return this;
+        }
+        StoredJson.Container container = stored.open();
+        if (container.isObject()) {
+            SortedMap<String, Json> members = new TreeMap<>(Members.STORED_ORDER);
+            for (int i = 0; i < container.count(); i++) {
+                members.put(container.key(i).asKey(), container.value(i));
+            }
+            return new Members(members);
+        }
+        List<Json> elements = new ArrayList<>(container.count());
+        for (int i = 0; i < container.count(); i++) {
+            elements.add(container.value(i));
+        }
+        return new Elements(elements);
+    }
+
+    /** @param byKey each char of a key is one byte of its UTF-8, so that keys sort as the server sorts them */
+    record Members(SortedMap<String, Json> byKey) implements Json {
+        static final Comparator<String> STORED_ORDER =
+                Comparator.comparingInt(String::length).thenComparing(Comparator.naturalOrder());
+    }
+
+    record Elements(List<Json> list) implements Json {}
+}

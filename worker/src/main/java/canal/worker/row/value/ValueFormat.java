@@ -1,0 +1,44 @@
+package canal.worker.row.value;
+
+import canal.worker.charset.CharacterSet;
+
+/**
+ * All that is needed to find the end of a column's value and to read it.
+ *
+ * @param lengthBytes the size of the length that precedes each value, or 0 if all values have one size
+ * @param size the size of each value; with a length, the size to which a value is padded, or 0
+ * @param precision the digits of a DECIMAL
+ * @param scale the digits after the point of a DECIMAL or a time
+ */
+public record ValueFormat(Storage storage, int lengthBytes, int size, int precision, int scale, CharacterSet charset) {
+    public static ValueFormat fixed(Storage storage, int size) {
+        return new ValueFormat(storage, 0, size, 0, 0, CharacterSet.binary());
+    }
+
+    public static ValueFormat decimal(int precision, int scale) {
+        return new ValueFormat(
+                Storage.DECIMAL, 0, Decimals.size(precision, scale), precision, scale, CharacterSet.binary());
+    }
+
+    public static ValueFormat temporal(Storage storage, int scale) {
+        return new ValueFormat(storage, 0, Temporals.size(storage, scale), 0, scale, CharacterSet.binary());
+    }
+
+    public static ValueFormat variable(Storage storage, int lengthBytes, CharacterSet charset) {
+        return new ValueFormat(storage, lengthBytes, 0, 0, 0, charset);
+    }
+
+    public static ValueFormat padded(Storage storage, int size) {
+        return new ValueFormat(storage, 1, size, 0, 0, CharacterSet.binary());
+    }
+
+    /** Whether the text may hold any character, and not just the digits and punctuation of a number or a time. */
+    public boolean isFreeText() {
+        return lengthBytes > 0;
+    }
+
+    /** Whether one value can be stored in several ways. */
+    public boolean hasManySpellings() {
+        return storage == Storage.JSON || storage == Storage.COMPRESSED_STRING;
+    }
+}
