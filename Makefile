@@ -30,11 +30,11 @@ quick:
 
 # The compiler's checks run only on what it compiles, so this starts clean.
 lint:
-	$(MVN) --quiet -Plint clean:clean@classes spotless:check test-compile
+	$(MVN) --quiet -Plint,bench clean:clean@classes spotless:check test-compile
 	$(call tool,shellcheck)/bin/shellcheck $$(grep -rlE '^#!.*sh$$' .ci e2e/bin packaging)
 
 format:
-	$(MVN) --quiet spotless:apply
+	$(MVN) --quiet -Pbench spotless:apply
 
 long: servers dist
 	$(MVN) test -Dgroups=long -DexcludedGroups=cluster
@@ -43,5 +43,19 @@ servers:
 	e2e/bin/packages servers
 
 clean:
-	$(MVN) --quiet clean
+	$(MVN) --quiet -Pbench clean
 	rm -rf dist
+
+# docs/performance.md gives the method and these settings.
+SIZE ?= 1
+ROUNDS ?= 3
+WORKLOADS ?= bulk,small
+READERS ?= drain,canal-serial,canal-parallel,tcp
+
+.PHONY: bench
+bench: servers dist
+	$(PACKAGE) -Pbench --projects e2e/bench/canal,e2e/bench/debezium,e2e/bench/runner
+	java -XX:+UseSerialGC -Xms1g -Xmx1g -XX:MaxDirectMemorySize=8g --sun-misc-unsafe-memory-access=allow \
+		-Dcanal.root=. -Dbench.size=$(SIZE) -Dbench.rounds=$(ROUNDS) \
+		-Dbench.workloads=$(WORKLOADS) -Dbench.readers=$(READERS) \
+		-cp e2e/bench/runner/target/classes:$$(<e2e/bench/runner/target/classpath) canal.bench.Bench

@@ -222,5 +222,14 @@
         </plugins>
       </build>
     </profile>
+    <!-- The benchmark brings Canal's server and Debezium with it, so only it and the lint build its modules. -->
+    <profile>
+      <id>bench</id>
+      <modules>
+        <module>e2e/bench/canal</module>
+        <module>e2e/bench/debezium</module>
+        <module>e2e/bench/runner</module>
+      </modules>
+    </profile>
   </profiles>
 </project>

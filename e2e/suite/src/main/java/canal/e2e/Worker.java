@@ -119,6 +119,10 @@ public final class Worker implements AutoCloseable {
         return scratch.read("stderr");
     }
 
+    public Path outputFile() {
+        return scratch.resolve("stdout");
+    }
+
     /** The whole lines on standard output, of every run so far. */
     public List<String> output() {
         String text = scratch.read("stdout");
@@ -190,7 +194,7 @@ public final class Worker implements AutoCloseable {
                         stateFolder().toString(),
                         "--http-port",
                         Integer.toString(httpPort))
-                .redirectOutput(Redirect.appendTo(scratch.resolve("stdout").toFile()))
+                .redirectOutput(Redirect.appendTo(outputFile().toFile()))
                 .redirectError(Redirect.appendTo(scratch.resolve("stderr").toFile()));
         builder.environment().merge("JAVA_OPTS", javaOptions, (inherited, own) -> inherited + " " + own);
         return Child.start(builder);

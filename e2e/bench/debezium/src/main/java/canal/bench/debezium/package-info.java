@@ -1,0 +1,5 @@
+/** Debezium as a program for the benchmark to start. It has a class path of its own. */
+@NullMarked
+package canal.bench.debezium;
+
+import org.jspecify.annotations.NullMarked;

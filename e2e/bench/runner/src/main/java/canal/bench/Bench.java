@@ -1,0 +1,62 @@
+package canal.bench;
+
+import canal.testbed.Tools;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** {@code make bench}. Its settings are the system properties that the Makefile passes. */
+final class Bench {
+    private final double size = Double.parseDouble(System.getProperty("bench.size"));
+    private final int rounds = Integer.parseInt(System.getProperty("bench.rounds"));
+    private final List<Workload> workloads = names("bench.workloads", Workload::valueOf);
+    private final List<Reader> readers = names("bench.readers", Reader::valueOf);
+    private final TcpConsumer client = new TcpConsumer();
+
+    void main() throws IOException, SQLException {
+        var report = new StringBuilder("%d cores, Java %s, medians of %d runs.%n"
+                .formatted(Runtime.getRuntime().availableProcessors(), Runtime.version(), rounds));
+        for (Workload workload : workloads) {
+            String name = workload.name().toLowerCase(Locale.ROOT);
+            System.err.printf("Writing the %s workload%n", name);
+            try (var backlog = Backlog.prepare(workload, size)) {
+                report.append("%n**%s**: %d rows in %d MB of binlog%n%n%s"
+                        .formatted(
+                                name,
+                                backlog.rows(),
+                                backlog.bytes() / 1_000_000,
+                                measure(backlog).table()));
+            }
+        }
+        Path file = Tools.repository().resolve("target/bench.md");
+        Files.writeString(file, report);
+        IO.println("%n%s%nWritten to %s".formatted(report, file));
+    }
+
+    private Results measure(Backlog backlog) throws IOException {
+        // Not counted: it warms the client's code and memory, and the server's login cache, for all readers alike.
+        Reader warmUp = readers.contains(Reader.TCP) ? Reader.TCP : readers.getFirst();
+        warmUp.measure(backlog, client);
+
+        var results = new Results();
+        for (int round = 0; round < rounds; round++) {
+            for (Reader reader : round % 2 == 0 ? readers : readers.reversed()) {
+                Measurement measurement = reader.measure(backlog, client);
+                System.err.printf("  %-28s %,11.0f rows/s%n", reader.label(), measurement.rowsPerSecond());
+                results.add(reader, measurement);
+            }
+        }
+        return results;
+    }
+
+    private static <T> List<T> names(String property, Function<String, T> named) {
+        return Stream.of(System.getProperty(property).split(","))
+                .map(name -> named.apply(name.toUpperCase(Locale.ROOT).replace('-', '_')))
+                .toList();
+    }
+}

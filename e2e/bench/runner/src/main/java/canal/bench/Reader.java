@@ -1,0 +1,107 @@
+package canal.bench;
+
+import canal.e2e.Manifest;
+import canal.e2e.Worker;
+import canal.testbed.Ports;
+import java.io.IOException;
+
+/** The programs that are measured, and how each is run and checked. */
+enum Reader {
+    DRAIN("Socket drain"),
+    CANAL_SERIAL("Canal, serial parser, TCP"),
+    CANAL_PARALLEL("Canal, parallel parser, TCP"),
+    TCP("canal-worker, TCP"),
+    DEBEZIUM("Debezium, JSON"),
+    JSON("canal-worker, JSON");
+
+    /** In KiB. Canal answers each GET some 40 ms late, so it is at its best with the largest batches. */
+    private static final int CANAL_BATCH = Integer.getInteger("bench.canalBatch", 32_000);
+
+    /** What the stock client asks for by default. */
+    private static final int WORKER_BATCH = Integer.getInteger("bench.workerBatch", 1000);
+
+    private final String label;
+
+    Reader(String label) {
+        this.label = label;
+    }
+
+    String label() {
+        return label;
+    }
+
+    Measurement measure(Backlog backlog, TcpConsumer client) throws IOException {
+        return switch (this) {
+            case DRAIN -> drain(backlog);
+            case CANAL_SERIAL, CANAL_PARALLEL -> canal(backlog, client, this == CANAL_PARALLEL);
+            case TCP -> workerTcp(backlog, client);
+            case DEBEZIUM -> debezium(backlog);
+            case JSON -> workerJson(backlog);
+        };
+    }
+
+    private static Measurement drain(Backlog backlog) {
+        var stopwatch = new Stopwatch(backlog);
+        try (var drain = Peer.drain(backlog)) {
+            Measurement measurement = stopwatch.time(drain.process(), drain::log, drain.output()::awaitLastRow);
+            String output = drain.output().tail().strip();
+            long bytes = Long.parseLong(output.substring(output.lastIndexOf(' ') + 1));
+            if (bytes < backlog.bytes()) {
+                throw new IllegalStateException("The drain read %d of %d bytes".formatted(bytes, backlog.bytes()));
+            }
+            return measurement;
+        }
+    }
+
+    private static Measurement canal(Backlog backlog, TcpConsumer client, boolean parallel) throws IOException {
+        int port = Ports.free();
+        var stopwatch = new Stopwatch(backlog);
+        try (var canal = Peer.canal(backlog, port, parallel)) {
+            Measurement measurement = stopwatch.time(
+                    canal.process(), canal::log, progress -> client.consume(port, CANAL_BATCH, progress));
+            client.tally().mustEqual(backlog.captured());
+            return measurement;
+        }
+    }
+
+    private static Measurement workerTcp(Backlog backlog, TcpConsumer client) throws IOException {
+        int port = Ports.free();
+        Manifest manifest = manifest(backlog).withTcp(port);
+        var stopwatch = new Stopwatch(backlog);
+        try (var worker = Worker.start(manifest)) {
+            Measurement measurement = stopwatch.time(
+                    worker.process(), worker::log, progress -> client.consume(port, WORKER_BATCH, progress));
+            client.tally().mustEqual(backlog.captured());
+            return measurement;
+        }
+    }
+
+    private static Measurement debezium(Backlog backlog) throws IOException {
+        var stopwatch = new Stopwatch(backlog);
+        try (var debezium = Peer.debezium(backlog)) {
+            JsonLines output = debezium.output();
+            Measurement measurement = stopwatch.time(debezium.process(), debezium::log, output::awaitLastRow);
+            output.tallyDebeziumEvents().mustEqual(backlog.captured());
+            return measurement;
+        }
+    }
+
+    private static Measurement workerJson(Backlog backlog) throws IOException {
+        Manifest manifest = manifest(backlog);
+        var stopwatch = new Stopwatch(backlog);
+        try (var worker = Worker.start(manifest)) {
+            var output = new JsonLines(worker.outputFile());
+            Measurement measurement = stopwatch.time(worker.process(), worker::log, output::awaitLastRow);
+            output.tallyFlatMessages().mustEqual(backlog.captured());
+            return measurement;
+        }
+    }
+
+    /** The peers read without TLS too. All else is as shipped. */
+    private static Manifest manifest(Backlog backlog) {
+        return Manifest.of(TcpConsumer.DESTINATION, backlog.server())
+                .with("sources/0/tls/mode", "Disabled")
+                .including(Backlog.INCLUDE)
+                .startingAt(backlog.start());
+    }
+}
