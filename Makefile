@@ -4,7 +4,7 @@ SHELL := bash
 .DEFAULT_GOAL := dist
 .DELETE_ON_ERROR:
 .NOTPARALLEL:
-.PHONY: dist images test quick lint format long clean servers
+.PHONY: dist images demo test unclustered cluster quick lint format generate long clean servers
 
 tool = $(or $(shell e2e/bin/tool $(1)),$(error $(1) is missing))
 
@@ -14,16 +14,32 @@ export PATH := $(JAVA_HOME)/bin:$(PATH):$(call tool,maven)/bin
 MVN := mvn --batch-mode --no-transfer-progress
 PACKAGE := $(MVN) --quiet --also-make package -Dmaven.test.skip \
 	dependency:build-classpath -DincludeScope=runtime -Dmdep.outputFile=target/classpath
+IN_CLUSTER := $(MVN) --projects e2e/suite --also-make test -Djvm=$(CURDIR)/e2e/cluster/bin/java
 
 dist: target/runtime/release
 	$(PACKAGE) --projects worker
 	packaging/assemble worker dist
 
+images: dist
+	$(PACKAGE) --projects operator
+	packaging/image worker
+	packaging/image operator
+
 target/runtime/release: packaging/runtime $(JAVA_HOME)/release
 	packaging/runtime target/runtime
 
-test: servers lint dist
+demo: $(if $(filter none,$(shell e2e/cluster/provider)),dist,images)
+	$(PACKAGE) --projects e2e/suite
+	@e2e/cluster/bin/java -Dcanal.root=$(CURDIR) --sun-misc-unsafe-memory-access=allow \
+		-cp "e2e/suite/target/classes:$$(<e2e/suite/target/classpath)" canal.e2e.demo.Demo
+
+test: lint unclustered cluster
+
+unclustered: servers dist
 	$(MVN) test -DexcludedGroups=cluster,long
+
+cluster: images
+	$(IN_CLUSTER) -Dgroups=cluster -DexcludedGroups=long
 
 quick:
 	$(MVN) test -DexcludedGroups=server,cluster,long
@@ -31,10 +47,14 @@ quick:
 # The compiler's checks run only on what it compiles, so this starts clean.
 lint:
 	$(MVN) --quiet -Plint,bench clean:clean@classes spotless:check test-compile
-	$(call tool,shellcheck)/bin/shellcheck $$(grep -rlE '^#!.*sh$$' .ci e2e/bin packaging)
+	$(call tool,shellcheck)/bin/shellcheck $$(grep -rlE '^#!.*sh$$' .ci e2e/bin e2e/cluster packaging)
+	$(call tool,kubernetes)/bin/helm lint --quiet --strict --kube-version 1.34 charts/canal-operator
 
 format:
 	$(MVN) --quiet -Pbench spotless:apply
+
+generate:
+	$(MVN) --quiet --projects crds test -Dtest=GeneratedFilesTest -Dcanal.generate=true
 
 long: servers dist
 	$(MVN) test -Dgroups=long -DexcludedGroups=cluster

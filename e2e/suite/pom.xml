@@ -27,6 +27,11 @@
       <groupId>ch.qos.logback</groupId>
       <artifactId>logback-classic</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.testcontainers</groupId>
+      <artifactId>testcontainers-k3s</artifactId>
+      <version>2.0.5</version>
+    </dependency>
 
     <!-- The stock client, less the libraries that its TCP connectors never load. -->
     <dependency>

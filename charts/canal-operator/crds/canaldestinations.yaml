@@ -457,6 +457,7 @@ spec:
                           - type: integer
                           - type: string
                           x-kubernetes-int-or-string: true
+                          pattern: "^[0-9]*\\.?[0-9]+([KMGTPE]i|[numkMGTPE]|[eE][0-9]{1,2})?$"
                         type: object
                       requests:
                         additionalProperties:
@@ -464,6 +465,7 @@ spec:
                           - type: integer
                           - type: string
                           x-kubernetes-int-or-string: true
+                          pattern: "^[0-9]*\\.?[0-9]+([KMGTPE]i|[numkMGTPE]|[eE][0-9]{1,2})?$"
                         type: object
                     type: object
                   tolerations:

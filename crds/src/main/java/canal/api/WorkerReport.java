@@ -1,5 +1,7 @@
 package canal.api;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
@@ -25,6 +27,7 @@ public record WorkerReport(
         List<Subscriber> subscribers) {
 
     public WorkerReport {
+        requireNonNull(role, "role");
         warnings = Defaults.list(warnings);
         sources = Defaults.list(sources);
         subscribers = Defaults.list(subscribers);

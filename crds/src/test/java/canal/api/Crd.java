@@ -18,6 +18,7 @@ import java.util.concurrent.atomic.AtomicReference;
 /** Generates the CRD from the API types, and adds what their annotations cannot say. */
 final class Crd {
     private static final ObjectMapper JSON = new JsonMapper();
+    private static final String QUANTITY = "^[0-9]*\\.?[0-9]+([KMGTPE]i|[numkMGTPE]|[eE][0-9]{1,2})?$";
 
     private Crd() {}
 
@@ -85,6 +86,9 @@ final class Crd {
         field(spec, "pod.affinity")
                 .findValues("weight")
                 .forEach(weight -> ((ObjectNode) weight).put("minimum", 1).put("maximum", 100));
+        for (String amounts : List.of("pod.resources.limits", "pod.resources.requests")) {
+            field(spec, amounts).withObject("/additionalProperties").put("pattern", QUANTITY);
+        }
         for (String list : List.of("tables.include", "tables.exclude")) {
             field(spec, list)
                     .withObject("/items")

@@ -41,7 +41,8 @@ import org.slf4j.LoggerFactory;
 
 @ControllerConfiguration(
         name = Names.MANAGER,
-        maxReconciliationInterval = @MaxReconciliationInterval(interval = StatusWrites.PROGRESS_SECONDS, timeUnit = TimeUnit.SECONDS))
+        maxReconciliationInterval =
+                @MaxReconciliationInterval(interval = StatusWrites.PROGRESS_SECONDS, timeUnit = TimeUnit.SECONDS))
 final class DestinationReconciler implements Reconciler<CanalDestination> {
     private static final Logger LOG = LoggerFactory.getLogger(DestinationReconciler.class);
     private static final Duration RETRY = Duration.ofSeconds(3);
@@ -69,7 +70,8 @@ final class DestinationReconciler implements Reconciler<CanalDestination> {
             validate(destination.getSpec());
             state.keep();
             workers = workers.wanting(keepObjects(destination, objects));
-            for (Worker worker : Rollout.toReplace(workers, destination.getSpec().replicas())) {
+            for (Worker worker :
+                    Rollout.toReplace(workers, destination.getSpec().replicas())) {
                 LOG.info("Replacing pod {}", worker.name());
                 objects.deleteIfUnchanged(worker.pod());
             }
@@ -78,7 +80,8 @@ final class DestinationReconciler implements Reconciler<CanalDestination> {
         } catch (KubernetesClientException e) {
             obstacle = refusal(e);
         }
-        UpdateControl<CanalDestination> update = report(destination, new Observation(workers, state.checkpoint(), obstacle));
+        UpdateControl<CanalDestination> update =
+                report(destination, new Observation(workers, state.checkpoint(), obstacle));
         return obstacle == null ? update : update.rescheduleAfter(RETRY);
     }
 
@@ -101,14 +104,17 @@ final class DestinationReconciler implements Reconciler<CanalDestination> {
         } else {
             objects.keep(ClientService.desired(destination, tcp));
         }
-        String secrets = SecretDigests.digest(SecretKeys.of(destination), name -> objects.cached(Secret.class, name)
-                .or(() -> objects.find(Secret.class, name).map(SecretDigests::digested)));
+        String secrets = SecretDigests.digest(
+                SecretKeys.of(destination),
+                name -> objects.cached(Secret.class, name)
+                        .or(() -> objects.find(Secret.class, name).map(SecretDigests::digested)));
         return objects.keep(WorkerSet.desired(destination, image, secrets));
     }
 
     private static Notice refusal(KubernetesClientException e) {
         String cause = e.getStatus() == null ? e.getMessage() : e.getStatus().getMessage();
-        return new Notice("ApiRequestFailed", "Kubernetes did not accept a request, which will be tried again: " + cause);
+        return new Notice(
+                "ApiRequestFailed", "Kubernetes did not accept a request, which will be tried again: " + cause);
     }
 
     private UpdateControl<CanalDestination> report(CanalDestination destination, Observation observation) {

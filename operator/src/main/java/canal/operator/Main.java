@@ -39,7 +39,8 @@ public final class Main {
         var operator = new Operator(service -> {
             service.withKubernetesClient(client).withConcurrentReconciliationThreads(8);
             if (settings.lease() != null) {
-                service.withLeaderElectionConfiguration(LeaderElectionConfigurationBuilder.aLeaderElectionConfiguration(settings.lease().name())
+                service.withLeaderElectionConfiguration(LeaderElectionConfigurationBuilder.aLeaderElectionConfiguration(
+                                settings.lease().name())
                         .withLeaseNamespace(settings.lease().namespace())
                         .build());
             }

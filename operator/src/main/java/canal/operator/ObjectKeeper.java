@@ -36,16 +36,18 @@ final class ObjectKeeper {
     }
 
     <R extends HasMetadata> Optional<R> cached(Class<R> kind, String name) {
-        var cache = (InformerEventSource<R, CanalDestination>) context.eventSourceRetriever().getEventSourceFor(kind);
+        var cache = (InformerEventSource<R, CanalDestination>)
+                context.eventSourceRetriever().getEventSourceFor(kind);
         return cache.get(new ResourceID(name, destination.getMetadata().getNamespace()));
     }
 
     /** Absence is confirmed with the API server, because the cache lags and holds only labelled objects. */
     <R extends HasMetadata> Optional<R> find(Class<R> kind, String name) {
-        return cached(kind, name).or(() -> Optional.ofNullable(client.resources(kind)
-                .inNamespace(destination.getMetadata().getNamespace())
-                .withName(name)
-                .get()));
+        return cached(kind, name)
+                .or(() -> Optional.ofNullable(client.resources(kind)
+                        .inNamespace(destination.getMetadata().getNamespace())
+                        .withName(name)
+                        .get()));
     }
 
     /** Creates the object or repairs it, and gives it as it now is. */
@@ -78,7 +80,10 @@ final class ObjectKeeper {
 
     /** Sends a JSON merge patch, which replaces whole lists. */
     <R extends HasMetadata> R merge(R object, Object patch) {
-        return client.resource(object).patch(PatchContext.of(PatchType.JSON_MERGE), client.getKubernetesSerialization().asJson(patch));
+        return client.resource(object)
+                .patch(
+                        PatchContext.of(PatchType.JSON_MERGE),
+                        client.getKubernetesSerialization().asJson(patch));
     }
 
     void remove(Class<? extends HasMetadata> kind, String name) {
@@ -88,7 +93,9 @@ final class ObjectKeeper {
     /** A pod that has changed since it was cached may have become the leader, or be its own replacement. */
     void deleteIfUnchanged(HasMetadata object) {
         try {
-            client.resource(object).lockResourceVersion(object.getMetadata().getResourceVersion()).delete();
+            client.resource(object)
+                    .lockResourceVersion(object.getMetadata().getResourceVersion())
+                    .delete();
         } catch (KubernetesClientException e) {
             if (e.getCode() != HTTP_CONFLICT) {
                 throw e;
@@ -98,7 +105,8 @@ final class ObjectKeeper {
 
     void requireOurs(HasMetadata object) throws Obstacle {
         if (!isOurs(object)) {
-            throw new Obstacle("NameTaken",
+            throw new Obstacle(
+                    "NameTaken",
                     "%s %s exists and does not belong to this destination. Remove it, or give the destination another name."
                             .formatted(object.getKind(), object.getMetadata().getName()));
         }
@@ -106,6 +114,8 @@ final class ObjectKeeper {
 
     boolean isOurs(HasMetadata object) {
         return object.hasOwnerReferenceFor(destination)
-                || Metadata.names(destination).labelValue().equals(object.getMetadata().getLabels().get(Names.DESTINATION_LABEL));
+                || Metadata.names(destination)
+                        .labelValue()
+                        .equals(object.getMetadata().getLabels().get(Names.DESTINATION_LABEL));
     }
 }

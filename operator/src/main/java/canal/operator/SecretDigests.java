@@ -26,27 +26,38 @@ final class SecretDigests extends BasicItemStore<Secret> {
     /** The UID is the salt, so that a digest on a pod does not help someone who cannot read the Secret to guess it. */
     static Secret digested(Secret secret) {
         // An annotation may hold the values too: kubectl apply leaves its whole input in one.
-        var digested = new SecretBuilder().withMetadata(secret.getMetadata().edit()
-                .withAnnotations(Map.of())
-                .withManagedFields(List.of())
-                .build());
-        secret.getData().forEach((key, value) -> digested.addToData(key, Hashes.sha256(secret.getMetadata().getUid() + value)));
+        var digested = new SecretBuilder()
+                .withMetadata(secret.getMetadata()
+                        .edit()
+                        .withAnnotations(Map.of())
+                        .withManagedFields(List.of())
+                        .build());
+        secret.getData()
+                .forEach((key, value) -> digested.addToData(
+                        key, Hashes.sha256(secret.getMetadata().getUid() + value)));
         return digested.build();
     }
 
     /** Changes whenever one of these keys does, and only then. */
-    static String digest(Map<String, SortedSet<String>> keysBySecret, Function<String, Optional<Secret>> digestedSecrets) throws Obstacle {
+    static String digest(
+            Map<String, SortedSet<String>> keysBySecret, Function<String, Optional<Secret>> digestedSecrets)
+            throws Obstacle {
         var all = new StringBuilder();
         for (var used : keysBySecret.entrySet()) {
             String name = used.getKey();
-            Map<String, String> digests = digestedSecrets.apply(name)
-                    .orElseThrow(() -> new Obstacle("SecretMissing",
-                            "Secret %s does not exist. Create it in the destination's namespace, with the keys %s.".formatted(name, used.getValue())))
+            Map<String, String> digests = digestedSecrets
+                    .apply(name)
+                    .orElseThrow(() -> new Obstacle(
+                            "SecretMissing",
+                            "Secret %s does not exist. Create it in the destination's namespace, with the keys %s."
+                                    .formatted(name, used.getValue())))
                     .getData();
             for (String key : used.getValue()) {
                 if (!digests.containsKey(key)) {
-                    throw new Obstacle("SecretKeyMissing",
-                            "Secret %s has no key %s, only %s. Add the key, or name one of those.".formatted(name, key, new TreeSet<>(digests.keySet())));
+                    throw new Obstacle(
+                            "SecretKeyMissing",
+                            "Secret %s has no key %s, only %s. Add the key, or name one of those."
+                                    .formatted(name, key, new TreeSet<>(digests.keySet())));
                 }
                 all.append(digests.get(key));
             }

@@ -15,7 +15,10 @@ import org.jspecify.annotations.Nullable;
  * @param namespaces empty for all
  * @param lease where several replicas elect one of them, or null for a single replica
  */
-record Settings(WorkerImage workerImage, Set<String> namespaces, @Nullable LeaseName lease) {
+record Settings(
+        WorkerImage workerImage,
+        Set<String> namespaces,
+        @Nullable LeaseName lease) {
 
     record LeaseName(String namespace, String name) {}
 
@@ -26,12 +29,12 @@ record Settings(WorkerImage workerImage, Set<String> namespaces, @Nullable Lease
         }
         String leaseNamespace = environment.get("LEASE_NAMESPACE");
         return new Settings(
-                new WorkerImage(
-                        image,
-                        environment.getOrDefault("WORKER_PULL_POLICY", "IfNotPresent")),
+                new WorkerImage(image, environment.getOrDefault("WORKER_PULL_POLICY", "IfNotPresent")),
                 Arrays.stream(environment.getOrDefault("WATCH_NAMESPACES", "").split(","))
                         .filter(Predicate.not(String::isBlank))
                         .collect(Collectors.toUnmodifiableSet()),
-                leaseNamespace == null ? null : new LeaseName(leaseNamespace, environment.getOrDefault("LEASE_NAME", Names.MANAGER)));
+                leaseNamespace == null
+                        ? null
+                        : new LeaseName(leaseNamespace, environment.getOrDefault("LEASE_NAME", Names.MANAGER)));
     }
 }

@@ -30,7 +30,8 @@ final class StateKeeper {
         this.destination = destination;
         this.objects = objects;
         this.names = Metadata.names(destination);
-        boolean recorded = destination.getStatus() != null && destination.getStatus().checkpoint() != null;
+        boolean recorded =
+                destination.getStatus() != null && destination.getStatus().checkpoint() != null;
         this.checkpoint = recorded ? Observation.Checkpoint.CREATED : Observation.Checkpoint.NOT_YET;
     }
 
@@ -84,7 +85,8 @@ final class StateKeeper {
         String store = StateObjects.storeOf(found);
         String wanted = StateObjects.storeOf(fresh);
         if (store != null && !store.equals(wanted)) {
-            throw new Obstacle("StateStoreChanged",
+            throw new Obstacle(
+                    "StateStoreChanged",
                     "The state of this destination is in %s, but spec.state names %s. Delete the destination and apply it with the old store, or use another name."
                             .formatted(store, wanted));
         }
@@ -99,7 +101,8 @@ final class StateKeeper {
             requireNotDoomed(found.get());
             keepMetadata(found.get(), StateObjects.credentials(destination));
         } else {
-            throw new Obstacle("NameTaken",
+            throw new Obstacle(
+                    "NameTaken",
                     "Secret %s exists and was not generated for this destination. Name it or another in spec.sink.tcp.credentialsSecretRef."
                             .formatted(names.credentials()));
         }
@@ -112,9 +115,11 @@ final class StateKeeper {
 
     /** What an earlier destination of this name owned is about to be collected, and must not be built on. */
     private void requireNotDoomed(HasMetadata object) throws Obstacle {
-        if (object.getMetadata().getOwnerReferences().stream().anyMatch(owner -> isDestination(owner)
-                && !owner.getUid().equals(destination.getMetadata().getUid()))) {
-            throw new Obstacle("AwaitingDeletion",
+        if (object.getMetadata().getOwnerReferences().stream()
+                .anyMatch(owner -> isDestination(owner)
+                        && !owner.getUid().equals(destination.getMetadata().getUid()))) {
+            throw new Obstacle(
+                    "AwaitingDeletion",
                     "%s %s belongs to a deleted destination of this name. This one starts when Kubernetes has removed it."
                             .formatted(object.getKind(), object.getMetadata().getName()));
         }
@@ -128,10 +133,21 @@ final class StateKeeper {
                         wants.getOwnerReferences().stream())
                 .toList();
         if (!has.getLabels().entrySet().containsAll(wants.getLabels().entrySet())
-                || !has.getAnnotations().entrySet().containsAll(wants.getAnnotations().entrySet())
+                || !has.getAnnotations()
+                        .entrySet()
+                        .containsAll(wants.getAnnotations().entrySet())
                 || !Set.copyOf(has.getOwnerReferences()).equals(Set.copyOf(owners))) {
-            objects.merge(actual, Map.of("metadata", Map.of(
-                    "labels", wants.getLabels(), "annotations", wants.getAnnotations(), "ownerReferences", owners)));
+            objects.merge(
+                    actual,
+                    Map.of(
+                            "metadata",
+                            Map.of(
+                                    "labels",
+                                    wants.getLabels(),
+                                    "annotations",
+                                    wants.getAnnotations(),
+                                    "ownerReferences",
+                                    owners)));
         }
     }
 

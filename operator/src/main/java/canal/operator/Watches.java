@@ -40,10 +40,17 @@ final class Watches {
     }
 
     static List<EventSource<?, CanalDestination>> all(EventSourceContext<CanalDestination> context) {
-        context.getPrimaryCache().addIndexer(BY_LABEL, destination ->
-                List.of(key(destination, Metadata.names(destination).labelValue())));
-        context.getPrimaryCache().addIndexer(BY_SECRET, destination ->
-                SecretKeys.of(destination).keySet().stream().map(name -> key(destination, name)).toList());
+        context.getPrimaryCache()
+                .addIndexer(
+                        BY_LABEL,
+                        destination -> List.of(
+                                key(destination, Metadata.names(destination).labelValue())));
+        context.getPrimaryCache()
+                .addIndexer(
+                        BY_SECRET,
+                        destination -> SecretKeys.of(destination).keySet().stream()
+                                .map(name -> key(destination, name))
+                                .toList());
         return new Watches(context).sources();
     }
 
@@ -65,7 +72,8 @@ final class Watches {
                 watch(InformerEventSourceConfiguration.from(Secret.class, CanalDestination.class)
                         .withItemStore(new SecretDigests())
                         .withInformerListLimit(50L)
-                        .withSecondaryToPrimaryMapper(secret -> indexed(BY_SECRET, key(secret, secret.getMetadata().getName())))));
+                        .withSecondaryToPrimaryMapper(secret -> indexed(
+                                BY_SECRET, key(secret, secret.getMetadata().getName())))));
     }
 
     private <R extends HasMetadata> InformerEventSourceConfiguration.Builder<R> labelled(Class<R> kind) {
@@ -74,16 +82,21 @@ final class Watches {
                 .withSecondaryToPrimaryMapper(this::destinationsOf);
     }
 
-    private <R extends HasMetadata> InformerEventSource<R, CanalDestination> watch(InformerEventSourceConfiguration.Builder<R> configuration) {
-        return new InformerEventSource<>(configuration.withNamespacesInheritedFromController().build(), context);
+    private <R extends HasMetadata> InformerEventSource<R, CanalDestination> watch(
+            InformerEventSourceConfiguration.Builder<R> configuration) {
+        return new InformerEventSource<>(
+                configuration.withNamespacesInheritedFromController().build(), context);
     }
 
     private Set<ResourceID> destinationsOf(HasMetadata object) {
-        return indexed(BY_LABEL, key(object, object.getMetadata().getLabels().getOrDefault(Names.DESTINATION_LABEL, "")));
+        return indexed(
+                BY_LABEL, key(object, object.getMetadata().getLabels().getOrDefault(Names.DESTINATION_LABEL, "")));
     }
 
     private Set<ResourceID> indexed(String index, String key) {
-        return context.getPrimaryCache().byIndex(index, key).stream().map(ResourceID::fromResource).collect(Collectors.toSet());
+        return context.getPrimaryCache().byIndex(index, key).stream()
+                .map(ResourceID::fromResource)
+                .collect(Collectors.toSet());
     }
 
     private static String key(HasMetadata neighbour, String name) {
@@ -92,7 +105,9 @@ final class Watches {
 
     /** Leaders write the content of these objects every few seconds, and that is no concern of the operator's. */
     private static boolean metadataChanged(HasMetadata now, HasMetadata before) {
-        return !now.getMetadata().getOwnerReferences().equals(before.getMetadata().getOwnerReferences())
+        return !now.getMetadata()
+                        .getOwnerReferences()
+                        .equals(before.getMetadata().getOwnerReferences())
                 || !Objects.equals(StateObjects.storeOf(now), StateObjects.storeOf(before));
     }
 }

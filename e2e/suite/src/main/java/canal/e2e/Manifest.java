@@ -3,8 +3,13 @@ package canal.e2e;
 import canal.testbed.MysqlServer;
 import com.fasterxml.jackson.core.JsonPointer;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.MappingIterator;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,6 +40,20 @@ public final class Manifest {
                 .with("sources/0/passwordSecretRef", Map.of("name", name + "-mysql", "key", "password"))
                 .withSecret(name + "-mysql", Map.of("password", MysqlServer.CAPTURE_PASSWORD))
                 .with("sink", Map.of("stdout", Map.of()));
+    }
+
+    /** The CanalDestination in a file, without its Secrets. */
+    public static Manifest read(Path file) {
+        try (MappingIterator<ObjectNode> documents =
+                new YAMLMapper().readerFor(ObjectNode.class).readValues(file.toFile())) {
+            return documents.readAll().stream()
+                    .filter(document -> document.path("kind").asText().equals("CanalDestination"))
+                    .map(destination -> new Manifest(destination, Map.of()))
+                    .findFirst()
+                    .orElseThrow();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     /** Sets a field of the spec, such as {@code sources/0/start/from}, to a scalar, list or map. */

@@ -19,13 +19,16 @@ public final class ClientService {
         Names names = Metadata.names(destination);
         ServiceOptions options = destination.getSpec().service();
         return new ServiceBuilder()
-                .withMetadata(Metadata.owned(destination, names.service()).withAnnotations(options.annotations()).build())
+                .withMetadata(Metadata.owned(destination, names.service())
+                        .withAnnotations(options.annotations())
+                        .build())
                 .withNewSpec()
-                .withType(switch (options.type()) {
-                    case CLUSTER_IP -> "ClusterIP";
-                    case NODE_PORT -> "NodePort";
-                    case LOAD_BALANCER -> "LoadBalancer";
-                })
+                .withType(
+                        switch (options.type()) {
+                            case CLUSTER_IP -> "ClusterIP";
+                            case NODE_PORT -> "NodePort";
+                            case LOAD_BALANCER -> "LoadBalancer";
+                        })
                 .addToSelector(names.selector())
                 .addToSelector(Names.ROLE_LABEL, Names.LEADER)
                 .addNewPort()

@@ -25,7 +25,9 @@ public final class StateObjects {
 
     public static Lease lease(CanalDestination destination) {
         return new LeaseBuilder()
-                .withMetadata(Metadata.retained(destination, Metadata.names(destination).lease()).build())
+                .withMetadata(Metadata.retained(
+                                destination, Metadata.names(destination).lease())
+                        .build())
                 .withNewSpec()
                 .endSpec()
                 .build();
@@ -34,7 +36,8 @@ public final class StateObjects {
     public static ConfigMap checkpoint(CanalDestination destination) {
         StateSpec.Etcd etcd = destination.getSpec().state().etcd();
         return new ConfigMapBuilder()
-                .withMetadata(Metadata.retained(destination, Metadata.names(destination).checkpoint())
+                .withMetadata(Metadata.retained(
+                                destination, Metadata.names(destination).checkpoint())
                         .addToLabels(Names.COMPONENT_LABEL, COMPONENT)
                         .addToAnnotations(Names.STORE_ANNOTATION, etcd == null ? "kubernetes" : "etcd:" + etcd.prefix())
                         .build())

@@ -26,7 +26,16 @@ public final class WorkerAccess {
         return new RoleBuilder()
                 .withMetadata(metadata(destination))
                 .withRules(
-                        rule("coordination.k8s.io", "leases", List.of(names.lease()), "get", "list", "watch", "create", "update", "patch"),
+                        rule(
+                                "coordination.k8s.io",
+                                "leases",
+                                List.of(names.lease()),
+                                "get",
+                                "list",
+                                "watch",
+                                "create",
+                                "update",
+                                "patch"),
                         rule("", "configmaps", List.of(names.checkpoint()), "get", "list", "watch", "update", "patch"),
                         rule("", "configmaps", names.chunks(), "get", "create", "update", "patch", "delete"),
                         rule("", "pods", names.pods(), "get", "list", "watch", "patch"))
@@ -43,10 +52,16 @@ public final class WorkerAccess {
     }
 
     private static PolicyRule rule(String group, String resource, List<String> names, String... verbs) {
-        return new PolicyRuleBuilder().withApiGroups(group).withResources(resource).withResourceNames(names).withVerbs(verbs).build();
+        return new PolicyRuleBuilder()
+                .withApiGroups(group)
+                .withResources(resource)
+                .withResourceNames(names)
+                .withVerbs(verbs)
+                .build();
     }
 
     private static ObjectMeta metadata(CanalDestination destination) {
-        return Metadata.owned(destination, Metadata.names(destination).workers()).build();
+        return Metadata.owned(destination, Metadata.names(destination).workers())
+                .build();
     }
 }

@@ -71,11 +71,20 @@ final class WorkerContainer {
     }
 
     private static EnvVar fromPod(String name, String field) {
-        return new EnvVarBuilder().withName(name).withNewValueFrom().withNewFieldRef("v1", field).endValueFrom().build();
+        return new EnvVarBuilder()
+                .withName(name)
+                .withNewValueFrom()
+                .withNewFieldRef("v1", field)
+                .endValueFrom()
+                .build();
     }
 
     private static ContainerPort port(String name, int number) {
-        return new ContainerPortBuilder().withName(name).withProtocol("TCP").withContainerPort(number).build();
+        return new ContainerPortBuilder()
+                .withName(name)
+                .withProtocol("TCP")
+                .withContainerPort(number)
+                .build();
     }
 
     private static Probe probe(String path, int periodSeconds, int failures) {

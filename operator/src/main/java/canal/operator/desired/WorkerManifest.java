@@ -16,9 +16,11 @@ final class WorkerManifest {
         spec.remove(List.of("replicas", "pod", "service"));
         spec.withObject("/state").remove("deletionPolicy");
         if (SecretKeys.generatesCredentials(destination.getSpec())) {
-            spec.withObject("/sink/tcp/credentialsSecretRef").put("name", Metadata.names(destination).credentials());
+            spec.withObject("/sink/tcp/credentialsSecretRef")
+                    .put("name", Metadata.names(destination).credentials());
         }
-        ObjectNode manifest = spec.objectNode().put("apiVersion", destination.getApiVersion()).put("kind", destination.getKind());
+        ObjectNode manifest =
+                spec.objectNode().put("apiVersion", destination.getApiVersion()).put("kind", destination.getKind());
         manifest.putObject("metadata")
                 .put("name", destination.getMetadata().getName())
                 .put("namespace", destination.getMetadata().getNamespace());

@@ -25,7 +25,7 @@ public final class WorkerSet {
 
     private WorkerSet() {}
 
-    /** @param secretsDigest changes when a Secret that the workers read does */
+    /** The digest is part of the template, so that a change to a Secret makes the pods outdated. */
     public static StatefulSet desired(CanalDestination destination, WorkerImage image, String secretsDigest) {
         Names names = Metadata.names(destination);
         return new StatefulSetBuilder()
@@ -77,7 +77,9 @@ public final class WorkerSet {
                 .withTolerations(options.tolerations())
                 .withAffinity(spread(options.affinity(), names))
                 .withPriorityClassName(options.priorityClassName())
-                .withImagePullSecrets(options.imagePullSecrets().stream().map(secret -> new LocalObjectReference(secret.name())).toList())
+                .withImagePullSecrets(options.imagePullSecrets().stream()
+                        .map(secret -> new LocalObjectReference(secret.name()))
+                        .toList())
                 .build();
     }
 

@@ -33,7 +33,11 @@ final class WorkerVolumes {
         return List.of(
                 manifest(),
                 secrets(SecretKeys.of(destination)),
-                new VolumeBuilder().withName(TMP).withNewEmptyDir().endEmptyDir().build());
+                new VolumeBuilder()
+                        .withName(TMP)
+                        .withNewEmptyDir()
+                        .endEmptyDir()
+                        .build());
     }
 
     private static VolumeMount mount(String name, String path) {
@@ -56,7 +60,8 @@ final class WorkerVolumes {
         var volume = new VolumeBuilder().withName(SECRETS).withNewProjected();
         keysBySecret.forEach((name, keys) -> {
             var secret = volume.addNewSource().withNewSecret().withName(name);
-            keys.forEach(key -> secret.addNewItem().withKey(key).withPath(name + "/" + key).endItem());
+            keys.forEach(key ->
+                    secret.addNewItem().withKey(key).withPath(name + "/" + key).endItem());
             secret.endSecret().endSource();
         });
         return volume.endProjected().build();

@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param obstacle what kept the operator from carrying out the spec
  */
-public record Observation(Workers workers, Checkpoint checkpoint, @Nullable Notice obstacle) {
+public record Observation(
+        Workers workers, Checkpoint checkpoint, @Nullable Notice obstacle) {
     public enum Checkpoint {
         NOT_YET,
         CREATED,

@@ -46,7 +46,10 @@ public final class StatusBuilder {
                 List.of(ready(verdict), progressing(), degraded(verdict, warnings)),
                 workers.leader().map(Worker::name).orElse(null),
                 report.map(WorkerReport::epoch).orElse(null),
-                workers.all().stream().filter(Worker::canTakeOver).map(Worker::name).toList(),
+                workers.all().stream()
+                        .filter(Worker::canTakeOver)
+                        .map(Worker::name)
+                        .toList(),
                 report.map(WorkerReport::sources).orElse(List.of()),
                 report.map(WorkerReport::subscribers).orElse(List.of()),
                 now,
@@ -68,7 +71,8 @@ public final class StatusBuilder {
             return new Verdict(Phase.BLOCKED, observation.obstacle());
         }
         if (destination.getSpec().replicas() == 0) {
-            return new Verdict(Phase.STOPPED, new Notice("ScaledToZero", "Raise spec.replicas to resume from the checkpoint."));
+            return new Verdict(
+                    Phase.STOPPED, new Notice("ScaledToZero", "Raise spec.replicas to resume from the checkpoint."));
         }
         return leader.map(StatusBuilder::withIdleLeader).orElseGet(this::withoutLeader);
     }
@@ -76,7 +80,9 @@ public final class StatusBuilder {
     private static Verdict withIdleLeader(Worker leader) {
         return leader.trouble()
                 .map(problem -> new Verdict(Phase.BLOCKED, problem))
-                .orElseGet(() -> new Verdict(Phase.STARTING, new Notice("Connecting", leader.name() + " leads, and is opening its source and sink.")));
+                .orElseGet(() -> new Verdict(
+                        Phase.STARTING,
+                        new Notice("Connecting", leader.name() + " leads, and is opening its source and sink.")));
     }
 
     private Verdict withoutLeader() {
@@ -85,25 +91,31 @@ public final class StatusBuilder {
             return new Verdict(Phase.BLOCKED, trouble.get());
         }
         if (workers.all().isEmpty()) {
-            return new Verdict(Phase.STARTING, new Notice("NoPods",
-                    "No worker pod exists yet. If this lasts, see why with: kubectl describe statefulset " + names.workers()));
+            return new Verdict(
+                    Phase.STARTING,
+                    new Notice(
+                            "NoPods",
+                            "No worker pod exists yet. If this lasts, see why with: kubectl describe statefulset "
+                                    + names.workers()));
         }
-        return new Verdict(Phase.STARTING, workers.all().stream()
-                .filter(worker -> worker.isLabelledLeader() && worker.report() == null && !worker.isLeaving())
-                .findFirst()
-                .map(worker -> new Notice("LeaderNotReporting",
-                        "%s does not answer on port %d. If no standby takes over, check that the operator may reach that port."
-                                .formatted(worker.name(), Names.HTTP_PORT)))
-                .orElse(new Notice("NoLeader", "Waiting for a worker to start and take the lease.")));
+        return new Verdict(
+                Phase.STARTING,
+                workers.all().stream()
+                        .filter(worker -> worker.isLabelledLeader() && worker.report() == null && !worker.isLeaving())
+                        .findFirst()
+                        .map(worker -> new Notice(
+                                "LeaderNotReporting",
+                                "%s does not answer on port %d. If no standby takes over, check that the operator may reach that port."
+                                        .formatted(worker.name(), Names.HTTP_PORT)))
+                        .orElse(new Notice("NoLeader", "Waiting for a worker to start and take the lease.")));
     }
 
     private Notice stateMissing() {
-        return new Notice("StateMissing",
-                """
+        return new Notice("StateMissing", """
                 ConfigMap %1$s has been deleted, so the place to resume is unknown. Restore it from a backup. Or start \
                 afresh from spec.sources[].start, which may skip changes: kubectl -n %2$s create configmap %1$s \
-                --from-literal=%3$s=true"""
-                        .formatted(names.checkpoint(), destination.getMetadata().getNamespace(), Names.FIRST_START_KEY));
+                --from-literal=%3$s=true""".formatted(
+                        names.checkpoint(), destination.getMetadata().getNamespace(), Names.FIRST_START_KEY));
     }
 
     /** A worker's own words come before what Kubernetes says of a pod. */
@@ -135,10 +147,16 @@ public final class StatusBuilder {
             return condition(DestinationStatus.PROGRESSING, false, observation.obstacle());
         }
         int wanted = destination.getSpec().replicas();
-        long done = workers.all().stream().filter(worker -> workers.isCurrent(worker) && worker.isReady() && !worker.isLeaving()).count();
+        long done = workers.all().stream()
+                .filter(worker -> workers.isCurrent(worker) && worker.isReady() && !worker.isLeaving())
+                .count();
         boolean moving = done != wanted || workers.all().size() != wanted;
-        return condition(DestinationStatus.PROGRESSING, moving,
-                new Notice(moving ? "UpdatingPods" : "UpToDate", "%d of %d pods are up to date and ready.".formatted(done, wanted)));
+        return condition(
+                DestinationStatus.PROGRESSING,
+                moving,
+                new Notice(
+                        moving ? "UpdatingPods" : "UpToDate",
+                        "%d of %d pods are up to date and ready.".formatted(done, wanted)));
     }
 
     private Condition degraded(Verdict verdict, List<Notice> warnings) {
@@ -147,7 +165,10 @@ public final class StatusBuilder {
                 .or(() -> Optional.ofNullable(observation.obstacle()))
                 .or(this::firstTrouble)
                 .or(() -> warnings.stream().findFirst());
-        return condition(DestinationStatus.DEGRADED, worst.isPresent(), worst.orElse(new Notice("Healthy", "Nothing needs attention.")));
+        return condition(
+                DestinationStatus.DEGRADED,
+                worst.isPresent(),
+                worst.orElse(new Notice("Healthy", "Nothing needs attention.")));
     }
 
     private Condition condition(String type, boolean holds, Notice notice) {
@@ -156,7 +177,8 @@ public final class StatusBuilder {
                 .withType(type)
                 .withStatus(status)
                 .withReason(notice.reason())
-                .withMessage(notice.message().substring(0, Math.min(notice.message().length(), MAX_MESSAGE)))
+                .withMessage(
+                        notice.message().substring(0, Math.min(notice.message().length(), MAX_MESSAGE)))
                 .withObservedGeneration(generation)
                 .withLastTransitionTime(previous(type)
                         .filter(condition -> condition.getStatus().equals(status))

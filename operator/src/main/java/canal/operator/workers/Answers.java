@@ -23,13 +23,17 @@ record Answers(@Nullable WorkerReport report, int misses) {
     }
 
     private Optional<WorkerReport> gist() {
-        return Optional.ofNullable(report).map(whole -> new WorkerReport(
-                whole.role(),
-                whole.streaming(),
-                whole.epoch(),
-                whole.problem(),
-                whole.warnings(),
-                List.of(),
-                whole.subscribers().stream().map(subscriber -> new WorkerReport.Subscriber(subscriber.id(), subscriber.filter(), "", 0)).toList()));
+        return Optional.ofNullable(report)
+                .map(whole -> new WorkerReport(
+                        whole.role(),
+                        whole.streaming(),
+                        whole.epoch(),
+                        whole.problem(),
+                        whole.warnings(),
+                        List.of(),
+                        whole.subscribers().stream()
+                                .map(subscriber ->
+                                        new WorkerReport.Subscriber(subscriber.id(), subscriber.filter(), "", 0))
+                                .toList()));
     }
 }

@@ -28,7 +28,8 @@ final class ReportClient implements AutoCloseable {
     /** Completes within the limit, with nothing unless the worker gave a whole report. */
     CompletableFuture<Optional<WorkerReport>> fetch(String address, int port, Duration limit) {
         String host = address.contains(":") ? "[" + address + "]" : address;
-        var request = HttpRequest.newBuilder(URI.create("http://" + host + ":" + port + Names.STATUS_PATH)).build();
+        var request = HttpRequest.newBuilder(URI.create("http://" + host + ":" + port + Names.STATUS_PATH))
+                .build();
         var response = http.sendAsync(request, BodyHandlers.limiting(BodyHandlers.ofString(), MAX_BYTES));
         return response.thenApply(ReportClient::parse)
                 .orTimeout(limit.toMillis(), TimeUnit.MILLISECONDS)
@@ -39,7 +40,9 @@ final class ReportClient implements AutoCloseable {
     }
 
     private static Optional<WorkerReport> parse(HttpResponse<String> response) {
-        return response.statusCode() == 200 ? Optional.of(JSON.unmarshal(response.body(), WorkerReport.class)) : Optional.empty();
+        return response.statusCode() == 200
+                ? Optional.of(JSON.unmarshal(response.body(), WorkerReport.class))
+                : Optional.empty();
     }
 
     @Override

@@ -13,8 +13,11 @@ public final class Rollout {
         if (workers.revision() == null) {
             return List.of();
         }
-        List<Worker> outdated = workers.all().stream().filter(worker -> !worker.isLeaving() && !workers.isCurrent(worker)).toList();
-        List<Worker> idle = outdated.stream().filter(worker -> !mayBeServing(worker)).toList();
+        List<Worker> outdated = workers.all().stream()
+                .filter(worker -> !worker.isLeaving() && !workers.isCurrent(worker))
+                .toList();
+        List<Worker> idle =
+                outdated.stream().filter(worker -> !mayBeServing(worker)).toList();
         if (!idle.isEmpty()) {
             return idle;
         }

@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A worker pod, and its latest report if it answers. */
 public record Worker(Pod pod, @Nullable WorkerReport report) {
-    private static final Set<String> PULL_FAILURES = Set.of("ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName");
+    private static final Set<String> PULL_FAILURES =
+            Set.of("ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName");
 
     public String name() {
         return pod.getMetadata().getName();
@@ -42,7 +43,8 @@ public record Worker(Pod pod, @Nullable WorkerReport report) {
 
     public boolean isReady() {
         return pod.getStatus().getConditions().stream()
-                .anyMatch(condition -> condition.getType().equals("Ready") && condition.getStatus().equals("True"));
+                .anyMatch(condition -> condition.getType().equals("Ready")
+                        && condition.getStatus().equals("True"));
     }
 
     /** What the worker says is wrong, or else what keeps its pod from running. */
@@ -50,31 +52,42 @@ public record Worker(Pod pod, @Nullable WorkerReport report) {
         if (report != null) {
             return Optional.ofNullable(report.problem());
         }
-        return isLeaving() ? Optional.empty() : unschedulable().or(() -> container().flatMap(this::failure));
+        return isLeaving()
+                ? Optional.empty()
+                : unschedulable().or(() -> container().flatMap(this::failure));
     }
 
     boolean isRunning() {
         return pod.getStatus().getPodIP() != null
-                && container().map(ContainerStatus::getState).map(ContainerState::getRunning).isPresent();
+                && container()
+                        .map(ContainerStatus::getState)
+                        .map(ContainerState::getRunning)
+                        .isPresent();
     }
 
     private Optional<ContainerStatus> container() {
-        return pod.getStatus().getContainerStatuses().stream().filter(status -> status.getName().equals(Names.CONTAINER)).findFirst();
+        return pod.getStatus().getContainerStatuses().stream()
+                .filter(status -> status.getName().equals(Names.CONTAINER))
+                .findFirst();
     }
 
     private Optional<Notice> unschedulable() {
         return pod.getStatus().getConditions().stream()
                 .filter(condition -> "Unschedulable".equals(condition.getReason()))
                 .findFirst()
-                .map(condition -> new Notice("PodUnschedulable",
-                        "No node can take pod %s. Change spec.pod or add a node. %s".formatted(name(), condition.getMessage())));
+                .map(condition -> new Notice(
+                        "PodUnschedulable",
+                        "No node can take pod %s. Change spec.pod or add a node. %s"
+                                .formatted(name(), condition.getMessage())));
     }
 
     private Optional<Notice> failure(ContainerStatus container) {
         ContainerStateWaiting waiting = container.getState().getWaiting();
         if (waiting != null && waiting.getReason() != null && PULL_FAILURES.contains(waiting.getReason())) {
-            return Optional.of(new Notice("ImagePullFailed",
-                    "Pod %s cannot pull %s. Check the chart's worker.image and spec.pod.imagePullSecrets.".formatted(name(), container.getImage())));
+            return Optional.of(new Notice(
+                    "ImagePullFailed",
+                    "Pod %s cannot pull %s. Check the chart's worker.image and spec.pod.imagePullSecrets."
+                            .formatted(name(), container.getImage())));
         }
         return Optional.ofNullable(container.getState().getTerminated())
                 .or(() -> Optional.ofNullable(container.getLastState()).map(ContainerState::getTerminated))
@@ -84,9 +97,12 @@ public record Worker(Pod pod, @Nullable WorkerReport report) {
 
     private Notice exit(ContainerStateTerminated exit) {
         if ("OOMKilled".equals(exit.getReason())) {
-            return new Notice("OutOfMemory", "Pod %s passed its memory limit. Raise it in spec.pod.resources.".formatted(name()));
+            return new Notice(
+                    "OutOfMemory", "Pod %s passed its memory limit. Raise it in spec.pod.resources.".formatted(name()));
         }
-        return new Notice("WorkerCrashed",
-                "The worker in pod %s ended with code %d. See why with: kubectl logs --previous %s".formatted(name(), exit.getExitCode(), name()));
+        return new Notice(
+                "WorkerCrashed",
+                "The worker in pod %s ended with code %d. See why with: kubectl logs --previous %s"
+                        .formatted(name(), exit.getExitCode(), name()));
     }
 }

@@ -37,11 +37,14 @@ public final class WorkerPoller extends AbstractEventSource<Worker, CanalDestina
     private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(
             Thread.ofPlatform().name("worker-poller").daemon().factory());
 
-    public WorkerPoller(InformerEventSource<Pod, CanalDestination> pods, Function<Pod, Set<ResourceID>> destinationsOf) {
+    public WorkerPoller(
+            InformerEventSource<Pod, CanalDestination> pods, Function<Pod, Set<ResourceID>> destinationsOf) {
         super(Worker.class);
         this.pods = pods;
         this.destinationsOf = destinationsOf;
-        pods.addIndexer(BY_DESTINATION, pod -> List.of(key(pod, pod.getMetadata().getLabels().get(Names.DESTINATION_LABEL))));
+        pods.addIndexer(
+                BY_DESTINATION,
+                pod -> List.of(key(pod, pod.getMetadata().getLabels().get(Names.DESTINATION_LABEL))));
     }
 
     @Override
@@ -68,7 +71,9 @@ public final class WorkerPoller extends AbstractEventSource<Worker, CanalDestina
     }
 
     private @Nullable WorkerReport latest(Pod pod) {
-        return answersByUid.getOrDefault(pod.getMetadata().getUid(), Answers.NONE).report();
+        return answersByUid
+                .getOrDefault(pod.getMetadata().getUid(), Answers.NONE)
+                .report();
     }
 
     private void pollAll() {
@@ -77,9 +82,14 @@ public final class WorkerPoller extends AbstractEventSource<Worker, CanalDestina
         }
         try {
             List<Pod> running = pods.list(WorkerPoller::isRunning).toList();
-            answersByUid.keySet().retainAll(running.stream().map(pod -> pod.getMetadata().getUid()).collect(Collectors.toSet()));
+            answersByUid
+                    .keySet()
+                    .retainAll(running.stream()
+                            .map(pod -> pod.getMetadata().getUid())
+                            .collect(Collectors.toSet()));
             for (Pod pod : running) {
-                var _ = client.fetch(pod.getStatus().getPodIP(), Names.HTTP_PORT, INTERVAL).thenAcceptAsync(report -> record(pod, report), timer);
+                var _ = client.fetch(pod.getStatus().getPodIP(), Names.HTTP_PORT, INTERVAL)
+                        .thenAcceptAsync(report -> record(pod, report), timer);
             }
         } catch (RuntimeException e) {
             // An exception would cancel the schedule, and every status would then go stale.

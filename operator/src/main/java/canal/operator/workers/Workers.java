@@ -22,16 +22,21 @@ public record Workers(List<Worker> all, @Nullable String revision) {
 
     /** The StatefulSet's revision counts once its controller has seen the latest template. */
     public Workers wanting(StatefulSet set) {
-        boolean seen = set.getStatus() != null && set.getMetadata().getGeneration().equals(set.getStatus().getObservedGeneration());
+        boolean seen = set.getStatus() != null
+                && set.getMetadata().getGeneration().equals(set.getStatus().getObservedGeneration());
         return new Workers(all, seen ? set.getStatus().getUpdateRevision() : null);
     }
 
     /** Reports are seconds old, so two may claim to lead. The later term does. */
     public Optional<Worker> leader() {
-        return all.stream().filter(Worker::leads).max(Comparator.comparingLong(worker -> requireNonNull(worker.report()).epoch()));
+        return all.stream()
+                .filter(Worker::leads)
+                .max(Comparator.comparingLong(
+                        worker -> requireNonNull(worker.report()).epoch()));
     }
 
     public boolean isCurrent(Worker worker) {
-        return revision != null && revision.equals(worker.pod().getMetadata().getLabels().get(REVISION_LABEL));
+        return revision != null
+                && revision.equals(worker.pod().getMetadata().getLabels().get(REVISION_LABEL));
     }
 }

@@ -1,0 +1,89 @@
+package canal.operator;
+
+import canal.api.CanalDestination;
+import canal.api.Names;
+import canal.api.WorkerReport;
+import canal.api.WorkerReport.Notice;
+import canal.operator.desired.WorkerImage;
+import canal.operator.workers.Worker;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Destinations, pods and reports for tests. */
+public final class Fixtures {
+    public static final KubernetesSerialization JSON = new KubernetesSerialization();
+    public static final WorkerImage IMAGE = new WorkerImage("worker:test", "Never");
+    public static final String OLD = "old";
+    public static final String NEW = "new";
+    public static final Notice PROBLEM = new Notice("LoginRefused", "Mend the password.");
+
+    private Fixtures() {}
+
+    /** A valid manifest, in which the given fields of the spec are added or replaced. */
+    public static ObjectNode manifest(String fields) {
+        ObjectNode manifest = JSON.unmarshal("""
+                apiVersion: canal-operator.io/v1alpha1
+                kind: CanalDestination
+                metadata: {name: orders}
+                spec:
+                  sources: [{host: mysql, username: canal}]
+                  sink: {tcp: {}}
+                """, ObjectNode.class);
+        manifest.withObject("/spec").setAll(JSON.unmarshal("---\n{" + fields + "}", ObjectNode.class));
+        return manifest;
+    }
+
+    public static CanalDestination destination(String fields) {
+        CanalDestination destination = JSON.convertValue(manifest(fields), CanalDestination.class);
+        destination.getMetadata().setNamespace("shop");
+        destination.getMetadata().setGeneration(1L);
+        return destination;
+    }
+
+    public static WorkerReport leading(long epoch, String position, @Nullable Notice problem) {
+        var source = new WorkerReport.Source("main", position, null, 0);
+        var subscriber = new WorkerReport.Subscriber("1001", "", position, 0);
+        return new WorkerReport(
+                WorkerReport.Role.LEADER,
+                problem == null,
+                epoch,
+                problem,
+                List.of(),
+                List.of(source),
+                List.of(subscriber));
+    }
+
+    public static Worker leader(int ordinal, String revision) {
+        return new Worker(labelled(readyPod(ordinal, revision)), leading(1, "binlog.000001:4", null));
+    }
+
+    public static Worker standby(int ordinal, String revision) {
+        return new Worker(readyPod(ordinal, revision), WorkerReport.standby(null));
+    }
+
+    /** A worker that does not report, and whose pod has this status. */
+    public static Worker silent(int ordinal, String revision, String status) {
+        return new Worker(JSON.unmarshal("""
+                apiVersion: v1
+                kind: Pod
+                metadata: {name: orders-worker-%d, labels: {controller-revision-hash: %s}}
+                status: {%s}
+                """.formatted(ordinal, revision, status), Pod.class), null);
+    }
+
+    public static Pod readyPod(int ordinal, String revision) {
+        return silent(ordinal, revision, "conditions: [{type: Ready, status: 'True'}]")
+                .pod();
+    }
+
+    public static Pod labelled(Pod pod) {
+        return pod.edit()
+                .editMetadata()
+                .addToLabels(Names.ROLE_LABEL, Names.LEADER)
+                .endMetadata()
+                .build();
+    }
+}

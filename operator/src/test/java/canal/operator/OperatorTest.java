@@ -1,0 +1,303 @@
+package canal.operator;
+
+import static canal.operator.ControlPlane.ADMIN;
+import static canal.operator.ControlPlane.SERVER;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import canal.api.CanalDestination;
+import canal.api.Names;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.fabric8.kubernetes.api.model.Condition;
+import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Service;
+import io.fabric8.kubernetes.client.dsl.Resource;
+import io.javaoperatorsdk.operator.Operator;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.awaitility.Awaitility;
+import org.awaitility.core.ThrowingRunnable;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The operator, with the chart's rights, against a real API server. */
+@Tag("server")
+class OperatorTest {
+    private static final String PASSWORD =
+            "sources: [{host: h, username: u, passwordSecretRef: {name: mysql, key: password}}]";
+    private static Operator operator;
+
+    private final String namespace = ControlPlane.newNamespace();
+
+    @BeforeAll
+    static void startOperator() {
+        operator = Main.operator(
+                ControlPlane.clientOf("default", Names.MANAGER), new Settings(Fixtures.IMAGE, Set.of(), null));
+        operator.start();
+    }
+
+    @AfterAll
+    static void stopOperator() {
+        operator.stop();
+    }
+
+    @AfterEach
+    void deleteDestination() {
+        orders().delete();
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            service/orders                    | /spec/selector/canal-operator.io~1role         | "standby"
+            service/orders                    | /spec/ports/0/port                             | 1234
+            service/orders                    | /metadata/labels/app.kubernetes.io~1managed-by | "me"
+            statefulset/orders-worker         | /spec/replicas                                 | 5
+            statefulset/orders-worker         | /spec/template/spec/containers/0/image         | "other"
+            poddisruptionbudget/orders-worker | /spec/maxUnavailable                           | 2
+            role/orders-worker                | /rules/1/resourceNames/0                       | "other"
+            rolebinding/orders-worker         | /subjects/0/name                               | "other"
+            """)
+    void anEditIsUndone(String object, String field, String value) {
+        applyAndAwait("", "NoPods");
+        JsonNode wanted = json(object).requiredAt(field);
+
+        kubectl(
+                "patch",
+                object,
+                "--type=json",
+                "--patch=[{op: replace, path: '%s', value: %s}]".formatted(field, value));
+
+        eventually(() -> assertThat(json(object).at(field)).isEqualTo(wanted));
+    }
+
+    @Test
+    void whatIsDeletedComesBackButForTheCheckpoint() {
+        applyAndAwait("", "NoPods");
+        String kinds = "services,statefulsets,poddisruptionbudgets,roles,rolebindings,serviceaccounts,leases,secrets";
+        String all = kubectl("get", kinds, "--output=name");
+
+        kubectl("delete", "configmap", "orders-checkpoint");
+        kubectl("delete", kinds, "--all", "--wait=false");
+
+        eventually(() -> assertThat(kubectl("get", kinds, "--output=name"))
+                .hasLineCount(8)
+                .isEqualTo(all));
+        awaitReason("StateMissing");
+        assertThat(object(ConfigMap.class, "orders-checkpoint").get()).isNull();
+    }
+
+    @Test
+    void aCheckpointDeletedBetweenTwoLivesOfADestinationIsNoFirstStart() {
+        applyAndAwait("", "NoPods");
+        orders().delete();
+        kubectl("delete", "configmap/orders-checkpoint", "statefulset/orders-worker");
+
+        applyAndAwait("", "StateMissing");
+
+        kubectl("create", "configmap", "orders-checkpoint", "--from-literal=firstStart=true");
+        awaitReason("NoPods");
+    }
+
+    @Test
+    void theContentOfStateIsNeverWrittenAndItsOwnerFollowsThePolicy() {
+        applyAndAwait("", "NoPods");
+        assertThat(json("configmap/orders-checkpoint").get("data")).hasToString("{\"firstStart\":\"true\"}");
+        kubectl(
+                "patch",
+                "configmap/orders-checkpoint",
+                "--type=merge",
+                "--patch=data: {firstStart: null, checkpoint: x}");
+        kubectl("patch", "lease/orders-leader", "--type=merge", "--patch=spec: {holderIdentity: x}");
+        List<String> state = List.of("configmap/orders-checkpoint", "lease/orders-leader", "secret/orders-credentials");
+        Supplier<List<JsonNode>> content = () -> state.stream()
+                .map(name -> json(name).<JsonNode>without("metadata"))
+                .toList();
+        List<JsonNode> before = content.get();
+
+        applyAndAwait("state: {deletionPolicy: Delete}", "NoPods");
+        assertThat(state)
+                .allMatch(name -> json(name)
+                        .at("/metadata/ownerReferences/0/name")
+                        .asText()
+                        .equals("orders"));
+        applyAndAwait("", "NoPods");
+        assertThat(state)
+                .allMatch(name -> json(name).at("/metadata/ownerReferences").isEmpty());
+        assertThat(content.get()).isEqualTo(before);
+    }
+
+    @Test
+    void stateThatIsAboutToBeCollectedIsNotBuiltOn() {
+        applyAndAwait("state: {deletionPolicy: Delete}", "NoPods");
+        orders().delete();
+
+        applyAndAwait("", "AwaitingDeletion");
+
+        kubectl(
+                "delete",
+                "statefulset/orders-worker",
+                "configmap/orders-checkpoint",
+                "secret/orders-credentials",
+                "lease/orders-leader");
+        awaitReason("NoPods");
+    }
+
+    @Test
+    void aDestinationThatComesBackWithAnotherStoreIsRefused() {
+        applyAndAwait("", "NoPods");
+        orders().delete();
+
+        applyAndAwait("state: {etcd: {endpoints: ['http://etcd']}}", "StateStoreChanged");
+    }
+
+    @Test
+    void anothersServiceOfTheSameNameIsLeftAlone() {
+        kubectl("create", "service", "clusterip", "orders", "--tcp=80");
+        JsonNode theirs = json("service/orders");
+
+        applyAndAwait("", "NameTaken");
+        applyAndAwait("sink: {stdout: {}}", "NoPods");
+
+        assertThat(json("service/orders")).isEqualTo(theirs);
+    }
+
+    @Test
+    void theServiceFollowsTheSink() {
+        applyAndAwait("", "NoPods");
+        applyAndAwait("sink: {tcp: {port: 2222}}, service: {type: NodePort}", "NoPods");
+        assertThat(json("service/orders").at("/spec/ports").findValuesAsText("port"))
+                .containsExactly("2222");
+        applyAndAwait("", "NoPods");
+        assertThat(json("service/orders").at("/spec/type").asText()).isEqualTo("ClusterIP");
+        applyAndAwait("sink: {stdout: {}}", "NoPods");
+        eventually(() -> assertThat(object(Service.class, "orders").get()).isNull());
+    }
+
+    @Test
+    void aMissingSecretAndKeyAreNamedAndOnlyAKeyInUseChangesThePods() {
+        applyAndAwait(PASSWORD, "SecretMissing");
+        kubectl("create", "secret", "generic", "mysql", "--from-literal=other=1");
+        awaitReason("SecretKeyMissing");
+        kubectl("patch", "secret/mysql", "--patch=stringData: {password: first-secret}");
+        awaitReason("NoPods");
+
+        kubectl("patch", "secret/mysql", "--patch=stringData: {other: '2'}");
+        applyAndAwait(PASSWORD + ", service: {annotations: {a: b}}", "NoPods");
+        assertThat(json("statefulset/orders-worker").at("/metadata/generation").asInt())
+                .isOne();
+
+        kubectl("patch", "secret/mysql", "--patch=stringData: {password: second-secret}");
+        eventually(() -> assertThat(json("statefulset/orders-worker")
+                        .at("/metadata/generation")
+                        .asInt())
+                .isEqualTo(2));
+    }
+
+    @Test
+    void whatKubernetesRefusesIsInTheStatus() {
+        applyAndAwait("pod: {labels: {team: 'not a label'}}", "ApiRequestFailed");
+
+        assertThat(ready().getMessage()).contains("not a label");
+    }
+
+    @Test
+    void aReconciliationThatFindsNothingToDoWritesOnlyTheNewGeneration() {
+        String fields = "pod: {resources: {limits: {cpu: '0.5', memory: 1024Mi}}, tolerations: [{operator: Exists}]}";
+        applyAndAwait(fields, "NoPods");
+        applyAndAwait(fields + ", state: {kubernetes: {}}", "NoPods");
+        List<String> before = patchCounts();
+
+        applyAndAwait(fields, "NoPods");
+
+        assertThat(patchCounts()).isNotEmpty().isEqualTo(before);
+    }
+
+    @Test
+    void workersReachTheirOwnStateAndNothingElse() {
+        applyAndAwait("", "NoPods");
+        List<String> allowed = List.of(
+                "patch configmap/orders-checkpoint",
+                "patch lease/orders-leader",
+                "delete configmap/orders-chunk-0",
+                "patch pod/orders-worker-1");
+        List<String> denied = List.of(
+                "get secret/orders-credentials",
+                "list configmaps",
+                "create configmaps",
+                "delete configmap/orders-checkpoint",
+                "get configmap/users-checkpoint",
+                "patch lease/users-leader",
+                "patch pod/users-worker-0",
+                "delete pod/orders-worker-1",
+                "patch destination/orders");
+
+        allowed.forEach(request -> assertThat(askAsWorker(request)).as(request).contains("yes"));
+        denied.forEach(request ->
+                assertThatThrownBy(() -> askAsWorker(request), request).hasMessageEndingWith("no\n"));
+    }
+
+    private String askAsWorker(String request) {
+        String[] words = request.split(" ", 2);
+        return kubectl(
+                "auth", "can-i", words[0], words[1], "--as=system:serviceaccount:" + namespace + ":orders-worker");
+    }
+
+    private static List<String> patchCounts() {
+        return ADMIN.raw("/metrics")
+                .lines()
+                .filter(line -> line.matches("apiserver_request_total.*verb=\"(APPLY|PATCH)\".*")
+                        && !line.contains("canaldestinations"))
+                .toList();
+    }
+
+    private void applyAndAwait(String fields, String reason) {
+        ControlPlane.apply(namespace, fields);
+        awaitReason(reason);
+    }
+
+    private void awaitReason(String reason) {
+        eventually(() -> assertThat(ready()).hasFieldOrPropertyWithValue("reason", reason));
+    }
+
+    private Condition ready() {
+        CanalDestination destination = orders().get();
+        assertThat(destination.getStatus())
+                .hasFieldOrPropertyWithValue(
+                        "observedGeneration", destination.getMetadata().getGeneration());
+        return destination.getStatus().conditions().getFirst();
+    }
+
+    private Resource<CanalDestination> orders() {
+        return object(CanalDestination.class, "orders");
+    }
+
+    private <T extends HasMetadata> Resource<T> object(Class<T> kind, String name) {
+        return ADMIN.resources(kind).inNamespace(namespace).withName(name);
+    }
+
+    private ObjectNode json(String object) {
+        return Fixtures.JSON.unmarshal(kubectl("get", object, "--output=json"), ObjectNode.class);
+    }
+
+    private String kubectl(String... arguments) {
+        return SERVER.kubectl(Stream.concat(Stream.of("--namespace=" + namespace), Stream.of(arguments))
+                .toArray(String[]::new));
+    }
+
+    private static void eventually(ThrowingRunnable assertion) {
+        Awaitility.await()
+                .atMost(Duration.ofMinutes(1))
+                .pollInterval(Duration.ofMillis(200))
+                .untilAsserted(assertion);
+    }
+}

@@ -1,0 +1,149 @@
+package canal.operator.status;
+
+import static canal.api.DestinationStatus.DEGRADED;
+import static canal.api.DestinationStatus.PROGRESSING;
+import static canal.api.DestinationStatus.READY;
+import static canal.operator.Fixtures.NEW;
+import static canal.operator.Fixtures.OLD;
+import static canal.operator.Fixtures.PROBLEM;
+import static canal.operator.Fixtures.labelled;
+import static canal.operator.Fixtures.leader;
+import static canal.operator.Fixtures.leading;
+import static canal.operator.Fixtures.readyPod;
+import static canal.operator.Fixtures.silent;
+import static canal.operator.Fixtures.standby;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import canal.api.CanalDestination;
+import canal.api.DestinationStatus;
+import canal.api.DestinationStatus.Phase;
+import canal.api.WorkerReport;
+import canal.api.WorkerReport.Notice;
+import canal.operator.Fixtures;
+import canal.operator.workers.Worker;
+import canal.operator.workers.Workers;
+import io.fabric8.kubernetes.api.model.Condition;
+import java.time.Instant;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class StatusTest {
+    private final CanalDestination destination = Fixtures.destination("");
+    private Instant now = Instant.parse("2026-01-01T00:00:00Z");
+
+    @Test
+    void readyMeansThatALeaderStreams() {
+        DestinationStatus status = status(standby(0, NEW), leader(1, NEW));
+
+        assertThat(summary(status)).containsExactly("True Streaming", "False UpToDate", "False Healthy");
+        assertThat(status.leader()).isEqualTo("orders-worker-1");
+        assertThat(status.standbys()).containsExactly("orders-worker-0");
+    }
+
+    @Test
+    void aLeadersProblemIsTheReason() {
+        DestinationStatus status = status(new Worker(readyPod(0, NEW), leading(1, "", PROBLEM)), standby(1, NEW));
+
+        assertThat(status.phase()).isEqualTo(Phase.BLOCKED);
+        assertThat(summary(status)).containsExactly("False LoginRefused", "False UpToDate", "True LoginRefused");
+        assertThat(condition(status, READY).getMessage()).isEqualTo(PROBLEM.message());
+    }
+
+    @Test
+    void aStandbysProblemBlocksOnlyWhenNobodyCanLead() {
+        var troubled = new Worker(readyPod(1, NEW), WorkerReport.standby(PROBLEM));
+
+        assertThat(summary(status(leader(0, NEW), troubled)))
+                .startsWith("True Streaming")
+                .endsWith("True LoginRefused");
+        assertThat(summary(status(standby(0, NEW), troubled))).startsWith("False NoLeader");
+        assertThat(summary(status(silent(0, NEW, ""), troubled))).startsWith("False LoginRefused");
+    }
+
+    @Test
+    void aLeaderThatHasStoppedReportingIsNotReady() {
+        assertThat(summary(status(new Worker(labelled(readyPod(0, NEW)), null), standby(1, NEW))))
+                .startsWith("False LeaderNotReporting");
+    }
+
+    @Test
+    void ofTwoThatClaimToLeadTheLaterTermDoes() {
+        assertThat(status(leader(0, NEW), new Worker(readyPod(1, NEW), leading(2, "", null)))
+                        .leader())
+                .isEqualTo("orders-worker-1");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            PodUnschedulable | conditions: [{type: PodScheduled, status: "False", reason: Unschedulable}]
+            ImagePullFailed  | containerStatuses: [{name: worker, state: {waiting: {reason: ImagePullBackOff}}}]
+            OutOfMemory      | containerStatuses: [{name: worker, state: {waiting: {}}, lastState: {terminated: {reason: OOMKilled}}}]
+            WorkerCrashed    | containerStatuses: [{name: worker, state: {terminated: {exitCode: 1}}}]
+            NoLeader         | containerStatuses: [{name: worker, state: {waiting: {reason: ContainerCreating}}}]
+            """)
+    void aPodThatCannotRunSaysWhy(String reason, String podStatus) {
+        assertThat(summary(status(silent(0, NEW, podStatus)))).startsWith("False " + reason);
+    }
+
+    @Test
+    void anObstacleDoesNotDenyThatOldPodsStream() {
+        var workers = new Workers(List.of(leader(0, OLD)), null);
+
+        assertThat(summary(status(
+                        new Observation(workers, Observation.Checkpoint.CREATED, new Notice("SecretMissing", "")))))
+                .containsExactly("True Streaming", "False SecretMissing", "True SecretMissing");
+    }
+
+    @Test
+    void readyKeepsTheOldGenerationUntilTheLeaderRunsTheNewSpec() {
+        destination.setStatus(status(leader(0, NEW)));
+        destination.getMetadata().setGeneration(5L);
+
+        DestinationStatus rolling = status(leader(0, OLD), standby(1, NEW));
+        assertThat(rolling.observedGeneration()).isEqualTo(5);
+        assertThat(condition(rolling, READY).getObservedGeneration()).isEqualTo(1);
+        assertThat(condition(rolling, PROGRESSING).getStatus()).isEqualTo("True");
+        assertThat(condition(status(leader(1, NEW)), READY).getObservedGeneration())
+                .isEqualTo(5);
+    }
+
+    @Test
+    void newsIsWrittenAtOnceProgressAfterTenSecondsAndNoChangeNever() {
+        DestinationStatus stored = status(leader(0, NEW));
+        destination.setStatus(stored);
+        var moved = new Worker(leader(0, NEW).pod(), leading(1, "binlog.000002:4", null));
+
+        now = now.plusSeconds(9);
+        assertThat(StatusWrites.isDue(stored, status(leader(0, NEW), standby(1, NEW))))
+                .isTrue();
+        assertThat(StatusWrites.isDue(stored, status(moved))).isFalse();
+        now = now.plusSeconds(1);
+        assertThat(StatusWrites.isDue(stored, status(moved))).isTrue();
+        assertThat(StatusWrites.isDue(stored, status(leader(0, NEW)))).isFalse();
+    }
+
+    private DestinationStatus status(Worker... workers) {
+        return status(new Observation(new Workers(List.of(workers), NEW), Observation.Checkpoint.CREATED, null));
+    }
+
+    private DestinationStatus status(Observation observation) {
+        return new StatusBuilder(destination, observation, now).build();
+    }
+
+    private static List<String> summary(DestinationStatus status) {
+        return Stream.of(READY, PROGRESSING, DEGRADED)
+                .map(type -> condition(status, type))
+                .map(condition -> condition.getStatus() + " " + condition.getReason())
+                .toList();
+    }
+
+    private static Condition condition(DestinationStatus status, String type) {
+        return status.conditions().stream()
+                .filter(condition -> condition.getType().equals(type))
+                .findFirst()
+                .orElseThrow();
+    }
+}

@@ -1,0 +1,29 @@
+package canal.operator.workers;
+
+import static canal.operator.Fixtures.PROBLEM;
+import static canal.operator.Fixtures.leading;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+
+class AnswersTest {
+    private final Answers streaming = Answers.of(leading(1, "binlog.000001:4", null));
+
+    @Test
+    void aReportStandsThroughTwoMissedPollsButNotThree() {
+        Answers twice = streaming.missed().missed();
+
+        assertThat(twice.report()).isEqualTo(streaming.report());
+        assertThat(twice.isNewsAfter(streaming)).isFalse();
+        assertThat(twice.missed().report()).isNull();
+        assertThat(twice.missed().isNewsAfter(twice)).isTrue();
+    }
+
+    @Test
+    void aProblemIsNewsAndProgressIsNot() {
+        assertThat(Answers.of(leading(1, "binlog.000001:4", PROBLEM)).isNewsAfter(streaming))
+                .isTrue();
+        assertThat(Answers.of(leading(1, "binlog.000002:99", null)).isNewsAfter(streaming))
+                .isFalse();
+    }
+}
