@@ -9,4 +9,9 @@ import org.jspecify.annotations.Nullable;
  * @param gtid null unless the source is read by GTID
  */
 public record Origin(
-        String file, long offset, long length, long serverId, long epochSeconds, @Nullable GtidFields gtid) {}
+        String file,
+        long offset,
+        long length,
+        long serverId,
+        long epochSeconds,
+        @Nullable GtidFields gtid) {}

@@ -30,7 +30,8 @@ final class CodeTable implements Transcoder {
 
     CodeTable(String name, int maxBytesPerCharacter) {
         this.maxBytesPerCharacter = maxBytesPerCharacter;
-        characters = new char[maxBytesPerCharacter == 1 ? 0x100 : maxBytesPerCharacter == 2 ? LONG_CODES : 2 * LONG_CODES];
+        characters =
+                new char[maxBytesPerCharacter == 1 ? 0x100 : maxBytesPerCharacter == 2 ? LONG_CODES : 2 * LONG_CODES];
         for (char c = 0; c < 0x80; c++) {
             characters[c] = c;
         }

@@ -23,7 +23,9 @@ enum WideUnicode implements Transcoder {
         while (to - at >= unitSize) {
             int codePoint = unit(bytes, at);
             at += unitSize;
-            if (hasPairs && to - at >= unitSize && Character.isSurrogatePair((char) codePoint, (char) unit(bytes, at))) {
+            if (hasPairs
+                    && to - at >= unitSize
+                    && Character.isSurrogatePair((char) codePoint, (char) unit(bytes, at))) {
                 codePoint = Character.toCodePoint((char) codePoint, (char) unit(bytes, at));
                 at += unitSize;
             }

@@ -68,7 +68,12 @@ public final class EntryEncoder implements Encoder {
             case Change.Begin begin -> writeBegin(begin, out);
             case Change.Commit commit -> writeCommit(commit, out);
         }
-        wrap(start, change instanceof Change.Begin ? TRANSACTION_BEGIN : change instanceof Change.Commit ? TRANSACTION_END : ROW_DATA, out);
+        wrap(
+                start,
+                change instanceof Change.Begin
+                        ? TRANSACTION_BEGIN
+                        : change instanceof Change.Commit ? TRANSACTION_END : ROW_DATA,
+                out);
         return count;
     }
 

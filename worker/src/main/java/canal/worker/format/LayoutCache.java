@@ -35,7 +35,8 @@ final class LayoutCache<T> {
     private static long sizeOf(TableLayout layout) {
         long size = 0;
         for (Column column : layout.columns()) {
-            size += BYTES_PER_COLUMN + 4L * (column.name().length() + column.spelling().length());
+            size += BYTES_PER_COLUMN
+                    + 4L * (column.name().length() + column.spelling().length());
         }
         return size;
     }

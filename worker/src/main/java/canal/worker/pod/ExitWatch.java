@@ -69,7 +69,8 @@ final class ExitWatch implements AutoCloseable {
                 .map(ContainerState::getTerminated)
                 .filter(exit -> exit != null && !UNKNOWN.equals(exit.getReason()))
                 .map(ContainerStateTerminated::getFinishedAt)
-                .anyMatch(finished -> finished != null && Instant.parse(finished).isAfter(process.startedAt()));
+                .anyMatch(
+                        finished -> finished != null && Instant.parse(finished).isAfter(process.startedAt()));
     }
 
     @Override

@@ -89,7 +89,8 @@ final class LeaderLabel implements AutoCloseable {
             if (mustTake || !labelled) {
                 takeFromPeers();
             }
-        } else if (labelled && holder.get().filter(by -> !by.seat().equals(self.seat())).isPresent()) {
+        } else if (labelled
+                && holder.get().filter(by -> !by.seat().equals(self.seat())).isPresent()) {
             pods.setRole(self.name(), null);
         }
     }

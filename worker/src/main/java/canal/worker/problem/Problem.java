@@ -21,6 +21,23 @@ public final class Problem extends RuntimeException {
         return reason;
     }
 
+    /** The same problem, with its place in the log. */
+    public Problem at(String place) {
+        return new Problem(reason, "At " + place + ": " + message, getCause());
+    }
+
+    /** Anything that is not a problem already is a fault of ours. */
+    public static Problem of(Throwable failure) {
+        if (failure instanceof Problem problem) {
+            return problem;
+        }
+        return new Problem(
+                Reason.INTERNAL_ERROR,
+                "The worker failed with %s. Nothing was lost. Please report this, with the worker's log."
+                        .formatted(failure.getClass().getSimpleName()),
+                failure);
+    }
+
     @Override
     public String getMessage() {
         return message;

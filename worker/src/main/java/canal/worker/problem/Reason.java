@@ -43,6 +43,15 @@ public enum Reason {
         this.label = label;
     }
 
+    /** Whether the fault lies in one place of the log, so that reading that place again will meet it again. */
+    public boolean isAboutAnEvent() {
+        return switch (this) {
+            case BINLOG_DAMAGED, BINLOG_INCIDENT, EVENT_UNSUPPORTED, EVENT_TOO_LARGE, SCHEMA_UNKNOWN, SCHEMA_MISMATCH ->
+                true;
+            default -> false;
+        };
+    }
+
     public String label() {
         return label;
     }

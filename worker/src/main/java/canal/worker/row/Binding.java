@@ -73,7 +73,9 @@ final class Binding {
             if (extra <= definition.hashedKeys()) {
                 return internal(index, type);
             }
-            if (extra == 1 && definition.implicitKey() != null && defined.stream().noneMatch(ColumnDefinition::key)) {
+            if (extra == 1
+                    && definition.implicitKey() != null
+                    && defined.stream().noneMatch(ColumnDefinition::key)) {
                 return implicitKey(index, definition.implicitKey(), type);
             }
         }
@@ -118,16 +120,16 @@ final class Binding {
     private boolean isInternal(LoggedColumn column) {
         String name = requireNonNull(column.name);
         return map.server().mariaDb()
-                ? column.type == BinlogType.LONGLONG && HASH_COLUMN.matcher(name).matches()
+                ? column.type == BinlogType.LONGLONG
+                        && HASH_COLUMN.matcher(name).matches()
                 : name.startsWith(FUNCTIONAL_INDEX_COLUMN);
     }
 
     private DeclaredType typeWithoutDefinition(LoggedColumn column) {
-        boolean fractionUnknown =
-                switch (column.type) {
-                    case OLD_TIME, OLD_DATETIME, OLD_TIMESTAMP -> map.server().mariaDb();
-                    default -> false;
-                };
+        boolean fractionUnknown = switch (column.type) {
+            case OLD_TIME, OLD_DATETIME, OLD_TIMESTAMP -> map.server().mariaDb();
+            default -> false;
+        };
         if (fractionUnknown
                 || (column.type.isString() && column.charset == null)
                 || (column.type.isNumber() && column.unsigned == null)) {

@@ -19,8 +19,9 @@ record DeclaredType(String spelling, DataType type, int length, int scale, boole
 
     /** Empty if the type or its character set is unknown. */
     static Optional<DeclaredType> of(ColumnDefinition column) {
-        CharacterSet charset =
-                column.charset() == null ? null : CharacterSet.named(column.charset()).orElse(null);
+        CharacterSet charset = column.charset() == null
+                ? null
+                : CharacterSet.named(column.charset()).orElse(null);
         return parse(column.type(), charset);
     }
 

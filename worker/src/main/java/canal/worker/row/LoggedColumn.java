@@ -20,12 +20,24 @@ final class LoggedColumn {
 
     final int scale;
 
-    @Nullable String name;
-    @Nullable Boolean unsigned;
-    @Nullable CharacterSet charset;
-    @Nullable List<byte[]> members;
-    @Nullable DataType geometry;
-    @Nullable Long dimensions;
+    @Nullable
+    String name;
+
+    @Nullable
+    Boolean unsigned;
+
+    @Nullable
+    CharacterSet charset;
+
+    @Nullable
+    List<byte[]> members;
+
+    @Nullable
+    DataType geometry;
+
+    @Nullable
+    Long dimensions;
+
     boolean key;
 
     private LoggedColumn(BinlogType type, int length, int scale) {

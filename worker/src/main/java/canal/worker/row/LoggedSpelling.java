@@ -43,7 +43,8 @@ final class LoggedSpelling {
             case BLOB, COMPRESSED_BLOB -> BLOB_SIZES.get(column.length - 1) + (text ? "text" : "blob");
             case JSON -> "json";
             case VECTOR -> column.dimensions == null ? "vector" : "vector(" + column.dimensions + ")";
-            case GEOMETRY -> requireNonNullElse(column.geometry, DataType.GEOMETRY).sqlName();
+            case GEOMETRY ->
+                requireNonNullElse(column.geometry, DataType.GEOMETRY).sqlName();
         };
     }
 
@@ -51,7 +52,9 @@ final class LoggedSpelling {
         if (column.members == null) {
             return "";
         }
-        return column.members.stream().map(member -> quote(charset.decode(member))).collect(joining(",", "(", ")"));
+        return column.members.stream()
+                .map(member -> quote(charset.decode(member)))
+                .collect(joining(",", "(", ")"));
     }
 
     private static String quote(String member) {

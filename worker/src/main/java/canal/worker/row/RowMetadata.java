@@ -69,7 +69,8 @@ final class RowMetadata {
             case NAMES -> columns.forEach(column -> column.name = field.utf8(field.packed()));
             case SET_MEMBERS -> ofType(BinlogType.SET).forEach(column -> column.members = members(field));
             case ENUM_MEMBERS -> ofType(BinlogType.ENUM).forEach(column -> column.members = members(field));
-            case GEOMETRY_TYPES -> ofType(BinlogType.GEOMETRY).forEach(column -> column.geometry = pick(GEOMETRIES, field));
+            case GEOMETRY_TYPES ->
+                ofType(BinlogType.GEOMETRY).forEach(column -> column.geometry = pick(GEOMETRIES, field));
             case VECTOR_DIMENSIONS -> ofType(BinlogType.VECTOR).forEach(column -> column.dimensions = field.packed());
             case PRIMARY_KEY, PRIMARY_KEY_WITH_PREFIXES -> primaryKey(field, kind == PRIMARY_KEY_WITH_PREFIXES);
             default -> {} // The rest, such as visibility, changes neither values nor labels.

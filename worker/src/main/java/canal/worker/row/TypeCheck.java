@@ -6,7 +6,8 @@ final class TypeCheck {
 
     static boolean fits(DeclaredType declared, LoggedColumn logged) {
         boolean sameSign = !logged.type.isNumber() || logged.unsigned == null || logged.unsigned == declared.unsigned();
-        boolean sameCharset = !logged.type.isString() || logged.charset == null || logged.charset.equals(declared.charset());
+        boolean sameCharset =
+                !logged.type.isString() || logged.charset == null || logged.charset.equals(declared.charset());
         return sameSign && sameCharset && hasSameShape(declared, logged);
     }
 
@@ -29,8 +30,10 @@ final class TypeCheck {
             // The old forms do not log their scale.
             case TIME -> type == BinlogType.OLD_TIME || (type == BinlogType.TIME && logged.scale == length);
             case DATETIME -> type == BinlogType.OLD_DATETIME || (type == BinlogType.DATETIME && logged.scale == length);
-            case TIMESTAMP -> type == BinlogType.OLD_TIMESTAMP || (type == BinlogType.TIMESTAMP && logged.scale == length);
-            case ENUM -> type == BinlogType.ENUM && logged.length == (length < 256 ? 1 : 2) && sameMembers(declared, logged);
+            case TIMESTAMP ->
+                type == BinlogType.OLD_TIMESTAMP || (type == BinlogType.TIMESTAMP && logged.scale == length);
+            case ENUM ->
+                type == BinlogType.ENUM && logged.length == (length < 256 ? 1 : 2) && sameMembers(declared, logged);
             case SET -> type == BinlogType.SET && logged.length == setBytes(length) && sameMembers(declared, logged);
             case CHAR, BINARY -> isFixed(logged, bytes);
             case UUID, INET6 -> isFixed(logged, 16);

@@ -60,7 +60,8 @@ final class Archive {
     void store(Base newBase, List<Step> steps, Function<byte[], String> put) {
         complete = false;
         boolean sameBase = newBase == base;
-        List<String> newBaseNames = sameBase ? baseNames : Pieces.write(out -> new HistoryEncoder(out).base(newBase), put);
+        List<String> newBaseNames =
+                sameBase ? baseNames : Pieces.write(out -> new HistoryEncoder(out).base(newBase), put);
         var kept = new ArrayList<Run>();
         int stored = 0;
         for (Run run : runs) {

@@ -90,7 +90,8 @@ public final class Catalog {
         Key key = settings.key(table.schema(), table.table());
         String charset = draft().database(key).charset();
         try {
-            return new Redefinition(Redefinition.blank(key.name(), charset), create.clauses(), settings.server(), charset)
+            return new Redefinition(
+                            Redefinition.blank(key.name(), charset), create.clauses(), settings.server(), charset)
                     .result(settings);
         } catch (CannotFollowException e) {
             throw invalid(table, e.why());

@@ -65,20 +65,25 @@ final class CatalogReader {
     }
 
     private void readDatabases() {
-        queries.forEachRow(QUERY.formatted("SCHEMA_NAME, DEFAULT_CHARACTER_SET_NAME", "SCHEMATA", "TRUE", "SCHEMA_NAME"), row -> {
-            String unlisted = settings.seesAllOf(text(row, 0)) ? null : Draft.NOT_VISIBLE;
-            edits.add(new Edit(settings.key(text(row, 0), ""), new Entry.Database(charset(row.get(1)), unlisted)));
-        });
+        queries.forEachRow(
+                QUERY.formatted("SCHEMA_NAME, DEFAULT_CHARACTER_SET_NAME", "SCHEMATA", "TRUE", "SCHEMA_NAME"), row -> {
+                    String unlisted = settings.seesAllOf(text(row, 0)) ? null : Draft.NOT_VISIBLE;
+                    edits.add(new Edit(
+                            settings.key(text(row, 0), ""), new Entry.Database(charset(row.get(1)), unlisted)));
+                });
     }
 
     private void readTables() {
         String columns = "TABLE_SCHEMA, TABLE_NAME, TABLE_TYPE, TABLE_COLLATION";
-        queries.forEachRow(QUERY.formatted(columns, "TABLES", "TABLE_TYPE NOT IN ('VIEW', 'TEMPORARY')", "TABLE_SCHEMA"), row -> {
-            var parts = new Parts();
-            parts.versioning = text(row, 2).equals("SYSTEM VERSIONED") ? Periods.IMPLICIT : null;
-            parts.charset = CharacterSet.ofCollation(text(row, 3)).map(CharacterSet::name).orElse(null);
-            tables.put(key(row), parts);
-        });
+        queries.forEachRow(
+                QUERY.formatted(columns, "TABLES", "TABLE_TYPE NOT IN ('VIEW', 'TEMPORARY')", "TABLE_SCHEMA"), row -> {
+                    var parts = new Parts();
+                    parts.versioning = text(row, 2).equals("SYSTEM VERSIONED") ? Periods.IMPLICIT : null;
+                    parts.charset = CharacterSet.ofCollation(text(row, 3))
+                            .map(CharacterSet::name)
+                            .orElse(null);
+                    tables.put(key(row), parts);
+                });
     }
 
     private void readColumns() {
@@ -129,7 +134,8 @@ final class CatalogReader {
         var children = new LinkedHashSet<Key>();
         forEachPart("KEY_COLUMN_USAGE", "1", "REFERENCED_TABLE_NAME IS NOT NULL", (_, row) -> children.add(key(row)));
         for (Key child : children) {
-            String name = quoted(child.name().schema()) + "." + quoted(child.name().table());
+            String name =
+                    quoted(child.name().schema()) + "." + quoted(child.name().table());
             try {
                 queries.forEachRow(
                         "SET STATEMENT sql_mode = '', sql_quote_show_create = 1 FOR SHOW CREATE TABLE " + name,
@@ -154,7 +160,8 @@ final class CatalogReader {
     }
 
     private Entry entry(Key key, Parts parts) {
-        List<ColumnDefinition> columns = parts.columns.stream().filter(Objects::nonNull).toList();
+        List<ColumnDefinition> columns =
+                parts.columns.stream().filter(Objects::nonNull).toList();
         if (columns.isEmpty() || columns.size() < parts.columns.size()) {
             return new Entry.Lost("the account could not see all columns of the table when the schema was read");
         }
@@ -169,12 +176,13 @@ final class CatalogReader {
     /** Each row starts with the schema and the table. Rows of views, and of tables made meanwhile, are left out. */
     private void forEachPart(
             String view, String columns, String condition, BiConsumer<Parts, List<@Nullable String>> action) {
-        queries.forEachRow(QUERY.formatted("TABLE_SCHEMA, TABLE_NAME, " + columns, view, condition, "TABLE_SCHEMA"), row -> {
-            Parts parts = tables.get(key(row));
-            if (parts != null) {
-                action.accept(parts, row);
-            }
-        });
+        queries.forEachRow(
+                QUERY.formatted("TABLE_SCHEMA, TABLE_NAME, " + columns, view, condition, "TABLE_SCHEMA"), row -> {
+                    Parts parts = tables.get(key(row));
+                    if (parts != null) {
+                        action.accept(parts, row);
+                    }
+                });
     }
 
     private Key key(List<@Nullable String> row) {
@@ -182,7 +190,9 @@ final class CatalogReader {
     }
 
     private static @Nullable String charset(@Nullable String name) {
-        return name == null ? null : CharacterSet.named(name).map(CharacterSet::name).orElse(name);
+        return name == null
+                ? null
+                : CharacterSet.named(name).map(CharacterSet::name).orElse(name);
     }
 
     private static String quoted(String name) {

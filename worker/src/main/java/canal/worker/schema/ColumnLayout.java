@@ -121,12 +121,11 @@ final class ColumnLayout {
     }
 
     private void put(Slot slot, Place place) {
-        int index =
-                switch (place) {
-                    case Place.Unstated _ -> slots.size();
-                    case Place.First _ -> 0;
-                    case Place.After(String column) -> indexOf(column) + 1;
-                };
+        int index = switch (place) {
+            case Place.Unstated _ -> slots.size();
+            case Place.First _ -> 0;
+            case Place.After(String column) -> indexOf(column) + 1;
+        };
         slots.add(index, slot);
     }
 

@@ -28,12 +28,11 @@ record ColumnTypes(ServerVersion server) {
             throw new CannotFollowException(
                     "the default character set, which column " + column.name() + " takes, is not known");
         }
-        String spelled =
-                switch (type.name()) {
-                    case "enum", "set" -> type.name() + labels(type.labels(), charset);
-                    case "char", "varchar" -> characters(type.name(), size(type, 1), charset);
-                    default -> size(type, 0) == 0 ? type.name() : textFor(size(type, 0) * width(charset));
-                };
+        String spelled = switch (type.name()) {
+            case "enum", "set" -> type.name() + labels(type.labels(), charset);
+            case "char", "varchar" -> characters(type.name(), size(type, 1), charset);
+            default -> size(type, 0) == 0 ? type.name() : textFor(size(type, 0) * width(charset));
+        };
         return inCharset(column.name(), spelled, charset);
     }
 
@@ -54,7 +53,8 @@ record ColumnTypes(ServerVersion server) {
     }
 
     static boolean holdsCharacters(DataType type) {
-        return TEXTS.contains(type.name()) || List.of("char", "varchar", "enum", "set").contains(type.name());
+        return TEXTS.contains(type.name())
+                || List.of("char", "varchar", "enum", "set").contains(type.name());
     }
 
     private static ColumnDefinition inCharset(String name, String type, String charset) {
@@ -73,7 +73,10 @@ record ColumnTypes(ServerVersion server) {
     }
 
     private static String textFor(long bytes) {
-        return TEXTS.stream().filter(text -> bytes <= capacity(text)).findFirst().orElse("longtext");
+        return TEXTS.stream()
+                .filter(text -> bytes <= capacity(text))
+                .findFirst()
+                .orElse("longtext");
     }
 
     private static long capacity(String text) {

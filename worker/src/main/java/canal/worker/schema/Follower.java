@@ -112,7 +112,12 @@ final class Follower {
                 draft.put(key, stillLost(key, "it is not known whether the table existed before"));
             }
         } else if (create.like() == null) {
-            draft.put(key, redefined(key, Redefinition.blank(key.name(), draft.database(key).charset()), create.clauses()));
+            draft.put(
+                    key,
+                    redefined(
+                            key,
+                            Redefinition.blank(key.name(), draft.database(key).charset()),
+                            create.clauses()));
         } else if (temporaries.hides(create.like())) {
             draft.put(key, logged.lost("it copies a temporary table"));
         } else {
@@ -198,7 +203,8 @@ final class Follower {
     }
 
     private static Table renamed(TableDefinition table, Key to, List<ForeignKey> foreignKeys) {
-        var traits = new Traits(table.traits().charset(), foreignKeys, table.traits().versioning());
+        var traits =
+                new Traits(table.traits().charset(), foreignKeys, table.traits().versioning());
         return new Table(
                 new TableDefinition(to.name(), table.columns(), table.hashedKeys(), table.implicitKey(), traits));
     }

@@ -33,7 +33,8 @@ record HistoryEncoder(DataOutputStream out) {
         text(settings.implicitKey());
         list(settings.readable().stream().sorted().toList(), this::text);
         // Tables of like names tend to be alike, and compress better side by side.
-        Comparator<Edit> byTable = Comparator.comparing(edit -> edit.key().name().table());
+        Comparator<Edit> byTable =
+                Comparator.comparing(edit -> edit.key().name().table());
         list(base.catalog().entries().stream().sorted(byTable).toList(), this::edit);
     }
 

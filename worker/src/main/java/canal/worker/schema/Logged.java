@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param doubt why it may not have done what it says, or null
  */
-record Logged(QueryEvent event, String text, Sql sql, @Nullable String doubt) {
+record Logged(
+        QueryEvent event, String text, Sql sql, @Nullable String doubt) {
     static Logged read(QueryEvent event) {
         CharacterSet client = CharacterSet.ofCollation(event.clientCollation())
                 .filter(charset -> !charset.isBinary() && !charset.name().startsWith("utf8"))

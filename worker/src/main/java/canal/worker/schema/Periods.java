@@ -49,11 +49,10 @@ final class Periods {
     static Versioning versioning(@Nullable Versioning before, List<Slot> slots) {
         boolean declaredBefore = before != null && !before.implicit();
         for (Slot slot : slots) {
-            boolean endsRow =
-                    switch (slot) {
-                        case Stated stated -> stated.column().has(Column.Mark.ROW_END);
-                        case Kept kept -> before != null && before.rowEnd().equals(kept.origin());
-                    };
+            boolean endsRow = switch (slot) {
+                case Stated stated -> stated.column().has(Column.Mark.ROW_END);
+                case Kept kept -> before != null && before.rowEnd().equals(kept.origin());
+            };
             if (endsRow && (before == null || declaredBefore)) {
                 return new Versioning(slot.name(), false);
             } else if (endsRow) {

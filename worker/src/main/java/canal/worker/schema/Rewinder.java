@@ -61,7 +61,9 @@ final class Rewinder {
             case Clause.Harmless _, Clause.AddIndex _, Clause.AddForeignKey _, Clause.DefaultCharset _ -> true;
             case Clause.DropIndex _, Clause.DropConstraint _ -> !Redefinition.dropsPrimaryKey(clause);
             case Clause.AddColumn add ->
-                !add.conditional() && !add.column().has(Mark.PRIMARY_KEY) && !add.column().has(Mark.ROW_END);
+                !add.conditional()
+                        && !add.column().has(Mark.PRIMARY_KEY)
+                        && !add.column().has(Mark.ROW_END);
             case Clause.OtherTable other -> other.role() == Clause.Role.EXCHANGED;
             case Clause.ChangeColumn _, Clause.RenameColumn _, Clause.DropColumn _, Clause.Convert _ -> false;
             case Clause.AddPrimaryKey _, Clause.DropPrimaryKey _, Clause.SystemVersioning _, Clause.Unclear _ -> false;
@@ -74,7 +76,8 @@ final class Rewinder {
         int hashedKeys = table.hashedKeys();
         for (Clause clause : clauses) {
             if (clause instanceof Clause.AddColumn add) {
-                columns.removeIf(column -> column.name().equalsIgnoreCase(add.column().name()));
+                columns.removeIf(
+                        column -> column.name().equalsIgnoreCase(add.column().name()));
             } else if (clause instanceof Clause.DefaultCharset) {
                 charset = null;
             } else if ((clause instanceof Clause.DropIndex || clause instanceof Clause.DropConstraint)
@@ -82,7 +85,8 @@ final class Rewinder {
                 hashedKeys = Redefinition.cappedKeys(hashedKeys + 1L);
             }
         }
-        var traits = new Traits(charset, table.traits().foreignKeys(), table.traits().versioning());
+        var traits =
+                new Traits(charset, table.traits().foreignKeys(), table.traits().versioning());
         return new TableDefinition(table.name(), columns, hashedKeys, table.implicitKey(), traits);
     }
 }

@@ -66,7 +66,11 @@ public final class SchemaHistory {
                 throw new Problem(
                         Reason.SCHEMA_UNKNOWN,
                         "Cannot resume at offset %d of binlog file %d: the schema history begins at offset %d of file %d. "
-                                        .formatted(position.offset(), position.file(), base.from().offset(), base.from().file())
+                                        .formatted(
+                                                position.offset(),
+                                                position.file(),
+                                                base.from().offset(),
+                                                base.from().file())
                                 + "Restore a checkpoint together with its chunks, or start the destination afresh.");
             }
             var edits = new ArrayList<Edit>();
@@ -155,12 +159,16 @@ public final class SchemaHistory {
             count++;
         }
         List<Step> old = steps.subList(0, count);
-        if (Step.weight(old) < Math.max(MIN_EDITS_TO_FOLD, base.catalog().entries().size() / 2)) {
+        if (Step.weight(old)
+                < Math.max(MIN_EDITS_TO_FOLD, base.catalog().entries().size() / 2)) {
             return;
         }
         LogOrder last = old.getLast().at();
         base = new Base(
-                base.catalog().with(old.stream().flatMap(step -> step.edits().stream()).toList()),
+                base.catalog()
+                        .with(old.stream()
+                                .flatMap(step -> step.edits().stream())
+                                .toList()),
                 new LogOrder(last.timeline(), last.file(), last.offset() + 1));
         old.clear();
         passed -= count;

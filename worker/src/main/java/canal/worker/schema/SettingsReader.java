@@ -42,7 +42,9 @@ final class SettingsReader {
         if (variables.keySet().stream().anyMatch(name -> name.startsWith("polarx_"))) {
             return "_drds_implicit_id_";
         }
-        return variables.keySet().stream().anyMatch(name -> name.startsWith("rds_")) ? "__#alibaba_rds_row_id#__" : null;
+        return variables.keySet().stream().anyMatch(name -> name.startsWith("rds_"))
+                ? "__#alibaba_rds_row_id#__"
+                : null;
     }
 
     /** It may leave some out, as those that a wildcard grants. That only makes us less sure that a table is absent. */

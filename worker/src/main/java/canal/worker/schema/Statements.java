@@ -27,7 +27,8 @@ public final class Statements {
             return new Statement(Kind.ACCOUNT, "", event.database(), tableName(NO_NAME), List.of());
         }
         Sql sql = logged.sql();
-        List<TableName> targets = sql.targets().stream().map(Statements::tableName).toList();
+        List<TableName> targets =
+                sql.targets().stream().map(Statements::tableName).toList();
         Kind kind = kind(sql);
         return new Statement(kind, logged.text(), event.database(), tableName(named(sql, kind)), targets);
     }
@@ -86,7 +87,8 @@ public final class Statements {
 
     /** The first clause for which Canal gives an entry decides, and a table option counts as first. */
     private static Kind kind(List<Clause> clauses) {
-        if (clauses.stream().anyMatch(clause -> clause == Harmless.TABLE_OPTION || clause instanceof Clause.DefaultCharset)) {
+        if (clauses.stream()
+                .anyMatch(clause -> clause == Harmless.TABLE_OPTION || clause instanceof Clause.DefaultCharset)) {
             return Kind.ALTER_TABLE;
         }
         return clauses.stream()

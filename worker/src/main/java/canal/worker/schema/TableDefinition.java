@@ -10,7 +10,11 @@ import org.jspecify.annotations.Nullable;
  * @param implicitKey the name of the last column that a managed service adds to a table with no primary key
  */
 public record TableDefinition(
-        TableName name, List<ColumnDefinition> columns, int hashedKeys, @Nullable String implicitKey, Traits traits) {
+        TableName name,
+        List<ColumnDefinition> columns,
+        int hashedKeys,
+        @Nullable String implicitKey,
+        Traits traits) {
     public TableDefinition {
         columns = List.copyOf(columns);
     }

@@ -1,7 +1,6 @@
 package canal.worker.row.value;
 
 import static canal.worker.bytes.ByteReader.damaged;
-
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -16,14 +15,12 @@ import java.util.regex.Pattern;
 /** The place that a partial update changes, such as {@code $.a."b c"[last-1]}. It has no wildcards. */
 final class JsonPath {
     private static final JsonFactory JSON = new JsonFactory();
-    private static final Pattern STEP = Pattern.compile(
-            """
+    private static final Pattern STEP = Pattern.compile("""
             \\.(?<quoted>"(?:[^"\\\\]++|\\\\.)*+")
             | \\.(?<bare>[^".\\[]++)
             | \\[(?<index>\\d{1,10})]
             | \\[last(?:-(?<back>\\d{1,10}))?]
-            """,
-            Pattern.COMMENTS);
+            """, Pattern.COMMENTS);
 
     private JsonPath() {}
 

@@ -1,7 +1,6 @@
 package canal.worker.row.value;
 
 import static canal.worker.bytes.ByteReader.damaged;
-
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import canal.worker.bytes.ByteWriter;

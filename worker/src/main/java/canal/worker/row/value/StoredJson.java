@@ -1,7 +1,6 @@
 package canal.worker.row.value;
 
 import static canal.worker.bytes.ByteReader.damaged;
-
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import canal.worker.bytes.Bytes;
@@ -94,7 +93,8 @@ final class StoredJson implements Json {
         private final int offsetBytes = type == LARGE_OBJECT || type == LARGE_ARRAY ? 4 : 2;
         private final int keyEntryBytes = isObject() ? offsetBytes + KEY_LENGTH_BYTES : 0;
         private final int keyEntries = start + 2 * offsetBytes;
-        private final int end = span(start, read(start + offsetBytes, offsetBytes, limit), limit).to();
+        private final int end = span(start, read(start + offsetBytes, offsetBytes, limit), limit)
+                .to();
         private final int count;
 
         private Container() {
@@ -123,7 +123,9 @@ final class StoredJson implements Json {
             int valueType = (int) read(entry, 1, end);
             Span field = span(entry + 1, offsetBytes, end);
             boolean inlined = valueType >= LITERAL && valueType <= (offsetBytes == 4 ? UINT32 : UINT16);
-            int at = inlined ? field.from() : span(start + field.unsigned(), 0, end).from();
+            int at = inlined
+                    ? field.from()
+                    : span(start + field.unsigned(), 0, end).from();
             return new StoredJson(document, valueType, at, end);
         }
     }

@@ -35,7 +35,8 @@ final class OptionParser {
             return Harmless.TABLE_OPTION;
         }
         if (!in.take("DATA", "DIRECTORY") && !in.take("INDEX", "DIRECTORY") && !in.take("READ", "ONLY")) {
-            if (!PLAIN.contains(in.keyword()) && !(in.peek().isName() && in.peek(1).is("="))) {
+            if (!PLAIN.contains(in.keyword())
+                    && !(in.peek().isName() && in.peek(1).is("="))) {
                 throw in.unclear();
             }
             in.next();

@@ -52,7 +52,8 @@ public final class Scans {
             boolean login = in.atAny("CONNECTION", "OPTION_LIST", "PASSWORD", "REMOTE_PASSWORD");
             boolean engine = in.next().is("ENGINE");
             in.take("=");
-            if ((login && in.peek().kind() == Kind.STRING) || (engine && in.peek().text().equalsIgnoreCase("SPIDER"))) {
+            if ((login && in.peek().kind() == Kind.STRING)
+                    || (engine && in.peek().text().equalsIgnoreCase("SPIDER"))) {
                 return true;
             }
         }

@@ -140,7 +140,9 @@ final class TypeParser {
             return in.next().text();
         }
         // Other bytes would need the column's character set, which may not be known yet.
-        String hex = in.take("x") ? in.next().text() : in.keyword().startsWith("0X") ? in.name().substring(2) : "?";
+        String hex = in.take("x")
+                ? in.next().text()
+                : in.keyword().startsWith("0X") ? in.name().substring(2) : "?";
         if (hex.length() % 2 != 0 || !hex.matches("(?:[0-7]\\p{XDigit})*+")) {
             throw new UnclearException("it gives a label as bytes");
         }

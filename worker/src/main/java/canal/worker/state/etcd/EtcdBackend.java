@@ -66,7 +66,8 @@ public final class EtcdBackend implements LeaseElection.Backend, StateStore {
             case Checkpoint checkpoint when checkpoint.epoch() == 0 -> record(seen, new Elsewhere(here, false));
             case Checkpoint _ -> throw storeChanged(witness.checkpoint().location(), here);
             case Elsewhere other when !other.place().equals(here) -> throw storeChanged(other.place(), here);
-            case Elsewhere pending when !pending.settled() -> {
+            case Elsewhere pending
+            when !pending.settled() -> {
                 setUp();
                 record(seen, new Elsewhere(here, true));
             }

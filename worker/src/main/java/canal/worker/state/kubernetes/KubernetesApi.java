@@ -40,7 +40,8 @@ public final class KubernetesApi implements AutoCloseable {
     }
 
     public <T extends HasMetadata> Optional<T> get(T stub) {
-        return Optional.ofNullable(send("read", stub, () -> client.resource(stub).get()));
+        return Optional.ofNullable(
+                send("read", stub, () -> client.resource(stub).get()));
     }
 
     /** Creates the object unless it exists. It is a server-side apply, because RBAC cannot grant a POST by name. */
@@ -48,7 +49,10 @@ public final class KubernetesApi implements AutoCloseable {
         return send(
                 "create",
                 stub,
-                () -> client.resource(stub).fieldManager("canal-worker").forceConflicts().serverSideApply());
+                () -> client.resource(stub)
+                        .fieldManager("canal-worker")
+                        .forceConflicts()
+                        .serverSideApply());
     }
 
     /** Applies a merge patch. Empty if the object is gone, or is not at the resource version that the patch names. */
@@ -100,7 +104,9 @@ public final class KubernetesApi implements AutoCloseable {
                     ? "Check the namespace's quotas, and that the operator runs: it keeps the workers' Role."
                     : "Check the API server and the network to it. The worker keeps trying.";
             throw new Problem(
-                    Reason.STATE_UNREACHABLE, "Cannot %s %s (%s). %s".formatted(verb, describe(stub), cause, remedy), e);
+                    Reason.STATE_UNREACHABLE,
+                    "Cannot %s %s (%s). %s".formatted(verb, describe(stub), cause, remedy),
+                    e);
         }
     }
 

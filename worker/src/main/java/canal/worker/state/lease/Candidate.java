@@ -86,7 +86,8 @@ final class Candidate {
     }
 
     Optional<Holder> holder() {
-        return Optional.ofNullable(sighting).flatMap(seen -> seen.lease().value().holder());
+        return Optional.ofNullable(sighting)
+                .flatMap(seen -> seen.lease().value().holder());
     }
 
     private synchronized Sighting record(Versioned<LeaseView> lease) {

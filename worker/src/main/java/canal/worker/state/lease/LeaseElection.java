@@ -185,7 +185,8 @@ public final class LeaseElection implements Election {
         /** A quiet destination stores nothing, and would not otherwise learn that its checkpoint is gone. */
         private void auditIfDue() {
             FencedTerm audited = term;
-            if (audited == null || System.nanoTime() - auditedAt < rules.duration().toNanos()) {
+            if (audited == null
+                    || System.nanoTime() - auditedAt < rules.duration().toNanos()) {
                 return;
             }
             auditedAt = System.nanoTime();

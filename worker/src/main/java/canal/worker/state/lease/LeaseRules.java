@@ -43,7 +43,10 @@ public record LeaseRules(Duration duration) {
      * @param unused whether it is proven that nobody leads on this lease
      */
     Optional<Duration> silenceBeforeClaim(LeaseView lease, Holder self, boolean unused) {
-        if (unused || lease.holder().filter(by -> by.equals(self) || self.hasReplaced(by)).isPresent()) {
+        if (unused
+                || lease.holder()
+                        .filter(by -> by.equals(self) || self.hasReplaced(by))
+                        .isPresent()) {
             return Optional.of(Duration.ZERO);
         }
         return switch (lease) {

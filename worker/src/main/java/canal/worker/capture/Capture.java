@@ -1,0 +1,167 @@
+package canal.worker.capture;
+
+import canal.worker.binlog.Cursor;
+import canal.worker.binlog.Feed;
+import canal.worker.binlog.GtidEvent;
+import canal.worker.binlog.GtidSet;
+import canal.worker.binlog.Position;
+import canal.worker.delivery.Entry;
+import canal.worker.problem.Problem;
+import canal.worker.problem.Reason;
+import canal.worker.problem.Warnings;
+import canal.worker.schema.SchemaHistory;
+import canal.worker.source.Locator;
+import canal.worker.source.Source;
+import canal.worker.transaction.Transaction;
+import canal.worker.transaction.Transaction.Ending;
+import canal.worker.transaction.TransactionReader;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Follows one source over one connection, from a cursor until something fails or the thread is interrupted. */
+public final class Capture {
+    /** Told how reading goes, on the reading thread. */
+    public interface Observer {
+        void onConnected();
+
+        void onTransaction(long epochSeconds);
+
+        void onCaughtUp();
+    }
+
+    /**
+     * A source with what the checkpoint knows of it.
+     *
+     * @param leftOut transactions that are not delivered wherever they lie
+     */
+    public record Input(Source source, SchemaHistory history, GtidSet leftOut) {}
+
+    private final Input input;
+    private final CaptureSettings settings;
+    private final Outlet outlet;
+    private final Observer observer;
+    private final Emitter.Context context;
+    private final PreparedTransactions prepared;
+    /** The end of the last transaction that was dealt with. */
+    private Position reached;
+    /** All up to here was passed on, by this reader or an earlier one. */
+    private Cursor passedOn;
+
+    public Capture(
+            Input input, CaptureSettings settings, Cursor from, Outlet outlet, Warnings warnings, Observer observer) {
+        this.input = input;
+        this.settings = settings;
+        this.outlet = outlet;
+        this.observer = observer;
+        this.reached = from.position();
+        this.passedOn = from;
+        this.prepared = new PreparedTransactions(input.source(), reached, settings.holdBytes());
+        this.context = new Emitter.Context(
+                settings.selection(),
+                input.history(),
+                new Layouts(input.source(), input.history(), settings),
+                new Blindspots(settings.selection(), warnings),
+                this::passOn);
+    }
+
+    /** Ends only by throwing. */
+    public void run() {
+        input.history().seek(reached.order());
+        try (TransactionReader reader = connect()) {
+            observer.onConnected();
+            context.blindspots()
+                    .onBinlogFormat(
+                            input.source().binlogFormat(), input.source().address());
+            while (true) {
+                var steps = new HeldSteps(settings.holdBytes());
+                Transaction transaction = reader.expectNext(steps);
+                handle(transaction, steps);
+                reached = transaction.end();
+            }
+        }
+    }
+
+    private TransactionReader connect() {
+        try {
+            return follow();
+        } catch (Problem problem) {
+            if (problem.reason() != Reason.BINLOG_PURGED) {
+                throw problem;
+            }
+            reached = new Locator(input.source()).pastPurgedFiles(reached).orElseThrow(() -> problem);
+            return follow();
+        }
+    }
+
+    private TransactionReader follow() {
+        return input.source().follow(reached, settings.selection().tables()::accepts, new Feed.Listener() {
+            @Override
+            public void onPause() {
+                passOn(new Captured(
+                        Entry.Kind.PROGRESS, List.of(), Cursor.at(reached), reached.epochSeconds(), null, 0));
+                outlet.flush();
+                context.blindspots().reviewCascadesSoon(input.history().current());
+            }
+
+            @Override
+            public void onCaughtUp() {
+                context.blindspots().reviewCascades(input.history().current());
+                observer.onCaughtUp();
+            }
+        });
+    }
+
+    private void handle(Transaction transaction, HeldSteps steps) {
+        if (!(transaction.ending() instanceof Ending.Housekeeping)) {
+            observer.onTransaction(transaction.last().epochSeconds());
+        }
+        switch (transaction.ending()) {
+            case Ending.Commit _ -> emit(transaction, steps, transaction, isWanted(transaction));
+            case Ending.Abort(boolean torn) -> {
+                // A rollback does not undo what was done to temporary tables.
+                if (!torn) {
+                    emit(transaction, steps, transaction, false);
+                }
+            }
+            case Ending.XaPrepare(String xid) -> prepared.add(xid, transaction, steps);
+            case Ending.XaCommit(String xid)
+            when isWanted(transaction) ->
+                prepared.commit(xid, transaction.start())
+                        .ifPresent(xa -> emit(xa.transaction(), xa.steps(), transaction, true));
+            case Ending.XaCommit(String xid) -> prepared.remove(xid);
+            case Ending.XaRollback(String xid) -> prepared.remove(xid);
+            case Ending.Housekeeping _ -> {}
+        }
+    }
+
+    private boolean isWanted(Transaction transaction) {
+        GtidEvent event = transaction.gtid();
+        return input.leftOut().isEmpty()
+                || event == null
+                || event.gtid() == null
+                || !input.leftOut().contains(event.gtid());
+    }
+
+    private void emit(Transaction content, @Nullable HeldSteps steps, Transaction commit, boolean delivered) {
+        if (steps != null && steps.isEmpty()) {
+            return;
+        }
+        var emitter = new Emitter(context, content, commit, delivered);
+        if (steps != null && steps.isComplete()) {
+            steps.replay(emitter);
+        } else {
+            try (TransactionReader again =
+                    input.source().scan(content.start(), settings.selection().tables()::accepts)) {
+                again.expectNext(emitter);
+            }
+        }
+        emitter.finish();
+    }
+
+    private void passOn(Captured captured) {
+        if (captured.after().isAfter(passedOn)) {
+            passedOn = captured.after();
+            outlet.accept(captured);
+        }
+    }
+}

@@ -1,0 +1,214 @@
+package canal.worker.capture;
+
+import canal.worker.binlog.Cursor;
+import canal.worker.binlog.Gtid;
+import canal.worker.binlog.GtidEvent;
+import canal.worker.binlog.LogOrder;
+import canal.worker.binlog.Position;
+import canal.worker.binlog.QueryEvent;
+import canal.worker.change.Change;
+import canal.worker.change.GtidFields;
+import canal.worker.change.Origin;
+import canal.worker.delivery.Entry;
+import canal.worker.filter.Selection;
+import canal.worker.problem.Problem;
+import canal.worker.row.Operation;
+import canal.worker.row.RowsEvent;
+import canal.worker.schema.Catalog;
+import canal.worker.schema.SchemaHistory;
+import canal.worker.schema.Statement;
+import canal.worker.schema.Statements;
+import canal.worker.schema.TableName;
+import canal.worker.transaction.Stamp;
+import canal.worker.transaction.Step;
+import canal.worker.transaction.Transaction;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Takes the steps of one transaction whose end is known: follows its DDL, and passes on the changes that are wanted. */
+final class Emitter implements Step.Receiver {
+    private static final TableName UNNAMED = new TableName("", "");
+
+    /** What all transactions of one reader share. */
+    record Context(
+            Selection selection,
+            SchemaHistory history,
+            Layouts layouts,
+            Blindspots blindspots,
+            Consumer<Captured> out) {}
+
+    private final Context context;
+    private final Selection selection;
+    private final Transaction content;
+    private final Transaction commit;
+    private final boolean delivered;
+    private final @Nullable GtidFields gtid;
+    /** Settings or a rows-query, which are shown only if the change that they belong to is. */
+    private final List<Step> preamble = new ArrayList<>(0);
+
+    private boolean begun;
+
+    /**
+     * For an XA transaction the steps and the commit lie in different places. For any other, the two are the same.
+     *
+     * @param delivered false if only its DDL matters
+     */
+    Emitter(Context context, Transaction content, Transaction commit, boolean delivered) {
+        this.context = context;
+        this.selection = context.selection();
+        this.content = content;
+        this.commit = commit;
+        this.delivered = delivered;
+        this.gtid = selection.has(Selection.Kind.GTID_FIELDS) ? gtidFields(commit) : null;
+    }
+
+    @Override
+    public boolean wantsRows() {
+        return delivered;
+    }
+
+    @Override
+    public void accept(Step step) {
+        boolean shown = delivered && !content.savepoints().isUndone(step.stamp().index());
+        switch (step) {
+            case Step.Rows rows -> {
+                if (shown) {
+                    rows(rows);
+                }
+                preamble.clear();
+            }
+            case Step.Query(Stamp stamp, QueryEvent event) -> {
+                follow(stamp, event);
+                if (shown) {
+                    statement(stamp, Statements.describe(event), event.sql().length);
+                }
+                preamble.clear();
+            }
+            case Step.RowsQuery _, Step.Setting _ -> {
+                if (shown && selection.has(Selection.Kind.STATEMENTS)) {
+                    preamble.add(step);
+                }
+            }
+        }
+    }
+
+    /** Closes the transaction, if any of it was passed on. */
+    void finish() {
+        if (begun) {
+            long xid = commit.ending() instanceof Transaction.Ending.Commit(long id) ? id : 0;
+            Change end = showsMarkers() ? new Change.Commit(origin(commit.last()), xid) : null;
+            context.out()
+                    .accept(new Captured(Entry.Kind.COMMIT, List.of(), Cursor.at(commit.end()), seconds(), end, 0));
+        }
+    }
+
+    private void rows(Step.Rows rows) {
+        Operation operation = RowsEvent.operationOf(rows.eventType());
+        if (operation == null || !selection.accepts(operation)) {
+            return;
+        }
+        Layouts.Bound bound = context.layouts().of(rows.table(), commit.start(), place(rows.stamp()));
+        RowsEvent event;
+        try {
+            event = RowsEvent.parse(rows.eventType(), rows.body(), bound.layout());
+        } catch (Problem problem) {
+            throw problem.at(rows.stamp().toString());
+        }
+        emit(Entry.Kind.DATA, bound.tables(), rows.stamp(), new Change.Rows(origin(rows.stamp()), event), event.size());
+    }
+
+    private void follow(Stamp stamp, QueryEvent event) {
+        if (Catalog.mayChangeSchema(event)) {
+            context.history().apply(place(stamp), event);
+            context.blindspots().onSchemaChange();
+        }
+    }
+
+    private void statement(Stamp stamp, Statement statement, int size) {
+        Entry.Kind kind = Entry.Kind.DATA;
+        switch (statement.kind()) {
+            case INSERT, REPLACE, UPDATE, DELETE ->
+                context.blindspots().onLoggedAsStatement(statement, stamp.toString());
+            case CREATE_TABLE, ALTER_TABLE, MINOR_ALTER_TABLE, DROP_TABLE, TRUNCATE, RENAME, CREATE_INDEX, DROP_INDEX ->
+                kind = Entry.Kind.TABLE_DDL;
+            case DATABASE, OTHER, ACCOUNT, ANNOTATION -> {}
+        }
+        if (selection.accepts(statement)) {
+            emit(kind, Selection.subjects(statement), stamp, new Change.Sql(origin(stamp), statement), size);
+        }
+    }
+
+    private void emit(Entry.Kind kind, List<TableName> tables, Stamp stamp, Change change, int size) {
+        Transaction.Begin begin = content.begin();
+        if (begin != null && !begun) {
+            begun = true;
+            boolean shown = showsMarkers() && !begin.implicit();
+            Change marker = shown ? new Change.Begin(origin(begin.stamp()), begin.threadId()) : null;
+            pass(Entry.Kind.BEGIN, List.of(), begin.stamp(), marker, 0);
+        }
+        for (int i = 0; i < preamble.size(); i++) {
+            annotate(preamble.get(i), tables);
+        }
+        pass(kind, tables, stamp, change, size);
+    }
+
+    private void annotate(Step step, List<TableName> tables) {
+        String sql = "";
+        TableName named = UNNAMED;
+        if (step instanceof Step.Setting setting) {
+            sql = setting.sql();
+        } else if (step instanceof Step.RowsQuery rowsQuery) {
+            QueryEvent event = rowsQuery.event();
+            Statement behind = Statements.describe(event);
+            if (!selection.mayShowText(behind) || tables.stream().anyMatch(selection.columns()::narrows)) {
+                return;
+            }
+            sql = behind.sql();
+            named = event.server().mariaDb()
+                    ? UNNAMED
+                    : new TableName("", behind.named().table());
+        }
+        var annotation = new Statement(Statement.Kind.ANNOTATION, sql, "", named, tables);
+        pass(Entry.Kind.DATA, tables, step.stamp(), new Change.Sql(origin(step.stamp()), annotation), step.size());
+    }
+
+    private void pass(Entry.Kind kind, List<TableName> tables, Stamp stamp, @Nullable Change change, int size) {
+        boolean commitsByItself =
+                content.begin() == null && stamp.index() == content.last().index();
+        Cursor after = commitsByItself ? Cursor.at(commit.end()) : new Cursor(commit.start(), stamp.index());
+        context.out().accept(new Captured(kind, tables, after, seconds(), change, size));
+    }
+
+    /** Where a step stands in the schema history. The steps of an XA transaction stand at its commit. */
+    private LogOrder place(Stamp stamp) {
+        Position start = commit.start();
+        boolean inPlace = content.start().equals(start);
+        return new LogOrder(
+                start.file().timeline().number(), start.file().number(), inPlace ? stamp.offset() : start.offset());
+    }
+
+    private boolean showsMarkers() {
+        return selection.has(Selection.Kind.TRANSACTION_MARKERS);
+    }
+
+    private long seconds() {
+        return commit.last().epochSeconds();
+    }
+
+    private Origin origin(Stamp stamp) {
+        return new Origin(stamp.file(), stamp.offset(), stamp.length(), stamp.serverId(), stamp.epochSeconds(), gtid);
+    }
+
+    private static @Nullable GtidFields gtidFields(Transaction transaction) {
+        GtidEvent event = transaction.gtid();
+        Gtid gtid = event == null ? null : event.gtid();
+        if (event == null || gtid == null) {
+            return null;
+        }
+        String current = transaction.end().file().timeline().mariaDb() ? null : gtid.origin() + ":" + gtid.number();
+        return new GtidFields(
+                transaction.end().gtids().toString(), current, event.sequenceNumber(), event.lastCommitted());
+    }
+}

@@ -1,0 +1,131 @@
+package canal.worker.capture;
+
+import canal.worker.binlog.LogOrder;
+import canal.worker.binlog.Position;
+import canal.worker.problem.Problem;
+import canal.worker.problem.Reason;
+import canal.worker.row.TableLayout;
+import canal.worker.row.TableMap;
+import canal.worker.schema.Lookup;
+import canal.worker.schema.SchemaHistory;
+import canal.worker.schema.TableDefinition;
+import canal.worker.schema.TableName;
+import canal.worker.source.SchemaWitness;
+import canal.worker.source.Source;
+import canal.worker.transaction.MappedTable;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Finds the layout in which a table's rows were written. Where the schema history has no definition that fits, it takes
+ * the user's word for that very place, then what the server can prove, then the table map's own FULL metadata.
+ */
+final class Layouts {
+    private static final Logger LOG = LoggerFactory.getLogger(Layouts.class);
+    private static final int MAX_REMEMBERED = 2048;
+
+    /** A layout, what the history said when it was bound, and its table as a list for every entry to share. */
+    record Bound(TableLayout layout, Lookup basis, List<TableName> tables) {}
+
+    private final Source source;
+    private final SchemaHistory history;
+    private final CaptureSettings settings;
+    private final IdentityHashMap<MappedTable, Bound> bound = new IdentityHashMap<>();
+    private @Nullable SchemaWitness witness;
+
+    Layouts(Source source, SchemaHistory history, CaptureSettings settings) {
+        this.source = source;
+        this.history = history;
+        this.settings = settings;
+    }
+
+    /** The layout for a row event at that place, in the transaction that starts at that position. */
+    Bound of(MappedTable table, Position transaction, LogOrder place) {
+        history.advanceTo(place);
+        Bound known = bound.get(table);
+        if (known != null && known.basis().equals(lookUp(table))) {
+            return known;
+        }
+        if (bound.size() >= MAX_REMEMBERED) {
+            bound.clear();
+        }
+        TableLayout layout = bind(table, transaction, place);
+        var fresh = new Bound(layout, lookUp(table), List.of(table.name()));
+        bound.put(table, fresh);
+        return fresh;
+    }
+
+    private Lookup lookUp(MappedTable table) {
+        return history.current().lookup(table.name());
+    }
+
+    private TableLayout bind(MappedTable table, Position transaction, LogOrder place) {
+        TableName name = table.name();
+        TableMap map = table.parse();
+        Problem doubt;
+        switch (lookUp(table)) {
+            case Lookup.Known(TableDefinition definition) -> {
+                try {
+                    return layout(map, name, definition);
+                } catch (Problem mismatch) {
+                    if (mismatch.reason() != Reason.SCHEMA_MISMATCH) {
+                        throw mismatch.at(transaction.toString());
+                    }
+                    doubt = mismatch;
+                }
+            }
+            case Lookup.Unknown(String why) ->
+                doubt = new Problem(
+                        Reason.SCHEMA_UNKNOWN, "The definition of %s is not known: %s.".formatted(name, why));
+        }
+        try {
+            Optional<TableDefinition> recovered = given(name, transaction);
+            if (recovered.isEmpty() && doubt.reason() == Reason.SCHEMA_UNKNOWN) {
+                recovered = proven(name, transaction);
+            }
+            TableLayout layout = layout(map, name, recovered.orElse(null));
+            recovered.ifPresent(definition -> {
+                history.learn(place, definition);
+                LOG.info("Recovered the definition of {} at {}", name, transaction);
+            });
+            return layout;
+        } catch (Problem failure) {
+            throw switch (failure.reason()) {
+                case SCHEMA_UNKNOWN -> withRemedy(doubt, name, transaction);
+                case SCHEMA_MISMATCH -> withRemedy(failure, name, transaction);
+                default -> failure;
+            };
+        }
+    }
+
+    private TableLayout layout(TableMap map, TableName name, @Nullable TableDefinition definition) {
+        return TableLayout.bind(map, definition, settings.selection().columns().of(name));
+    }
+
+    private Optional<TableDefinition> given(TableName name, Position transaction) {
+        return settings.definitions().stream()
+                .filter(given -> given.isFor(name, transaction.toString()))
+                .findFirst()
+                .map(given -> history.current().define(name, given.createTable()));
+    }
+
+    private Optional<TableDefinition> proven(TableName name, Position transaction) {
+        if (witness == null || !witness.covers(transaction)) {
+            witness = new SchemaWitness(source, transaction);
+        }
+        return witness.catalogAt(transaction).lookup(name) instanceof Lookup.Known(TableDefinition definition)
+                ? Optional.of(definition)
+                : Optional.empty();
+    }
+
+    private static Problem withRemedy(Problem problem, TableName name, Position transaction) {
+        return new Problem(
+                problem.reason(),
+                "%s To go on, add {table: \"%s\", at: \"%s\", createTable: \"CREATE TABLE ...\"} to spec.tables.definitions with the table as it was at that place, or exclude the table."
+                        .formatted(problem.getMessage(), name, transaction));
+    }
+}

@@ -1,0 +1,123 @@
+package canal.worker.cli;
+
+import static java.net.HttpURLConnection.HTTP_NOT_FOUND;
+import static java.net.HttpURLConnection.HTTP_OK;
+import static java.net.HttpURLConnection.HTTP_UNAVAILABLE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import canal.api.Names;
+import canal.api.WorkerReport;
+import canal.worker.binlog.GtidSet;
+import canal.worker.engine.Health;
+import canal.worker.problem.Problem;
+import canal.worker.problem.Reason;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.concurrent.Executors;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.TypeConversionException;
+
+/** Serves liveness, readiness, and the report from which the operator builds a destination's status. */
+final class HealthServer implements AutoCloseable {
+    private static final ObjectMapper JSON = new ObjectMapper();
+
+    private final HttpServer server;
+    private final Supplier<Health> health;
+    private final Predicate<Health> ready;
+
+    HealthServer(InetSocketAddress address, Supplier<Health> health, Predicate<Health> ready) {
+        this.health = health;
+        this.ready = ready;
+        System.setProperty("sun.net.httpserver.maxReqTime", "10");
+        System.setProperty("jdk.httpserver.maxConnections", "200");
+        try {
+            server = HttpServer.create(address, 0, "/", this::answer);
+        } catch (IOException e) {
+            throw new Problem(
+                    Reason.INVALID_SPEC,
+                    "Cannot serve HTTP on %s:%d (%s). Choose another port or address."
+                            .formatted(address.getHostString(), address.getPort(), e.getMessage()));
+        }
+        // A thread for each request, so that a client that sends half of one cannot fail the probes.
+        server.setExecutor(Executors.newVirtualThreadPerTaskExecutor());
+        server.start();
+    }
+
+    @Override
+    public void close() {
+        server.stop(0);
+    }
+
+    private void answer(HttpExchange exchange) throws IOException {
+        try (exchange) {
+            switch (exchange.getRequestURI().getPath()) {
+                case Names.HEALTH_PATH -> send(exchange, HTTP_OK, "text/plain", "alive");
+                case Names.READY_PATH -> {
+                    boolean isReady = ready.test(health.get());
+                    send(
+                            exchange,
+                            isReady ? HTTP_OK : HTTP_UNAVAILABLE,
+                            "text/plain",
+                            isReady ? "ready" : "not ready: see /status");
+                }
+                case Names.STATUS_PATH ->
+                    send(exchange, HTTP_OK, "application/json", JSON.writeValueAsString(report(health.get())));
+                default -> send(exchange, HTTP_NOT_FOUND, "text/plain", "Try /status, /healthz or /readyz.");
+            }
+        }
+    }
+
+    private static void send(HttpExchange exchange, int status, String type, String text) throws IOException {
+        byte[] body = (text + "\n").getBytes(UTF_8);
+        exchange.getResponseHeaders().set("Content-Type", type);
+        exchange.sendResponseHeaders(status, body.length);
+        exchange.getResponseBody().write(body);
+    }
+
+    private static WorkerReport report(Health health) {
+        return new WorkerReport(
+                health.epoch() == 0 ? WorkerReport.Role.STANDBY : WorkerReport.Role.LEADER,
+                health.streaming(),
+                health.epoch(),
+                health.problem()
+                        .map(problem -> notice(problem.reason(), problem.getMessage()))
+                        .orElse(null),
+                health.warnings().stream()
+                        .map(warning -> notice(warning.reason(), warning.message()))
+                        .toList(),
+                health.sources().stream().map(HealthServer::source).toList(),
+                health.consumers().stream()
+                        .map(c -> new WorkerReport.Subscriber(
+                                c.id(), c.filter(), c.position().toString(), c.lagSeconds()))
+                        .toList());
+    }
+
+    private static WorkerReport.Source source(Health.Reading reading) {
+        GtidSet gtids = reading.position().gtids();
+        return new WorkerReport.Source(
+                reading.source(),
+                reading.position().toString(),
+                gtids.isEmpty() ? null : gtids.toString(),
+                reading.lagSeconds());
+    }
+
+    private static WorkerReport.Notice notice(Reason reason, String message) {
+        return new WorkerReport.Notice(reason.label(), message);
+    }
+
+    static final class Port implements ITypeConverter<Integer> {
+        @Override
+        public Integer convert(String text) {
+            int port = text.matches("\\d{1,5}") ? Integer.parseInt(text) : 0;
+            if (port < 1 || port > 65535) {
+                throw new TypeConversionException("give a port from 1 to 65535");
+            }
+            return port;
+        }
+    }
+}

@@ -1,0 +1,56 @@
+package canal.worker.cli;
+
+import canal.api.Names;
+import canal.worker.engine.Destination;
+import canal.worker.engine.Worker;
+import canal.worker.manifest.Manifest;
+import canal.worker.manifest.Secrets;
+import canal.worker.pod.PodElection;
+import canal.worker.sink.Sink;
+import canal.worker.state.Election;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.util.Objects;
+import java.util.Optional;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(name = "pod", description = "Runs as one of the pods that the operator makes.")
+@SuppressWarnings("NullAway.Init") // picocli fills in the required options.
+final class PodCommand implements Runnable {
+    @Option(
+            names = {"-f", "--file"},
+            required = true,
+            paramLabel = "FILE",
+            description = "The CanalDestination.")
+    Path file;
+
+    @Option(
+            names = "--secrets-dir",
+            required = true,
+            paramLabel = "DIR",
+            description = "Where its Secrets are mounted.")
+    Path secretsDir;
+
+    @Override
+    public void run() {
+        Manifest manifest = Manifest.read(file).withSecrets(Secrets.mountedAt(secretsDir));
+        Destination destination = Destinations.of(manifest);
+        try (var shutdown = new Shutdown();
+                Election election =
+                        PodElection.open(manifest.name(), manifest.spec(), manifest.secrets()::value, System.getenv());
+                Sink sink = Sinks.inPod(manifest, () -> otherLeadersHost(election), shutdown)) {
+            var worker = new Worker(destination, election, sink);
+            // Every pod that could lead is ready. If only the leader were, rollouts and evictions would deadlock.
+            try (var _ = new HealthServer(new InetSocketAddress(Names.HTTP_PORT), worker::health, _ -> true)) {
+                shutdown.run(worker);
+            }
+        }
+    }
+
+    private static Optional<String> otherLeadersHost(Election election) {
+        return election.leader()
+                .filter(leader -> !Objects.equals(leader.name(), System.getenv(Names.POD_NAME_ENV)))
+                .map(Election.Member::host);
+    }
+}

@@ -1,0 +1,83 @@
+package canal.worker.cli;
+
+import canal.api.StateSpec;
+import canal.worker.engine.Destination;
+import canal.worker.engine.Health;
+import canal.worker.engine.Worker;
+import canal.worker.manifest.Manifest;
+import canal.worker.sink.Sink;
+import canal.worker.state.Election;
+import canal.worker.state.etcd.StandaloneEtcd;
+import canal.worker.state.file.FileElection;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(name = "run", description = "Runs a destination with no cluster.", sortOptions = false)
+@SuppressWarnings("NullAway.Init") // picocli fills in the required options.
+final class RunCommand implements Runnable {
+    @Option(
+            names = {"-f", "--file"},
+            required = true,
+            paramLabel = "FILE",
+            description = "YAML with one CanalDestination and the Secrets that it names.")
+    Path file;
+
+    @Option(
+            names = "--state-dir",
+            required = true,
+            paramLabel = "DIR",
+            description = "Where the checkpoint is kept. Give each destination its own.")
+    Path stateDir;
+
+    @Option(
+            names = "--http-port",
+            paramLabel = "N",
+            converter = HealthServer.Port.class,
+            description = "Serve /healthz, /readyz and /status on this port.")
+    @Nullable
+    Integer httpPort;
+
+    @Option(
+            names = "--bind",
+            paramLabel = "ADDRESS",
+            defaultValue = "127.0.0.1",
+            description = "The address to listen on. Default: ${DEFAULT-VALUE}.")
+    InetAddress bind;
+
+    @Override
+    public void run() {
+        Manifest manifest = Manifest.read(file);
+        Destination destination = Destinations.of(manifest);
+        try (var shutdown = new Shutdown();
+                Election election = election(manifest);
+                Sink sink = Sinks.standalone(manifest, bind, stateDir, shutdown)) {
+            var worker = new Worker(destination, election, sink);
+            Optional<HealthServer> http = Optional.ofNullable(httpPort)
+                    .map(port ->
+                            new HealthServer(new InetSocketAddress(bind, port), worker::health, Health::streaming));
+            try {
+                shutdown.run(worker);
+            } finally {
+                http.ifPresent(HealthServer::close);
+            }
+        }
+    }
+
+    private Election election(Manifest manifest) {
+        StateSpec state = manifest.spec().state();
+        return state.etcd() == null
+                ? new FileElection(stateDir)
+                : StandaloneEtcd.open(
+                        manifest.namespace(),
+                        manifest.name(),
+                        state,
+                        manifest.secrets()::value,
+                        stateDir,
+                        bind.getHostAddress());
+    }
+}

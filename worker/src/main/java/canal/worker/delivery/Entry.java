@@ -1,0 +1,39 @@
+package canal.worker.delivery;
+
+import canal.worker.binlog.Cursor;
+import canal.worker.schema.TableName;
+import java.util.List;
+
+/**
+ * One change in its final bytes. An entry with no bytes is never handed out, and only moves cursors.
+ *
+ * @param tables what a consumer's filter is asked about; empty if the entry is for everybody
+ * @param after where a stream resumes once this entry is confirmed
+ * @param array shared with neighbouring entries, and never changed
+ */
+@SuppressWarnings("ArrayRecordComponent") // A view of shared bytes, never compared.
+public record Entry(
+        Kind kind,
+        List<TableName> tables,
+        Cursor after,
+        long epochSeconds,
+        int rows,
+        byte[] array,
+        int offset,
+        int length) {
+    /** What the entry and its cursor take on the heap. */
+    private static final int OVERHEAD_BYTES = 160;
+
+    public enum Kind {
+        BEGIN,
+        DATA,
+        TABLE_DDL,
+        COMMIT,
+        /** The log has moved on with nothing to deliver. */
+        PROGRESS
+    }
+
+    long weight() {
+        return (long) length + OVERHEAD_BYTES;
+    }
+}

@@ -1,0 +1,25 @@
+package canal.worker.delivery;
+
+import canal.worker.binlog.Cursor;
+import java.util.List;
+
+/**
+ * All of a delivery that outlives its term.
+ *
+ * @param start no subscribed consumer needs anything before it, and a new one begins there
+ */
+public record Progress(Cursor start, List<Subscriber> subscribers) {
+    /**
+     * A client id that has subscribed at some time.
+     *
+     * @param outstanding its oldest unconfirmed batches, so that the next leader can honour an ack that arrives late
+     */
+    public record Subscriber(String id, String filter, boolean subscribed, Cursor acked, List<BatchMark> outstanding) {}
+
+    public record BatchMark(long id, Cursor end) {}
+
+    /** The earliest place that anybody may still ask for. */
+    public Cursor oldest() {
+        return subscribers.stream().map(Subscriber::acked).reduce(start, (a, b) -> a.isAfter(b) ? b : a);
+    }
+}

@@ -1,0 +1,255 @@
+package canal.worker.delivery;
+
+import canal.worker.binlog.Cursor;
+import canal.worker.delivery.Progress.BatchMark;
+import canal.worker.filter.TableFilter;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+
+/** One consumer's view of the ring: its filter, its positions and its outstanding batches. Thread-safe. */
+public final class Subscription {
+    private static final int MAX_STORED_MARKS = 4;
+
+    /** What became of an ack, or of a rollback by id. */
+    public enum Receipt {
+        ACCEPTED,
+        /** The batch is not outstanding: it was confirmed or rolled back, perhaps under another leader. */
+        STALE,
+        /** An older batch is still outstanding, or no such batch was ever handed out. Nothing was changed. */
+        OUT_OF_ORDER
+    }
+
+    /**
+     * How a consumer wants its batches.
+     *
+     * @param bytes entries are added while the total is within this, so the one that crosses it is included
+     * @param isolateDdl whether table DDL travels in a batch of its own
+     */
+    public record Shape(long bytes, boolean isolateDdl) {}
+
+    /** A cursor, and the BEGIN before it that is held back until its transaction has something for this consumer. */
+    private record Mark(Cursor cursor, @Nullable Entry heldBegin) {}
+
+    private record Outstanding(long id, Mark end) {}
+
+    private final Delivery delivery;
+    private final Ring ring;
+    private final String id;
+    private final Deque<Outstanding> outstanding = new ArrayDeque<>();
+    private final Deque<BatchMark> inherited;
+    private String filterText;
+    private TableFilter filter;
+    private boolean subscribed;
+    private Mark acked;
+    private Mark read;
+
+    Subscription(Delivery delivery, Ring ring, Progress.Subscriber stored) {
+        this.delivery = delivery;
+        this.ring = ring;
+        this.id = stored.id();
+        this.filterText = stored.filter();
+        this.filter = TableFilter.ofClient(filterText);
+        this.subscribed = stored.subscribed();
+        this.inherited = new ArrayDeque<>(stored.outstanding());
+        this.acked = new Mark(stored.acked(), null);
+        this.read = acked;
+    }
+
+    /** The next batch, after those that are outstanding. Empty if nothing waits, or this worker no longer leads. */
+    public Optional<Batch> take(Shape shape) {
+        synchronized (delivery) {
+            if (!isReadable() || !delivery.isServing()) {
+                return Optional.empty();
+            }
+            var entries = new ArrayList<Entry>();
+            Mark end = scan(shape, entries);
+            if (entries.isEmpty()) {
+                passOver(end);
+                delivery.freeConfirmed();
+                return Optional.empty();
+            }
+            long batchId = delivery.nextBatchId();
+            read = end;
+            outstanding.add(new Outstanding(batchId, end));
+            long length = 0;
+            for (Entry entry : entries) {
+                length += entry.length();
+            }
+            return Optional.of(new Batch(batchId, entries, length, end.cursor()));
+        }
+    }
+
+    /** Whether waiting could not make the next batch larger: that many bytes are buffered, or the ring is full. */
+    public boolean hasFullBatch(long bytes) {
+        synchronized (delivery) {
+            long waiting = isReadable() ? ring.bytesFrom(ring.firstAfter(read.cursor())) : 0;
+            return waiting > 0 && (waiting >= bytes || delivery.isFull());
+        }
+    }
+
+    public int outstandingBatches() {
+        synchronized (delivery) {
+            return outstanding.size();
+        }
+    }
+
+    /** Confirms the oldest outstanding batch, or the oldest that an earlier leader left outstanding. */
+    public Receipt ack(long batchId) {
+        synchronized (delivery) {
+            if (!outstanding.isEmpty() && outstanding.getFirst().id() == batchId) {
+                confirm(outstanding.removeFirst().end());
+                inherited.clear();
+            } else if (!inherited.isEmpty() && inherited.getFirst().id() == batchId) {
+                confirm(new Mark(inherited.removeFirst().end(), null));
+            } else {
+                return isOutstanding(batchId) ? Receipt.OUT_OF_ORDER : delivery.receiptForUnknown(batchId);
+            }
+            passOverUnwanted();
+            delivery.freeConfirmed();
+            return Receipt.ACCEPTED;
+        }
+    }
+
+    /** Forgets all outstanding batches. Reading resumes after the last confirmed one, under new ids. */
+    public void rollback() {
+        synchronized (delivery) {
+            outstanding.clear();
+            read = acked;
+        }
+    }
+
+    /** Forgets this outstanding batch and all later ones. */
+    public Receipt rollback(long batchId) {
+        synchronized (delivery) {
+            if (!isOutstanding(batchId)) {
+                return delivery.receiptForUnknown(batchId);
+            }
+            outstanding.removeIf(batch -> batch.id() >= batchId);
+            read = outstanding.isEmpty() ? acked : outstanding.getLast().end();
+            return Receipt.ACCEPTED;
+        }
+    }
+
+    /** Returns whether anything changed. Under a new filter, all that is unconfirmed is read again. */
+    boolean subscribe(String newFilterText, TableFilter newFilter) {
+        boolean refiltered = !newFilterText.equals(filterText);
+        if (refiltered) {
+            filterText = newFilterText;
+            filter = newFilter;
+            inherited.clear();
+            rollback();
+        }
+        boolean returned = !subscribed;
+        subscribed = true;
+        return refiltered || returned;
+    }
+
+    void unsubscribe() {
+        subscribed = false;
+        rollback();
+    }
+
+    boolean isSubscribed() {
+        return subscribed;
+    }
+
+    Cursor acked() {
+        return acked.cursor();
+    }
+
+    /** Moves on over entries that hold nothing for this consumer, so that its cursor advances while it is away. */
+    void passOverUnwanted() {
+        if (isReadable()) {
+            passOver(scan(new Shape(-1, false), new ArrayList<>()));
+        }
+    }
+
+    /** When the oldest change that waits for this consumer's ack was written. */
+    OptionalLong oldestUnconfirmedSeconds() {
+        int index = ring.firstAfter(acked.cursor());
+        return index < ring.size() ? OptionalLong.of(ring.get(index).epochSeconds()) : OptionalLong.empty();
+    }
+
+    Progress.Subscriber stored() {
+        List<BatchMark> marks = outstanding.isEmpty()
+                ? List.copyOf(inherited)
+                : outstanding.stream()
+                        .limit(MAX_STORED_MARKS)
+                        .map(batch -> new BatchMark(batch.id(), batch.end().cursor()))
+                        .toList();
+        return new Progress.Subscriber(id, filterText, subscribed, acked.cursor(), marks);
+    }
+
+    /** A consumer that comes back from before the ring's tail must wait until the log has been read again. */
+    private boolean isReadable() {
+        return subscribed && !ring.tail().isAfter(acked.cursor());
+    }
+
+    private boolean isOutstanding(long batchId) {
+        return outstanding.stream().anyMatch(batch -> batch.id() == batchId);
+    }
+
+    /** Collects the next entries for this consumer, and returns how far that got. */
+    private Mark scan(Shape shape, List<Entry> into) {
+        Cursor cursor = read.cursor();
+        Entry heldBegin = read.heldBegin();
+        long room = shape.bytes();
+        for (int i = ring.firstAfter(cursor); i < ring.size(); i++) {
+            Entry entry = ring.get(i);
+            if (entry.kind() == Entry.Kind.BEGIN) {
+                heldBegin = entry;
+            } else if (entry.kind() == Entry.Kind.COMMIT && heldBegin != null) {
+                heldBegin = null;
+            } else if (wants(entry)) {
+                boolean alone = shape.isolateDdl() && entry.kind() == Entry.Kind.TABLE_DDL;
+                if (room < 0 || (alone && !into.isEmpty())) {
+                    break;
+                }
+                if (heldBegin != null && heldBegin.length() > 0) {
+                    into.add(heldBegin);
+                    room -= heldBegin.length();
+                    if (alone) {
+                        return new Mark(cursor, null);
+                    }
+                }
+                heldBegin = null;
+                into.add(entry);
+                room = alone ? -1 : room - entry.length();
+            }
+            cursor = entry.after();
+        }
+        return new Mark(cursor, heldBegin);
+    }
+
+    private boolean wants(Entry entry) {
+        return entry.length() > 0
+                && (filterText.isEmpty() || entry.tables().isEmpty() || filter.acceptsAny(entry.tables()));
+    }
+
+    private void passOver(Mark end) {
+        if (end.heldBegin() != null && !delivery.isFull()) {
+            // A stored cursor past the BEGIN would resume without it. Only a full ring is worth that.
+            return;
+        }
+        read = end;
+        if (outstanding.isEmpty()) {
+            acked = end;
+        } else {
+            outstanding.add(new Outstanding(outstanding.removeLast().id(), end));
+        }
+    }
+
+    private void confirm(Mark end) {
+        if (end.cursor().isAfter(acked.cursor())) {
+            acked = end;
+        }
+        if (acked.cursor().isAfter(read.cursor())) {
+            read = acked;
+        }
+    }
+}

@@ -1,0 +1,48 @@
+package canal.worker.engine;
+
+import canal.worker.problem.Problem;
+import canal.worker.problem.Reason;
+import java.time.Duration;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The problem that one activity has just now, and how long to wait before trying again. Each is logged once. */
+final class Trouble {
+    private static final Logger LOG = LoggerFactory.getLogger(Trouble.class);
+    private static final Duration FIRST_PAUSE = Duration.ofMillis(100);
+    private static final Duration LONGEST_PAUSE = Duration.ofSeconds(4);
+    /** Meeting the same event again can cost the server a long scan, and seldom helps. */
+    private static final Duration LONGEST_PAUSE_AT_AN_EVENT = Duration.ofMinutes(1);
+
+    private volatile @Nullable Problem current;
+    private Duration pause = FIRST_PAUSE;
+
+    Optional<Problem> current() {
+        return Optional.ofNullable(current);
+    }
+
+    /** Returns the pause to make, which doubles for as long as the trouble lasts. */
+    synchronized Duration report(Problem problem) {
+        Problem last = current;
+        current = problem;
+        if (last == null || !last.getMessage().equals(problem.getMessage())) {
+            LOG.atError()
+                    .setCause(problem.reason() == Reason.INTERNAL_ERROR ? problem.getCause() : null)
+                    .log("{}: {}", problem.reason().label(), problem.getMessage());
+        }
+        Duration longest = problem.reason().isAboutAnEvent() ? LONGEST_PAUSE_AT_AN_EVENT : LONGEST_PAUSE;
+        Duration next = last == null ? FIRST_PAUSE : pause.multipliedBy(2);
+        pause = next.compareTo(longest) > 0 ? longest : next;
+        return pause;
+    }
+
+    synchronized void clear() {
+        Problem last = current;
+        current = null;
+        if (last != null) {
+            LOG.info("{} is over", last.reason().label());
+        }
+    }
+}

@@ -1,0 +1,99 @@
+package canal.worker.engine;
+
+import canal.worker.problem.Problem;
+import canal.worker.sink.Sink;
+import canal.worker.state.Election;
+import canal.worker.state.Term;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Stands for election, leads when it wins, and stands again. No problem ends it: it reports, waits and tries again. */
+public final class Worker {
+    private static final Logger LOG = LoggerFactory.getLogger(Worker.class);
+    /** Short and fixed, since a longer one would add to the pause of a failover. */
+    private static final Duration ELECTION_PAUSE = Duration.ofMillis(300);
+
+    private static final Duration STANDBY_PROBLEM_LIFE = Duration.ofSeconds(5);
+
+    private final Destination destination;
+    private final Election election;
+    private final Sink sink;
+    private final Trouble trouble = new Trouble();
+    private volatile Supplier<Health> health = idle(0);
+
+    public Worker(Destination destination, Election election, Sink sink) {
+        this.destination = destination;
+        this.election = election;
+        this.sink = sink;
+    }
+
+    /** May be asked from any thread. */
+    public Health health() {
+        return health.get();
+    }
+
+    /** Runs until the thread is interrupted, and then hands over in good order. */
+    public void run() throws InterruptedException {
+        while (true) {
+            try (Term term = awaitTerm()) {
+                trouble.clear();
+                LOG.info("Leading term {}", term.epoch());
+                lead(term);
+                LOG.warn("Term {} has ended, because its lease was not renewed", term.epoch());
+            } catch (RuntimeException e) {
+                pauseAfter(e);
+                health = () -> Health.idle(0, Optional.empty());
+            }
+        }
+    }
+
+    private Term awaitTerm() throws InterruptedException {
+        while (true) {
+            try {
+                return election.awaitTerm();
+            } catch (Problem problem) {
+                trouble.report(problem);
+                // A standby whose store is back just waits, so its problem lasts only while it recurs.
+                long until = System.nanoTime() + STANDBY_PROBLEM_LIFE.toNanos();
+                health = () -> Health.idle(0, trouble.current().filter(_ -> System.nanoTime() - until < 0));
+                Thread.sleep(ELECTION_PAUSE);
+            }
+        }
+    }
+
+    private void lead(Term term) throws InterruptedException {
+        try {
+            while (term.isLeading()) {
+                health = idle(term.epoch());
+                Leadership leadership;
+                try {
+                    leadership = new Leadership(destination, term);
+                } catch (RuntimeException e) {
+                    // Another worker would fare no better, and the status should have one leader to quote.
+                    pauseAfter(e);
+                    continue;
+                }
+                leadership.stream(sink, streaming -> {
+                    trouble.clear();
+                    health = streaming;
+                });
+            }
+        } finally {
+            health = idle(0);
+        }
+    }
+
+    private void pauseAfter(RuntimeException failure) throws InterruptedException {
+        if (Thread.interrupted()) {
+            throw new InterruptedException();
+        }
+        Thread.sleep(trouble.report(Problem.of(failure)));
+    }
+
+    private Supplier<Health> idle(long epoch) {
+        return () -> Health.idle(epoch, trouble.current());
+    }
+}

@@ -1,0 +1,66 @@
+package canal.worker.filter;
+
+import canal.worker.row.Operation;
+import canal.worker.schema.Statement;
+import canal.worker.schema.TableName;
+import java.util.List;
+import java.util.Set;
+
+/** All that a destination has chosen to deliver. */
+public record Selection(TableFilter tables, ColumnFilter columns, Set<Kind> kinds) {
+    public enum Kind {
+        INSERTS,
+        UPDATES,
+        DELETES,
+        TRANSACTION_MARKERS,
+        TABLE_DDL,
+        DATABASE_DDL,
+        OTHER_DDL,
+        STATEMENTS,
+        GTID_FIELDS
+    }
+
+    public boolean has(Kind kind) {
+        return kinds.contains(kind);
+    }
+
+    public boolean accepts(Operation operation) {
+        return has(
+                switch (operation) {
+                    case INSERT -> Kind.INSERTS;
+                    case UPDATE -> Kind.UPDATES;
+                    case DELETE -> Kind.DELETES;
+                });
+    }
+
+    public boolean accepts(Statement statement) {
+        return switch (statement.kind()) {
+            case CREATE_TABLE, ALTER_TABLE, DROP_TABLE, TRUNCATE, RENAME, CREATE_INDEX, DROP_INDEX ->
+                has(Kind.TABLE_DDL) && touchesCaptured(statement);
+            case DATABASE -> has(Kind.DATABASE_DDL) && touchesCaptured(statement);
+            case MINOR_ALTER_TABLE, OTHER -> has(Kind.OTHER_DDL) && touchesCaptured(statement);
+            case INSERT -> has(Kind.INSERTS) && mayShowText(statement);
+            case REPLACE -> has(Kind.OTHER_DDL) && has(Kind.INSERTS) && mayShowText(statement);
+            case UPDATE -> has(Kind.UPDATES) && mayShowText(statement);
+            case DELETE -> has(Kind.DELETES) && mayShowText(statement);
+            case ANNOTATION -> mayShowText(statement);
+            case ACCOUNT -> false;
+        };
+    }
+
+    /** A statement's text holds values, so it is shown only if all the tables that it writes are delivered whole. */
+    public boolean mayShowText(Statement statement) {
+        return has(Kind.STATEMENTS)
+                && statement.kind() != Statement.Kind.ACCOUNT
+                && subjects(statement).stream().allMatch(table -> tables.accepts(table) && !columns.narrows(table));
+    }
+
+    public boolean touchesCaptured(Statement statement) {
+        return tables.acceptsAny(subjects(statement));
+    }
+
+    /** What filters are asked about: a statement's targets or, if it has none, its default database. */
+    public static List<TableName> subjects(Statement statement) {
+        return statement.targets().isEmpty() ? List.of(new TableName(statement.database(), "")) : statement.targets();
+    }
+}

@@ -1,0 +1,67 @@
+package canal.worker.filter;
+
+import canal.worker.schema.TableName;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Says which tables are wanted, and remembers its answers. */
+public final class TableFilter {
+    private static final Set<String> SYSTEM_SCHEMAS =
+            Set.of("mysql", "sys", "information_schema", "performance_schema");
+    private static final int MAX_REMEMBERED = 50_000;
+
+    private final TablePatterns include;
+    private final TablePatterns exclude;
+    private final boolean systemSchemasByDefault;
+    private final Map<TableName, Boolean> answers = new ConcurrentHashMap<>();
+
+    private TableFilter(TablePatterns include, TablePatterns exclude, boolean systemSchemasByDefault) {
+        this.include = include;
+        this.exclude = exclude;
+        this.systemSchemasByDefault = systemSchemasByDefault;
+    }
+
+    /** A destination's filter. With nothing to include, it takes all but the system schemas. */
+    public static TableFilter of(List<String> include, List<String> exclude) {
+        return new TableFilter(new TablePatterns(include), new TablePatterns(exclude), false);
+    }
+
+    /** A client's filter, as Canal's comma-separated list. An empty one takes all that the destination has. */
+    public static TableFilter ofClient(String list) {
+        return new TableFilter(TablePatterns.parseList(list), new TablePatterns(List.of()), true);
+    }
+
+    /** A name with an empty table stands for a database, which is wanted if some table in it could be. */
+    public boolean accepts(TableName table) {
+        Boolean known = answers.get(table);
+        if (known != null) {
+            return known;
+        }
+        if (answers.size() >= MAX_REMEMBERED) {
+            answers.clear();
+        }
+        boolean answer = includes(table) && !exclude.matches(table);
+        answers.put(table, answer);
+        return answer;
+    }
+
+    public boolean acceptsAny(List<TableName> tables) {
+        for (TableName table : tables) {
+            if (accepts(table)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private boolean includes(TableName table) {
+        if (include.isEmpty()) {
+            return systemSchemasByDefault
+                    || !SYSTEM_SCHEMAS.contains(table.schema().toLowerCase(Locale.ROOT));
+        }
+        return table.table().isEmpty() ? include.mentions(table.schema()) : include.matches(table);
+    }
+}

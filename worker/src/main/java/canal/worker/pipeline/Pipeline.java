@@ -1,0 +1,225 @@
+package canal.worker.pipeline;
+
+import canal.worker.bytes.ByteWriter;
+import canal.worker.capture.Captured;
+import canal.worker.capture.Outlet;
+import canal.worker.delivery.Delivery;
+import canal.worker.format.Encoder;
+import canal.worker.problem.Problem;
+import canal.worker.problem.Threads;
+import com.lmax.disruptor.BatchEventProcessor;
+import com.lmax.disruptor.BatchEventProcessorBuilder;
+import com.lmax.disruptor.EventHandler;
+import com.lmax.disruptor.RingBuffer;
+import com.lmax.disruptor.Sequence;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.Semaphore;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The stages behind the reader. The thread that builds it fills it, and is interrupted if a change cannot be encoded. */
+public final class Pipeline implements Outlet, AutoCloseable {
+    private static final int CHANGE_OVERHEAD_BYTES = 128;
+    private static final int MIN_SLOT_BYTES = 8 * 1024;
+    private static final int MAX_SLOT_BYTES = 256 * 1024;
+    /** A slot's share of the bytes in flight. One with a huge row takes several shares. */
+    private static final int SHARE_BYTES = 2 * MAX_SLOT_BYTES;
+
+    private final Thread reader = Thread.currentThread();
+    private final SleepingStages waiting = new SleepingStages();
+    private final RingBuffer<Slot> slots;
+    private final Semaphore shares;
+    private final List<BatchEventProcessor<Slot>> stages = new ArrayList<>();
+    private final List<Thread> threads = new ArrayList<>();
+    private volatile int slotBytes = MIN_SLOT_BYTES;
+    private volatile @Nullable Problem failure;
+    private volatile boolean closed;
+
+    private List<Captured> gathered = new ArrayList<>();
+    private long gatheredBytes;
+
+    public Pipeline(Supplier<Encoder> encoders, int encoderThreads, Delivery delivery) {
+        int size = Math.max(8, Integer.highestOneBit(4 * encoderThreads));
+        slots = RingBuffer.createSingleProducer(Slot::new, size, waiting);
+        shares = new Semaphore(size);
+        var encoded = new Sequence[encoderThreads];
+        for (int i = 0; i < encoderThreads; i++) {
+            encoded[i] = start("encoder-" + i, new Encoding(encoders.get(), i, encoderThreads));
+        }
+        slots.addGatingSequences(start("hand-off", new HandOff(encoders.get(), delivery), encoded));
+    }
+
+    static int weight(Captured captured) {
+        return captured.size() + CHANGE_OVERHEAD_BYTES;
+    }
+
+    @Override
+    public void accept(Captured captured) {
+        gathered.add(captured);
+        gatheredBytes += weight(captured);
+        if (gatheredBytes >= slotBytes) {
+            flush();
+        }
+    }
+
+    @Override
+    public void flush() {
+        if (gathered.isEmpty()) {
+            return;
+        }
+        int needed = sharesFor(gatheredBytes);
+        acquire(needed);
+        long sequence = slots.next();
+        slots.get(sequence).fill(gathered, gatheredBytes);
+        gathered = new ArrayList<>(gathered.size());
+        gatheredBytes = 0;
+        slots.publish(sequence);
+        if (needed == slots.getBufferSize()) {
+            // Reading on would put a second huge row in memory beside this one.
+            drain();
+        }
+    }
+
+    /** Returns once all that was accepted is in the ring. */
+    public void drain() {
+        flush();
+        acquire(slots.getBufferSize());
+        shares.release(slots.getBufferSize());
+    }
+
+    public Optional<Problem> failure() {
+        return Optional.ofNullable(failure);
+    }
+
+    /** Drops what is in flight. Nothing is put after this returns. */
+    @Override
+    public void close() {
+        closed = true;
+        stages.forEach(BatchEventProcessor::halt);
+        threads.forEach(Threads::stop);
+    }
+
+    private int sharesFor(long bytes) {
+        return (int) Math.min(Math.ceilDiv(bytes, SHARE_BYTES), slots.getBufferSize());
+    }
+
+    /** Waiting here first means that the Disruptor, which would spin, always has a free slot. */
+    private void acquire(int count) {
+        try {
+            shares.acquire(count);
+        } catch (InterruptedException _) {
+            Thread.currentThread().interrupt();
+            throw new CancellationException();
+        }
+    }
+
+    private Sequence start(String name, Stage stage, Sequence... after) {
+        BatchEventProcessor<Slot> processor =
+                new BatchEventProcessorBuilder().build(slots, slots.newBarrier(after), stage);
+        stages.add(processor);
+        threads.add(Thread.ofPlatform()
+                .name(name)
+                .daemon()
+                .uncaughtExceptionHandler((_, e) -> fail(Problem.of(e)))
+                .start(processor));
+        stage.started.acquireUninterruptibly();
+        return processor.getSequence();
+    }
+
+    private void fail(Problem problem) {
+        if (!closed && failure == null) {
+            failure = problem;
+            reader.interrupt();
+        }
+    }
+
+    /** Reports each slot as done at once, where the library would wait for the end of its batch of slots. */
+    private abstract static class Stage implements EventHandler<Slot> {
+        /** The library forgets a halt that comes before its thread has started. */
+        final Semaphore started = new Semaphore(0);
+
+        final ByteWriter out = new ByteWriter();
+        Sequence done = new Sequence();
+
+        @Override
+        public void setSequenceCallback(Sequence sequence) {
+            done = sequence;
+        }
+
+        @Override
+        public void onStart() {
+            started.release();
+        }
+    }
+
+    private final class Encoding extends Stage {
+        private final Encoder encoder;
+        private final int ordinal;
+        private final int count;
+
+        Encoding(Encoder encoder, int ordinal, int count) {
+            this.encoder = encoder;
+            this.ordinal = ordinal;
+            this.count = count;
+        }
+
+        @Override
+        public void onEvent(Slot slot, long sequence, boolean endOfBatch) {
+            if (sequence % count == ordinal && !closed) {
+                slot.encodeNextPart(encoder, out, messageId(sequence));
+            }
+            done.set(sequence);
+            waiting.signalAllWhenBlocking();
+        }
+    }
+
+    private final class HandOff extends Stage {
+        private final Encoder encoder;
+        private final Delivery delivery;
+
+        HandOff(Encoder encoder, Delivery delivery) {
+            this.encoder = encoder;
+            this.delivery = delivery;
+        }
+
+        @Override
+        public void onEvent(Slot slot, long sequence, boolean endOfBatch) {
+            if (closed || failure != null) {
+                return;
+            }
+            try {
+                put(slot, sequence);
+            } catch (InterruptedException _) {
+                Thread.currentThread().interrupt();
+                return;
+            }
+            Problem problem = slot.failure();
+            if (problem != null) {
+                fail(problem);
+                return;
+            }
+            // Later slots are sized to fit one part, so that this thread seldom has to encode.
+            slotBytes = Math.clamp((long) (Slot.PART_BYTES / 2.0 / slot.growth()), MIN_SLOT_BYTES, MAX_SLOT_BYTES);
+            int taken = sharesFor(slot.inputBytes());
+            slot.clear();
+            done.set(sequence);
+            shares.release(taken);
+        }
+
+        private void put(Slot slot, long sequence) throws InterruptedException {
+            delivery.put(slot.part());
+            while (slot.hasMore()) {
+                slot.encodeNextPart(encoder, out, messageId(sequence));
+                delivery.put(slot.part());
+            }
+        }
+    }
+
+    /** Canal numbers its flat messages by batch, from 1 at each start. Our nearest thing is the slot. */
+    private static long messageId(long sequence) {
+        return sequence + 1;
+    }
+}

@@ -1,0 +1,94 @@
+package canal.worker.pipeline;
+
+import canal.worker.bytes.ByteWriter;
+import canal.worker.capture.Captured;
+import canal.worker.change.Change;
+import canal.worker.delivery.Entry;
+import canal.worker.format.Encoder;
+import canal.worker.problem.Problem;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A run of changes on its way through the stages. */
+final class Slot {
+    /** Narrow columns and nulls can grow a hundredfold, so a slot is encoded in parts of about this size. */
+    static final int PART_BYTES = 768 * 1024;
+
+    private List<Captured> changes = List.of();
+    private long inputBytes;
+    private int encoded;
+    private List<Entry> part = List.of();
+    private double growth;
+    private @Nullable Problem failure;
+
+    void fill(List<Captured> newChanges, long bytes) {
+        changes = newChanges;
+        inputBytes = bytes;
+        encoded = 0;
+        part = List.of();
+        failure = null;
+    }
+
+    void clear() {
+        fill(List.of(), 0);
+    }
+
+    long inputBytes() {
+        return inputBytes;
+    }
+
+    List<Entry> part() {
+        return part;
+    }
+
+    /** The bytes of the last part for each byte that went into it. */
+    double growth() {
+        return growth;
+    }
+
+    /** Why the change after the last part cannot be encoded. */
+    @Nullable
+    Problem failure() {
+        return failure;
+    }
+
+    boolean hasMore() {
+        return failure == null && encoded < changes.size();
+    }
+
+    void encodeNextPart(Encoder encoder, ByteWriter out, long messageId) {
+        int first = encoded;
+        int[] ends = new int[changes.size() - first];
+        int[] rows = new int[ends.length];
+        long weight = 0;
+        while (hasMore() && out.length() < PART_BYTES) {
+            Captured captured = changes.get(encoded);
+            Change change = captured.change();
+            try {
+                rows[encoded - first] = change == null ? 0 : encoder.encode(change, messageId, out);
+                ends[encoded++ - first] = out.length();
+                weight += Pipeline.weight(captured);
+            } catch (RuntimeException e) {
+                failure = Problem.of(e).at(place(captured));
+            }
+        }
+        byte[] bytes = out.toByteArray();
+        out.reset();
+        growth = (double) bytes.length / Math.max(weight, 1);
+        var entries = new ArrayList<Entry>(encoded - first);
+        for (int i = 0, start = 0; i < encoded - first; start = ends[i++]) {
+            Captured c = changes.get(first + i);
+            entries.add(new Entry(
+                    c.kind(), c.tables(), c.after(), c.epochSeconds(), rows[i], bytes, start, ends[i] - start));
+        }
+        part = entries;
+    }
+
+    private static String place(Captured captured) {
+        return captured.after().position()
+                + (captured.tables().isEmpty()
+                        ? ""
+                        : ", in " + captured.tables().getFirst());
+    }
+}

@@ -1,0 +1,30 @@
+package canal.worker.sink;
+
+import canal.worker.delivery.Delivery;
+import canal.worker.format.Encoder;
+import canal.worker.problem.Problem;
+import java.util.Optional;
+
+/** A kind of consumer. It lives as long as the process, and has one session for each term of leadership. */
+public interface Sink extends AutoCloseable {
+    /** An encoder of this sink's format, for one thread. */
+    Encoder newEncoder();
+
+    /** Starts to hand out what the delivery holds, on threads of the sink's own. */
+    Session open(Delivery delivery);
+
+    @Override
+    void close();
+
+    interface Session extends AutoCloseable {
+        /** What keeps it from delivering just now. */
+        Optional<Problem> problem();
+
+        /**
+         * Stops handing out batches and, if the delivery is still serving, waits briefly for outstanding acks. The
+         * checkpoint is stored and the lease released as soon as this returns.
+         */
+        @Override
+        void close();
+    }
+}

@@ -1,0 +1,158 @@
+package canal.worker.source;
+
+import canal.worker.binlog.EventReader;
+import canal.worker.binlog.EventType;
+import canal.worker.binlog.GtidSet;
+import canal.worker.binlog.LogFile;
+import canal.worker.binlog.LogOrder;
+import canal.worker.binlog.Position;
+import canal.worker.binlog.Timeline;
+import canal.worker.problem.Problem;
+import canal.worker.problem.Reason;
+import canal.worker.transaction.Transaction;
+import canal.worker.transaction.TransactionReader;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/** Turns the ways in which users name a place into a position: between transactions, and with its GTIDs. */
+public final class Locator {
+    private final Source source;
+
+    /**
+     * A position that was found.
+     *
+     * @param leftOut transactions that lie after it and are not wanted all the same, as with a GTID set that has gaps
+     */
+    public record Found(Position position, GtidSet leftOut) {}
+
+    public Locator(Source source) {
+        this.source = source;
+    }
+
+    public Found find(Start start, int timelineNumber) {
+        Timeline timeline = source.ask((server, _) -> server.timeline(timelineNumber));
+        GtidSet none = GtidSet.parse("", timeline.mariaDb());
+        return switch (start) {
+            case Start.Latest _ -> new Found(latest(timeline), none);
+            case Start.Earliest _ ->
+                new Found(before(_ -> true, source.fileStarts(timeline).getFirst()), none);
+            case Start.Offset(String file, long offset) -> new Found(atOffset(timeline, file, offset), none);
+            case Start.Time(Instant time) -> new Found(atTime(timeline, time), none);
+            case Start.AfterGtids(String text) -> afterGtids(timeline, parse(text, timeline));
+        };
+    }
+
+    /** For a position whose file is purged: a later one, if GTIDs prove that no transaction lay between the two. */
+    public Optional<Position> pastPurgedFiles(Position position) {
+        if (position.gtids().isEmpty() || !source.ask((server, _) -> server.hasGtids())) {
+            return Optional.empty();
+        }
+        Position oldest =
+                before(_ -> true, source.fileStarts(position.file().timeline()).getFirst());
+        return Optional.of(oldest).filter(found -> found.gtids().equals(position.gtids()));
+    }
+
+    private Position latest(Timeline timeline) {
+        Position end = source.ask((server, _) -> server.latest(timeline));
+        try (TransactionReader reader = source.scan(end, _ -> false)) {
+            return reader.position();
+        }
+    }
+
+    private Position atOffset(Timeline timeline, String name, long offset) {
+        List<Server.Listed> files = source.ask((server, _) -> server.files(timeline));
+        Server.Listed listed = files.stream()
+                .filter(candidate -> candidate.file().name().equals(name))
+                .findFirst()
+                .orElseThrow(() -> notFound("%s has no binlog %s, only %s to %s"
+                        .formatted(
+                                source.address(),
+                                name,
+                                files.getFirst().file().name(),
+                                files.getLast().file().name())));
+        if (offset > listed.size()) {
+            throw notFound("%s has only %d bytes, so there is no offset %d".formatted(name, listed.size(), offset));
+        }
+        var wanted = new LogOrder(timeline.number(), listed.file().number(), offset);
+        var fileStart = new Position(listed.file(), LogFile.FIRST_OFFSET, GtidSet.parse("", timeline.mariaDb()), 0);
+        return before(transaction -> transaction.end().order().compareTo(wanted) > 0, fileStart);
+    }
+
+    private Position atTime(Timeline timeline, Instant time) {
+        long seconds = time.getEpochSecond();
+        if (seconds > source.ask((server, _) -> server.nowSeconds())) {
+            throw notFound("%s is still in the future on %s".formatted(time, source.address()));
+        }
+        List<Position> files = source.fileStarts(timeline);
+        int index = files.size() - 1;
+        while (index >= 0 && createdSeconds(files.get(index)) >= seconds) {
+            index--;
+        }
+        if (index < 0 && files.getFirst().file().number() > 1) {
+            throw new Problem(
+                    Reason.BINLOG_PURGED,
+                    "Cannot start at %s: the oldest binlog on %s begins at %s. Start later than that, or from Earliest."
+                            .formatted(
+                                    time, source.address(), Instant.ofEpochSecond(createdSeconds(files.getFirst()))));
+        }
+        return before(transaction -> transaction.last().epochSeconds() >= seconds, files.get(Math.max(index, 0)));
+    }
+
+    /** The server does the search: where the first transaction that it sends lies is where to start. */
+    private Found afterGtids(Timeline timeline, GtidSet gtids) {
+        Position position = source.ask((server, connection) -> {
+            if (!server.hasGtids()) {
+                throw notFound(source.address() + " does not have gtid_mode=ON, which a GTID set needs");
+            }
+            Position end = server.end(timeline);
+            try (EventReader events = source.eventsAfter(gtids, connection)) {
+                while (events.next()) {
+                    if (EventType.opensTransaction(events.type())) {
+                        return atOffset(timeline, events.file(), events.offset());
+                    }
+                }
+            }
+            return atOffset(timeline, end.file().name(), end.offset());
+        });
+        if (!gtids.containsAll(position.gtids())) {
+            throw notFound("the search for the GTID set ended at %s, after transactions that are not in it"
+                    .formatted(position));
+        }
+        return new Found(position, position.gtids().containsAll(gtids) ? GtidSet.parse("", timeline.mariaDb()) : gtids);
+    }
+
+    /** The start of the first such transaction, or the end of the log if there is none. */
+    private Position before(Predicate<Transaction> wanted, Position from) {
+        try (TransactionReader reader = source.scan(from, _ -> false)) {
+            for (Transaction next = reader.next(_ -> {}); next != null; next = reader.next(_ -> {})) {
+                if (!(next.ending() instanceof Transaction.Ending.Housekeeping) && wanted.test(next)) {
+                    return next.start();
+                }
+            }
+            return reader.position();
+        }
+    }
+
+    private long createdSeconds(Position fileStart) {
+        try (TransactionReader reader = source.scan(fileStart, _ -> false)) {
+            return reader.position().file().createdSeconds();
+        }
+    }
+
+    private static GtidSet parse(String text, Timeline timeline) {
+        try {
+            return GtidSet.parse(text, timeline.mariaDb());
+        } catch (IllegalArgumentException e) {
+            throw new Problem(
+                    Reason.INVALID_SPEC,
+                    "The GTID set is not valid: %s. Copy it from %s."
+                            .formatted(e.getMessage(), timeline.mariaDb() ? "@@gtid_binlog_pos" : "@@gtid_executed"));
+        }
+    }
+
+    private static Problem notFound(String finding) {
+        return new Problem(Reason.START_NOT_FOUND, "Cannot start: " + finding + ". Name another place to start at.");
+    }
+}

@@ -1,0 +1,62 @@
+package canal.worker.source;
+
+import canal.worker.binlog.LogOrder;
+import canal.worker.binlog.Position;
+import canal.worker.binlog.QueryEvent;
+import canal.worker.binlog.Timeline;
+import canal.worker.schema.Catalog;
+import canal.worker.transaction.Step;
+import canal.worker.transaction.TransactionReader;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * What the server's tables look like now, and all the DDL that was logged from some earlier position until then.
+ * Together they prove what a table looked like at any position in between, with no lock.
+ */
+public final class SchemaWitness {
+    private record Logged(LogOrder at, QueryEvent statement) {}
+
+    private record Reading(Catalog catalog, LogOrder logEnd) {}
+
+    private final Reading reading;
+    private final List<Logged> statements = new ArrayList<>();
+
+    public SchemaWitness(Source source, Position from) {
+        Timeline timeline = from.file().timeline();
+        reading = source.ask((server, connection) -> {
+            server.requireSameAs(timeline);
+            Catalog catalog = Catalog.read(connection, connection.version());
+            return new Reading(catalog, server.end(timeline).order());
+        });
+        if (from.order().compareTo(reading.logEnd()) < 0) {
+            collectStatements(source, from);
+        }
+    }
+
+    /** Whether this position, which is not before the first, can still be answered for. */
+    public boolean covers(Position position) {
+        return position.order().compareTo(reading.logEnd()) < 0;
+    }
+
+    public Catalog catalogAt(Position position) {
+        return reading.catalog()
+                .before(statements.stream()
+                        .filter(logged -> logged.at().compareTo(position.order()) >= 0)
+                        .map(Logged::statement)
+                        .toList());
+    }
+
+    private void collectStatements(Source source, Position from) {
+        try (TransactionReader reader = source.scan(from, _ -> false)) {
+            Step.Receiver collector = step -> {
+                if (step instanceof Step.Query query && Catalog.mayChangeSchema(query.event())) {
+                    statements.add(new Logged(reader.position().order(), query.event()));
+                }
+            };
+            while (covers(reader.position())) {
+                reader.expectNext(collector);
+            }
+        }
+    }
+}

@@ -1,0 +1,138 @@
+package canal.worker.source;
+
+import canal.worker.binlog.EventReader;
+import canal.worker.binlog.EventType;
+import canal.worker.binlog.Feed;
+import canal.worker.binlog.GtidSet;
+import canal.worker.binlog.LogFile;
+import canal.worker.binlog.MysqlGtidSet;
+import canal.worker.binlog.Position;
+import canal.worker.binlog.Timeline;
+import canal.worker.bytes.ByteReader;
+import canal.worker.mysql.DumpRequest;
+import canal.worker.mysql.Endpoint;
+import canal.worker.mysql.MysqlConnection;
+import canal.worker.problem.Problem;
+import canal.worker.problem.Reason;
+import canal.worker.schema.TableName;
+import canal.worker.transaction.TransactionReader;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.BiFunction;
+import java.util.function.Predicate;
+
+/** Opens a server's log at a position, after making sure that it is the log that the position means. */
+public final class Source {
+    private static final int MISSED_HEARTBEATS = 3;
+    /** A server may scan whole files before it answers a finite dump, and sends no heartbeats meanwhile. */
+    private static final Duration SCAN_SILENCE = Duration.ofMinutes(5);
+
+    private final Endpoint endpoint;
+    private final Duration heartbeat;
+    private final long maxEventBytes;
+
+    public Source(Endpoint endpoint, Duration heartbeat, long maxEventBytes) {
+        this.endpoint = endpoint;
+        this.heartbeat = heartbeat;
+        this.maxEventBytes = maxEventBytes;
+    }
+
+    public String address() {
+        return endpoint.address();
+    }
+
+    /** Follows the log for as long as the reader is open. */
+    public TransactionReader follow(Position from, Predicate<TableName> wanted, Feed.Listener listener) {
+        return open(from, wanted, false, listener);
+    }
+
+    /** Reads up to the log's present end, or less far if the server shuts down. */
+    public TransactionReader scan(Position from, Predicate<TableName> wanted) {
+        return open(from, wanted, true, Feed.Listener.NONE);
+    }
+
+    /** The start of each file that the server still has, oldest first. GTIDs become known as the file is read. */
+    public List<Position> fileStarts(Timeline timeline) {
+        GtidSet none = GtidSet.parse("", timeline.mariaDb());
+        return ask((server, _) -> server.files(timeline)).stream()
+                .map(listed -> new Position(listed.file(), LogFile.FIRST_OFFSET, none, 0))
+                .toList();
+    }
+
+    public String binlogFormat() {
+        return ask((server, _) -> server.binlogFormat());
+    }
+
+    <T> T ask(BiFunction<Server, MysqlConnection, T> question) {
+        try (MysqlConnection connection = MysqlConnection.open(endpoint)) {
+            return question.apply(new Server(connection, address()), connection);
+        }
+    }
+
+    /** What the server sends for a dump by GTID: all but the transactions in the set. */
+    EventReader eventsAfter(GtidSet gtids, MysqlConnection connection) {
+        DumpRequest.From from = gtids instanceof MysqlGtidSet mysql
+                ? new DumpRequest.From.MysqlGtids(mysql.encode())
+                : new DumpRequest.From.MariaDbGtids(gtids.toString());
+        return events(connection, from, true, Feed.Listener.NONE);
+    }
+
+    private TransactionReader open(Position from, Predicate<TableName> wanted, boolean finite, Feed.Listener listener) {
+        MysqlConnection connection = MysqlConnection.open(endpoint);
+        try {
+            var server = new Server(connection, address());
+            server.requireSameAs(from.file().timeline());
+            requireListed(from, server.files(from.file().timeline()));
+            long offset = from.offset() > DumpRequest.From.Offset.MAX ? LogFile.FIRST_OFFSET : from.offset();
+            EventReader events =
+                    events(connection, new DumpRequest.From.Offset(from.file().name(), offset), finite, listener);
+            return new TransactionReader(events, identified(from, events), wanted);
+        } catch (RuntimeException e) {
+            connection.close();
+            throw e;
+        }
+    }
+
+    private EventReader events(
+            MysqlConnection connection, DumpRequest.From from, boolean finite, Feed.Listener listener) {
+        Duration silence = finite ? SCAN_SILENCE : heartbeat.multipliedBy(MISSED_HEARTBEATS);
+        var feed = new Feed(connection.dump(new DumpRequest(from, heartbeat, finite)), silence, listener);
+        return new EventReader(feed, connection.checksummed(), maxEventBytes);
+    }
+
+    private void requireListed(Position position, List<Server.Listed> files) {
+        LogFile oldest = files.getFirst().file();
+        if (position.file().number() < oldest.number()) {
+            throw new Problem(
+                    Reason.BINLOG_PURGED,
+                    "Cannot resume at %s: the oldest binlog on %s is %s. Restore the missing files, or start afresh and copy the tables again."
+                            .formatted(position, address(), oldest.name()));
+        }
+        if (files.stream()
+                .noneMatch(listed ->
+                        listed.file().name().equals(position.file().name()) && listed.size() >= position.offset())) {
+            throw anotherLog(position, "has no such place");
+        }
+    }
+
+    /** Every dump opens with its file's format description, which says when the file was created. */
+    private Position identified(Position position, EventReader events) {
+        if (!events.next() || events.type() != EventType.FORMAT_DESCRIPTION) {
+            throw ByteReader.damaged(position.file().name() + " does not start with a format description");
+        }
+        LogFile file = position.file();
+        if (file.createdSeconds() != 0 && file.createdSeconds() != events.epochSeconds()) {
+            throw anotherLog(position, "has another file of that name");
+        }
+        var created = new LogFile(file.timeline(), file.name(), events.epochSeconds());
+        return new Position(
+                created, Math.max(position.offset(), events.end()), position.gtids(), position.epochSeconds());
+    }
+
+    private Problem anotherLog(Position position, String finding) {
+        return new Problem(
+                Reason.SOURCE_CHANGED,
+                "Cannot resume at %s: %s %s, so its log was reset, restored or cut short. Point the source at the server that has this log, or start afresh and copy the tables again."
+                        .formatted(position, address(), finding));
+    }
+}

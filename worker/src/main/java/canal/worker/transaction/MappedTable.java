@@ -1,0 +1,37 @@
+package canal.worker.transaction;
+
+import canal.worker.mysql.ServerVersion;
+import canal.worker.row.TableMap;
+import canal.worker.schema.TableName;
+
+/** A table as a table-map event describes it. Equal events give the same instance, so it can key a cache. */
+public final class MappedTable {
+    private final TableName name;
+    private final boolean wanted;
+    private final byte[] body;
+    private final ServerVersion server;
+
+    MappedTable(TableName name, boolean wanted, byte[] body, ServerVersion server) {
+        this.name = name;
+        this.wanted = wanted;
+        this.body = body;
+        this.server = server;
+    }
+
+    public TableName name() {
+        return name;
+    }
+
+    /** Parsed only on demand, so that a column type we do not know stops no table but its own. */
+    public TableMap parse() {
+        return TableMap.parse(body, server);
+    }
+
+    boolean isWanted() {
+        return wanted;
+    }
+
+    byte[] body() {
+        return body;
+    }
+}

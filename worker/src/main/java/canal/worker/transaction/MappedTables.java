@@ -1,0 +1,62 @@
+package canal.worker.transaction;
+
+import canal.worker.binlog.EventReader;
+import canal.worker.bytes.ByteReader;
+import canal.worker.schema.TableName;
+import io.netty.util.collection.LongObjectHashMap;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** The tables behind the ids that row events carry. */
+final class MappedTables {
+    private static final int ID_BYTES = 6;
+    private static final int MAX_REMEMBERED = 16_384;
+    /** The ids of a row event that has no rows, and only marks the end of a statement. */
+    private static final long NO_TABLE = 0xFFFF_FFFF_FFFFL;
+
+    private static final long OLD_NO_TABLE = 0xFF_FFFFL;
+
+    private final Predicate<TableName> wanted;
+    private final LongObjectHashMap<MappedTable> byId = new LongObjectHashMap<>();
+
+    MappedTables(Predicate<TableName> wanted) {
+        this.wanted = wanted;
+    }
+
+    void map(EventReader event) {
+        long id = event.head().unsigned(ID_BYTES);
+        MappedTable known = byId.get(id);
+        if (known != null && event.head().holds(known.body())) {
+            return;
+        }
+        byte[] body = event.body();
+        var fields = new ByteReader(body);
+        fields.skip(ID_BYTES + 2);
+        var name = new TableName(name(fields), name(fields));
+        byId.put(id, new MappedTable(name, wanted.test(name), body, event.server()));
+    }
+
+    /** The table of a row event, or null if its rows are not wanted. */
+    @Nullable
+    MappedTable wantedTableOf(EventReader event) {
+        long id = event.head().unsigned(ID_BYTES);
+        MappedTable table = byId.get(id);
+        if (table == null && id != NO_TABLE && id != OLD_NO_TABLE) {
+            throw ByteReader.damaged("a row event has no table map before it");
+        }
+        return table != null && table.isWanted() ? table : null;
+    }
+
+    /** A table gets a new id whenever the server reopens it. Call this between transactions. */
+    void forgetIfMany() {
+        if (byId.size() > MAX_REMEMBERED) {
+            byId.clear();
+        }
+    }
+
+    private static String name(ByteReader fields) {
+        String name = fields.utf8(fields.packed());
+        fields.skip(1);
+        return name;
+    }
+}

@@ -1,0 +1,270 @@
+package canal.worker.transaction;
+
+import canal.worker.binlog.EventReader;
+import canal.worker.binlog.EventType;
+import canal.worker.binlog.GtidEvent;
+import canal.worker.binlog.GtidEvents;
+import canal.worker.binlog.GtidSet;
+import canal.worker.binlog.LogFile;
+import canal.worker.binlog.MysqlGtidSet;
+import canal.worker.binlog.Position;
+import canal.worker.binlog.QueryEvent;
+import canal.worker.binlog.QueryEvents;
+import canal.worker.bytes.ByteReader;
+import canal.worker.problem.Problem;
+import canal.worker.problem.Reason;
+import canal.worker.row.RowsEvent;
+import canal.worker.schema.TableName;
+import canal.worker.transaction.Transaction.Ending;
+import java.util.Arrays;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a log one transaction at a time. For one thread. */
+public final class TransactionReader implements AutoCloseable {
+    private static final Ending HOUSEKEEPING = new Ending.Housekeeping();
+    private static final Ending COMMIT = new Ending.Commit(0);
+
+    private final EventReader events;
+    private final MappedTables tables;
+    private final GtidEvents gtidEvents = new GtidEvents();
+    private Position position;
+
+    // The transaction that is being read.
+    private LogFile file;
+    private GtidSet gtids;
+    private long index;
+    private @Nullable GtidEvent gtid;
+    private Transaction.@Nullable Begin begin;
+    private Savepoints savepoints = Savepoints.NONE;
+    private @Nullable Stamp rowsQueryStamp;
+    private byte @Nullable [] rowsQuery;
+
+    /**
+     * Reads from the events, and closes them in the end.
+     *
+     * @param start where the events begin
+     * @param wanted the tables whose rows are steps
+     */
+    public TransactionReader(EventReader events, Position start, Predicate<TableName> wanted) {
+        this.events = events;
+        this.tables = new MappedTables(wanted);
+        this.position = start;
+        this.file = start.file();
+        this.gtids = start.gtids();
+    }
+
+    /** The end of the last transaction that was returned. */
+    public Position position() {
+        return position;
+    }
+
+    /** Gives the next transaction's steps to the receiver and then returns it, or null at the end of a finite log. */
+    public @Nullable Transaction next(Step.Receiver receiver) {
+        index = 0;
+        gtid = null;
+        begin = null;
+        savepoints = Savepoints.NONE;
+        rowsQuery = null;
+        tables.forgetIfMany();
+        try {
+            while (events.next()) {
+                if (events.end() < position.offset() && events.file().equals(file.name())) {
+                    // A dump cannot start past 4 GB, so it has started earlier.
+                    continue;
+                }
+                index++;
+                Ending ending = read(receiver);
+                if (ending != null) {
+                    return finish(ending);
+                }
+            }
+            return null;
+        } catch (Problem problem) {
+            throw problem.reason().isAboutAnEvent() ? problem.at(events.file() + ":" + events.offset()) : problem;
+        }
+    }
+
+    /** As {@link #next}, where the log is known to go on. */
+    public Transaction expectNext(Step.Receiver receiver) {
+        Transaction next = next(receiver);
+        if (next == null) {
+            throw new Problem(
+                    Reason.SOURCE_UNREACHABLE,
+                    "The server stopped sending its log at %s. Check that it is running.".formatted(position));
+        }
+        return next;
+    }
+
+    @Override
+    public void close() {
+        events.close();
+    }
+
+    /** Returns how the transaction ends, if it does so with this event. */
+    private @Nullable Ending read(Step.Receiver receiver) {
+        int type = events.type();
+        switch (type) {
+            case EventType.TABLE_MAP -> tables.map(events);
+            case EventType.GTID, EventType.ANONYMOUS_GTID, EventType.TAGGED_GTID, EventType.MARIADB_GTID -> open();
+            case EventType.QUERY, EventType.EXECUTE_LOAD_QUERY, EventType.MARIADB_COMPRESSED_QUERY -> {
+                return query(receiver);
+            }
+            case EventType.XID -> {
+                return new Ending.Commit(events.head().i64());
+            }
+            case EventType.XA_PREPARE -> {
+                ByteReader body = events.head();
+                return body.u8() != 0 ? COMMIT : new Ending.XaPrepare(Control.xid(body));
+            }
+            case EventType.ROWS_QUERY, EventType.MARIADB_ANNOTATE_ROWS -> keepRowsQuery(receiver);
+            case EventType.INTVAR, EventType.RAND, EventType.USER_VAR ->
+                receiver.accept(new Step.Setting(stamp(), Settings.read(events)));
+            case EventType.FORMAT_DESCRIPTION -> {
+                return enterFile();
+            }
+            case EventType.PREVIOUS_GTIDS, EventType.MARIADB_GTID_LIST -> {
+                gtids = GtidEvents.addPrevious(gtids, events);
+                return housekeeping();
+            }
+            case EventType.INCIDENT -> throw incident();
+            default -> {
+                if (RowsEvent.operationOf(type) == null) {
+                    requireHarmless(type);
+                    return housekeeping();
+                }
+                rows(receiver);
+            }
+        }
+        return null;
+    }
+
+    private void open() {
+        if (index > 1) {
+            throw ByteReader.damaged("a transaction begins inside another");
+        }
+        gtid = gtidEvents.read(events);
+        if (gtids instanceof MysqlGtidSet == (events.type() == EventType.MARIADB_GTID)) {
+            throw ByteReader.damaged("it mixes the GTIDs of MySQL and MariaDB");
+        }
+        if (gtid.replacesBegin()) {
+            begin = new Transaction.Begin(stamp(), 0, true);
+        }
+    }
+
+    private @Nullable Ending query(Step.Receiver receiver) {
+        if (events.type() == EventType.QUERY && QueryEvents.isBegin(events)) {
+            begin = new Transaction.Begin(stamp(), QueryEvents.threadId(events), false);
+            return null;
+        }
+        QueryEvent query = QueryEvents.read(events).orElse(null);
+        if (query == null) {
+            return begin == null ? COMMIT : null;
+        }
+        Control control = Control.of(query.sql());
+        return switch (control.verb()) {
+            case COMMIT -> COMMIT;
+            case ROLLBACK -> new Ending.Abort(false);
+            case XA_COMMIT -> new Ending.XaCommit(control.xid());
+            case XA_ROLLBACK -> new Ending.XaRollback(control.xid());
+            case XA_END -> null;
+            case XA_START -> {
+                begin = new Transaction.Begin(stamp(), query.threadId(), false);
+                yield null;
+            }
+            case SAVEPOINT -> {
+                ownSavepoints().set(control.argument(), index);
+                yield null;
+            }
+            case ROLLBACK_TO -> {
+                ownSavepoints().rollBackTo(control.argument(), index);
+                yield null;
+            }
+            case NONE -> {
+                receiver.accept(new Step.Query(stamp(), query));
+                yield begin == null ? COMMIT : null;
+            }
+        };
+    }
+
+    private void rows(Step.Receiver receiver) {
+        if (begin == null) {
+            throw ByteReader.damaged("a row event lies outside any transaction");
+        }
+        MappedTable table = tables.wantedTableOf(events);
+        if (table == null || !receiver.wantsRows()) {
+            return;
+        }
+        if (rowsQuery != null && rowsQueryStamp != null) {
+            var query = new QueryEvent(events.server(), 0, table.name().schema(), rowsQuery, 0, 0, 0, 0);
+            receiver.accept(new Step.RowsQuery(rowsQueryStamp, query));
+            rowsQuery = null;
+        }
+        receiver.accept(new Step.Rows(stamp(), table, events.type(), events.body()));
+    }
+
+    /** The text is only a remark on the rows, so one that is too large to hold is left out. */
+    private void keepRowsQuery(Step.Receiver receiver) {
+        rowsQuery = null;
+        if (receiver.wantsRows() && events.fitsInMemory()) {
+            byte[] body = events.body();
+            // MySQL puts a length of one byte first, which is of no use for a text that can be longer.
+            boolean hasLength = events.type() == EventType.ROWS_QUERY && body.length > 0;
+            rowsQuery = hasLength ? Arrays.copyOfRange(body, 1, body.length) : body;
+            rowsQueryStamp = stamp();
+        }
+    }
+
+    private @Nullable Ending enterFile() {
+        if (!events.file().equals(file.name()) || file.createdSeconds() == 0) {
+            file = new LogFile(file.timeline(), events.file(), events.epochSeconds());
+        }
+        return index > 1 ? new Ending.Abort(true) : HOUSEKEEPING;
+    }
+
+    private @Nullable Ending housekeeping() {
+        return index == 1 ? HOUSEKEEPING : null;
+    }
+
+    private Transaction finish(Ending ending) {
+        Stamp last = stamp();
+        events.finishTransaction();
+        if (gtid != null && gtid.gtid() != null && !(ending instanceof Ending.Abort(boolean torn) && torn)) {
+            gtids = gtids.with(gtid.gtid());
+        }
+        Position start = position;
+        position = new Position(file, events.end(), gtids, last.epochSeconds());
+        return new Transaction(start, position, gtid, begin, last, ending, savepoints);
+    }
+
+    private Savepoints ownSavepoints() {
+        if (savepoints == Savepoints.NONE) {
+            savepoints = new Savepoints();
+        }
+        return savepoints;
+    }
+
+    private Stamp stamp() {
+        long length = events.end() - events.offset();
+        return new Stamp(index, events.file(), events.offset(), length, events.serverId(), events.epochSeconds());
+    }
+
+    private void requireHarmless(int type) {
+        if (!EventType.isHarmless(type) && !events.isIgnorable()) {
+            throw new Problem(
+                    Reason.EVENT_UNSUPPORTED,
+                    "An event is of type %d, which this version does not know and which may hold changes. Upgrade canal-operator."
+                            .formatted(type));
+        }
+    }
+
+    private Problem incident() {
+        ByteReader body = events.head();
+        body.skip(2);
+        String message = body.remaining() > 0 ? body.utf8(body.u8()) : "";
+        return new Problem(
+                Reason.BINLOG_INCIDENT,
+                "The server reports that changes are missing from its binlog (\"%s\"). Start afresh after this place, and copy the tables again."
+                        .formatted(message));
+    }
+}
