@@ -93,15 +93,19 @@ public final class LocalNode implements Cluster {
     @Override
     public void close() {
         List<ProcessHandle> processes = init.process().descendants().toList();
+        String containers = ctr("containers", "list", "--quiet");
         init.kill();
         Patience.await("the node to end")
                 .until(() -> processes.stream()
                         .noneMatch(process -> process.info().command().isPresent()));
+        // Control groups belong to the machine, so those of containers that were running outlast the namespaces.
+        String sweep = "for id in $0; do rmdir /sys/fs/cgroup/k8s.io/$id /sys/fs/cgroup/*/k8s.io/$id; done; true";
+        folder.run(List.of("sh", "-c", sweep, containers));
         folder.close();
     }
 
-    private void ctr(String... arguments) {
-        folder.run(
+    private String ctr(String... arguments) {
+        return folder.run(
                 Stream.concat(Stream.of("ctr", "--address=containerd.sock", "--namespace=k8s.io"), Stream.of(arguments))
                         .toList());
     }
