@@ -1,0 +1,43 @@
+package canal.worker.bytes;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import canal.worker.problem.Problem;
+import org.junit.jupiter.api.Test;
+
+class ByteWriterTest {
+    private final ByteWriter out = new ByteWriter();
+
+    @Test
+    void resetKeepsAnOrdinaryArrayAndLetsGoOfAHugeOne() {
+        out.extend(100_000);
+        byte[] ordinary = out.array();
+        out.reset();
+        assertThat(out.array()).isSameAs(ordinary);
+
+        out.extend(5_000_000);
+        out.reset();
+        assertThat(out.array().length).isLessThan(100_000);
+    }
+
+    @Test
+    void aHugeValueIsGivenLittleMoreThanItsSize() {
+        out.extend(16_000_000);
+
+        assertThat(out.array().length).isLessThan(19_000_000);
+    }
+
+    @Test
+    void moreThanAnArrayCanHoldIsRefused() {
+        assertThatThrownBy(() -> out.reserve(3L << 30)).isInstanceOf(Problem.class).hasMessageContaining("2 GiB");
+    }
+
+    @Test
+    void codePointsAreWrittenInUtf8() {
+        String edges = "\u007f\u0080\u07ff\u0800\uffff" + Character.toString(0x10000) + Character.toString(0x10FFFF);
+        edges.codePoints().forEach(out::putCodePoint);
+
+        assertThat(out).hasToString(edges);
+    }
+}
