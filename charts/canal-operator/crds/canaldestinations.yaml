@@ -979,6 +979,7 @@ spec:
               updateTime:
                 description: When the status was written. Positions and lags alone are written at most every ten seconds.
                 type: string
+                format: date-time
               warnings:
                 description: What needs attention but does not stop the stream.
                 items:
@@ -991,6 +992,8 @@ spec:
                       type: string
                   type: object
                 type: array
+            required:
+            - updateTime
             type: object
         type: object
         required:

@@ -31,6 +31,12 @@ spec:
       {{ $field }}: {{ toJson . }}
       {{- end }}
       {{- end }}
+      topologySpreadConstraints:
+        - topologyKey: kubernetes.io/hostname
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels: {{- include "canal.selector" . | nindent 14 }}
       containers:
         - name: operator
           image: "{{ $operator.image.repository }}:{{ $operator.image.tag | default .Chart.AppVersion }}"

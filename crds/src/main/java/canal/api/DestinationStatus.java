@@ -3,10 +3,12 @@ package canal.api;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.generator.annotation.Required;
 import io.fabric8.kubernetes.api.model.Condition;
 import io.fabric8.kubernetes.model.annotation.LabelSelector;
 import io.fabric8.kubernetes.model.annotation.StatusReplicas;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 @JsonIgnoreProperties(ignoreUnknown = true)
@@ -38,6 +40,7 @@ public record DestinationStatus(
 
         @JsonPropertyDescription(
                 "When the status was written. Positions and lags alone are written at most every ten seconds.")
+        @Required
         String updateTime,
 
         @JsonPropertyDescription("What needs attention but does not stop the stream.")
@@ -64,6 +67,12 @@ public record DestinationStatus(
         sources = Defaults.list(sources);
         subscribers = Defaults.list(subscribers);
         warnings = Defaults.list(warnings);
+    }
+
+    public Optional<Condition> condition(String type) {
+        return conditions.stream()
+                .filter(condition -> condition.getType().equals(type))
+                .findFirst();
     }
 
     public enum Phase {

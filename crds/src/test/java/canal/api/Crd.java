@@ -44,6 +44,7 @@ final class Crd {
                 .withObject("/items")
                 .putArray("required")
                 .add("type");
+        field(schema, "status.updateTime").put("format", "date-time");
         return crd;
     }
 

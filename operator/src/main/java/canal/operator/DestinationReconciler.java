@@ -35,6 +35,7 @@ import io.javaoperatorsdk.operator.processing.event.source.EventSource;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -67,6 +68,7 @@ final class DestinationReconciler implements Reconciler<CanalDestination> {
         var workers = new Workers(List.copyOf(context.getSecondaryResources(Worker.class)), null);
         Notice obstacle = null;
         try {
+            scaleDown(destination, objects);
             validate(destination.getSpec());
             state.keep();
             workers = workers.wanting(keepObjects(destination, objects));
@@ -83,6 +85,15 @@ final class DestinationReconciler implements Reconciler<CanalDestination> {
         UpdateControl<CanalDestination> update =
                 report(destination, new Observation(workers, state.checkpoint(), obstacle));
         return obstacle == null ? update : update.rescheduleAfter(RETRY);
+    }
+
+    /** Comes first, so that a user can stop a destination whatever else is wrong with it. */
+    private static void scaleDown(CanalDestination destination, ObjectKeeper objects) {
+        int replicas = destination.getSpec().replicas();
+        objects.cached(StatefulSet.class, Metadata.names(destination).workers())
+                .filter(set ->
+                        set.hasOwnerReferenceFor(destination) && set.getSpec().getReplicas() > replicas)
+                .ifPresent(set -> objects.merge(set, Map.of("spec", Map.of("replicas", replicas))));
     }
 
     /** The API server has checked most of this, but its time zones and patterns are Go's and the worker's are Java's. */
@@ -121,6 +132,10 @@ final class DestinationReconciler implements Reconciler<CanalDestination> {
         DestinationStatus status = new StatusBuilder(destination, observation, clock.instant()).build();
         if (!StatusWrites.isDue(destination.getStatus(), status)) {
             return UpdateControl.noUpdate();
+        }
+        if (destination.getStatus() == null || destination.getStatus().phase() != status.phase()) {
+            status.condition(DestinationStatus.READY)
+                    .ifPresent(ready -> LOG.info("{}: {}", ready.getReason(), ready.getMessage()));
         }
         var patch = new CanalDestination();
         patch.setMetadata(new ObjectMetaBuilder()

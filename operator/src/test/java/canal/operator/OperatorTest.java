@@ -13,6 +13,7 @@ import io.fabric8.kubernetes.api.model.Condition;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Service;
+import io.fabric8.kubernetes.api.model.apps.StatefulSet;
 import io.fabric8.kubernetes.client.dsl.Resource;
 import io.javaoperatorsdk.operator.Operator;
 import java.time.Duration;
@@ -201,6 +202,24 @@ class OperatorTest {
                         .at("/metadata/generation")
                         .asInt())
                 .isEqualTo(2));
+    }
+
+    @Test
+    void aDestinationCanBeStoppedWhileItsSpecCannotBeCarriedOut() {
+        applyAndAwait("", "NoPods");
+
+        applyAndAwait(PASSWORD + ", replicas: 0", "SecretMissing");
+        assertThat(json("statefulset/orders-worker").at("/spec/replicas")).hasToString("0");
+
+        applyAndAwait("replicas: 3", "NoPods");
+        assertThat(json("statefulset/orders-worker").at("/spec/replicas")).hasToString("3");
+    }
+
+    @Test
+    void aZoneThatOnlyTheApiServerKnowsIsRefusedByTheOperator() {
+        applyAndAwait("timeZone: Local", "InvalidSpec");
+
+        assertThat(object(StatefulSet.class, "orders-worker").get()).isNull();
     }
 
     @Test

@@ -42,7 +42,6 @@ final class WorkerContainer {
                 .withStartupProbe(probe(Names.HEALTH_PATH, 1, 180))
                 .withLivenessProbe(probe(Names.HEALTH_PATH, 10, 6))
                 .withReadinessProbe(probe(Names.READY_PATH, 2, 3))
-                .withTerminationMessagePolicy("FallbackToLogsOnError")
                 .withNewSecurityContext()
                 .withAllowPrivilegeEscalation(false)
                 .withReadOnlyRootFilesystem(true)

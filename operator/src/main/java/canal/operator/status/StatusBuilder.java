@@ -188,10 +188,7 @@ public final class StatusBuilder {
     }
 
     private Optional<Condition> previous(String type) {
-        return Optional.ofNullable(destination.getStatus()).stream()
-                .flatMap(status -> status.conditions().stream())
-                .filter(condition -> condition.getType().equals(type))
-                .findFirst();
+        return Optional.ofNullable(destination.getStatus()).flatMap(status -> status.condition(type));
     }
 
     private record Verdict(Phase phase, Notice notice) {}

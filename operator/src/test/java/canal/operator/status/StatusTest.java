@@ -141,9 +141,6 @@ class StatusTest {
     }
 
     private static Condition condition(DestinationStatus status, String type) {
-        return status.conditions().stream()
-                .filter(condition -> condition.getType().equals(type))
-                .findFirst()
-                .orElseThrow();
+        return status.condition(type).orElseThrow();
     }
 }

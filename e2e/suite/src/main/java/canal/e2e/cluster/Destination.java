@@ -85,10 +85,7 @@ public final class Destination {
     }
 
     public static Condition condition(DestinationStatus status, String type) {
-        return status.conditions().stream()
-                .filter(condition -> condition.getType().equals(type))
-                .findFirst()
-                .orElseThrow();
+        return status.condition(type).orElseThrow();
     }
 
     public List<Pod> pods() {

@@ -27,12 +27,14 @@ class LauncherTest {
         Files.createSymbolicLink(folder.resolve("first link"), LAUNCHER);
         Files.createSymbolicLink(folder.resolve("second"), Path.of("first link"));
 
-        assertThat(folder.run(List.of("env", "JAVA_HOME=/nowhere", "./second", "--help"))).contains("canal-worker");
+        assertThat(folder.run(List.of("env", "JAVA_HOME=/nowhere", "./second", "--help")))
+                .contains("canal-worker");
     }
 
     @Test
     void becomesTheJvmSoThatSignalsReachIt() {
-        var launch = new ProcessBuilder(LAUNCHER.toString(), "--help").redirectOutput(folder.resolve("out").toFile());
+        var launch = new ProcessBuilder(LAUNCHER.toString(), "--help")
+                .redirectOutput(folder.resolve("out").toFile());
         launch.environment().put("JAVA_OPTS", "-Xlog:gc:file=" + folder.resolve("%p.log"));
 
         try (var child = Child.start(launch)) {
@@ -45,7 +47,8 @@ class LauncherTest {
     void javaOptsOverrideTheDefaultsAndTheJvmKeepsOffStandardOutput() {
         String script = "JAVA_OPTS='-Xmx100m -XX:+PrintFlagsFinal' \"$0\" --help 2>&1 >out";
 
-        assertThat(folder.run(List.of("sh", "-c", script, LAUNCHER.toString()))).containsPattern(" MaxHeapSize += 104857600 ");
+        assertThat(folder.run(List.of("sh", "-c", script, LAUNCHER.toString())))
+                .containsPattern(" MaxHeapSize += 104857600 ");
         assertThat(folder.read("out")).contains("canal-worker").doesNotContain("MaxHeapSize");
     }
 }
