@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 record Pods(KubernetesApi api, String namespace) {
     /** Says nothing of a deletion: a Pod object can go while its process lives on. */
     ObjectWatch watch(String name, Consumer<Pod> listener) {
-        return api.watch(stub(name), pod -> pod.ifPresent(listener));
+        return api.watch(Pod.class, stub(name), pod -> pod.ifPresent(listener));
     }
 
     /** Does nothing if there is no such pod. A null role removes the label. */

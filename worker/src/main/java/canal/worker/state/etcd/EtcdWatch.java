@@ -43,6 +43,7 @@ final class EtcdWatch {
 
     private final class Stream implements Watch.Listener {
         private final Link link;
+        private volatile boolean created;
         private volatile boolean ended;
 
         Stream(Link link) {
@@ -51,6 +52,7 @@ final class EtcdWatch {
 
         @Override
         public void onNext(WatchResponse response) {
+            created = true;
             onChange.run();
         }
 
@@ -58,9 +60,13 @@ final class EtcdWatch {
         @Override
         public void onError(Throwable error) {}
 
+        /** A watch that never worked is left to the owner's next poll, or the two would spin. */
         @Override
         public void onCompleted() {
             ended = true;
+            if (created) {
+                onChange.run();
+            }
         }
     }
 }

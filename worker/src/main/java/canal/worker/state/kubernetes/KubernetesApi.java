@@ -10,6 +10,7 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Throwables;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
@@ -76,8 +77,11 @@ public final class KubernetesApi implements AutoCloseable {
     }
 
     /** The listener gets the object as it is now and after each change, and nothing in place of a deleted one. */
-    public <T extends HasMetadata> ObjectWatch watch(T stub, Consumer<Optional<T>> listener) {
-        return ObjectWatch.start(client.resource(stub), listener);
+    public <T extends HasMetadata> ObjectWatch watch(Class<T> type, T stub, Consumer<Optional<T>> listener) {
+        ObjectMeta metadata = stub.getMetadata();
+        return ObjectWatch.start(
+                client.resources(type).inNamespace(metadata.getNamespace()).withField("metadata.name", metadata.getName()),
+                listener);
     }
 
     private static <R> Optional<R> sendIfAsExpected(String verb, HasMetadata stub, Supplier<R> request) {

@@ -92,7 +92,7 @@ final class KubernetesLeases implements LeaseStore, AutoCloseable {
     @Override
     public void watch(Listener listener) {
         watch = api.watch(
-                stub, lease -> lease.map(KubernetesLeases::versioned).ifPresentOrElse(listener::saw, listener::missed));
+                Lease.class, stub, lease -> lease.map(KubernetesLeases::versioned).ifPresentOrElse(listener::saw, listener::missed));
     }
 
     @Override

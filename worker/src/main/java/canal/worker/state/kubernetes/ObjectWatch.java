@@ -1,11 +1,13 @@
 package canal.worker.state.kubernetes;
 
 import canal.worker.state.lease.Alarm;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.KubernetesResourceList;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.Watch;
 import io.fabric8.kubernetes.client.Watcher;
 import io.fabric8.kubernetes.client.WatcherException;
-import io.fabric8.kubernetes.client.dsl.Watchable;
+import io.fabric8.kubernetes.client.dsl.FilterWatchListDeletable;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -26,7 +28,7 @@ public final class ObjectWatch implements AutoCloseable {
         this.thread = thread;
     }
 
-    static <T> ObjectWatch start(Watchable<T> object, Consumer<Optional<T>> listener) {
+    static <T extends HasMetadata> ObjectWatch start(FilterWatchListDeletable<T, KubernetesResourceList<T>, ?> object, Consumer<Optional<T>> listener) {
         return new ObjectWatch(Thread.startVirtualThread(() -> {
             try {
                 while (true) {
@@ -38,7 +40,7 @@ public final class ObjectWatch implements AutoCloseable {
         }));
     }
 
-    private static <T> void watchOnce(Watchable<T> object, Consumer<Optional<T>> listener) throws InterruptedException {
+    private static <T extends HasMetadata> void watchOnce(FilterWatchListDeletable<T, KubernetesResourceList<T>, ?> object, Consumer<Optional<T>> listener) throws InterruptedException {
         var broken = new Alarm();
         var watcher = new Watcher<T>() {
             @Override
@@ -51,9 +53,14 @@ public final class ObjectWatch implements AutoCloseable {
                 broken.ring();
             }
         };
-        try (Watch _ = object.watch(watcher)) {
-            if (!broken.await(LIFETIME)) {
-                return;
+        try {
+            // A watch can bring the present state itself, but an API server on an older etcd refuses to.
+            KubernetesResourceList<T> present = object.list();
+            listener.accept(present.getItems().stream().findFirst());
+            try (Watch _ = object.withResourceVersion(present.getMetadata().getResourceVersion()).watch(watcher)) {
+                if (!broken.await(LIFETIME)) {
+                    return;
+                }
             }
         } catch (KubernetesClientException e) {
             LOG.debug("Cannot watch", e);

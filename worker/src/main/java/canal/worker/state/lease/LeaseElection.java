@@ -58,6 +58,7 @@ public final class LeaseElection implements Election {
             backend.prepare();
             // A worker that could not lead stays out of the race, so that the lease does not go round and round.
             StateRecord.readCheckpoint(backend.state());
+            candidate.missed();
             HeldLease lease = win();
             var renewing = new Renewer(lease);
             renewer = renewing;
