@@ -79,3 +79,12 @@ bench: servers dist
 		-Dcanal.root=. -Dbench.size=$(SIZE) -Dbench.rounds=$(ROUNDS) \
 		-Dbench.workloads=$(WORKLOADS) -Dbench.readers=$(READERS) \
 		-cp e2e/bench/runner/target/classes:$$(<e2e/bench/runner/target/classpath) canal.bench.Bench
+
+# docs/failover.md describes these settings. With no SEED it picks one, and prints it.
+FAULTS ?= 200
+LEASE ?= 4
+
+.PHONY: chaos
+chaos: images
+	$(IN_CLUSTER) -Dtest='ChaosTest#theRequested*' -Dsurefire.failIfNoSpecifiedTests=false \
+		-Dchaos.seed=$(SEED) -Dchaos.stores=$(STORES) -Dchaos.kinds=$(KINDS) -Dchaos.faults=$(FAULTS) -Dchaos.lease=$(LEASE)

@@ -56,8 +56,8 @@ public final class ApiServer implements AutoCloseable {
 
     /** The text of a kubeconfig with the rights of a service account, which must exist. */
     public String kubeconfigOf(String namespace, String serviceAccount) {
-        return kubeconfigWith(
-                kubectl("create", "token", serviceAccount, "--namespace=" + namespace).strip());
+        return kubeconfigWith(kubectl("create", "token", serviceAccount, "--namespace=" + namespace)
+                .strip());
     }
 
     private String kubeconfigWith(String token) {

@@ -9,12 +9,13 @@ import java.util.List;
 /** An etcd cluster of one member. */
 public final class Etcd implements AutoCloseable {
     private final Scratch folder = new Scratch("etcd");
+    private final int port = Ports.free();
     private final String endpoint;
     private final List<String> etcdctl = new ArrayList<>(List.of(binary("etcdctl")));
     private final Daemon daemon;
 
     private Etcd(String host, List<SelfSigned> serverAndClient) {
-        endpoint = (serverAndClient.isEmpty() ? "http://" : "https://") + host + ":" + Ports.free();
+        endpoint = (serverAndClient.isEmpty() ? "http://" : "https://") + host + ":" + port;
         String peer = "http://127.0.0.1:" + Ports.free();
         var command = new ArrayList<>(List.of(
                 binary("etcd"),
@@ -54,6 +55,10 @@ public final class Etcd implements AutoCloseable {
 
     public String endpoint() {
         return endpoint;
+    }
+
+    public int port() {
+        return port;
     }
 
     /** Gives the output, or throws it if the command fails. */

@@ -7,9 +7,9 @@ import java.util.List;
 /** A certificate for 127.0.0.1 that is its own authority, and its key, as PEM files. */
 public record SelfSigned(Path certificate, Path key) {
     public static SelfSigned in(Scratch folder, String name) {
-        String command = "openssl req -x509 -newkey rsa:2048 -nodes -days 30 -subj /CN=%1$s -keyout %1$s.key"
-                + " -out %1$s.crt -addext subjectAltName=IP:127.0.0.1";
-        folder.run(List.of(command.formatted(name).split(" ")));
+        String command = "openssl req -x509 -newkey rsa:2048 -nodes -days 30 -addext subjectAltName=IP:127.0.0.1"
+                + " -subj /CN=%1$s -keyout %1$s.key -out %1$s.crt".formatted(name);
+        folder.run(List.of(command.split(" ")));
         return new SelfSigned(folder.resolve(name + ".crt"), folder.resolve(name + ".key"));
     }
 }
