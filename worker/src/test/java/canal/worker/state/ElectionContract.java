@@ -248,7 +248,8 @@ public abstract class ElectionContract {
     }
 
     public static Problem assertProblem(Reason reason, ThrowingCallable action) {
-        Problem problem = assertThatExceptionOfType(Problem.class).isThrownBy(action).actual();
+        Problem problem =
+                assertThatExceptionOfType(Problem.class).isThrownBy(action).actual();
         assertThat(problem.reason()).as(problem.getMessage()).isEqualTo(reason);
         return problem;
     }

@@ -56,7 +56,9 @@ class ChaosTest {
         String names = System.getProperty(property, "").toUpperCase(Locale.ROOT);
         return names.isEmpty()
                 ? List.of(type.getEnumConstants())
-                : Stream.of(names.split(",")).map(name -> Enum.valueOf(type, name)).toList();
+                : Stream.of(names.split(","))
+                        .map(name -> Enum.valueOf(type, name))
+                        .toList();
     }
 
     private void run(Schedule schedule) throws Exception {

@@ -81,7 +81,8 @@ final class Checker {
         if (next.version() != last.version() + 1) {
             violations.add("incomplete history: write %d came after %d".formatted(next.version(), last.version()));
         }
-        if (next.epoch() < last.epoch() || (next.epoch() == last.epoch() && !next.writer().equals(last.writer()))) {
+        if (next.epoch() < last.epoch()
+                || (next.epoch() == last.epoch() && !next.writer().equals(last.writer()))) {
             violations.add("a deposed leader wrote: %s in term %d, after %s in term %d"
                     .formatted(next.writer(), next.epoch(), last.writer(), last.epoch()));
         }

@@ -42,15 +42,17 @@ record Impact(Fault fault, Store store, Duration pause, long repeated, long term
                 .toList()
                 .getLast()
                 .epoch();
-        return new Impact(fault, store, Duration.ofNanos(pause), repeated, history.writes().getLast().epoch() - epochBefore);
+        return new Impact(
+                fault,
+                store,
+                Duration.ofNanos(pause),
+                repeated,
+                history.writes().getLast().epoch() - epochBefore);
     }
 
     /** A Markdown table with one row for each kind of fault and store. */
     static String table(List<Impact> impacts) {
-        return impacts.stream()
-                .collect(groupingBy(Impact::heading, TreeMap::new, toList()))
-                .values()
-                .stream()
+        return impacts.stream().collect(groupingBy(Impact::heading, TreeMap::new, toList())).values().stream()
                 .map(Impact::row)
                 .collect(joining(
                         "\n",

@@ -35,7 +35,8 @@ final class Lane implements AutoCloseable {
         destination.awaitReady();
         log = switch (store) {
             case KUBERNETES ->
-                new StateLog(API_SERVERS_ETCD, "/registry/configmaps/%s/%s".formatted(namespace(), names().checkpoint()));
+                new StateLog(
+                        API_SERVERS_ETCD, "/registry/configmaps/%s/%s".formatted(namespace(), names().checkpoint()));
             case ETCD -> new StateLog(etcd.endpoint(), etcdKey("checkpoint"));
         };
         consumer = new Subscriber(shared.cluster().serviceOf(destination), names().destination());
@@ -139,7 +140,8 @@ final class Lane implements AutoCloseable {
 
     /** Waits until the resource's status tells of the present term. */
     void awaitTrueStatus() {
-        destination.awaitStatus("the present term", status -> Destination.isSettled(status) && status.epoch() == epoch());
+        destination.awaitStatus(
+                "the present term", status -> Destination.isSettled(status) && status.epoch() == epoch());
     }
 
     private ConditionFactory soon(String what) {

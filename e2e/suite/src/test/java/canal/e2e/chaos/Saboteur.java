@@ -25,15 +25,19 @@ record Saboteur(SharedCluster shared, LocalNode node, Etcd etcd, Writer writer, 
         switch (fault) {
             case EVICTION -> depose(targets, this::evict);
             case FORCED_DELETION ->
-                depose(targets, target -> shared.kubectl().run("delete", "pod", target.pod(), "--force", "--wait=false"));
+                depose(
+                        targets,
+                        target -> shared.kubectl().run("delete", "pod", target.pod(), "--force", "--wait=false"));
             case KILL -> depose(targets, target -> target.lane().destination().signal(target.pod(), "KILL"));
             case FREEZE -> each(targets, this::freezeUntilReplaced);
             case STORE_PARTITION -> each(targets, this::cutOffUntilReplaced);
             case BRIEF_STORE_PARTITION ->
                 each(targets, target -> cutOff(target, target.lane().storePort(), lease.dividedBy(4)));
-            case MYSQL_PARTITION -> each(targets, target -> cutOff(target, shared.mysql().port(), MYSQL_SILENCE));
+            case MYSQL_PARTITION ->
+                each(targets, target -> cutOff(target, shared.mysql().port(), MYSQL_SILENCE));
             case LEASE_DELETION -> each(targets, this::deleteLease);
-            case CONSUMER_RESTART -> each(targets, target -> target.lane().consumer().crash());
+            case CONSUMER_RESTART ->
+                each(targets, target -> target.lane().consumer().crash());
             case API_SERVER_RESTART -> restart("kube-apiserver", targets);
             case ETCD_RESTART -> {
                 etcd.restart();
@@ -57,7 +61,9 @@ record Saboteur(SharedCluster shared, LocalNode node, Etcd etcd, Writer writer, 
 
     /** The disruption budget refuses until it has heard that the standby is ready. */
     private void evict(Target target) {
-        Patience.await("an eviction").ignoreExceptions().untilAsserted(() -> shared.kubectl().evict(target.pod()));
+        Patience.await("an eviction")
+                .ignoreExceptions()
+                .untilAsserted(() -> shared.kubectl().evict(target.pod()));
     }
 
     private void freezeUntilReplaced(Target target) {

@@ -43,9 +43,9 @@ final class StateLog implements AutoCloseable {
         }
         record(present.requiredAt("/kvs/0"));
         long next = present.requiredAt("/header/revision").asLong() + 1;
-        watch = Child.start(
-                new ProcessBuilder(etcdctl, "--endpoints=" + endpoint, "--write-out=json", "watch", "--rev=" + next, key)
-                        .redirectError(Redirect.DISCARD));
+        watch = Child.start(new ProcessBuilder(
+                        etcdctl, "--endpoints=" + endpoint, "--write-out=json", "watch", "--rev=" + next, key)
+                .redirectError(Redirect.DISCARD));
         running = CompletableFuture.runAsync(
                 () -> watch.process()
                         .inputReader()

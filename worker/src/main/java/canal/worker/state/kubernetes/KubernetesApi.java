@@ -80,7 +80,9 @@ public final class KubernetesApi implements AutoCloseable {
     public <T extends HasMetadata> ObjectWatch watch(Class<T> type, T stub, Consumer<Optional<T>> listener) {
         ObjectMeta metadata = stub.getMetadata();
         return ObjectWatch.start(
-                client.resources(type).inNamespace(metadata.getNamespace()).withField("metadata.name", metadata.getName()),
+                client.resources(type)
+                        .inNamespace(metadata.getNamespace())
+                        .withField("metadata.name", metadata.getName()),
                 listener);
     }
 

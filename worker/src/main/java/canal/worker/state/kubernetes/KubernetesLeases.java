@@ -92,7 +92,9 @@ final class KubernetesLeases implements LeaseStore, AutoCloseable {
     @Override
     public void watch(Listener listener) {
         watch = api.watch(
-                Lease.class, stub, lease -> lease.map(KubernetesLeases::versioned).ifPresentOrElse(listener::saw, listener::missed));
+                Lease.class,
+                stub,
+                lease -> lease.map(KubernetesLeases::versioned).ifPresentOrElse(listener::saw, listener::missed));
     }
 
     @Override

@@ -28,7 +28,8 @@ public final class ObjectWatch implements AutoCloseable {
         this.thread = thread;
     }
 
-    static <T extends HasMetadata> ObjectWatch start(FilterWatchListDeletable<T, KubernetesResourceList<T>, ?> object, Consumer<Optional<T>> listener) {
+    static <T extends HasMetadata> ObjectWatch start(
+            FilterWatchListDeletable<T, KubernetesResourceList<T>, ?> object, Consumer<Optional<T>> listener) {
         return new ObjectWatch(Thread.startVirtualThread(() -> {
             try {
                 while (true) {
@@ -40,7 +41,9 @@ public final class ObjectWatch implements AutoCloseable {
         }));
     }
 
-    private static <T extends HasMetadata> void watchOnce(FilterWatchListDeletable<T, KubernetesResourceList<T>, ?> object, Consumer<Optional<T>> listener) throws InterruptedException {
+    private static <T extends HasMetadata> void watchOnce(
+            FilterWatchListDeletable<T, KubernetesResourceList<T>, ?> object, Consumer<Optional<T>> listener)
+            throws InterruptedException {
         var broken = new Alarm();
         var watcher = new Watcher<T>() {
             @Override
@@ -57,7 +60,8 @@ public final class ObjectWatch implements AutoCloseable {
             // A watch can bring the present state itself, but an API server on an older etcd refuses to.
             KubernetesResourceList<T> present = object.list();
             listener.accept(present.getItems().stream().findFirst());
-            try (Watch _ = object.withResourceVersion(present.getMetadata().getResourceVersion()).watch(watcher)) {
+            try (Watch _ = object.withResourceVersion(present.getMetadata().getResourceVersion())
+                    .watch(watcher)) {
                 if (!broken.await(LIFETIME)) {
                     return;
                 }

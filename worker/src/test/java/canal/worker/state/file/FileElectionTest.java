@@ -63,7 +63,8 @@ class FileElectionTest extends ElectionContract {
     @Test
     void aFolderOfVersionOneIsRead() throws Exception {
         Files.writeString(
-                folder.resolve("checkpoint"), "canal-state/1 crc32c=5374c855 epoch=3 writer=pid-9 write=1 chunks=0\n{}");
+                folder.resolve("checkpoint"),
+                "canal-state/1 crc32c=5374c855 epoch=3 writer=pid-9 write=1 chunks=0\n{}");
         Files.writeString(folder.resolve("chunk-0"), "canal-chunk/1 writer=pid-9 epoch=3 write=1\nschema");
 
         try (Term term = lead(join("a"))) {

@@ -77,7 +77,8 @@ class KubernetesElectionTest extends LeaseContract {
 
         try (Term term = lead(join("a"))) {
             assertThat(term.inheritedCheckpoint()).isEmpty();
-            assertThat(term.chunks().get(term.chunks().put(bytes("new schema")))).isEqualTo(bytes("new schema"));
+            assertThat(term.chunks().get(term.chunks().put(bytes("new schema"))))
+                    .isEqualTo(bytes("new schema"));
         }
     }
 

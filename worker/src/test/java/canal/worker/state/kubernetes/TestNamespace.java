@@ -29,7 +29,11 @@ public final class TestNamespace {
     private final String kubeconfig;
 
     public TestNamespace() {
-        ADMIN.resource(new NamespaceBuilder().withNewMetadata().withName(name).endMetadata().build())
+        ADMIN.resource(new NamespaceBuilder()
+                        .withNewMetadata()
+                        .withName(name)
+                        .endMetadata()
+                        .build())
                 .create();
         markFirstStart();
         grantWorkerRights();
@@ -68,7 +72,15 @@ public final class TestNamespace {
         var role = new RoleBuilder()
                 .withMetadata(account.getMetadata())
                 .addToRules(
-                        rule("coordination.k8s.io", "leases", List.of(NAMES.lease()), "get", "list", "watch", "patch", "create"),
+                        rule(
+                                "coordination.k8s.io",
+                                "leases",
+                                List.of(NAMES.lease()),
+                                "get",
+                                "list",
+                                "watch",
+                                "patch",
+                                "create"),
                         rule("", "configmaps", List.of(NAMES.checkpoint()), "get", "patch"),
                         rule("", "configmaps", NAMES.chunks(), "get", "create", "patch", "delete"),
                         rule("", "pods", NAMES.pods(), "list", "watch", "patch"))

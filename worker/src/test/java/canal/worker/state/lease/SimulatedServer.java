@@ -132,8 +132,10 @@ final class SimulatedServer {
 
     private void checkChunk() {
         progress().ifPresent(progress -> {
-            int slot = Integer.parseInt(progress.chunk().substring(0, progress.chunk().indexOf('-')));
-            String found = read(slot).map(value -> new String(value.content(), UTF_8)).orElse("");
+            int slot = Integer.parseInt(
+                    progress.chunk().substring(0, progress.chunk().indexOf('-')));
+            String found =
+                    read(slot).map(value -> new String(value.content(), UTF_8)).orElse("");
             Simulation.check(found.endsWith("\n" + progress.schema()), "the checkpoint's chunk was lost");
         });
     }
