@@ -66,7 +66,8 @@ public final class ObjectWatch implements AutoCloseable {
                     return;
                 }
             }
-        } catch (KubernetesClientException e) {
+        } catch (KubernetesClientException | IllegalStateException e) {
+            // The second comes from a client that is closed, which happens only after this watch is.
             LOG.debug("Cannot watch", e);
         }
         Thread.sleep(RECONNECT_PAUSE);
