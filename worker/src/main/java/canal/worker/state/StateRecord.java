@@ -21,8 +21,6 @@ import java.util.zip.CRC32C;
  * </pre>
  */
 public sealed interface StateRecord {
-    Checkpoint FIRST_START = new Checkpoint(0, "nobody", 0, Set.of(), Optional.empty());
-
     /**
      * @param write counts the writes of one term, so that no two are equal: Kubernetes keeps an object's version when
      *     a write changes nothing, and an earlier write that is still on its way could then land
@@ -30,6 +28,8 @@ public sealed interface StateRecord {
      */
     record Checkpoint(long epoch, String writer, long write, Set<Integer> chunkSlots, Optional<String> content)
             implements StateRecord {
+        public static final Checkpoint FIRST_START = new Checkpoint(0, "nobody", 0, Set.of(), Optional.empty());
+
         private static final Pattern FORM = Pattern.compile(
                 "epoch=(\\d{1,18}) writer=(\\S+) write=(\\d{1,18}) chunks=([\\d,]*)(?:\n(.*))?", Pattern.DOTALL);
     }

@@ -2,7 +2,7 @@ package canal.worker.state;
 
 /** The cells that hold one destination's state. */
 public interface StateStore {
-    /** Whoever sets a store up puts {@link StateRecord#FIRST_START} here, so an absent value is always a loss. */
+    /** Whoever sets a store up puts {@link StateRecord.Checkpoint#FIRST_START} here, so an absent value is always a loss. */
     Cell checkpoint();
 
     /** @param slot from 0 to {@link Chunks#MAX_COUNT}, exclusive */

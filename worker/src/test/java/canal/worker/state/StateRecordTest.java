@@ -28,7 +28,7 @@ class StateRecordTest {
         var empty = new Checkpoint(1, "a", 1, Set.of(), Optional.of(""));
 
         assertThat(StateRecord.decode(empty.encode())).contains(empty);
-        assertThat(StateRecord.decode(StateRecord.FIRST_START.encode())).contains(StateRecord.FIRST_START);
+        assertThat(StateRecord.decode(Checkpoint.FIRST_START.encode())).contains(Checkpoint.FIRST_START);
     }
 
     @Test

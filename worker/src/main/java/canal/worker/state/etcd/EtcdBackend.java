@@ -86,7 +86,7 @@ public final class EtcdBackend implements LeaseElection.Backend, StateStore {
     private void setUp() {
         var marker = new EtcdCell(etcd, prefix + "initialized");
         if (marker.read().isEmpty()) {
-            checkpoint().write(null, StateRecord.FIRST_START.encode());
+            checkpoint().write(null, Checkpoint.FIRST_START.encode());
             marker.write(null, "This prefix has had a checkpoint.".getBytes(UTF_8));
         }
     }

@@ -26,7 +26,7 @@ public final class FileStore implements StateStore {
         }
         var marker = new FileCell(folder, "initialized");
         if (marker.read().isEmpty()) {
-            checkpoint().write(null, StateRecord.FIRST_START.encode());
+            checkpoint().write(null, StateRecord.Checkpoint.FIRST_START.encode());
             marker.write(null, "This folder has had a checkpoint.\n".getBytes(UTF_8));
         }
     }

@@ -94,7 +94,7 @@ public final class ConfigMapStore implements StateStore {
                 return Optional.of(stored.getBytes(UTF_8));
             }
             boolean firstStart = "true".equals(map.getData().get(Names.FIRST_START_KEY));
-            return firstStart ? Optional.of(StateRecord.FIRST_START.encode()) : Optional.empty();
+            return firstStart ? Optional.of(StateRecord.Checkpoint.FIRST_START.encode()) : Optional.empty();
         }
 
         @Override

@@ -43,7 +43,7 @@ final class SimulatedServer {
     private final Consumer<Versioned<LeaseView>> watchers;
     private final Map<Integer, Cell.Value> cells = new HashMap<>();
     private Versioned<LeaseView> lease = new Versioned<>("0", new LeaseView.Blank());
-    private Checkpoint stored = StateRecord.FIRST_START;
+    private Checkpoint stored = Checkpoint.FIRST_START;
     private long revision;
     private long lapsesAt;
 
