@@ -28,7 +28,8 @@ public final class CheckpointFormat {
                     DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES,
                     DeserializationFeature.FAIL_ON_MISSING_CREATOR_PROPERTIES);
 
-    private record Stored(int format, Map<String, StoredSource> sources, List<StoredSubscriber> subscribers) {}
+    private record Stored(
+            int format, String id, Map<String, StoredSource> sources, List<StoredSubscriber> subscribers) {}
 
     private record StoredSource(StoredCursor start, String leftOutGtids, List<String> schemaChunks) {}
 
@@ -88,7 +89,8 @@ public final class CheckpointFormat {
                                 .toList()))
                 .toList();
         try {
-            return JSON.writeValueAsBytes(new Stored(VERSION, Map.of(name, source), subscribers));
+            return JSON.writeValueAsBytes(
+                    new Stored(VERSION, checkpoint.progress().id(), Map.of(name, source), subscribers));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -129,7 +131,7 @@ public final class CheckpointFormat {
                 stored.sources().keySet().iterator().next(),
                 GtidSet.parse(source.leftOutGtids(), source.start().mariaDb()),
                 source.schemaChunks(),
-                new Progress(source.start().cursor(), subscribers));
+                new Progress(stored.id(), source.start().cursor(), subscribers));
     }
 
     private static <T> T only(Map<String, T> bySource) {

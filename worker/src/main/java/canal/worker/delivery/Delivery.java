@@ -25,6 +25,7 @@ public final class Delivery {
 
     private static final String SOLE_CONSUMER = "";
 
+    private final String id;
     private final Ring ring;
     private final BooleanSupplier leading;
     private final Map<String, Subscription> subscriptions = new TreeMap<>();
@@ -39,6 +40,7 @@ public final class Delivery {
      * @param leading asked before every batch
      */
     public Delivery(Progress stored, long capacityBytes, long epoch, BooleanSupplier leading) {
+        this.id = stored.id();
         this.ring = new Ring(capacityBytes, stored.start());
         this.leading = leading;
         this.lastBatchId = epoch << BATCH_BITS;
@@ -188,11 +190,11 @@ public final class Delivery {
                 .map(Subscription::stored)
                 .filter(subscriber -> !subscriber.id().equals(SOLE_CONSUMER))
                 .toList();
-        return new Progress(ring.tail(), clients);
+        return new Progress(id, ring.tail(), clients);
     }
 
-    private Subscription newSubscription(String id) {
-        return new Subscription(this, ring, new Progress.Subscriber(id, "", false, ring.tail(), List.of()));
+    private Subscription newSubscription(String clientId) {
+        return new Subscription(this, ring, new Progress.Subscriber(clientId, "", false, ring.tail(), List.of()));
     }
 
     private void requireRoomFor(String clientId, String filter) {

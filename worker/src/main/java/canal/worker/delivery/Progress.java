@@ -6,9 +6,10 @@ import java.util.List;
 /**
  * All of a delivery that outlives its term.
  *
+ * @param id drawn at the first start, so that a cursor that a sink keeps can be told from one of an earlier life
  * @param start no subscribed consumer needs anything before it, and a new one begins there
  */
-public record Progress(Cursor start, List<Subscriber> subscribers) {
+public record Progress(String id, Cursor start, List<Subscriber> subscribers) {
     /**
      * A client id that has subscribed at some time.
      *

@@ -198,10 +198,13 @@ public final class Subscription {
     private Mark scan(Shape shape, List<Entry> into) {
         Cursor cursor = read.cursor();
         Entry heldBegin = read.heldBegin();
+        Mark beforeBegin = read;
         long room = shape.bytes();
-        for (int i = ring.firstAfter(cursor); i < ring.size(); i++) {
-            Entry entry = ring.get(i);
+        int index = ring.firstAfter(cursor);
+        for (; index < ring.size(); index++) {
+            Entry entry = ring.get(index);
             if (entry.kind() == Entry.Kind.BEGIN) {
+                beforeBegin = new Mark(cursor, null);
                 heldBegin = entry;
             } else if (entry.kind() == Entry.Kind.COMMIT && heldBegin != null) {
                 heldBegin = null;
@@ -223,7 +226,11 @@ public final class Subscription {
             }
             cursor = entry.after();
         }
-        return new Mark(cursor, heldBegin);
+        // A restart from past a held BEGIN goes on without it. Only a transaction that fills the ring is worth that.
+        boolean fillsRing = delivery.isFull()
+                && index == ring.size()
+                && !beforeBegin.cursor().isAfter(ring.tail());
+        return heldBegin == null || fillsRing ? new Mark(cursor, heldBegin) : beforeBegin;
     }
 
     private boolean wants(Entry entry) {
@@ -232,10 +239,6 @@ public final class Subscription {
     }
 
     private void passOver(Mark end) {
-        if (end.heldBegin() != null && !delivery.isFull()) {
-            // A stored cursor past the BEGIN would resume without it. Only a full ring is worth that.
-            return;
-        }
         read = end;
         if (outstanding.isEmpty()) {
             acked = end;

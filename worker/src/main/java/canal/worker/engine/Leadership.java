@@ -20,6 +20,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
@@ -111,7 +112,7 @@ final class Leadership {
                 SchemaHistory.first(new SchemaWitness(destination.source(), start).catalogAt(start), start.order());
         return new Inheritance(
                 new Capture.Input(destination.source(), history, found.leftOut()),
-                new Progress(Cursor.at(start), List.of()));
+                new Progress(UUID.randomUUID().toString(), Cursor.at(start), List.of()));
     }
 
     private Health health(Reader reader, Sink.Session session) {

@@ -1,0 +1,64 @@
+package canal.worker.checkpoint;
+
+import static canal.worker.binlog.Cursors.at;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import canal.worker.binlog.Cursors;
+import canal.worker.binlog.GtidSet;
+import canal.worker.delivery.Progress;
+import canal.worker.problem.Problem;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class CheckpointFormatTest {
+    private static final Checkpoint SAMPLE = new Checkpoint(
+            "main",
+            GtidSet.parse(Cursors.SERVER + ":900", false),
+            List.of("first", "second"),
+            new Progress(
+                    "0b6f6a3e-55c1-4c53-9d3c-6f1f0e1c2a77",
+                    at(200, 0),
+                    List.of(new Progress.Subscriber(
+                            "1001",
+                            "shop\\.订单",
+                            true,
+                            at(200, 7),
+                            List.of(new Progress.BatchMark(1099511627777L, at(5_000_000_000L, 0)))))));
+
+    @Test
+    void formatOneOpensWhole() throws IOException {
+        assertThat(CheckpointFormat.read(formatOne().getBytes(UTF_8))).isEqualTo(SAMPLE);
+    }
+
+    @Test
+    void whatIsWrittenIsReadBack() {
+        assertThat(CheckpointFormat.read(CheckpointFormat.write(SAMPLE))).isEqualTo(SAMPLE);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            "format":1      | "format":99   | a later release
+            "offset":200,   | ''            | cannot be read
+            :1-200          | :x-y          | cannot be read
+            "subscribers":[ | "subscribers" | cannot be read
+            """)
+    void aCheckpointThatIsNotWholeIsRefused(String from, String to, String message) throws IOException {
+        byte[] damaged = formatOne().replace(from, to).getBytes(UTF_8);
+
+        assertThatThrownBy(() -> CheckpointFormat.read(damaged))
+                .isInstanceOf(Problem.class)
+                .hasMessageContaining(message);
+    }
+
+    private static String formatOne() throws IOException {
+        try (InputStream in = CheckpointFormatTest.class.getResourceAsStream("format-1.json")) {
+            return new String(in.readAllBytes(), UTF_8);
+        }
+    }
+}

@@ -1,0 +1,82 @@
+package canal.worker.pipeline;
+
+import static canal.worker.binlog.Cursors.at;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import canal.worker.bytes.ByteReader;
+import canal.worker.capture.Captured;
+import canal.worker.change.Change;
+import canal.worker.change.Origin;
+import canal.worker.delivery.Delivery;
+import canal.worker.delivery.Entry;
+import canal.worker.delivery.Progress;
+import canal.worker.delivery.Subscription;
+import canal.worker.format.Encoder;
+import java.util.List;
+import java.util.concurrent.CancellationException;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class PipelineTest {
+    private static final int CHANGES = 5000;
+
+    private final Delivery delivery = new Delivery(new Progress("id", at(1, 0), List.of()), 1 << 28, 1, () -> true);
+
+    @Test
+    void changesKeepTheirOrderAcrossEncodersHoweverMuchTheyGrow() {
+        Encoder growing = (change, _, out) -> {
+            int number = number(change);
+            out.extend(number % 1000 < 20 ? 200_000 : 1);
+            return number;
+        };
+        try (var pipeline = new Pipeline(() -> growing, 3, delivery)) {
+            fill(pipeline);
+        }
+
+        assertThat(delivered())
+                .isEqualTo(IntStream.rangeClosed(1, CHANGES).boxed().toList());
+    }
+
+    @Test
+    void aChangeThatCannotBeEncodedStopsAllAfterItAndNothingBefore() {
+        Encoder failing = (change, _, out) -> {
+            out.put(1);
+            if (number(change) == 3000) {
+                throw ByteReader.damaged("a test says so");
+            }
+            return number(change);
+        };
+        try (var pipeline = new Pipeline(() -> failing, 3, delivery)) {
+            assertThatThrownBy(() -> fill(pipeline)).isInstanceOf(CancellationException.class);
+            assertThat(Thread.interrupted()).isTrue();
+            assertThat(pipeline.failure().orElseThrow()).hasMessageContainingAll("binlog.000007:1", "a test says so");
+        }
+
+        assertThat(delivered()).isEqualTo(IntStream.range(1, 3000).boxed().toList());
+    }
+
+    private static void fill(Pipeline pipeline) {
+        for (int number = 1; number <= CHANGES; number++) {
+            var change = new Change.Commit(new Origin("binlog.000007", 1, 1, 1, 1, null), number);
+            pipeline.accept(new Captured(Entry.Kind.DATA, List.of(), at(1, number), 0, change, 100));
+        }
+        pipeline.drain();
+    }
+
+    private static int number(Change change) {
+        return (int) ((Change.Commit) change).xid();
+    }
+
+    /** The encoders above give each change's number as its row count. */
+    private List<Integer> delivered() {
+        return delivery
+                .soleConsumer()
+                .take(new Subscription.Shape(Long.MAX_VALUE, false))
+                .orElseThrow()
+                .entries()
+                .stream()
+                .map(Entry::rows)
+                .toList();
+    }
+}
