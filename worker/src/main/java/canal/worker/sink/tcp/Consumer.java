@@ -1,0 +1,159 @@
+package canal.worker.sink.tcp;
+
+import canal.worker.delivery.Batch;
+import canal.worker.delivery.Delivery;
+import canal.worker.delivery.Subscription;
+import canal.worker.delivery.Subscription.Receipt;
+import canal.worker.filter.TableFilter;
+import canal.worker.problem.Problem;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+
+/** What one connection's requests do to the delivery. While another has the client id's turn, they do nothing. */
+final class Consumer {
+    /** Far below what protobuf libraries refuse to parse, and far above what gains any speed. */
+    private static final long MAX_BATCH_BYTES = 32L << 20;
+
+    private static final int MAX_AWAITED_IDS = 8;
+
+    private final Delivery delivery;
+    private final TcpSettings settings;
+    private final Turns turns;
+    private final Turns.Holder self;
+    /** By client id, the filters that apply once our turn comes. */
+    private final Map<String, String> awaited = new HashMap<>();
+    /** The client ids whose outstanding batches are all ours. */
+    private final Set<String> consuming = new HashSet<>();
+
+    Consumer(Delivery delivery, TcpSettings settings, Turns turns, Turns.Holder self) {
+        this.delivery = delivery;
+        this.settings = settings;
+        this.turns = turns;
+        this.self = self;
+    }
+
+    /** Completes once the client may be told. */
+    CompletableFuture<Void> subscribe(Request.Subscribe request) throws Refusal {
+        String id = idOf(request.client());
+        if (turns.claim(id, self)) {
+            return subscribe(id, request.filter());
+        }
+        if (awaited.size() >= MAX_AWAITED_IDS && !awaited.containsKey(id)) {
+            throw new Refusal("A connection may wait its turn for %d client ids at most.".formatted(MAX_AWAITED_IDS));
+        }
+        try {
+            // Parsed only so that a bad filter is refused now, and not when its turn comes.
+            TableFilter.ofClient(request.filter());
+        } catch (Problem problem) {
+            throw new Refusal(problem.getMessage());
+        }
+        awaited.put(id, request.filter());
+        return CompletableFuture.completedFuture(null);
+    }
+
+    void unsubscribe(Request.Unsubscribe request) throws Refusal {
+        String id = idOf(request.client());
+        awaited.remove(id);
+        if (!turns.isHeldByAnother(id, self)) {
+            delivery.unsubscribe(id);
+            consuming.remove(id);
+            turns.release(id, self);
+        }
+    }
+
+    /** The next batch, if it is our turn and there is one. */
+    Optional<Batch> take(Request.Get request, boolean onlyIfFull) throws Refusal {
+        String id = idOf(request.client());
+        if (!awaited.containsKey(id)) {
+            requireSubscription(id);
+        }
+        if (!turns.claim(id, self)) {
+            return Optional.empty();
+        }
+        String filter = awaited.get(id);
+        if (filter != null) {
+            // The id's cursor is stored already, so there is nothing to wait for.
+            var _ = subscribe(id, filter);
+        }
+        Subscription subscription = requireSubscription(id);
+        if (consuming.add(id)) {
+            // This client has never seen what an earlier connection left outstanding.
+            subscription.rollback();
+        }
+        long bytes = Math.min(request.sizeKib() * 1024L, MAX_BATCH_BYTES);
+        return onlyIfFull && !subscription.hasFullBatch(bytes)
+                ? Optional.empty()
+                : subscription.take(new Subscription.Shape(bytes, settings.isolateDdl()));
+    }
+
+    Receipt ack(Request.Ack request) {
+        return settle(request.client(), subscription -> subscription.ack(request.batchId()));
+    }
+
+    Receipt rollback(Request.Rollback request) {
+        return settle(request.client(), subscription -> {
+            if (request.batchId() != 0) {
+                return subscription.rollback(request.batchId());
+            }
+            subscription.rollback();
+            return Receipt.ACCEPTED;
+        });
+    }
+
+    boolean owesAcks() {
+        return consuming.stream()
+                .flatMap(id -> delivery.subscription(id).stream())
+                .anyMatch(subscription -> subscription.outstandingBatches() > 0);
+    }
+
+    void leave() {
+        turns.releaseAll(self);
+    }
+
+    /** Clients roll back before they subscribe and wait for no answer, so what does not apply is only stale. */
+    private Receipt settle(Request.Client client, Function<Subscription, Receipt> action) {
+        try {
+            String id = idOf(client);
+            return turns.isHeldByAnother(id, self) ? Receipt.STALE : action.apply(requireSubscription(id));
+        } catch (Refusal _) {
+            return Receipt.STALE;
+        }
+    }
+
+    private CompletableFuture<Void> subscribe(String id, String filter) throws Refusal {
+        try {
+            CompletableFuture<Void> stored = delivery.subscribe(id, filter);
+            awaited.remove(id);
+            return stored;
+        } catch (Problem problem) {
+            if (!consuming.contains(id)) {
+                turns.release(id, self);
+            }
+            throw new Refusal(problem.getMessage());
+        }
+    }
+
+    private Subscription requireSubscription(String id) throws Refusal {
+        return delivery.subscription(id)
+                .orElseThrow(() -> new Refusal("Client %s is not subscribed. Subscribe first.".formatted(id)));
+    }
+
+    private String idOf(Request.Client client) throws Refusal {
+        if (client.destination().isEmpty() || client.id().isEmpty()) {
+            throw new Refusal(Refusal.NO_CLIENT, "A request needs a destination and a client id.");
+        }
+        if (!client.destination().equals(settings.destination())) {
+            throw new Refusal("The only destination at this address is %s.".formatted(settings.destination()));
+        }
+        try {
+            return Short.toString(Short.parseShort(client.id()));
+        } catch (NumberFormatException _) {
+            throw new Refusal("A client id is a number from -32768 to 32767.");
+        }
+    }
+}

@@ -1,0 +1,86 @@
+package canal.worker.sink.tcp;
+
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.SimpleChannelInboundHandler;
+import io.netty.handler.timeout.IdleStateHandler;
+import java.security.SecureRandom;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** Greets a client and checks its first request. Then it gives way to a {@link Conversation}. */
+@SuppressWarnings("FutureReturnValueIgnored") // A failed write closes its socket.
+final class Login extends SimpleChannelInboundHandler<Request> {
+    private static final SecureRandom RANDOM = new SecureRandom();
+    private static final int SEED_BYTES = 8;
+    private static final long DEFAULT_IDLE_MILLIS = TimeUnit.HOURS.toMillis(1);
+
+    private final TcpSession session;
+    private final byte[] seed = new byte[SEED_BYTES];
+    private @Nullable Future<?> deadline;
+
+    Login(TcpSession session) {
+        this.session = session;
+        RANDOM.nextBytes(seed);
+    }
+
+    @Override
+    public void channelActive(ChannelHandlerContext context) {
+        context.writeAndFlush(Reply.handshake(seed));
+        deadline = context.executor()
+                .schedule(
+                        () -> Sockets.hangUp(context.channel(), "it did not log in in time"),
+                        session.limits().login().toNanos(),
+                        TimeUnit.NANOSECONDS);
+    }
+
+    @Override
+    public void handlerRemoved(ChannelHandlerContext context) {
+        if (deadline != null) {
+            deadline.cancel(false);
+        }
+    }
+
+    @Override
+    protected void channelRead0(ChannelHandlerContext context, Request request) {
+        Credentials credentials = session.settings().credentials();
+        if (!(request instanceof Request.LogIn login)) {
+            refuse(context, "The first request must be a login", "it did not begin with a login");
+        } else if (credentials != null && !credentials.admit(login.username(), login.proof(), seed)) {
+            refuse(
+                    context,
+                    "Wrong username or password. They are in the destination's credentials Secret",
+                    "its username or password is wrong");
+        } else {
+            admit(context, login);
+        }
+    }
+
+    @Override
+    public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+        Sockets.fail(context.channel(), cause);
+    }
+
+    private void admit(ChannelHandlerContext context, Request.LogIn login) {
+        var idle = new IdleStateHandler(
+                orDefault(login.readTimeoutMillis()), orDefault(login.writeTimeoutMillis()), 0, TimeUnit.MILLISECONDS);
+        context.pipeline().addFirst(idle).addLast(new Conversation(session, context.channel()));
+        Request.Client client = login.subscribe().client();
+        if (client.destination().isEmpty() || client.id().isEmpty()) {
+            context.writeAndFlush(Reply.success());
+        } else {
+            context.fireChannelRead(login.subscribe());
+        }
+        context.pipeline().remove(this);
+    }
+
+    private static long orDefault(int idleMillis) {
+        return idleMillis > 0 ? idleMillis : DEFAULT_IDLE_MILLIS;
+    }
+
+    private static void refuse(ChannelHandlerContext context, String toClient, String toLog) {
+        // A socket that has carried only the handshake takes this at once, so hanging up cannot cut it off.
+        context.writeAndFlush(Reply.error(Refusal.BAD_REQUEST, toClient + "."));
+        Sockets.hangUp(context.channel(), toLog);
+    }
+}

@@ -1,0 +1,126 @@
+package canal.worker.sink.tcp;
+
+import canal.worker.delivery.Delivery;
+import canal.worker.problem.Problem;
+import canal.worker.sink.Sink;
+import io.netty.channel.Channel;
+import io.netty.channel.EventLoop;
+import io.netty.channel.group.ChannelGroup;
+import io.netty.channel.group.DefaultChannelGroup;
+import io.netty.handler.stream.ChunkedWriteHandler;
+import io.netty.util.concurrent.Promise;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** The clients of one term. Only its constructor and {@link #close} are called from outside the event loop. */
+final class TcpSession implements Sink.Session {
+    private final Delivery delivery;
+    private final TcpSettings settings;
+    private final Limits limits;
+    private final EventLoop loop;
+    private final Turns turns;
+    private final ChannelGroup sockets;
+    private final Set<Conversation> conversations = new LinkedHashSet<>();
+    private final AtomicBoolean wantsEntries = new AtomicBoolean();
+    private final Future<?> watch;
+    private final Promise<Void> ended;
+    private boolean handingOver;
+
+    TcpSession(Delivery delivery, TcpSettings settings, Limits limits, EventLoop loop) {
+        this.delivery = delivery;
+        this.settings = settings;
+        this.limits = limits;
+        this.loop = loop;
+        this.turns = new Turns(limits.silence());
+        this.sockets = new DefaultChannelGroup(loop);
+        this.ended = loop.newPromise();
+        // No event tells of a lease that has run out, or of a holder that has gone silent.
+        this.watch = loop.scheduleWithFixedDelay(this::advanceAll, 1, 1, TimeUnit.SECONDS);
+        delivery.onEntries(() -> {
+            if (wantsEntries.getAndSet(false)) {
+                loop.execute(this::advanceAll);
+            }
+        });
+    }
+
+    TcpSettings settings() {
+        return settings;
+    }
+
+    Limits limits() {
+        return limits;
+    }
+
+    boolean isLeading() {
+        return delivery.isServing();
+    }
+
+    boolean isHandingOver() {
+        return handingOver;
+    }
+
+    void serve(Channel socket) {
+        sockets.add(socket);
+        socket.pipeline().addLast(new ChunkedWriteHandler(), new RequestDecoder(), new Login(this));
+    }
+
+    Consumer join(Conversation conversation) {
+        conversations.add(conversation);
+        return new Consumer(delivery, settings, turns, conversation);
+    }
+
+    void leave(Conversation conversation) {
+        conversations.remove(conversation);
+        loop.execute(this::advanceAll);
+    }
+
+    /** Has all conversations advance when entries next arrive. Returns false if that was arranged already. */
+    boolean wakeOnEntries() {
+        return !wantsEntries.getAndSet(true);
+    }
+
+    /** Completes a handover that has no ack left to wait for. */
+    void endIfSettled() {
+        if (handingOver && conversations.stream().noneMatch(Conversation::owesAcks)) {
+            end();
+        }
+    }
+
+    /** A client's troubles are its own, and are in the log. */
+    @Override
+    public Optional<Problem> problem() {
+        return Optional.empty();
+    }
+
+    @Override
+    public void close() {
+        loop.execute(() -> {
+            handingOver = true;
+            List.copyOf(conversations).forEach(Conversation::hurry);
+            advanceAll();
+        });
+        ended.awaitUninterruptibly(limits.handover().toMillis());
+        loop.submit(this::end).awaitUninterruptibly();
+    }
+
+    private void advanceAll() {
+        if (isLeading()) {
+            List.copyOf(conversations).forEach(Conversation::advance);
+            endIfSettled();
+        } else {
+            end();
+        }
+    }
+
+    private void end() {
+        handingOver = true;
+        watch.cancel(false);
+        sockets.forEach(Sockets::hangUp);
+        ended.trySuccess(null);
+    }
+}

@@ -1,0 +1,14 @@
+package canal.worker.sink.tcp;
+
+import java.net.InetSocketAddress;
+import java.time.ZoneId;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a TCP sink serves, and where.
+ *
+ * @param bind its port is also where the leader is expected to listen
+ * @param credentials null to let anybody in
+ */
+public record TcpSettings(
+        String destination, InetSocketAddress bind, @Nullable Credentials credentials, boolean isolateDdl, ZoneId zone) {}

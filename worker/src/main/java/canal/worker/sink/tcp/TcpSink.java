@@ -1,0 +1,109 @@
+package canal.worker.sink.tcp;
+
+import canal.worker.delivery.Delivery;
+import canal.worker.format.Encoder;
+import canal.worker.format.EntryEncoder;
+import canal.worker.problem.Problem;
+import canal.worker.problem.Reason;
+import canal.worker.sink.Sink;
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.socket.SocketChannel;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.net.InetSocketAddress;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Listens from construction to close, whether this worker leads or not. */
+public final class TcpSink implements Sink {
+    private static final Logger LOG = LoggerFactory.getLogger(TcpSink.class);
+
+    private final TcpSettings settings;
+    private final Supplier<Optional<String>> leaderHost;
+    private final Limits limits;
+    private final EventLoopGroup loop =
+            new MultiThreadIoEventLoopGroup(1, new DefaultThreadFactory("tcp", true), Sockets.ioHandlers());
+    private int connections;
+    private @Nullable TcpSession session;
+
+    /**
+     * Starts to listen.
+     *
+     * @param leaderHost where another worker leads, if one does. It must not block.
+     * @throws Problem if the address cannot be bound
+     */
+    public TcpSink(TcpSettings settings, Supplier<Optional<String>> leaderHost) {
+        this(settings, leaderHost, Limits.DEFAULT);
+    }
+
+    TcpSink(TcpSettings settings, Supplier<Optional<String>> leaderHost, Limits limits) {
+        this.settings = settings;
+        this.leaderHost = leaderHost;
+        this.limits = limits;
+        ChannelFuture bound = new ServerBootstrap()
+                .group(loop)
+                .channelFactory(Sockets::newListener)
+                .childHandler(new ChannelInitializer<SocketChannel>() {
+                    @Override
+                    protected void initChannel(SocketChannel socket) {
+                        accept(socket);
+                    }
+                })
+                .bind(settings.bind())
+                .awaitUninterruptibly();
+        if (!bound.isSuccess()) {
+            close();
+            throw new Problem(
+                    Reason.SINK_FAILED,
+                    "Cannot listen on %s:%d (%s). Free that port, or change sink.tcp.port."
+                            .formatted(
+                                    settings.bind().getHostString(),
+                                    settings.bind().getPort(),
+                                    bound.cause().getMessage()),
+                    bound.cause());
+        }
+    }
+
+    @Override
+    public Encoder newEncoder() {
+        return new EntryEncoder(settings.zone());
+    }
+
+    @Override
+    public Session open(Delivery delivery) {
+        var opened = new TcpSession(delivery, settings, limits, loop.next());
+        loop.submit(() -> session = opened).syncUninterruptibly();
+        return opened;
+    }
+
+    @Override
+    public void close() {
+        loop.shutdownGracefully(0, 1, TimeUnit.SECONDS).awaitUninterruptibly();
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // Nothing more can be done about a socket that fails to close.
+    private void accept(SocketChannel socket) {
+        socket.closeFuture().addListener(_ -> connections--);
+        if (++connections > limits.connections()) {
+            LOG.warn("Refusing {}: {} connections are the limit.", socket.remoteAddress(), limits.connections());
+            socket.close();
+            return;
+        }
+        Sockets.tune(socket);
+        if (session != null && session.isLeading() && !session.isHandingOver()) {
+            session.serve(socket);
+        } else {
+            leaderHost
+                    .get()
+                    .map(host -> new InetSocketAddress(host, settings.bind().getPort()))
+                    .ifPresentOrElse(leader -> Relay.start(socket, leader), socket::close);
+        }
+    }
+}
