@@ -1,26 +1,69 @@
 package canal.worker.cli;
 
+import canal.api.Names;
+import canal.api.SecretRef;
+import canal.api.SinkSpec;
 import canal.worker.manifest.Manifest;
+import canal.worker.manifest.Secrets;
 import canal.worker.sink.Sink;
 import canal.worker.sink.stdout.StdoutSink;
+import canal.worker.sink.tcp.Credentials;
+import canal.worker.sink.tcp.TcpSettings;
+import canal.worker.sink.tcp.TcpSink;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.ZoneId;
 import java.util.Optional;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Builds the sink that a manifest asks for. */
 final class Sinks {
     private Sinks() {}
 
     static Sink standalone(Manifest manifest, InetAddress bind, Path stateDir, Shutdown shutdown) {
-        return stdout(manifest, shutdown);
+        SinkSpec.Tcp tcp = manifest.spec().sink().tcp();
+        if (tcp == null) {
+            return stdout(manifest, shutdown);
+        }
+        Credentials credentials = credentials(manifest, tcp, () -> GeneratedCredentials.in(stateDir));
+        return TcpSink.onceLeading(settings(manifest, tcp, new InetSocketAddress(bind, tcp.port()), credentials));
     }
 
     static Sink inPod(Manifest manifest, Supplier<Optional<String>> leaderHost, Shutdown shutdown) {
-        return stdout(manifest, shutdown);
+        SinkSpec.Tcp tcp = manifest.spec().sink().tcp();
+        if (tcp == null) {
+            return stdout(manifest, shutdown);
+        }
+        Credentials credentials = credentials(
+                manifest, tcp, () -> read(manifest.secrets(), new SecretRef(new Names(manifest.name()).credentials())));
+        return TcpSink.relaying(settings(manifest, tcp, new InetSocketAddress(tcp.port()), credentials), leaderHost);
+    }
+
+    static Credentials read(Secrets secrets, SecretRef secret) {
+        return new Credentials(secrets.value(secret.username()), secrets.value(secret.password()));
+    }
+
+    private static @Nullable Credentials credentials(
+            Manifest manifest, SinkSpec.Tcp tcp, Supplier<Credentials> generated) {
+        if (tcp.anonymous()) {
+            return null;
+        }
+        SecretRef given = tcp.credentialsSecretRef();
+        return given == null ? generated.get() : read(manifest.secrets(), given);
+    }
+
+    private static TcpSettings settings(
+            Manifest manifest, SinkSpec.Tcp tcp, InetSocketAddress bind, @Nullable Credentials credentials) {
+        return new TcpSettings(
+                manifest.name(),
+                bind,
+                credentials,
+                tcp.isolateDdl(),
+                ZoneId.of(manifest.spec().timeZone()));
     }
 
     private static Sink stdout(Manifest manifest, Shutdown shutdown) {

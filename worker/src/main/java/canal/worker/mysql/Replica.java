@@ -24,14 +24,6 @@ final class Replica {
 
     private static final long ID_RANGE_SIZE = 1 << 28;
 
-    // Servers read the master_ or the source_ spelling, by version, and an unknown user variable does no harm.
-    // The write timeout is the longest allowed, so that a consumer that stalls does not cost us the connection.
-    private static final String SESSION = """
-            SET @master_binlog_checksum = @@global.binlog_checksum, @source_binlog_checksum = @@global.binlog_checksum,
-                @master_heartbeat_period = %1$s, @source_heartbeat_period = %1$s,
-                @slave_uuid = '%2$s', @replica_uuid = '%2$s',
-                @mariadb_slave_capability = 4, net_write_timeout = 31536000""";
-
     private final DumpRequest request;
     private final boolean mariaDb;
     private final long id;
@@ -40,7 +32,15 @@ final class Replica {
     Replica(MysqlConnection connection, DumpRequest request) {
         this.request = request;
         this.mariaDb = connection.version().mariaDb();
-        connection.execute(SESSION.formatted(request.heartbeat().toNanos(), UUID.randomUUID()));
+        // Servers read the master_ or the source_ spelling, by version, and an unknown user variable does no harm.
+        // The write timeout is the longest allowed, so that a consumer that stalls does not cost us the connection.
+        connection.execute("""
+                SET @master_binlog_checksum = @@global.binlog_checksum,
+                    @source_binlog_checksum = @@global.binlog_checksum,
+                    @master_heartbeat_period = %1$s, @source_heartbeat_period = %1$s,
+                    @slave_uuid = '%2$s', @replica_uuid = '%2$s',
+                    @mariadb_slave_capability = 4, net_write_timeout = 31536000
+                """.formatted(request.heartbeat().toNanos(), UUID.randomUUID()));
         if (request.from() instanceof From.MariaDbGtids(String state)) {
             connection.execute("SET @slave_connect_state = _utf8mb4 x'%s'"
                     .formatted(HexFormat.of().formatHex(state.getBytes(UTF_8))));

@@ -92,7 +92,10 @@ final class Conversation extends SimpleChannelInboundHandler<Request> implements
 
     @Override
     public void dismiss() {
-        Sockets.hangUp(socket, "it was silent for %d s while another waited its turn".formatted(silence().toSeconds()));
+        Sockets.hangUp(
+                socket,
+                "it was silent for %d s while another waited its turn"
+                        .formatted(silence().toSeconds()));
     }
 
     boolean owesAcks() {

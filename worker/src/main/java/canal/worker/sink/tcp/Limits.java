@@ -10,5 +10,6 @@ import java.time.Duration;
  * @param handover for outstanding acks when a term ends
  */
 record Limits(int connections, Duration login, Duration silence, Duration handover) {
-    static final Limits DEFAULT = new Limits(256, Duration.ofSeconds(10), Duration.ofSeconds(30), Duration.ofSeconds(5));
+    static final Limits DEFAULT =
+            new Limits(256, Duration.ofSeconds(10), Duration.ofSeconds(30), Duration.ofSeconds(5));
 }

@@ -47,10 +47,7 @@ final class Login extends SimpleChannelInboundHandler<Request> {
         if (!(request instanceof Request.LogIn login)) {
             refuse(context, "The first request must be a login", "it did not begin with a login");
         } else if (credentials != null && !credentials.admit(login.username(), login.proof(), seed)) {
-            refuse(
-                    context,
-                    "Wrong username or password. They are in the destination's credentials Secret",
-                    "its username or password is wrong");
+            refuse(context, "Wrong username or password for this destination", "its username or password is wrong");
         } else {
             admit(context, login);
         }

@@ -94,8 +94,8 @@ final class Reply implements ChunkedInput<ByteBuf> {
         return chunk;
     }
 
-    @Deprecated
     @Override
+    @SuppressWarnings("deprecation") // The interface still demands it.
     public @Nullable ByteBuf readChunk(ChannelHandlerContext context) {
         return readChunk(context.alloc());
     }

@@ -11,4 +11,8 @@ import org.jspecify.annotations.Nullable;
  * @param credentials null to let anybody in
  */
 public record TcpSettings(
-        String destination, InetSocketAddress bind, @Nullable Credentials credentials, boolean isolateDdl, ZoneId zone) {}
+        String destination,
+        InetSocketAddress bind,
+        @Nullable Credentials credentials,
+        boolean isolateDdl,
+        ZoneId zone) {}

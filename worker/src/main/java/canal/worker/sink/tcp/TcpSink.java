@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Listens from construction to close, whether this worker leads or not. */
+/** The listener, which outlives every term. It hands each new connection to the session, or else to the leader. */
 public final class TcpSink implements Sink {
     private static final Logger LOG = LoggerFactory.getLogger(TcpSink.class);
 
@@ -30,23 +30,65 @@ public final class TcpSink implements Sink {
     private final Limits limits;
     private final EventLoopGroup loop =
             new MultiThreadIoEventLoopGroup(1, new DefaultThreadFactory("tcp", true), Sockets.ioHandlers());
+    private boolean listening;
     private int connections;
     private @Nullable TcpSession session;
-
-    /**
-     * Starts to listen.
-     *
-     * @param leaderHost where another worker leads, if one does. It must not block.
-     * @throws Problem if the address cannot be bound
-     */
-    public TcpSink(TcpSettings settings, Supplier<Optional<String>> leaderHost) {
-        this(settings, leaderHost, Limits.DEFAULT);
-    }
 
     TcpSink(TcpSettings settings, Supplier<Optional<String>> leaderHost, Limits limits) {
         this.settings = settings;
         this.leaderHost = leaderHost;
         this.limits = limits;
+    }
+
+    /**
+     * Listens at once, and relays while this worker stands by.
+     *
+     * @param leaderHost where another worker leads, if one does. It must not block.
+     * @throws Problem if the address cannot be bound
+     */
+    public static TcpSink relaying(TcpSettings settings, Supplier<Optional<String>> leaderHost) {
+        var sink = new TcpSink(settings, leaderHost, Limits.DEFAULT);
+        try {
+            sink.listen();
+        } catch (Problem problem) {
+            sink.close();
+            throw problem;
+        }
+        return sink;
+    }
+
+    /** Listens from its first term, so that a standby on the same machine leaves the port to the leader. */
+    public static TcpSink onceLeading(TcpSettings settings) {
+        return new TcpSink(settings, Optional::empty, Limits.DEFAULT);
+    }
+
+    @Override
+    public Encoder newEncoder() {
+        return new EntryEncoder(settings.zone());
+    }
+
+    @Override
+    public Session open(Delivery delivery) {
+        var opened = new TcpSession(delivery, settings, limits, loop.next());
+        loop.submit(() -> session = opened).syncUninterruptibly();
+        try {
+            listen();
+        } catch (Problem problem) {
+            opened.close();
+            throw problem;
+        }
+        return opened;
+    }
+
+    @Override
+    public void close() {
+        loop.shutdownGracefully(0, 1, TimeUnit.SECONDS).awaitUninterruptibly();
+    }
+
+    private void listen() {
+        if (listening) {
+            return;
+        }
         ChannelFuture bound = new ServerBootstrap()
                 .group(loop)
                 .channelFactory(Sockets::newListener)
@@ -59,7 +101,6 @@ public final class TcpSink implements Sink {
                 .bind(settings.bind())
                 .awaitUninterruptibly();
         if (!bound.isSuccess()) {
-            close();
             throw new Problem(
                     Reason.SINK_FAILED,
                     "Cannot listen on %s:%d (%s). Free that port, or change sink.tcp.port."
@@ -69,23 +110,7 @@ public final class TcpSink implements Sink {
                                     bound.cause().getMessage()),
                     bound.cause());
         }
-    }
-
-    @Override
-    public Encoder newEncoder() {
-        return new EntryEncoder(settings.zone());
-    }
-
-    @Override
-    public Session open(Delivery delivery) {
-        var opened = new TcpSession(delivery, settings, limits, loop.next());
-        loop.submit(() -> session = opened).syncUninterruptibly();
-        return opened;
-    }
-
-    @Override
-    public void close() {
-        loop.shutdownGracefully(0, 1, TimeUnit.SECONDS).awaitUninterruptibly();
+        listening = true;
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // Nothing more can be done about a socket that fails to close.
