@@ -31,6 +31,8 @@ final class SimulatedWorker implements SimulatedLink.Network {
 
     private Term term;
     private long frozenUntil;
+    private long suspendedUntil;
+    private long timeMissed;
     private long cutOffUntil;
     private boolean dead;
     private boolean handingOver;
@@ -48,7 +50,7 @@ final class SimulatedWorker implements SimulatedLink.Network {
     }
 
     private long nanoTime() {
-        return clockOffset + (long) (timeline.now() * clockRate);
+        return clockOffset + (long) ((Math.max(timeline.now(), suspendedUntil) - timeMissed) * clockRate);
     }
 
     private void run() {
@@ -168,7 +170,20 @@ final class SimulatedWorker implements SimulatedLink.Network {
     }
 
     void freeze(Duration length) {
-        frozenUntil = timeline.now() + length.toNanos();
+        frozenUntil = Math.max(frozenUntil, timeline.now() + length.toNanos());
+    }
+
+    /** Freezes its clock too, as a suspended virtual machine may. Only fencing stops such a leader. */
+    void suspend(Duration length) {
+        if (timeline.now() >= suspendedUntil) {
+            freeze(length);
+            suspendedUntil = timeline.now() + length.toNanos();
+            timeMissed += length.toNanos();
+        }
+    }
+
+    boolean hasSoundClock() {
+        return timeMissed == 0;
     }
 
     void cutOff(Duration length) {

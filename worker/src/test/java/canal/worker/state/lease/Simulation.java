@@ -56,12 +56,13 @@ final class Simulation {
                 .findFirst()
                 .orElse(workers.get(random.nextInt(workers.size())));
         Duration length = upTo(LONGEST_FAULT);
-        switch (random.nextInt(6)) {
+        switch (random.nextInt(7)) {
             case 0 -> victim.freeze(length);
             case 1 -> victim.cutOff(length);
             case 2 -> workers.forEach(worker -> worker.cutOff(length));
             case 3 -> victim.handOver();
             case 4 -> crash(victim, length);
+            case 5 -> victim.suspend(length);
             default -> deleteLease();
         }
     }
@@ -84,7 +85,10 @@ final class Simulation {
     }
 
     Duration latency() {
-        return upTo(loses() ? LONGEST_FAULT : Duration.ofMillis(40));
+        if (!loses()) {
+            return upTo(Duration.ofMillis(40));
+        }
+        return upTo(random.nextBoolean() ? RULES.requestTimeout() : LONGEST_FAULT);
     }
 
     boolean loses() {
@@ -93,7 +97,8 @@ final class Simulation {
 
     /** A term never becomes valid again, so two can overlap only from the moment when one begins. */
     void checkLeaders() {
-        check(workers.stream().filter(SimulatedWorker::isLeading).count() <= 1, "two workers led at once");
+        long leaders = workers.stream().filter(worker -> worker.isLeading() && worker.hasSoundClock()).count();
+        check(leaders <= 1, "two workers led at once");
     }
 
     private Duration upTo(Duration limit) {

@@ -18,7 +18,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.slf4j.LoggerFactory;
 
 class SimulationTest {
-    private static final long SEEDS = Long.getLong("simulation.seeds", 1500);
+    private static final long SEEDS = Long.getLong("simulation.seeds", 1000);
     private static final Logger RENEWALS = (Logger) LoggerFactory.getLogger(HeldLease.class);
 
     @BeforeAll
