@@ -88,3 +88,18 @@ LEASE ?= 4
 chaos: images
 	$(IN_CLUSTER) -Dtest='ChaosTest#theRequested*' -Dsurefire.failIfNoSpecifiedTests=false \
 		-Dchaos.seed=$(SEED) -Dchaos.stores=$(STORES) -Dchaos.kinds=$(KINDS) -Dchaos.faults=$(FAULTS) -Dchaos.lease=$(LEASE)
+
+# Seconds for each target, and the targets, which default to all.
+FUZZ_SECONDS ?= 60
+FUZZ_TARGETS ?=
+
+.PHONY: fuzz
+fuzz:
+	$(MVN) --quiet -Pfuzz --projects worker --also-make package -DskipTests \
+		dependency:build-classpath -Dmdep.outputFile=target/fuzz-classpath
+	e2e/bin/fuzz $(FUZZ_SECONDS) $(FUZZ_TARGETS)
+
+.PHONY: bench-encoders
+bench-encoders:
+	$(PACKAGE) -Pbench --projects e2e/bench/encoders
+	java -cp e2e/bench/encoders/target/classes:$$(<e2e/bench/encoders/target/classpath) org.openjdk.jmh.Main -prof gc

@@ -228,6 +228,7 @@
       <modules>
         <module>e2e/bench/canal</module>
         <module>e2e/bench/debezium</module>
+        <module>e2e/bench/encoders</module>
         <module>e2e/bench/runner</module>
       </modules>
     </profile>

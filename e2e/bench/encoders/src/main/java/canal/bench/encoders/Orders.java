@@ -1,0 +1,71 @@
+package canal.bench.encoders;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import canal.worker.change.Change;
+import canal.worker.change.Origin;
+import canal.worker.mysql.ServerVersion;
+import canal.worker.row.Operation;
+import canal.worker.row.RowsEvent;
+import canal.worker.row.TableLayout;
+import canal.worker.row.TableMap;
+import canal.worker.schema.ColumnDefinition;
+import canal.worker.schema.TableDefinition;
+import canal.worker.schema.TableName;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Random;
+
+/** Row events of a table of five ordinary columns, with seeded random values. */
+final class Orders {
+    private static final TableDefinition DEFINITION = new TableDefinition(
+            new TableName("shop", "orders"),
+            List.of(
+                    new ColumnDefinition("id", "bigint", null, true),
+                    new ColumnDefinition("quantity", "int", null, false),
+                    new ColumnDefinition("customer", "varchar(40)", "utf8mb4", false),
+                    new ColumnDefinition("total", "decimal(11,2)", null, false),
+                    new ColumnDefinition("placed", "datetime", null, false)));
+    private static final String TABLE_MAP =
+            "0100000000000000" + "0473686f7000" + "066f726465727300" + "05" + "08030ff612" + "05" + "a0000b0200" + "1e";
+
+    private static final int WRITE_V1 = 23;
+    private static final int UPDATE_V1 = 24;
+    private static final byte ALL_COLUMNS = 0x1F;
+    private static final byte[] PLACED = HexFormat.of().parseHex("99b2ba1083");
+
+    private final Random random = new Random(1);
+    private final TableLayout layout = TableLayout.bind(
+            TableMap.parse(HexFormat.of().parseHex(TABLE_MAP), new ServerVersion(false, 80402)), DEFINITION, _ -> true);
+
+    /** An update changes the quantity. */
+    Change event(Operation operation, int rows) {
+        boolean update = operation == Operation.UPDATE;
+        ByteBuffer body = ByteBuffer.allocate(256 * rows).order(ByteOrder.LITTLE_ENDIAN);
+        body.putLong(1).put((byte) DEFINITION.columns().size()).put(ALL_COLUMNS);
+        if (update) {
+            body.put(ALL_COLUMNS);
+        }
+        for (int row = 0; row < rows; row++) {
+            int id = random.nextInt(10_000_000);
+            putImage(id, body);
+            if (update) {
+                putImage(id, body);
+            }
+        }
+        byte[] bytes = Arrays.copyOf(body.array(), body.position());
+        var origin = new Origin("binlog.000001", random.nextInt(1 << 30), bytes.length, 1, 1_700_000_000, null);
+        return new Change.Rows(origin, RowsEvent.parse(update ? UPDATE_V1 : WRITE_V1, bytes, layout));
+    }
+
+    private void putImage(int id, ByteBuffer body) {
+        byte[] customer = ("customer-" + id + "@example.com").getBytes(UTF_8);
+        body.put((byte) 0).putLong(id).putInt(random.nextInt(1000));
+        body.put((byte) customer.length).put(customer);
+        body.putInt(Integer.reverseBytes(Integer.MIN_VALUE | (id / 100))).put((byte) (id % 100));
+        body.put(PLACED);
+    }
+}
