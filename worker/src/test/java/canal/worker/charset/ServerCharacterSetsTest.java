@@ -55,7 +55,7 @@ class ServerCharacterSetsTest {
             List<String> wrong = new ArrayList<>();
             int compared = 0;
             for (List<String> shape : shapes(charset)) {
-                for (var code : server.rows(query(row.getFirst(), shape))) {
+                for (var code : conversions(server, row.getFirst(), shape)) {
                     compared++;
                     String ours = HEX.formatHex(charset.decode(HEX.parseHex(code.getFirst())).getBytes(UTF_8));
                     // The server lets surrogates through, which are not UTF-8.
@@ -91,15 +91,19 @@ class ServerCharacterSetsTest {
         };
     }
 
-    /** A column can hold a code if giving it the character set leaves its bytes as they are. */
-    private static String query(String charset, List<String> shape) {
+    /** A column can hold a code if it stores the bytes as they are. */
+    private static List<List<String>> conversions(MysqlServer server, String charset, List<String> shape) {
         List<String> bytes = IntStream.range(0, shape.size()).mapToObj(i -> "b" + i + ".n").toList();
         String codes = IntStream.range(0, shape.size())
                 .mapToObj(i -> "(SELECT n FROM charsets.bytes WHERE n BETWEEN %s) b%d".formatted(shape.get(i).replace("-", " AND "), i))
                 .collect(joining(", "));
         String code = "CHAR(" + String.join(", ", bytes) + ")";
-        String text = "CONVERT(" + code + " USING " + charset + ")";
-        return "SELECT HEX(%1$s), HEX(CONVERT(%2$s USING utf8mb4)) AS utf8 FROM %3$s WHERE HEX(%2$s) = HEX(%1$s) HAVING utf8 IS NOT NULL"
-                .formatted(code, text, codes);
+        server.execute(
+                "SET sql_log_bin = 0, max_error_count = 0",
+                "DROP TABLE IF EXISTS charsets.codes",
+                "CREATE TABLE charsets.codes (code VARBINARY(4), text VARCHAR(4) CHARACTER SET %s) ENGINE=MEMORY".formatted(charset),
+                "INSERT IGNORE INTO charsets.codes SELECT %1$s, %1$s FROM %2$s".formatted(code, codes));
+        return server.rows(
+                "SELECT HEX(code), HEX(CONVERT(text USING utf8mb4)) FROM charsets.codes WHERE HEX(text) = HEX(code)");
     }
 }
