@@ -48,7 +48,7 @@ public final class GtidEvents {
             lastOrigin = MysqlGtidSet.origin(lastUuid, "");
         }
         long number = body.i64();
-        Gtid gtid = anonymous ? null : new Gtid(lastOrigin, number);
+        Gtid gtid = anonymous ? null : new Gtid(lastOrigin, MysqlGtidSet.logged(number, 1));
         if (body.remaining() < LOGICAL_CLOCK_BYTES) {
             return new GtidEvent(gtid, 0, 0, false);
         }
@@ -73,7 +73,7 @@ public final class GtidEvents {
         for (int i = 0; i < uuid.length; i++) {
             uuid[i] = (byte) varying(body);
         }
-        long number = signed(field(body, 2));
+        long number = MysqlGtidSet.logged(signed(field(body, 2)), 1);
         String tag = body.utf8(varying(field(body, 3)));
         var gtid = new Gtid(MysqlGtidSet.origin(uuid, tag), number);
         return new GtidEvent(gtid, signed(field(body, 4)), signed(field(body, 5)), false);

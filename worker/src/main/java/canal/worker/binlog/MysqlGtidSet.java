@@ -83,7 +83,8 @@ public final class MysqlGtidSet implements GtidSet {
             String origin = origin(in.bytes(16), tagged ? in.utf8(in.u8() >>> 1) : "");
             LongStream.Builder bounds = LongStream.builder();
             for (long ranges = in.i64(); ranges > 0; ranges--) {
-                bounds.add(in.i64()).add(in.i64() - 1);
+                long first = logged(in.i64(), 1);
+                bounds.add(first).add(logged(in.i64() - 1, first));
             }
             Intervals numbers = Intervals.of(bounds.build().toArray());
             if (numbers.size() > 0) {
@@ -93,7 +94,18 @@ public final class MysqlGtidSet implements GtidSet {
         return of(byOrigin);
     }
 
+    /** Refuses a transaction number that would make a checkpoint's text unreadable. */
+    static long logged(long number, long least) {
+        if (number < least) {
+            throw ByteReader.damaged("a GTID has the number " + number);
+        }
+        return number;
+    }
+
     static String origin(byte[] uuid, String tag) {
+        if (!tag.isEmpty() && !TAG.matcher(tag).matches()) {
+            throw ByteReader.damaged("a GTID has a tag that no server accepts");
+        }
         ByteBuffer halves = ByteBuffer.wrap(uuid);
         String server = new UUID(halves.getLong(), halves.getLong()).toString();
         return tag.isEmpty() ? server : server + ":" + tag;

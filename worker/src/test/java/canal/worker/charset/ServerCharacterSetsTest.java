@@ -103,7 +103,8 @@ class ServerCharacterSetsTest {
                 "DROP TABLE IF EXISTS charsets.codes",
                 "CREATE TABLE charsets.codes (code VARBINARY(4), text VARCHAR(4) CHARACTER SET %s) ENGINE=MEMORY".formatted(charset),
                 "INSERT IGNORE INTO charsets.codes SELECT %1$s, %1$s FROM %2$s".formatted(code, codes));
-        return server.rows(
-                "SELECT HEX(code), HEX(CONVERT(text USING utf8mb4)) FROM charsets.codes WHERE HEX(text) = HEX(code)");
+        // MySQL 8 stores a few ill-formed codes that its CONVERT then has no answer for.
+        return server.rows("SELECT HEX(code), HEX(CONVERT(text USING utf8mb4)) AS utf8 FROM charsets.codes"
+                + " WHERE HEX(text) = HEX(code) HAVING utf8 IS NOT NULL");
     }
 }
