@@ -69,7 +69,7 @@ public final class TransactionReader implements AutoCloseable {
         tables.forgetIfMany();
         try {
             while (events.next()) {
-                if (events.end() < position.offset() && events.file().equals(file.name())) {
+                if (events.end() <= position.offset() && events.file().equals(file.name())) {
                     // A dump cannot start past 4 GB, so it has started earlier.
                     continue;
                 }
