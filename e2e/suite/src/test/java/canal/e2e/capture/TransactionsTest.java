@@ -1,5 +1,6 @@
 package canal.e2e.capture;
 
+import org.junit.jupiter.params.provider.EnumSource;
 import static canal.e2e.capture.Servers.insert;
 import static canal.e2e.capture.Servers.schema;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -26,8 +27,9 @@ class TransactionsTest {
     /** Leaves 4 MiB to hold a transaction in. */
     private static final String SMALL_HEAP = "-Xmx64m";
 
+    /** MySQL 8.4 cuts such rows out of its log. */
     @ParameterizedTest
-    @MethodSource(Servers.SHARE)
+    @EnumSource(names = {"MYSQL_5_7", "MARIADB_10_11"})
     void rowsThatASavepointUndoesAreDroppedHoweverLargeTheTransaction(Flavor flavor) {
         MysqlServer server = MysqlServer.shared(MysqlOptions.of(flavor).withGtids(false));
         Manifest manifest = schema(server, "undone");
