@@ -27,8 +27,8 @@ class ArchitectureTest {
             "delivery",
             "capture",
             "pipeline",
-            "sink",
             "checkpoint",
+            "sink",
             "engine",
             "manifest",
             "cli");

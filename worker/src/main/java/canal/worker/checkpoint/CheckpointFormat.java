@@ -2,9 +2,6 @@ package canal.worker.checkpoint;
 
 import canal.worker.binlog.Cursor;
 import canal.worker.binlog.GtidSet;
-import canal.worker.binlog.LogFile;
-import canal.worker.binlog.Position;
-import canal.worker.binlog.Timeline;
 import canal.worker.delivery.Progress;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
@@ -22,14 +19,18 @@ import java.util.Map;
  */
 public final class CheckpointFormat {
     private static final int VERSION = 1;
-    private static final ObjectMapper JSON = new ObjectMapper()
+    static final ObjectMapper JSON = new ObjectMapper()
             .enable(
                     DeserializationFeature.FAIL_ON_NULL_CREATOR_PROPERTIES,
                     DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES,
                     DeserializationFeature.FAIL_ON_MISSING_CREATOR_PROPERTIES);
 
     private record Stored(
-            int format, String id, Map<String, StoredSource> sources, List<StoredSubscriber> subscribers) {}
+            int format,
+            String id,
+            Map<String, StoredSource> sources,
+            List<StoredSubscriber> subscribers,
+            Map<String, StoredCursor> bookmarked) {}
 
     private record StoredSource(StoredCursor start, String leftOutGtids, List<String> schemaChunks) {}
 
@@ -37,38 +38,6 @@ public final class CheckpointFormat {
             String id, String filter, boolean subscribed, Map<String, StoredCursor> acked, List<StoredBatch> batches) {}
 
     private record StoredBatch(long id, Map<String, StoredCursor> end) {}
-
-    private record StoredCursor(
-            int timeline,
-            boolean mariaDb,
-            String server,
-            String file,
-            long fileCreated,
-            long offset,
-            long skip,
-            String gtidSet,
-            long time) {
-
-        static StoredCursor of(Cursor cursor) {
-            Position at = cursor.position();
-            Timeline timeline = at.file().timeline();
-            return new StoredCursor(
-                    timeline.number(),
-                    timeline.mariaDb(),
-                    timeline.server(),
-                    at.file().name(),
-                    at.file().createdSeconds(),
-                    at.offset(),
-                    cursor.skip(),
-                    at.gtids().toString(),
-                    at.epochSeconds());
-        }
-
-        Cursor cursor() {
-            var logFile = new LogFile(new Timeline(timeline, mariaDb, server), file, fileCreated);
-            return new Cursor(new Position(logFile, offset, GtidSet.parse(gtidSet, mariaDb), time), skip);
-        }
-    }
 
     private CheckpointFormat() {}
 
@@ -88,9 +57,14 @@ public final class CheckpointFormat {
                                 .map(batch -> new StoredBatch(batch.id(), Map.of(name, StoredCursor.of(batch.end()))))
                                 .toList()))
                 .toList();
+        Cursor bookmarked = checkpoint.progress().bookmarked();
         try {
-            return JSON.writeValueAsBytes(
-                    new Stored(VERSION, checkpoint.progress().id(), Map.of(name, source), subscribers));
+            return JSON.writeValueAsBytes(new Stored(
+                    VERSION,
+                    checkpoint.progress().id(),
+                    Map.of(name, source),
+                    subscribers,
+                    bookmarked == null ? Map.of() : Map.of(name, StoredCursor.of(bookmarked))));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -131,10 +105,16 @@ public final class CheckpointFormat {
                 stored.sources().keySet().iterator().next(),
                 GtidSet.parse(source.leftOutGtids(), source.start().mariaDb()),
                 source.schemaChunks(),
-                new Progress(stored.id(), source.start().cursor(), subscribers));
+                new Progress(
+                        stored.id(),
+                        source.start().cursor(),
+                        subscribers,
+                        stored.bookmarked().isEmpty()
+                                ? null
+                                : only(stored.bookmarked()).cursor()));
     }
 
-    private static <T> T only(Map<String, T> bySource) {
+    static <T> T only(Map<String, T> bySource) {
         if (bySource.size() != 1) {
             throw new IllegalArgumentException("it has " + bySource.size() + " sources");
         }

@@ -14,6 +14,7 @@ import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** The ring and its consumers, for one term. The pipeline puts, sinks take and ack. Thread-safe. */
 public final class Delivery {
@@ -26,6 +27,7 @@ public final class Delivery {
     private static final String SOLE_CONSUMER = "";
 
     private final String id;
+    private final long epoch;
     private final Ring ring;
     private final BooleanSupplier leading;
     private final Map<String, Subscription> subscriptions = new TreeMap<>();
@@ -33,6 +35,7 @@ public final class Delivery {
     private final List<CompletableFuture<Void>> awaitingStore = new ArrayList<>();
     private long lastBatchId;
     private boolean full;
+    private @Nullable Cursor bookmarked;
 
     /**
      * Starts with an empty ring.
@@ -41,6 +44,8 @@ public final class Delivery {
      */
     public Delivery(Progress stored, long capacityBytes, long epoch, BooleanSupplier leading) {
         this.id = stored.id();
+        this.epoch = epoch;
+        this.bookmarked = stored.bookmarked();
         this.ring = new Ring(capacityBytes, stored.start());
         this.leading = leading;
         this.lastBatchId = epoch << BATCH_BITS;
@@ -89,6 +94,26 @@ public final class Delivery {
         subscriptions.clear();
         subscriptions.put(SOLE_CONSUMER, sole);
         return sole;
+    }
+
+    /** The term's, which is higher than that of every earlier term under the same {@link Progress#id}. */
+    public long epoch() {
+        return epoch;
+    }
+
+    /** What a sink commits with the changes up to this cursor. */
+    public Bookmark bookmark(Cursor cursor) {
+        return new Bookmark(id, cursor);
+    }
+
+    /** See {@link Progress#id}. A bookmark or an epoch that was written under another id means nothing here. */
+    public String id() {
+        return id;
+    }
+
+    /** Whether the target has held a later bookmark than this, and so has lost changes that it had confirmed. */
+    public synchronized boolean isOutdated(Bookmark bookmark) {
+        return bookmark.id().equals(id) && bookmarked != null && bookmarked.isAfter(bookmark.cursor());
     }
 
     /** The listener runs on the pipeline's thread whenever entries were added or the ring fills. It must not block. */
@@ -168,6 +193,10 @@ public final class Delivery {
         return full;
     }
 
+    void onBookmarked(Cursor cursor) {
+        bookmarked = cursor;
+    }
+
     long nextBatchId() {
         return ++lastBatchId;
     }
@@ -190,7 +219,9 @@ public final class Delivery {
                 .map(Subscription::stored)
                 .filter(subscriber -> !subscriber.id().equals(SOLE_CONSUMER))
                 .toList();
-        return new Progress(id, ring.tail(), clients);
+        Subscription sole = subscriptions.get(SOLE_CONSUMER);
+        Cursor start = sole != null && ring.tail().isAfter(sole.confirmed()) ? sole.confirmed() : ring.tail();
+        return new Progress(id, start, clients, bookmarked);
     }
 
     private Subscription newSubscription(String clientId) {

@@ -2,14 +2,24 @@ package canal.worker.delivery;
 
 import canal.worker.binlog.Cursor;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All of a delivery that outlives its term.
  *
  * @param id drawn at the first start, so that a cursor that a sink keeps can be told from one of an earlier life
  * @param start no subscribed consumer needs anything before it, and a new one begins there
+ * @param bookmarked the newest {@link Bookmark} that a sink's target is known to have held
  */
-public record Progress(String id, Cursor start, List<Subscriber> subscribers) {
+public record Progress(
+        String id,
+        Cursor start,
+        List<Subscriber> subscribers,
+        @Nullable Cursor bookmarked) {
+    public Progress(String id, Cursor start, List<Subscriber> subscribers) {
+        this(id, start, subscribers, null);
+    }
+
     /**
      * A client id that has subscribed at some time.
      *

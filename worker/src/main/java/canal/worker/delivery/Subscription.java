@@ -47,6 +47,8 @@ public final class Subscription {
     private boolean subscribed;
     private Mark acked;
     private Mark read;
+    /** Set while batches have been released, and not confirmed: where the consumer really stands. */
+    private @Nullable Mark beforeReleased;
 
     Subscription(Delivery delivery, Ring ring, Progress.Subscriber stored) {
         this.delivery = delivery;
@@ -104,6 +106,7 @@ public final class Subscription {
             if (!outstanding.isEmpty() && outstanding.getFirst().id() == batchId) {
                 confirm(outstanding.removeFirst().end());
                 inherited.clear();
+                beforeReleased = null;
             } else if (!inherited.isEmpty() && inherited.getFirst().id() == batchId) {
                 confirm(new Mark(inherited.removeFirst().end(), null));
             } else {
@@ -115,10 +118,51 @@ public final class Subscription {
         }
     }
 
+    /**
+     * For the sole consumer of a transaction that may be larger than the ring: frees the oldest outstanding batch
+     * without confirming it. The next ack confirms it too, and a rollback has it read from the source again.
+     */
+    public Receipt release(long batchId) {
+        synchronized (delivery) {
+            Mark confirmed = beforeReleased == null ? acked : beforeReleased;
+            Receipt receipt = ack(batchId);
+            if (receipt == Receipt.ACCEPTED) {
+                beforeReleased = confirmed;
+            }
+            return receipt;
+        }
+    }
+
+    /** The target has committed this bookmark, which confirms whatever was released before it. */
+    public void onCommitted(Bookmark bookmark) {
+        synchronized (delivery) {
+            delivery.onBookmarked(bookmark.cursor());
+            if (beforeReleased != null && bookmark.cursor().isAfter(beforeReleased.cursor())) {
+                beforeReleased = new Mark(bookmark.cursor(), null);
+            }
+        }
+    }
+
+    /** Rolls back, and then passes over all that the target holds already. Another id's bookmark passes over nothing. */
+    public void resumeAfter(Bookmark bookmark) {
+        synchronized (delivery) {
+            rollback();
+            if (bookmark.id().equals(delivery.id())) {
+                confirm(new Mark(bookmark.cursor(), null));
+                passOverUnwanted();
+                delivery.freeConfirmed();
+            }
+        }
+    }
+
     /** Forgets all outstanding batches. Reading resumes after the last confirmed one, under new ids. */
     public void rollback() {
         synchronized (delivery) {
             outstanding.clear();
+            if (beforeReleased != null) {
+                acked = beforeReleased;
+                beforeReleased = null;
+            }
             read = acked;
         }
     }
@@ -162,6 +206,10 @@ public final class Subscription {
         return acked.cursor();
     }
 
+    Cursor confirmed() {
+        return (beforeReleased == null ? acked : beforeReleased).cursor();
+    }
+
     /** Moves on over entries that hold nothing for this consumer, so that its cursor advances while it is away. */
     void passOverUnwanted() {
         if (isReadable()) {
@@ -182,7 +230,7 @@ public final class Subscription {
                         .limit(MAX_STORED_MARKS)
                         .map(batch -> new BatchMark(batch.id(), batch.end().cursor()))
                         .toList();
-        return new Progress.Subscriber(id, filterText, subscribed, acked.cursor(), marks);
+        return new Progress.Subscriber(id, filterText, subscribed, confirmed(), marks);
     }
 
     /** A consumer that comes back from before the ring's tail must wait until the log has been read again. */

@@ -29,7 +29,8 @@ class CheckpointFormatTest {
                             "shop\\.订单",
                             true,
                             at(200, 7),
-                            List.of(new Progress.BatchMark(1099511627777L, at(5_000_000_000L, 0)))))));
+                            List.of(new Progress.BatchMark(1099511627777L, at(5_000_000_000L, 0))))),
+                    at(150, 0)));
 
     @Test
     void formatOneOpensWhole() throws IOException {

@@ -256,7 +256,7 @@ class DeliveryTest {
     }
 
     /** Transaction n lies from offset 100 n to the next hundred, with one row in each of these tables. */
-    private static List<Entry> transaction(int number, String... tables) {
+    static List<Entry> transaction(int number, String... tables) {
         var entries = new ArrayList<Entry>();
         entries.add(entry(Kind.BEGIN, "", at(100L * number, 1), "begin"));
         for (String table : tables) {
@@ -271,7 +271,7 @@ class DeliveryTest {
         return new Entry(kind, tables, after, 0, 1, text.getBytes(UTF_8), 0, text.length());
     }
 
-    private static List<String> texts(Optional<Batch> batch) {
+    static List<String> texts(Optional<Batch> batch) {
         return batch.stream()
                 .flatMap(found -> found.entries().stream())
                 .map(entry -> new String(entry.array(), UTF_8))
