@@ -30,6 +30,7 @@ public enum Reason {
     STATE_TOO_LARGE("StateTooLarge"),
     LEADERSHIP_LOST("LeadershipLost"),
 
+    SINK_UNREACHABLE("SinkUnreachable"),
     SINK_FAILED("SinkFailed"),
 
     ROWS_NOT_LOGGED("RowsNotLogged"),
