@@ -1,0 +1,122 @@
+package canal.worker.sink.tcp;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import canal.testbed.Ports;
+import canal.worker.binlog.Cursor;
+import canal.worker.binlog.GtidSet;
+import canal.worker.binlog.LogFile;
+import canal.worker.binlog.Position;
+import canal.worker.binlog.Timeline;
+import canal.worker.delivery.Delivery;
+import canal.worker.delivery.Entry;
+import canal.worker.delivery.Progress;
+import canal.worker.schema.TableName;
+import canal.worker.sink.Sink;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+
+/** A leading sink on a real delivery, whose entries are words that the test puts. */
+final class Served implements AutoCloseable {
+    static final int RING_BYTES = 64 * 1024;
+    static final Duration NEVER = Duration.ofHours(1);
+    static final Limits PATIENT = new Limits(256, NEVER, NEVER, NEVER);
+
+    private static final LogFile FILE = new LogFile(new Timeline(0, false, "server"), "binlog.000001", 0);
+
+    final InetSocketAddress address;
+    final Delivery delivery;
+    final Sink.Session session;
+    volatile boolean leading = true;
+
+    private final TcpSink sink;
+    private final ScheduledExecutorService store = Executors.newSingleThreadScheduledExecutor();
+    private final List<RawClient> clients = new ArrayList<>();
+    private int entries;
+
+    Served() {
+        this(PATIENT);
+    }
+
+    Served(Limits limits) {
+        this(settings("127.0.0.1", Ports.free(), null), limits);
+    }
+
+    Served(TcpSettings settings, Limits limits) {
+        address = settings.bind();
+        delivery = new Delivery(new Progress("life", after(0), List.of()), RING_BYTES, 1, () -> leading);
+        sink = new TcpSink(settings, Optional::empty, limits);
+        session = sink.open(delivery);
+        var _ = store.scheduleWithFixedDelay(() -> delivery.snapshot().onStored().run(), 0, 5, TimeUnit.MILLISECONDS);
+    }
+
+    static TcpSettings settings(String host, int port, Credentials credentials) {
+        var bind = new InetSocketAddress(host, port);
+        return new TcpSettings(RawClient.DESTINATION, bind, credentials, false, ZoneOffset.UTC);
+    }
+
+    RawClient connect() throws IOException {
+        return connect(address, "1001");
+    }
+
+    RawClient connect(InetSocketAddress to, String id) throws IOException {
+        clients.add(new RawClient(to, id));
+        return clients.getLast();
+    }
+
+    RawClient subscriber() throws IOException {
+        return subscriber(address, "1001");
+    }
+
+    /** Does what the stock client does on connecting. */
+    RawClient subscriber(InetSocketAddress to, String id) throws IOException {
+        RawClient client = connect(to, id).logIn();
+        client.rollback(0);
+        assertThat(client.subscribe("")).isEmpty();
+        return client;
+    }
+
+    /** Each word is an entry of just over 1 KiB, in a table of that name. */
+    void put(String... words) throws InterruptedException {
+        for (String word : words) {
+            put(word, 1024);
+        }
+    }
+
+    void put(String word, int length) throws InterruptedException {
+        byte[] bytes = RawClient.message(Map.of(2, word + " ".repeat(length - word.length()))).toByteArray();
+        var tables = List.of(new TableName("shop", word));
+        delivery.put(List.of(new Entry(Entry.Kind.DATA, tables, after(++entries), 0, 1, bytes, 0, bytes.length)));
+    }
+
+    /** How many entries the only subscriber has confirmed. */
+    long acked() {
+        return delivery.standings().getFirst().acked().position().offset();
+    }
+
+    void stopStoring() {
+        store.close();
+    }
+
+    @Override
+    public void close() throws IOException {
+        stopStoring();
+        for (RawClient client : clients) {
+            client.close();
+        }
+        sink.close();
+    }
+
+    private static Cursor after(int entries) {
+        return Cursor.at(new Position(FILE, entries, GtidSet.parse("", false), 0));
+    }
+}
