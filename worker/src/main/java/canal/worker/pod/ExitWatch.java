@@ -1,24 +1,16 @@
 package canal.worker.pod;
 
-import canal.api.Names;
+import canal.worker.pod.Pods.Pod;
 import canal.worker.state.kubernetes.ObjectWatch;
 import canal.worker.state.lease.Holder;
-import io.fabric8.kubernetes.api.model.ContainerState;
-import io.fabric8.kubernetes.api.model.ContainerStateTerminated;
-import io.fabric8.kubernetes.api.model.Pod;
-import java.time.Instant;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Watches the leader's pod for the kubelet's word that the leader's container has exited. */
 final class ExitWatch implements AutoCloseable {
-    /** What the kubelet reports for a container that it has lost track of, and which may still run. */
-    private static final String UNKNOWN = "ContainerStatusUnknown";
-
     private final Pods pods;
     private final Holder self;
     private final Supplier<Optional<Holder>> holder;
@@ -58,19 +50,8 @@ final class ExitWatch implements AutoCloseable {
      * A pod's status may still show the exit of an earlier container. But a pod runs its containers one after another,
      * so one that ended after the process began was that process's, or a later one. Both times are of one node's clock.
      */
-    static boolean provesExit(Pod pod, Holder process) {
-        if (!pod.getMetadata().getUid().equals(process.seat()) || pod.getStatus() == null) {
-            return false;
-        }
-        return pod.getStatus().getContainerStatuses().stream()
-                .filter(container -> container.getName().equals(Names.CONTAINER))
-                .flatMap(container -> Stream.of(container.getState(), container.getLastState()))
-                .filter(Objects::nonNull)
-                .map(ContainerState::getTerminated)
-                .filter(exit -> exit != null && !UNKNOWN.equals(exit.getReason()))
-                .map(ContainerStateTerminated::getFinishedAt)
-                .anyMatch(
-                        finished -> finished != null && Instant.parse(finished).isAfter(process.startedAt()));
+    private static boolean provesExit(Pod pod, Holder process) {
+        return pod.uid().equals(process.seat()) && pod.exits().stream().anyMatch(process.startedAt()::isBefore);
     }
 
     @Override

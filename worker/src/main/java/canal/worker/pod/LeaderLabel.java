@@ -1,12 +1,12 @@
 package canal.worker.pod;
 
 import canal.api.Names;
+import canal.worker.pod.Pods.Pod;
 import canal.worker.problem.Problem;
 import canal.worker.state.Term;
 import canal.worker.state.kubernetes.ObjectWatch;
 import canal.worker.state.lease.Alarm;
 import canal.worker.state.lease.Holder;
-import io.fabric8.kubernetes.api.model.Pod;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -56,8 +56,8 @@ final class LeaderLabel implements AutoCloseable {
     }
 
     private void saw(Pod pod) {
-        replaced = !pod.getMetadata().getUid().equals(self.seat());
-        labelled = Names.LEADER.equals(pod.getMetadata().getLabels().get(Names.ROLE_LABEL));
+        replaced = !pod.uid().equals(self.seat());
+        labelled = pod.hasLeaderLabel();
         alarm.ring();
     }
 

@@ -17,7 +17,6 @@ import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import java.net.URI;
 import java.net.URISyntaxException;
-import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.function.Function;
 import javax.net.ssl.SSLException;
@@ -45,9 +44,7 @@ final class EtcdSettings {
                 // The name that the server's certificate must carry.
                 .authority(address.getAuthority())
                 .waitForReady(false)
-                .retryChronoUnit(ChronoUnit.MILLIS)
-                .retryDelay(10)
-                .retryMaxDelay(20);
+                .retryMaxAttempts(0);
         if (address.getScheme().equals("https")) {
             builder.sslContext(tls());
         }

@@ -1,14 +1,14 @@
 package canal.worker.state.kubernetes;
 
+import static canal.worker.state.kubernetes.KubernetesApi.versionOf;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import canal.api.Names;
 import canal.worker.state.Cell;
-import canal.worker.state.StateRecord;
+import canal.worker.state.StateRecord.Checkpoint;
 import canal.worker.state.StateStore;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.fabric8.kubernetes.api.model.ConfigMap;
-import io.fabric8.kubernetes.api.model.ObjectMeta;
 import java.util.Base64;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -45,33 +45,21 @@ public final class ConfigMapStore implements StateStore {
                 .formatted(names.checkpoint(), namespace, Names.FIRST_START_KEY);
     }
 
-    ObjectMeta metadata(String name) {
-        var metadata = new ObjectMeta();
-        metadata.setNamespace(namespace);
-        metadata.setName(name);
-        metadata.setLabels(names.labels());
-        return metadata;
-    }
-
-    private static String versionOf(ConfigMap map) {
-        return map.getMetadata().getResourceVersion();
-    }
-
     private abstract class ConfigMapCell implements Cell {
-        final ConfigMap stub = new ConfigMap();
+        final ObjectRef configMap;
 
         ConfigMapCell(String name) {
-            stub.setMetadata(metadata(name));
+            configMap = new ObjectRef(ObjectRef.Kind.CONFIG_MAP, namespace, name);
         }
 
         @Override
         public void delete(String expectedVersion) {
-            api.delete(stub, expectedVersion);
+            api.delete(configMap, expectedVersion);
         }
 
         @Override
         public String location() {
-            return KubernetesApi.describe(stub);
+            return configMap.toString();
         }
     }
 
@@ -82,19 +70,18 @@ public final class ConfigMapStore implements StateStore {
 
         @Override
         public Optional<Value> read() {
-            return api.get(stub).flatMap(map -> {
-                checkpointUid = map.getMetadata().getUid();
-                return content(map).map(content -> new Value(versionOf(map), content));
+            return api.get(configMap).flatMap(found -> {
+                checkpointUid = found.at("/metadata/uid").asText();
+                return content(found.path("data")).map(content -> new Value(versionOf(found), content));
             });
         }
 
-        private static Optional<byte[]> content(ConfigMap map) {
-            String stored = map.getData().get(CHECKPOINT_KEY);
-            if (stored != null) {
-                return Optional.of(stored.getBytes(UTF_8));
+        private static Optional<byte[]> content(JsonNode data) {
+            if (data.has(CHECKPOINT_KEY)) {
+                return Optional.of(data.path(CHECKPOINT_KEY).asText().getBytes(UTF_8));
             }
-            boolean firstStart = "true".equals(map.getData().get(Names.FIRST_START_KEY));
-            return firstStart ? Optional.of(StateRecord.Checkpoint.FIRST_START.encode()) : Optional.empty();
+            boolean firstStart = data.path(Names.FIRST_START_KEY).asText().equals("true");
+            return firstStart ? Optional.of(Checkpoint.FIRST_START.encode()) : Optional.empty();
         }
 
         @Override
@@ -106,7 +93,7 @@ public final class ConfigMapStore implements StateStore {
             patch.putObject("data")
                     .put(CHECKPOINT_KEY, new String(content, UTF_8))
                     .putNull(Names.FIRST_START_KEY);
-            return api.patch(stub, patch).map(ConfigMapStore::versionOf);
+            return api.patch(configMap, patch).map(KubernetesApi::versionOf);
         }
     }
 
@@ -117,25 +104,26 @@ public final class ConfigMapStore implements StateStore {
 
         @Override
         public Optional<Value> read() {
-            return api.get(stub)
-                    .filter(ChunkCell::isFilled)
-                    .map(map -> new Value(
-                            versionOf(map),
-                            Base64.getDecoder().decode(map.getBinaryData().get(CHUNK_KEY))));
+            return api.get(configMap).flatMap(ChunkCell::valueOf);
+        }
+
+        private static Optional<Value> valueOf(JsonNode found) {
+            return found.path("binaryData")
+                    .optional(CHUNK_KEY)
+                    .map(chunk -> new Value(versionOf(found), Base64.getDecoder().decode(chunk.asText())));
         }
 
         /** An apply cannot insist that the object is new, so it makes an empty one, and a patch then fills that. */
         @Override
         public Optional<String> write(@Nullable String expectedVersion, byte[] content) {
-            return Optional.ofNullable(expectedVersion)
-                    .or(() -> Optional.of(api.ensure(stub))
-                            .filter(map -> !isFilled(map))
-                            .map(ConfigMapStore::versionOf))
-                    .flatMap(version -> api.patch(stub, filling(version, content)))
-                    .map(ConfigMapStore::versionOf);
+            if (expectedVersion != null) {
+                return fill(expectedVersion, content);
+            }
+            JsonNode made = api.ensure(configMap, names.labels());
+            return valueOf(made).isEmpty() ? fill(versionOf(made), content) : Optional.empty();
         }
 
-        private ObjectNode filling(String version, byte[] content) {
+        private Optional<String> fill(String version, byte[] content) {
             ObjectNode patch = KubernetesApi.patchOf(version);
             patch.withObjectProperty("metadata")
                     .putArray("ownerReferences")
@@ -145,11 +133,7 @@ public final class ConfigMapStore implements StateStore {
                     .put("name", names.checkpoint())
                     .put("uid", checkpointUid);
             patch.putObject("binaryData").put(CHUNK_KEY, Base64.getEncoder().encodeToString(content));
-            return patch;
-        }
-
-        private static boolean isFilled(ConfigMap map) {
-            return map.getBinaryData().containsKey(CHUNK_KEY);
+            return api.patch(configMap, patch).map(KubernetesApi::versionOf);
         }
     }
 }

@@ -12,7 +12,7 @@ public final class KubernetesBackend implements LeaseElection.Backend {
 
     public KubernetesBackend(KubernetesApi api, String namespace, Names names) {
         state = new ConfigMapStore(api, namespace, names);
-        leases = new KubernetesLeases(api, state.metadata(names.lease()));
+        leases = new KubernetesLeases(api, namespace, names);
     }
 
     @Override

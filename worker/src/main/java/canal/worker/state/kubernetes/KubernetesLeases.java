@@ -5,9 +5,8 @@ import canal.worker.state.Versioned;
 import canal.worker.state.lease.Holder;
 import canal.worker.state.lease.LeaseStore;
 import canal.worker.state.lease.LeaseView;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.fabric8.kubernetes.api.model.ObjectMeta;
-import io.fabric8.kubernetes.api.model.coordination.v1.Lease;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.format.DateTimeFormatter;
@@ -22,31 +21,33 @@ final class KubernetesLeases implements LeaseStore, AutoCloseable {
             new DateTimeFormatterBuilder().appendInstant(6).toFormatter();
 
     private final KubernetesApi api;
-    private final Lease stub = new Lease();
+    private final Names names;
+    private final ObjectRef object;
     private volatile @Nullable ObjectWatch watch;
 
-    KubernetesLeases(KubernetesApi api, ObjectMeta metadata) {
+    KubernetesLeases(KubernetesApi api, String namespace, Names names) {
         this.api = api;
-        stub.setMetadata(metadata);
+        this.names = names;
+        this.object = new ObjectRef(ObjectRef.Kind.LEASE, namespace, names.lease());
     }
 
     @Override
     public Versioned<LeaseView> read() {
-        return versioned(api.get(stub).orElseGet(() -> api.ensure(stub)));
+        return versioned(api.get(object).orElseGet(() -> api.ensure(object, names.labels())));
     }
 
-    private static Versioned<LeaseView> versioned(Lease lease) {
-        return new Versioned<>(lease.getMetadata().getResourceVersion(), view(lease));
+    private static Versioned<LeaseView> versioned(JsonNode lease) {
+        return new Versioned<>(KubernetesApi.versionOf(lease), view(lease));
     }
 
-    private static LeaseView view(Lease lease) {
-        String holder = lease.getMetadata().getAnnotations().getOrDefault(HOLDER_ANNOTATION, "");
+    private static LeaseView view(JsonNode lease) {
+        String holder = lease.at("/metadata/annotations").path(HOLDER_ANNOTATION).asText();
         if (holder.equals(LeaseView.Released.MARK)) {
             return new LeaseView.Released();
         }
-        Integer seconds = lease.getSpec() == null ? null : lease.getSpec().getLeaseDurationSeconds();
+        long seconds = lease.at("/spec/leaseDurationSeconds").asLong();
         Optional<Holder> by = Holder.decode(holder);
-        return seconds == null || by.isEmpty()
+        return seconds == 0 || by.isEmpty()
                 ? new LeaseView.Blank()
                 : new LeaseView.Held(by.get(), Duration.ofSeconds(seconds));
     }
@@ -86,14 +87,13 @@ final class KubernetesLeases implements LeaseStore, AutoCloseable {
     }
 
     private Optional<String> send(ObjectNode patch) {
-        return api.patch(stub, patch).map(lease -> lease.getMetadata().getResourceVersion());
+        return api.patch(object, patch).map(KubernetesApi::versionOf);
     }
 
     @Override
     public void watch(Listener listener) {
         watch = api.watch(
-                Lease.class,
-                stub,
+                object,
                 lease -> lease.map(KubernetesLeases::versioned).ifPresentOrElse(listener::saw, listener::missed));
     }
 

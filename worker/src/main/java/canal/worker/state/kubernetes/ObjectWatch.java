@@ -1,13 +1,9 @@
 package canal.worker.state.kubernetes;
 
+import canal.worker.problem.Problem;
 import canal.worker.state.lease.Alarm;
-import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.fabric8.kubernetes.api.model.KubernetesResourceList;
-import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.fabric8.kubernetes.client.Watch;
-import io.fabric8.kubernetes.client.Watcher;
-import io.fabric8.kubernetes.client.WatcherException;
-import io.fabric8.kubernetes.client.dsl.FilterWatchListDeletable;
+import com.fasterxml.jackson.databind.JsonNode;
+import io.fabric8.kubernetes.client.http.WebSocket;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -18,63 +14,91 @@ import org.slf4j.LoggerFactory;
 public final class ObjectWatch implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ObjectWatch.class);
     private static final Duration RECONNECT_PAUSE = Duration.ofMillis(500);
+    private static final int NORMAL_CLOSURE = 1000;
 
     /** A connection that died without a word looks like one on which nothing happens. */
     private static final Duration LIFETIME = Duration.ofMinutes(1);
 
+    private final KubernetesApi api;
+    private final ObjectRef object;
+    private final Consumer<Optional<JsonNode>> listener;
     private final Thread thread;
 
-    private ObjectWatch(Thread thread) {
-        this.thread = thread;
+    ObjectWatch(KubernetesApi api, ObjectRef object, Consumer<Optional<JsonNode>> listener) {
+        this.api = api;
+        this.object = object;
+        this.listener = listener;
+        this.thread = Thread.startVirtualThread(this::run);
     }
 
-    static <T extends HasMetadata> ObjectWatch start(
-            FilterWatchListDeletable<T, KubernetesResourceList<T>, ?> object, Consumer<Optional<T>> listener) {
-        return new ObjectWatch(Thread.startVirtualThread(() -> {
-            try {
-                while (true) {
-                    watchOnce(object, listener);
+    private void run() {
+        try {
+            while (true) {
+                if (!watchForALifetime()) {
+                    Thread.sleep(RECONNECT_PAUSE);
                 }
-            } catch (InterruptedException _) {
-                LOG.trace("The watch was closed");
             }
-        }));
+        } catch (InterruptedException _) {
+            LOG.trace("No longer watching {}", object);
+        }
     }
 
-    private static <T extends HasMetadata> void watchOnce(
-            FilterWatchListDeletable<T, KubernetesResourceList<T>, ?> object, Consumer<Optional<T>> listener)
-            throws InterruptedException {
-        var broken = new Alarm();
-        var watcher = new Watcher<T>() {
-            @Override
-            public void eventReceived(Action action, T changed) {
-                listener.accept(action == Action.DELETED ? Optional.empty() : Optional.of(changed));
-            }
-
-            @Override
-            public void onClose(WatcherException cause) {
-                broken.ring();
-            }
-        };
+    /** Says whether the connection lasted. */
+    private boolean watchForALifetime() throws InterruptedException {
+        var connection = new Connection();
         try {
             // A watch can bring the present state itself, but an API server on an older etcd refuses to.
-            KubernetesResourceList<T> present = object.list();
-            listener.accept(present.getItems().stream().findFirst());
-            try (Watch _ = object.withResourceVersion(present.getMetadata().getResourceVersion())
-                    .watch(watcher)) {
-                if (!broken.await(LIFETIME)) {
-                    return;
-                }
+            JsonNode present = api.list(object);
+            listener.accept(present.path("items").optional(0));
+            WebSocket socket = api.stream(object, KubernetesApi.versionOf(present), connection);
+            try {
+                return !connection.broken.await(LIFETIME);
+            } finally {
+                socket.sendClose(NORMAL_CLOSURE, "");
             }
-        } catch (KubernetesClientException | IllegalStateException e) {
-            // The second comes from a client that is closed, which happens only after this watch is.
-            LOG.debug("Cannot watch", e);
+        } catch (Problem problem) {
+            LOG.debug("Cannot watch. {}", problem.getMessage());
+            return false;
+        } finally {
+            connection.abandoned = true;
         }
-        Thread.sleep(RECONNECT_PAUSE);
     }
 
     @Override
     public void close() {
         thread.interrupt();
+    }
+
+    private final class Connection implements WebSocket.Listener {
+        private final Alarm broken = new Alarm();
+        private volatile boolean abandoned;
+
+        @Override
+        public void onMessage(WebSocket socket, String message) {
+            if (abandoned) {
+                socket.sendClose(NORMAL_CLOSURE, "");
+            } else {
+                report(KubernetesApi.parse(message));
+            }
+            socket.request();
+        }
+
+        private void report(JsonNode event) {
+            switch (event.path("type").asText()) {
+                case "ADDED", "MODIFIED" -> listener.accept(event.optional("object"));
+                case "DELETED" -> listener.accept(Optional.empty());
+                default -> broken.ring();
+            }
+        }
+
+        @Override
+        public void onClose(WebSocket socket, int code, String reason) {
+            broken.ring();
+        }
+
+        @Override
+        public void onError(WebSocket socket, Throwable error) {
+            broken.ring();
+        }
     }
 }
