@@ -103,3 +103,9 @@ fuzz:
 bench-encoders:
 	$(PACKAGE) -Pbench --projects e2e/bench/encoders
 	java -cp e2e/bench/encoders/target/classes:$$(<e2e/bench/encoders/target/classpath) org.openjdk.jmh.Main -prof gc
+
+# The cases and the DDL differential test on every server and setting. `make test` runs a share of them.
+.PHONY: matrix
+matrix: servers dist
+	$(MVN) test -Dcanal.matrix=full -DexcludedGroups=cluster,long -Dsurefire.failIfNoSpecifiedTests=false \
+		-Dtest='DdlDifferentialTest,canal/e2e/cases/*'

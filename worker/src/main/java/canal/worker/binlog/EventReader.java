@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 public final class EventReader implements AutoCloseable {
     private static final int BUFFER_BYTES = 256 * 1024;
     private static final int ARTIFICIAL_FLAG = 0x20;
+    private static final int THREAD_SPECIFIC_FLAG = 0x04;
     private static final int IGNORABLE_FLAG = 0x80;
     private static final int VERSION_BYTES = 50;
 
@@ -87,6 +88,11 @@ public final class EventReader implements AutoCloseable {
     /** Whether the server says that a reader who does not know this event may pass over it. */
     public boolean isIgnorable() {
         return (current.flags() & IGNORABLE_FLAG) != 0;
+    }
+
+    /** Whether the statement depended on its connection, as one does that uses a temporary table. */
+    boolean isThreadSpecific() {
+        return (current.flags() & THREAD_SPECIFIC_FLAG) != 0;
     }
 
     /** The server that wrote the current file. */

@@ -11,6 +11,7 @@ import canal.worker.mysql.ServerVersion;
  * @param clientCollation id of a collation of {@code character_set_client}, or 0 if it was not logged
  * @param serverCollation id of {@code collation_server}, or 0 if it was not logged
  * @param errorCode what the statement ended with on the server, or 0
+ * @param threadSpecific whether it depended on its connection, as one does that uses a temporary table
  */
 @SuppressWarnings("ArrayRecordComponent") // Never compared, and never changed.
 public record QueryEvent(
@@ -21,4 +22,11 @@ public record QueryEvent(
         long sqlMode,
         int clientCollation,
         int serverCollation,
-        int errorCode) {}
+        int errorCode,
+        boolean threadSpecific) {
+
+    public QueryEvent(
+            ServerVersion server, long threadId, String database, byte[] sql, long sqlMode, int clientCollation, int serverCollation, int errorCode) {
+        this(server, threadId, database, sql, sqlMode, clientCollation, serverCollation, errorCode, false);
+    }
+}

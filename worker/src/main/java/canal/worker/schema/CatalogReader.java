@@ -22,9 +22,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a catalog from {@code information_schema}, one view at a time: older servers join them very slowly. */
 final class CatalogReader {
-    // An explicit limit, because a server's sql_select_limit would cut the answer short with no warning.
+    
     private static final String QUERY = "SELECT %s FROM information_schema.%s "
-            + "WHERE %s AND %s NOT IN ('information_schema', 'performance_schema') LIMIT 9223372036854775807";
+            + "WHERE %s AND %s NOT IN ('information_schema', 'performance_schema')";
     private static final Pattern TYPE_DECORATION = Pattern.compile("^mariadb_schema\\.|(?: /\\*[^'*]*\\*/)+$");
 
     private final Queries queries;
@@ -42,6 +42,7 @@ final class CatalogReader {
         final List<@Nullable ColumnDefinition> columns = new ArrayList<>();
         final List<ForeignKey> foreignKeys = new ArrayList<>();
         int uniqueKeys;
+        boolean startsInvisiblyCounted;
 
         @Nullable
         String charset;
@@ -88,7 +89,7 @@ final class CatalogReader {
 
     private void readColumns() {
         String rowEnd = settings.server().mariaDb() ? "GENERATION_EXPRESSION = 'ROW END'" : "0";
-        String columns = "ORDINAL_POSITION, COLUMN_NAME, COLUMN_TYPE, CHARACTER_SET_NAME, " + rowEnd;
+        String columns = "ORDINAL_POSITION, COLUMN_NAME, COLUMN_TYPE, CHARACTER_SET_NAME, " + rowEnd + ", EXTRA";
         forEachPart("COLUMNS", columns, "TRUE", (parts, row) -> {
             int position = Integer.parseInt(text(row, 2));
             while (parts.columns.size() < position) {
@@ -97,6 +98,7 @@ final class CatalogReader {
             String type = TYPE_DECORATION.matcher(text(row, 4)).replaceAll("");
             String charset = "binary".equals(row.get(5)) ? null : charset(row.get(5));
             parts.columns.set(position - 1, new ColumnDefinition(text(row, 3), type, charset, false));
+            parts.startsInvisiblyCounted |= position == 1 && text(row, 7).equals("auto_increment INVISIBLE");
             if (text(row, 6).equals("1")) {
                 parts.versioning = new Versioning(text(row, 3), false);
             }
@@ -170,7 +172,7 @@ final class CatalogReader {
                 Periods.loggedColumns(columns, parts.versioning),
                 settings.server().mariaDb() ? parts.uniqueKeys : 0,
                 columns.stream().anyMatch(ColumnDefinition::key) ? null : settings.implicitKey(),
-                new Traits(parts.charset, parts.foreignKeys, parts.versioning)));
+                new Traits(parts.charset, parts.foreignKeys, parts.versioning, parts.startsInvisiblyCounted && GeneratedKeys.mayLead(columns))));
     }
 
     /** Each row starts with the schema and the table. Rows of views, and of tables made meanwhile, are left out. */

@@ -28,11 +28,12 @@ record ColumnTypes(ServerVersion server) {
             throw new CannotFollowException(
                     "the default character set, which column " + column.name() + " takes, is not known");
         }
-        String spelled = switch (type.name()) {
-            case "enum", "set" -> type.name() + labels(type.labels(), charset);
-            case "char", "varchar" -> characters(type.name(), size(type, 1), charset);
-            default -> size(type, 0) == 0 ? type.name() : textFor(size(type, 0) * width(charset));
-        };
+        String spelled =
+                switch (type.name()) {
+                    case "enum", "set" -> type.name() + labels(type.labels(), charset);
+                    case "char", "varchar" -> characters(type.name(), size(type, 1), charset);
+                    default -> isSized(type) ? textFor(size(type, 0) * width(charset)) : type.name();
+                };
         return inCharset(column.name(), spelled, charset);
     }
 
@@ -52,9 +53,17 @@ record ColumnTypes(ServerVersion server) {
         return inCharset(column.name(), type, charset);
     }
 
-    static boolean holdsCharacters(DataType type) {
-        return TEXTS.contains(type.name())
-                || List.of("char", "varchar", "enum", "set").contains(type.name());
+    /** Before MySQL 8, and in MariaDB, TEXT(0) is plain TEXT. */
+    private boolean isSized(DataType text) {
+        return size(text, -1) > 0 || (size(text, -1) == 0 && isMysql8());
+    }
+
+    private boolean isMysql8() {
+        return !server.mariaDb() && server.number() >= 80000;
+    }
+
+    private static boolean holdsCharacters(DataType type) {
+        return TEXTS.contains(type.name()) || List.of("char", "varchar", "enum", "set").contains(type.name());
     }
 
     private static ColumnDefinition inCharset(String name, String type, String charset) {
@@ -73,10 +82,7 @@ record ColumnTypes(ServerVersion server) {
     }
 
     private static String textFor(long bytes) {
-        return TEXTS.stream()
-                .filter(text -> bytes <= capacity(text))
-                .findFirst()
-                .orElse("longtext");
+        return TEXTS.stream().filter(text -> bytes <= capacity(text)).findFirst().orElse("longtext");
     }
 
     private static long capacity(String text) {
@@ -122,7 +128,7 @@ record ColumnTypes(ServerVersion server) {
             case "vector" -> "vector(" + size(type, 2048) + ")";
             case "time", "datetime", "timestamp" -> size(type, 0) == 0 ? name : name + "(" + size(type, 0) + ")";
             case "year" -> showsWidths() ? (size(type, 4) == 2 ? "year(2)" : "year(4)") : name;
-            case "geometrycollection" -> server.mariaDb() || server.number() < 80000 ? name : "geomcollection";
+            case "geometrycollection" -> isMysql8() ? "geomcollection" : name;
             default -> name;
         };
     }

@@ -17,17 +17,17 @@ import org.jspecify.annotations.Nullable;
 final class Follower {
     private final Draft draft;
     private final Logged logged;
-    private final Temporaries temporaries;
+    
 
     Follower(Draft draft, Logged logged) {
         this.draft = draft;
         this.logged = logged;
-        this.temporaries = new Temporaries(draft, logged.event().threadId());
+        
     }
 
     void follow() {
         Sql sql = logged.sql();
-        if (!Statements.redefines(sql) || temporaries.follow(sql)) {
+        if (!Statements.redefines(sql) || new Temporaries(draft, logged.event()).follow(sql)) {
             return;
         }
         if (logged.doubt() != null) {
@@ -112,14 +112,8 @@ final class Follower {
                 draft.put(key, stillLost(key, "it is not known whether the table existed before"));
             }
         } else if (create.like() == null) {
-            draft.put(
-                    key,
-                    redefined(
-                            key,
-                            Redefinition.blank(key.name(), draft.database(key).charset()),
-                            create.clauses()));
-        } else if (temporaries.hides(create.like())) {
-            draft.put(key, logged.lost("it copies a temporary table"));
+            String charset = logged.mayLackTableCharset() ? null : draft.database(key).charset();
+            draft.put(key, redefined(key, Redefinition.blank(key.name(), charset), create.clauses()));
         } else {
             draft.put(key, copied(draft.key(create.like()), key));
         }
@@ -177,9 +171,7 @@ final class Follower {
     private void renameTables(Sql.RenameTables rename) {
         for (Sql.Move move : rename.moves()) {
             Key from = draft.key(move.from());
-            if (temporaries.hides(move.from())) {
-                temporaries.move(move.from(), move.to());
-            } else if (!rename.ifExists() || !isLeftAloneIfAbsent(from, List.of(move.from(), move.to()))) {
+            if (!rename.ifExists() || !isLeftAloneIfAbsent(from, List.of(move.from(), move.to()))) {
                 move(from, draft.key(move.to()));
             }
         }
@@ -203,8 +195,8 @@ final class Follower {
     }
 
     private static Table renamed(TableDefinition table, Key to, List<ForeignKey> foreignKeys) {
-        var traits =
-                new Traits(table.traits().charset(), foreignKeys, table.traits().versioning());
+        Traits old = table.traits();
+        var traits = new Traits(old.charset(), foreignKeys, old.versioning(), old.generatedKey());
         return new Table(
                 new TableDefinition(to.name(), table.columns(), table.hashedKeys(), table.implicitKey(), traits));
     }

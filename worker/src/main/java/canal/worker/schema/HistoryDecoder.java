@@ -56,7 +56,8 @@ record HistoryDecoder(DataInputStream in) {
         return new Traits(
                 optionalText(),
                 list(() -> new Traits.ForeignKey(text(), in.readBoolean())),
-                in.readBoolean() ? new Traits.Versioning(text(), in.readBoolean()) : null);
+                in.readBoolean() ? new Traits.Versioning(text(), in.readBoolean()) : null,
+                in.readBoolean());
     }
 
     private <T> List<T> list(Part<T> part) throws IOException {

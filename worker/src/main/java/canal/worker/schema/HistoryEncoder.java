@@ -95,6 +95,7 @@ record HistoryEncoder(DataOutputStream out) {
             text(versioning.rowEnd());
             out.writeBoolean(versioning.implicit());
         }
+        out.writeBoolean(table.traits().generatedKey());
     }
 
     private <T> void list(Collection<T> values, Part<T> part) throws IOException {

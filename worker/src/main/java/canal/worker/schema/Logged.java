@@ -39,18 +39,32 @@ record Logged(
 
     private static Logged parse(QueryEvent event, String text) {
         Dialect dialect = dialectOf(event);
+        Sql sql = Parser.parse(text, dialect, event.database());
         String doubt = null;
         if (event.errorCode() != 0) {
             doubt = "it failed on the server with error " + event.errorCode() + ", perhaps halfway";
         } else if (Scans.setsOwnMode(text, dialect)) {
             doubt = "the sql_mode that it was parsed in is not logged";
+        } else if (event.threadSpecific() && buildsOnTable(sql)) {
+            doubt = "it involves a temporary table";
         }
-        return new Logged(event, text, Parser.parse(text, dialect, event.database()), doubt);
+        return new Logged(event, text, sql, doubt);
+    }
+
+    private static boolean buildsOnTable(Sql sql) {
+        return sql instanceof Sql.AlterTable
+                || sql instanceof Sql.RenameTables
+                || (sql instanceof Sql.CreateTable create && create.like() != null);
     }
 
     /** For CREATE TABLE ... SELECT the server logs a statement of its own, in UTF-8 whatever the client's was in. */
     private boolean mayBeWrittenByServer() {
         return sql instanceof Sql.CreateTable && text.startsWith("CREATE ") && text.contains(" (\n  ");
+    }
+
+    /** The server's own CREATE TABLE names no character set in some modes, nor for a copy of a temporary table. */
+    boolean mayLackTableCharset() {
+        return mayBeWrittenByServer() && (dialect().omitsTableOptions() || event.threadSpecific());
     }
 
     Dialect dialect() {

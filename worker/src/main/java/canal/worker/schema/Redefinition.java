@@ -38,16 +38,16 @@ final class Redefinition {
             }
         }
         this.oldColumns = Periods.declaredColumns(old);
-        this.slots = ColumnLayout.of(oldColumns, clauses);
+        this.slots = GeneratedKeys.keptFirst(old, ColumnLayout.of(oldColumns, clauses), server);
     }
 
     /** What CREATE TABLE starts from. */
     static TableDefinition blank(TableName name, @Nullable String databaseCharset) {
-        return new TableDefinition(name, List.of(), 0, null, new Traits(databaseCharset, List.of(), null));
+        return new TableDefinition(name, List.of(), 0, null, new Traits(databaseCharset, List.of(), null, false));
     }
 
     TableDefinition result(Settings settings) {
-        String conversion = conversion();
+        String conversion = all(Clause.Convert.class).map(Clause.Convert::charset).reduce((_, last) -> last).orElse(null);
         String charset = defaultCharset(conversion);
         Set<String> key = primaryKey();
         var columns = new ArrayList<ColumnDefinition>();
@@ -55,7 +55,8 @@ final class Redefinition {
             columns.add(define(slot, charset, conversion).asKey(key.contains(ColumnLayout.folded(slot.name()))));
         }
         Versioning versioning = versioning();
-        var traits = new Traits(charset, ForeignKeys.after(old, clauses, stated().toList()), versioning);
+        boolean generatedKey = GeneratedKeys.isCertain(old, slots.getFirst(), columns, clauses);
+        var traits = new Traits(charset, ForeignKeys.after(old, clauses, stated().toList()), versioning, generatedKey);
         return new TableDefinition(
                 old.name(),
                 Periods.loggedColumns(columns, versioning),
@@ -70,26 +71,21 @@ final class Redefinition {
                 ColumnDefinition converted = conversion == null ? column : types.convert(column, conversion);
                 yield name.equals(column.name()) ? converted : converted.named(name);
             }
-            case Stated(Column column, String _) -> {
+            case Stated(Column column, String origin) -> {
                 ColumnDefinition stated = types.define(column, charset);
                 if (conversion != null && stated.charset() != null && !conversion.equals(stated.charset())) {
                     throw new CannotFollowException("it gives column " + column.name() + " two character sets");
+                }
+                // MySQL then sizes the new type by the length of the old column.
+                if (conversion != null && origin != null && stated.type().matches("[a-z]*(?:text|blob)")) {
+                    throw new CannotFollowException("it both converts and redefines column " + column.name());
                 }
                 yield stated;
             }
         };
     }
 
-    private @Nullable String conversion() {
-        String conversion = null;
-        for (Clause.Convert convert : all(Clause.Convert.class).toList()) {
-            conversion = convert.charset() == null ? databaseCharset : convert.charset();
-            if (conversion == null) {
-                throw new CannotFollowException("the default character set of the database is not known");
-            }
-        }
-        return conversion;
-    }
+    
 
     /** A new default holds for all columns that the statement states, wherever it stands among the clauses. */
     private @Nullable String defaultCharset(@Nullable String conversion) {

@@ -26,8 +26,8 @@ final class Rewinder {
     /** Takes the statements in the order of the log. */
     void undo(Logged logged) {
         Sql sql = logged.sql();
-        var temporaries = new Temporaries(temporaryTables, logged.event().threadId());
-        if (!Statements.redefines(sql) || temporaries.follow(sql)) {
+        
+        if (!Statements.redefines(sql) || new Temporaries(temporaryTables, logged.event()).follow(sql)) {
             return;
         }
         boolean undone = logged.doubt() == null
@@ -59,11 +59,10 @@ final class Rewinder {
     private static boolean canBeUndone(Clause clause) {
         return switch (clause) {
             case Clause.Harmless _, Clause.AddIndex _, Clause.AddForeignKey _, Clause.DefaultCharset _ -> true;
+            case Clause.ChangeVisibility _ -> true;
             case Clause.DropIndex _, Clause.DropConstraint _ -> !Redefinition.dropsPrimaryKey(clause);
             case Clause.AddColumn add ->
-                !add.conditional()
-                        && !add.column().has(Mark.PRIMARY_KEY)
-                        && !add.column().has(Mark.ROW_END);
+                !add.conditional() && !add.column().has(Mark.PRIMARY_KEY) && !add.column().has(Mark.ROW_END);
             case Clause.OtherTable other -> other.role() == Clause.Role.EXCHANGED;
             case Clause.ChangeColumn _, Clause.RenameColumn _, Clause.DropColumn _, Clause.Convert _ -> false;
             case Clause.AddPrimaryKey _, Clause.DropPrimaryKey _, Clause.SystemVersioning _, Clause.Unclear _ -> false;
@@ -76,8 +75,7 @@ final class Rewinder {
         int hashedKeys = table.hashedKeys();
         for (Clause clause : clauses) {
             if (clause instanceof Clause.AddColumn add) {
-                columns.removeIf(
-                        column -> column.name().equalsIgnoreCase(add.column().name()));
+                columns.removeIf(column -> column.name().equalsIgnoreCase(add.column().name()));
             } else if (clause instanceof Clause.DefaultCharset) {
                 charset = null;
             } else if ((clause instanceof Clause.DropIndex || clause instanceof Clause.DropConstraint)
@@ -85,8 +83,8 @@ final class Rewinder {
                 hashedKeys = Redefinition.cappedKeys(hashedKeys + 1L);
             }
         }
-        var traits =
-                new Traits(charset, table.traits().foreignKeys(), table.traits().versioning());
+        boolean generatedKey = table.traits().generatedKey() && !GeneratedKeys.changeVisibility(clauses);
+        var traits = new Traits(charset, table.traits().foreignKeys(), table.traits().versioning(), generatedKey);
         return new TableDefinition(table.name(), columns, hashedKeys, table.implicitKey(), traits);
     }
 }

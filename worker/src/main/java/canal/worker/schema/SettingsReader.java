@@ -22,6 +22,8 @@ final class SettingsReader {
 
     /** Also makes the connection show generated invisible keys, which rows have whether they are shown or not. */
     static Settings read(Queries queries, ServerVersion server) {
+        // A server's own limit would cut answers short, with no warning.
+        queries.forEachRow("SET SESSION sql_select_limit = 18446744073709551615", _ -> {});
         var variables = new HashMap<String, String>();
         queries.forEachRow("""
                 SHOW VARIABLES WHERE Variable_name LIKE 'rds|_%%' ESCAPE '|' OR Variable_name LIKE 'polarx|_%%' ESCAPE '|'

@@ -1,14 +1,12 @@
 package canal.worker.schema;
 
+import canal.worker.binlog.QueryEvent;
 import canal.worker.schema.sql.Clause;
 import canal.worker.schema.sql.Name;
 import canal.worker.schema.sql.Sql;
 
 /** A statement log holds the DDL of temporary tables too, which must not be taken for that of the tables they hide. */
-record Temporaries(Draft draft, long threadId) {
-    boolean hides(Name table) {
-        return draft.get(key(table)) != null;
-    }
+record Temporaries(Draft draft, QueryEvent event) {
 
     /** Follows a statement that is about temporary tables alone, and tells whether it was one. */
     boolean follow(Sql sql) {
@@ -22,18 +20,33 @@ record Temporaries(Draft draft, long threadId) {
                     move(alter.table(), to);
                 }
             }
+        } else if (sql instanceof Sql.RenameTables rename) {
+            boolean allTemporary = true;
+            for (Sql.Move move : rename.moves()) {
+                if (hides(move.from())) {
+                    move(move.from(), move.to());
+                } else {
+                    allTemporary = false;
+                }
+            }
+            return allTemporary;
         } else {
             return false;
         }
         return true;
     }
 
-    void move(Name from, Name to) {
+    /** A crash leaves entries behind, and connections are numbered anew after it, so the event must agree. */
+    private boolean hides(Name table) {
+        return event.threadSpecific() && draft.get(key(table)) != null;
+    }
+
+    private void move(Name from, Name to) {
         draft.remove(key(from));
         draft.put(key(to), new Entry.Temporary());
     }
 
     private Key key(Name table) {
-        return draft.key(table).temporaryOf(threadId);
+        return draft.key(table).temporaryOf(event.threadId());
     }
 }

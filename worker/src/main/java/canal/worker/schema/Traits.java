@@ -8,12 +8,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param charset the default for new text columns, or null if that is not known
  * @param versioning null unless MariaDB keeps the history of the table's rows
+ * @param generatedKey whether the first column is certain to be what MySQL takes for a generated invisible key
  */
 public record Traits(
         @Nullable String charset,
         List<ForeignKey> foreignKeys,
-        @Nullable Versioning versioning) {
-    static final Traits NONE = new Traits(null, List.of(), null);
+        @Nullable Versioning versioning,
+        boolean generatedKey) {
+    static final Traits NONE = new Traits(null, List.of(), null, false);
 
     public Traits {
         foreignKeys = List.copyOf(foreignKeys);

@@ -2,6 +2,7 @@ package canal.worker.schema.sql;
 
 import canal.worker.schema.sql.Clause.AddColumn;
 import canal.worker.schema.sql.Clause.ChangeColumn;
+import canal.worker.schema.sql.Clause.ChangeVisibility;
 import canal.worker.schema.sql.Clause.Convert;
 import canal.worker.schema.sql.Clause.DropColumn;
 import canal.worker.schema.sql.Clause.DropConstraint;
@@ -64,6 +65,8 @@ final class AlterTableParser {
             in.take("=");
             in.next();
             clauses.add(Harmless.OTHER);
+        } else if (in.take("ALTER")) {
+            alter();
         } else if (atHarmlessCommand()) {
             in.skipItem(0);
             clauses.add(Harmless.OTHER);
@@ -84,9 +87,17 @@ final class AlterTableParser {
                         || in.atAny("ANALYZE", "CHECK", "OPTIMIZE", "REBUILD", "REPAIR"));
     }
 
-    /** ALTER here sets a column's default or visibility, or the state of an index or a check. */
+    /** Sets a column's default or visibility, or the state of an index or a check. */
+    private void alter() {
+        in.take("COLUMN");
+        String name = in.next().text();
+        boolean visibility = in.at("SET", "VISIBLE") || in.at("SET", "INVISIBLE");
+        clauses.add(visibility ? new ChangeVisibility(name) : Harmless.OTHER);
+        in.skipItem(0);
+    }
+
     private boolean atHarmlessCommand() {
-        return in.atAny("ALTER", "FORCE", "ENABLE", "DISABLE", "DISCARD", "IMPORT", "UPGRADE")
+        return in.atAny("FORCE", "ENABLE", "DISABLE", "DISCARD", "IMPORT", "UPGRADE")
                 || in.atAny("SECONDARY_LOAD", "SECONDARY_UNLOAD")
                 || in.at("WITH", "VALIDATION")
                 || in.at("WITHOUT", "VALIDATION");
@@ -173,7 +184,11 @@ final class AlterTableParser {
         } else if (in.take("TABLE")) {
             last(new OtherTable(in.table(), Role.MADE_INTO_PARTITION));
         } else if (in.take("TO") && Charsets.takeKeyword(in)) {
-            clauses.add(new Convert(Charsets.charset(in)));
+            String charset = Charsets.charset(in);
+            if (charset == null) {
+                throw new UnclearException("it converts to a default that depends on the connection");
+            }
+            clauses.add(new Convert(charset));
             if (in.take("COLLATE")) {
                 in.next();
             }

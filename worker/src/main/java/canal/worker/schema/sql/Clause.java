@@ -12,6 +12,9 @@ public sealed interface Clause {
 
     record RenameColumn(String from, String to, boolean conditional) implements Clause {}
 
+    /** SET VISIBLE and SET INVISIBLE. */
+    record ChangeVisibility(String column) implements Clause {}
+
     record DropColumn(String name, boolean conditional) implements Clause {}
 
     record AddPrimaryKey(List<String> columns, boolean conditional) implements Clause {}
@@ -31,8 +34,7 @@ public sealed interface Clause {
     /** @param charset null for DEFAULT, which means the database's, or for a database the server's */
     record DefaultCharset(@Nullable String charset) implements Clause {}
 
-    /** @param charset null for DEFAULT */
-    record Convert(@Nullable String charset) implements Clause {}
+    record Convert(String charset) implements Clause {}
 
     record SystemVersioning(boolean on) implements Clause {}
 

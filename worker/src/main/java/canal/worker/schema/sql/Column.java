@@ -12,6 +12,8 @@ public record Column(String name, DataType type, @Nullable String charset, Set<M
     public enum Mark {
         PRIMARY_KEY,
         UNIQUE,
+        AUTO_INCREMENT,
+        INVISIBLE,
         /** A foreign key, declared with the column. */
         REFERENCES,
         /** That foreign key has an action which changes rows. */

@@ -85,6 +85,8 @@ final class ColumnParser {
             marks.add(Mark.ROW_END);
         } else if (in.take("WITH", "SYSTEM", "VERSIONING")) {
             marks.add(Mark.VERSIONED);
+        } else if (in.atAny("AUTO_INCREMENT", "INVISIBLE")) {
+            marks.add(in.next().is("INVISIBLE") ? Mark.INVISIBLE : Mark.AUTO_INCREMENT);
         } else if (in.at("AS", "(") || in.at("CHECK", "(")) {
             in.next();
             in.skip();
@@ -112,8 +114,7 @@ final class ColumnParser {
             in.next();
         } else {
             // BINARY here picks a collation, and leaves the character set alone.
-            return in.takeAny("NOT", "NULL", "ENABLE", "ENFORCED", "SECONDARY", "BINARY", "COMPRESSED")
-                    || in.takeAny("AUTO_INCREMENT", "VISIBLE", "INVISIBLE");
+            return in.takeAny("NOT", "NULL", "ENABLE", "ENFORCED", "SECONDARY", "BINARY", "COMPRESSED", "VISIBLE");
         }
         return true;
     }

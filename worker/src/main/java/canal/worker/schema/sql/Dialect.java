@@ -8,6 +8,9 @@ public record Dialect(ServerVersion server, long sqlMode) {
     private static final long ANSI_QUOTES = 1 << 2;
     private static final long ORACLE = 1 << 9;
     private static final long MAXDB = 1 << 12;
+    /** POSTGRESQL to MAXDB, and NO_TABLE_OPTIONS to ANSI. */
+    private static final long PORTABLE = 0b111_1101_1111 << 8;
+
     private static final long NO_BACKSLASH_ESCAPES = 1 << 20;
 
     boolean realAsFloat() {
@@ -25,6 +28,11 @@ public record Dialect(ServerVersion server, long sqlMode) {
 
     boolean maxDb() {
         return (sqlMode & MAXDB) != 0;
+    }
+
+    /** Whether a CREATE TABLE that the server writes leaves out the table's options, its character set among them. */
+    public boolean omitsTableOptions() {
+        return (sqlMode & PORTABLE) != 0;
     }
 
     boolean backslashEscapes() {
