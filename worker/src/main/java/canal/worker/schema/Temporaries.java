@@ -23,7 +23,8 @@ record Temporaries(Draft draft, QueryEvent event) {
         } else if (sql instanceof Sql.RenameTables rename) {
             boolean allTemporary = true;
             for (Sql.Move move : rename.moves()) {
-                if (hides(move.from())) {
+                // MariaDB does not mark this statement as one that depends on its connection.
+ if (draft.get(key(move.from())) != null) {
                     move(move.from(), move.to());
                 } else {
                     allTemporary = false;

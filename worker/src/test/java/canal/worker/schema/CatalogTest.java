@@ -103,7 +103,9 @@ class CatalogTest {
         Catalog hidden = after(catalog, onTemporary("CREATE TEMPORARY TABLE t (a INT, z INT)"));
 
         assertThat(shown(after(hidden, onTemporary("ALTER TABLE t DROP a")), "t")).isEqualTo(T);
-        assertThat(shown(after(hidden, "ALTER TABLE t DROP b"), "t")).isEqualTo("id int key, a int");
+        var unmarked = new QueryEvent(MARIADB, 2, "shop", "RENAME TABLE t TO u".getBytes(UTF_8), 0, UTF8MB4, UTF8MB4, 0);
+assertThat(shown(after(hidden, List.of(unmarked)), "t")).isEqualTo(T);
+assertThat(shown(after(hidden, "ALTER TABLE t DROP b"), "t")).isEqualTo("id int key, a int");
         assertThat(shown(after(hidden, onTemporary("CREATE TABLE copy LIKE t")), "copy")).contains("temporary table");
     }
 

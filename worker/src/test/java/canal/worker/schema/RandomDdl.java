@@ -22,6 +22,9 @@ final class RandomDdl {
     private final RandomColumns dice;
     private final Flavor flavor;
     private final List<String> databases;
+    /** MariaDB logs RENAME TABLE of a temporary table as that of a real one, so a run has only one of the two. */
+    private final String leftOut;
+
     private List<TableDefinition> tables = List.of();
 
     RandomDdl(long seed, Flavor flavor, List<String> databases) {
@@ -29,10 +32,15 @@ final class RandomDdl {
         this.dice = new RandomColumns(random, flavor);
         this.flavor = flavor;
         this.databases = databases;
+ this.leftOut = seed % 2 == 0 ? "CREATE TEMPORARY" : "RENAME TABLE";
     }
 
     String next(List<TableDefinition> existing) {
         tables = existing;
+        return Stream.generate(this::statement).filter(sql -> !flavor.isMariaDb() || !sql.contains(leftOut)).findFirst().orElseThrow();
+    }
+
+    private String statement() {
         int roll = random.nextInt(100);
         if (roll < 9) {
             return session();
