@@ -210,10 +210,23 @@ public final class Subscription {
         return (beforeReleased == null ? acked : beforeReleased).cursor();
     }
 
-    /** Moves on over entries that hold nothing for this consumer, so that its cursor advances while it is away. */
+    /**
+     * Keeps the cursor moving while the consumer is not asking. What only its own filter rejects is kept for as long as
+     * the ring has room, since it may come back with a wider one.
+     */
     void passOverUnwanted() {
-        if (isReadable()) {
+        if (!isReadable()) {
+            return;
+        }
+        if (delivery.isFull()) {
             passOver(scan(new Shape(-1, false), new ArrayList<>()));
+        }
+        for (int i = ring.firstAfter(read.cursor()); i < ring.size() && read.heldBegin() == null; i++) {
+            Entry entry = ring.get(i);
+            if (entry.length() > 0 || entry.kind() == Entry.Kind.BEGIN) {
+                return;
+            }
+            passOver(new Mark(entry.after(), null));
         }
     }
 

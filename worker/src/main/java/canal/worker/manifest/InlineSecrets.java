@@ -23,8 +23,9 @@ final class InlineSecrets implements Secrets {
                 .filter(secret -> secret.at("/metadata/name").asText().equals(ref.name()))
                 .toList();
         if (named.size() != 1) {
-            throw missing("The file has %s Secret named %s. Give it exactly one, as a document after a line of ---."
-                    .formatted(named.isEmpty() ? "no" : "more than one", ref.name()));
+            throw missing(
+                    "The file has %s Secret named %s, spelled exactly so. Give it exactly one, as a document after a line of ---."
+                            .formatted(named.isEmpty() ? "no" : "more than one", ref.name()));
         }
         JsonNode text = named.getFirst().path("stringData").path(ref.key());
         JsonNode encoded = named.getFirst().path("data").path(ref.key());

@@ -121,7 +121,7 @@ final class YamlFile {
         if (problem.contains("escape")) {
             return "a backslash stands in double quotes. Use single quotes, as in 'shop\\..*'";
         }
-        return "it is not valid YAML. Check the indentation, and quote values that hold any of : # * & ! @ % [ {";
+        return "it is not valid YAML. Check the indentation, look for a pasted no-break space or full-width colon, and quote values that hold any of : # * & ! @ % [ {";
     }
 
     private Problem invalid(Mark at, String why) {

@@ -24,12 +24,13 @@ import java.util.function.Predicate;
 /** Opens a server's log at a position, after making sure that it is the log that the position means. */
 public final class Source {
     private static final int MISSED_HEARTBEATS = 3;
-    /** A server may scan whole files before it answers a finite dump, and sends no heartbeats meanwhile. */
-    private static final Duration SCAN_SILENCE = Duration.ofMinutes(5);
+    /** A server may scan whole files before it answers a dump by GTID, and sends no heartbeats meanwhile. */
+    private static final Duration SEARCH_SILENCE = Duration.ofMinutes(5);
 
     private final Endpoint endpoint;
     private final Duration heartbeat;
     private final long maxEventBytes;
+    private volatile String binlogFormat = "ROW";
 
     public Source(Endpoint endpoint, Duration heartbeat, long maxEventBytes) {
         this.endpoint = endpoint;
@@ -59,8 +60,9 @@ public final class Source {
                 .toList();
     }
 
+    /** The server's setting when its log was last opened. */
     public String binlogFormat() {
-        return ask((server, _) -> server.binlogFormat());
+        return binlogFormat;
     }
 
     <T> T ask(BiFunction<Server, MysqlConnection, T> question) {
@@ -82,6 +84,7 @@ public final class Source {
         try {
             var server = new Server(connection, address());
             server.requireSameAs(from.file().timeline());
+            binlogFormat = server.binlogFormat();
             requireListed(from, server.files(from.file().timeline()));
             long offset = from.offset() > DumpRequest.From.Offset.MAX ? LogFile.FIRST_OFFSET : from.offset();
             EventReader events =
@@ -95,7 +98,8 @@ public final class Source {
 
     private EventReader events(
             MysqlConnection connection, DumpRequest.From from, boolean finite, Feed.Listener listener) {
-        Duration silence = finite ? SCAN_SILENCE : heartbeat.multipliedBy(MISSED_HEARTBEATS);
+        Duration silence =
+                from instanceof DumpRequest.From.Offset ? heartbeat.multipliedBy(MISSED_HEARTBEATS) : SEARCH_SILENCE;
         var feed = new Feed(connection.dump(new DumpRequest(from, heartbeat, finite)), silence, listener);
         return new EventReader(feed, connection.checksummed(), maxEventBytes);
     }

@@ -60,16 +60,18 @@ class DeliveryTest {
     }
 
     @Test
-    void aFilterDropsWholeTransactionsAndItsCursorPassesThemUnasked() throws InterruptedException {
+    void aFilterDropsWholeTransactionsAndAWiderOneGetsAllThatWasNotConfirmed() throws InterruptedException {
         Subscription client = subscribe("1", "s\\.a");
         delivery.put(transaction(1, "b"));
+        assertThat(client.take(ALL)).isEmpty();
         assertThat(storedStart()).isEqualTo(at(200, 0));
 
-        delivery.put(transaction(2, "b", "a"));
-        assertThat(texts(client.take(ALL))).containsExactly("begin", "2a", "end");
+        delivery.put(transaction(2, "b"));
+        delivery.put(transaction(3, "b", "a"));
+        assertThat(texts(client.take(ALL))).containsExactly("begin", "3a", "end");
 
         subscribe("1", "");
-        assertThat(texts(client.take(ALL))).containsExactly("begin", "2b", "2a", "end");
+        assertThat(texts(client.take(ALL))).containsExactly("begin", "2b", "end", "begin", "3b", "3a", "end");
     }
 
     @Test
