@@ -24,7 +24,8 @@ class CorpusTest {
     enum Target {
         ROWS("RowsFuzzer", RowsFuzzer::decode),
         JSON("JsonFuzzer", JsonFuzzer::decode),
-        BINLOG("BinlogFuzzer", BinlogFuzzer::decode);
+        BINLOG("BinlogFuzzer", BinlogFuzzer::decode),
+        TCP("TcpFuzzer", TcpFuzzer::decode);
 
         private final String folder;
         private final Consumer<byte[]> decode;

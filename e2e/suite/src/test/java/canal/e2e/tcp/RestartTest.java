@@ -4,13 +4,16 @@ import static canal.e2e.Received.rowsOf;
 import static canal.e2e.tcp.Shop.ids;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import canal.e2e.Received;
 import canal.e2e.StockClient;
 import canal.e2e.Worker;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
+import java.io.IOException;
+import java.net.Socket;
+import java.time.Duration;
+import static org.awaitility.Awaitility.await;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
@@ -20,7 +23,7 @@ import org.junit.jupiter.api.Test;
 class RestartTest {
     private static final int ROWS = 6000;
     private static final int ROWS_PER_TRANSACTION = 5;
-    private static final int STOPS = 3;
+    private static final int STOPS = 2;
     private static final List<Integer> ALL = IntStream.range(0, ROWS).boxed().toList();
 
     private final Shop shop = new Shop();
@@ -89,12 +92,24 @@ class RestartTest {
 
     @Test
     void sigtermUnderLoadRepeatsNothing() {
-        assertThat(consumeWhile(worker -> assertThat(worker.terminate()).isZero())).isEqualTo(ALL);
+        List<Integer> received = consumeThrough((worker, ack) -> {
+            worker.process().signal("TERM");
+            await().atMost(Duration.ofMinutes(1)).until(() -> turnsClientsAway(worker));
+            ack.run();
+            assertThat(worker.process().awaitExit(Duration.ofMinutes(1))).isZero();
+            worker.restart();
+        });
+
+        assertThat(received).isEqualTo(ALL);
     }
 
     @Test
     void killUnderLoadLosesNothingAndOnlyEverStepsBack() {
-        List<Integer> received = consumeWhile(Worker::kill);
+        List<Integer> received = consumeThrough((worker, ack) -> {
+            worker.kill();
+            worker.restart();
+            ack.run();
+        });
 
         assertThat(received.stream().distinct().toList()).isEqualTo(ALL);
         for (int i = 1; i < received.size(); i++) {
@@ -102,33 +117,35 @@ class RestartTest {
         }
     }
 
-    /** Each stop begins while the client holds a batch, which is small enough to end inside a transaction. */
-    private List<Integer> consumeWhile(Consumer<Worker> stop) {
+    /** Each stop begins while the client owes the ack of a batch that ends inside a transaction. */
+    private List<Integer> consumeThrough(BiConsumer<Worker, Runnable> stop) {
         var received = new ArrayList<Integer>();
         try (var worker = Worker.streaming(shop.manifest());
                 var client = StockClient.persistent(List.of(worker.address()), "shop", "", "")) {
             client.subscribe("");
-            var load = CompletableFuture.runAsync(this::writeRows, task -> new Thread(task).start());
-            var restarted = CompletableFuture.<Void>completedFuture(null);
+            var load = CompletableFuture.runAsync(this::writeRows);
             int stops = 0;
             while (received.isEmpty() || received.getLast() < ROWS - 1) {
                 StockClient.Batch batch = client.next(1);
-                List<Received.Row> rows = rowsOf(batch.entries());
-                received.addAll(ids(rows));
-                if (stops < STOPS && received.size() > (stops + 1) * ROWS / (STOPS + 2) && restarted.isDone()) {
+                received.addAll(ids(rowsOf(batch.entries())));
+                boolean due = stops < STOPS && received.size() > (stops + 1) * ROWS / (STOPS + 1);
+                if (due && !batch.entries().getLast().isEnd()) {
                     stops++;
-                    restarted = restarted.thenRunAsync(() -> {
-                        stop.accept(worker);
-                        worker.restart();
-                    }, task -> new Thread(task).start());
+                    stop.accept(worker, () -> client.ack(batch));
+                } else {
+                    client.ack(batch);
                 }
-                client.ack(batch);
             }
             load.join();
-            restarted.join();
-            assertThat(stops).as("stops during the stream").isPositive();
+            assertThat(stops).isEqualTo(STOPS);
         }
         return received;
+    }
+
+    private static boolean turnsClientsAway(Worker worker) throws IOException {
+        try (var socket = new Socket(worker.address().getAddress(), worker.address().getPort())) {
+            return socket.getInputStream().read() == -1;
+        }
     }
 
     private void writeRows() {

@@ -37,11 +37,16 @@ class AdmissionTest {
     void requestsSentBehindARefusedLoginAreNotServed() throws Exception {
         try (var served = new Served(Served.settings("127.0.0.1", Ports.free(), CANAL), Served.PATIENT)) {
             RawClient client = served.connect();
-            assertThat(client.readSeed()).hasSize(8).isNotEqualTo(served.connect().readSeed());
+            assertThat(client.readSeed())
+                    .hasSize(8)
+                    .isNotEqualTo(served.connect().readSeed());
             byte[] login = RawClient.frame(2, Map.of(1, "canal", 2, "0".repeat(40)));
             byte[] subscribe = RawClient.frame(4, Map.of(1, DESTINATION, 2, "1001"));
 
-            client.write(ByteBuffer.allocate(login.length + subscribe.length).put(login).put(subscribe).array());
+            client.write(ByteBuffer.allocate(login.length + subscribe.length)
+                    .put(login)
+                    .put(subscribe)
+                    .array());
 
             assertThat(client.readError()).isEqualTo("400 Wrong username or password for this destination.");
             client.assertCleanEnd();
@@ -93,7 +98,9 @@ class AdmissionTest {
             RawClient client = served.connect().logIn();
             assertThat(client.subscribe("shop.t,".repeat(5000) + "shop.u")).isEmpty();
 
-            client.write(ByteBuffer.allocate(4).putInt(RequestDecoder.MAX_REQUEST_BYTES + 1).array());
+            client.write(ByteBuffer.allocate(4)
+                    .putInt(RequestDecoder.MAX_REQUEST_BYTES + 1)
+                    .array());
 
             client.assertCleanEnd();
         }
@@ -133,7 +140,9 @@ class AdmissionTest {
             served.connect().assertCleanEnd();
 
             first.close();
-            await().atMost(Duration.ofMinutes(1)).ignoreExceptions().until(() -> served.connect().logIn() != null);
+            await().atMost(Duration.ofMinutes(1))
+                    .ignoreExceptions()
+                    .until(() -> served.connect().logIn() != null);
         }
     }
 

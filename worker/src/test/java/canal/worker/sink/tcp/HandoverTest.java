@@ -20,6 +20,7 @@ import org.junit.jupiter.api.Timeout.ThreadMode;
 @Timeout(value = 120, threadMode = ThreadMode.SEPARATE_THREAD)
 class HandoverTest {
     private static final String STANDBY = "127.0.0.2";
+    private static final String LEADER = "127.0.0.3";
 
     private final AtomicInteger arrivals = new AtomicInteger();
 
@@ -79,8 +80,8 @@ class HandoverTest {
 
     @Test
     void aStandbyRelaysToTheLeaderUpToTheLastAck() throws Exception {
-        try (var leader = new Served();
-                var _ = standby(STANDBY, leader.address.getPort(), "127.0.0.1")) {
+        try (var leader = new Served(Served.settings(LEADER, Ports.free(), null), Served.PATIENT);
+                var _ = standby(STANDBY, leader.address.getPort(), LEADER)) {
             RawClient client = leader.subscriber(new InetSocketAddress(STANDBY, leader.address.getPort()), "1001");
             String large = "0123456789".repeat(1_000_000);
             leader.put(large, large.length());
@@ -96,8 +97,8 @@ class HandoverTest {
 
     @Test
     void aRelayedClientIsClosedWithItsLeader() throws Exception {
-        try (var leader = new Served();
-                var _ = standby(STANDBY, leader.address.getPort(), "127.0.0.1")) {
+        try (var leader = new Served(Served.settings(LEADER, Ports.free(), null), Served.PATIENT);
+                var _ = standby(STANDBY, leader.address.getPort(), LEADER)) {
             RawClient client = leader.subscriber(new InetSocketAddress(STANDBY, leader.address.getPort()), "1001");
 
             leader.session.close();
@@ -109,7 +110,7 @@ class HandoverTest {
     @Test
     void aStandbyClosesAConnectionWhoseLeaderIsGone() throws Exception {
         int port = Ports.free();
-        try (var _ = standby(STANDBY, port, "127.0.0.3");
+        try (var _ = standby(STANDBY, port, LEADER);
                 var client = new RawClient(new InetSocketAddress(STANDBY, port), "1001")) {
             client.assertCleanEnd();
         }
@@ -120,9 +121,9 @@ class HandoverTest {
         int port = Ports.free();
         try (var _ = standby("127.0.0.1", port, STANDBY);
                 var _ = standby(STANDBY, port, "127.0.0.1");
-                var _ = standby("127.0.0.3", port, "127.0.0.3");
+                var _ = standby(LEADER, port, LEADER);
                 var betweenTwo = new RawClient(new InetSocketAddress("127.0.0.1", port), "1001");
-                var toItself = new RawClient(new InetSocketAddress("127.0.0.3", port), "1001")) {
+                var toItself = new RawClient(new InetSocketAddress(LEADER, port), "1001")) {
             betweenTwo.assertCleanEnd();
             toItself.assertCleanEnd();
 

@@ -37,16 +37,24 @@ final class RawClient implements AutoCloseable {
         fields.forEach((number, value) -> message.addField(
                 number,
                 switch (value) {
-                    case Number varint -> Field.newBuilder().addVarint(varint.longValue()).build();
-                    case ByteString bytes -> Field.newBuilder().addLengthDelimited(bytes).build();
-                    default -> Field.newBuilder().addLengthDelimited(ByteString.copyFromUtf8(value.toString())).build();
+                    case Number varint ->
+                        Field.newBuilder().addVarint(varint.longValue()).build();
+                    case ByteString bytes ->
+                        Field.newBuilder().addLengthDelimited(bytes).build();
+                    default ->
+                        Field.newBuilder()
+                                .addLengthDelimited(ByteString.copyFromUtf8(value.toString()))
+                                .build();
                 }));
         return message.build().toByteString();
     }
 
     static byte[] frame(int type, Map<Integer, ?> body) {
         byte[] packet = message(Map.of(3, type, 5, message(body))).toByteArray();
-        return ByteBuffer.allocate(4 + packet.length).putInt(packet.length).put(packet).array();
+        return ByteBuffer.allocate(4 + packet.length)
+                .putInt(packet.length)
+                .put(packet)
+                .array();
     }
 
     void write(byte[] bytes) throws IOException {

@@ -56,7 +56,8 @@ final class Served implements AutoCloseable {
         delivery = new Delivery(new Progress("life", after(0), List.of()), RING_BYTES, 1, () -> leading);
         sink = new TcpSink(settings, Optional::empty, limits);
         session = sink.open(delivery);
-        var _ = store.scheduleWithFixedDelay(() -> delivery.snapshot().onStored().run(), 0, 5, TimeUnit.MILLISECONDS);
+        var _ = store.scheduleWithFixedDelay(
+                () -> delivery.snapshot().onStored().run(), 0, 5, TimeUnit.MILLISECONDS);
     }
 
     static TcpSettings settings(String host, int port, Credentials credentials) {
@@ -93,7 +94,8 @@ final class Served implements AutoCloseable {
     }
 
     void put(String word, int length) throws InterruptedException {
-        byte[] bytes = RawClient.message(Map.of(2, word + " ".repeat(length - word.length()))).toByteArray();
+        byte[] bytes = RawClient.message(Map.of(2, word + " ".repeat(length - word.length())))
+                .toByteArray();
         var tables = List.of(new TableName("shop", word));
         delivery.put(List.of(new Entry(Entry.Kind.DATA, tables, after(++entries), 0, 1, bytes, 0, bytes.length)));
     }
