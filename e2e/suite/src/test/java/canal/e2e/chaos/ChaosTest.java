@@ -75,9 +75,8 @@ class ChaosTest {
             }
             try (var writer = new Writer(shared.mysql(), schedule.seed())) {
                 var saboteur = new Saboteur(shared, node, etcd, writer, schedule.lease());
-                List<Target> targets = awaitRecovery(writer);
                 for (Step step : schedule.steps()) {
-                    targets = endure(step, saboteur, targets);
+                    endure(step, saboteur);
                 }
                 lanes.forEach(Lane::awaitTrueStatus);
                 long last = writer.finish();
@@ -89,26 +88,26 @@ class ChaosTest {
         }
     }
 
-    private List<Target> endure(Step step, Saboteur saboteur, List<Target> targets) throws InterruptedException {
+    private void endure(Step step, Saboteur saboteur) throws InterruptedException {
+        List<Target> targets = lanes.stream()
+                .map(lane -> new Target(lane, lane.awaitLeader(step.fault().needsStandby())))
+                .toList();
+        awaitNews(saboteur.writer());
         Thread.sleep(step.delay());
         long struckAt = System.nanoTime();
         saboteur.strike(step.fault(), targets);
-        List<Target> recovered = awaitRecovery(saboteur.writer());
+        awaitNews(saboteur.writer());
         for (Lane lane : lanes) {
             Impact impact = Impact.of(step.fault(), lane.store(), lane.history(), struckAt);
             impacts.add(impact);
             System.out.printf("%tT %3d %s%n", System.currentTimeMillis(), step.number(), impact.line());
         }
         check(0);
-        return recovered;
     }
 
-    private List<Target> awaitRecovery(Writer writer) {
-        lanes.forEach(lane -> lane.awaitChange(writer.committed() + 1));
-        List<Target> targets =
-                lanes.stream().map(lane -> new Target(lane, lane.awaitLeader())).toList();
-        lanes.forEach(lane -> lane.awaitChange(writer.committed() + 1));
-        return targets;
+    private void awaitNews(Writer writer) {
+        long next = writer.committed() + 1;
+        lanes.forEach(lane -> lane.awaitChange(next));
     }
 
     private void check(long due) {

@@ -1,5 +1,7 @@
 package canal.e2e.chaos;
 
+import java.util.Set;
+
 /** A fault that strikes a worker strikes the leader. */
 enum Fault {
     EVICTION,
@@ -14,5 +16,9 @@ enum Fault {
     API_SERVER_RESTART,
     ETCD_RESTART,
     MYSQL_RESTART,
-    OPERATOR_RESTART
+    OPERATOR_RESTART;
+
+    boolean needsStandby() {
+        return Set.of(EVICTION, FORCED_DELETION, KILL, FREEZE, STORE_PARTITION).contains(this);
+    }
 }

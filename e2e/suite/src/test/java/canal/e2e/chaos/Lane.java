@@ -116,14 +116,14 @@ final class Lane implements AutoCloseable {
         soon("a new term").until(() -> epoch() > epoch);
     }
 
-    /** Waits until both pods are ready and the Service selects only the one that wrote last, and gives that one. */
-    Pod awaitLeader() {
-        return Patience.await("a leader and a standby on " + store.label())
-                .until(this::settledLeader, Optional::isPresent)
+    /** Waits until the Service selects only the pod that wrote last, and gives that pod. */
+    Pod awaitLeader(boolean withStandby) {
+        return Patience.await("a leader on " + store.label())
+                .until(() -> settledLeader(withStandby), Optional::isPresent)
                 .orElseThrow();
     }
 
-    private Optional<Pod> settledLeader() {
+    private Optional<Pod> settledLeader(boolean withStandby) {
         List<Pod> pods = destination.pods();
         long ready = pods.stream()
                 .filter(pod -> Readiness.isPodReady(pod) && !pod.isMarkedForDeletion())
@@ -134,7 +134,7 @@ final class Lane implements AutoCloseable {
         String writer = log.writes().getLast().writer();
         return labelled.stream()
                 .filter(pod -> writer.startsWith(pod.getMetadata().getName() + "@"))
-                .filter(_ -> ready == 2 && labelled.size() == 1)
+                .filter(_ -> (ready == 2 || !withStandby) && labelled.size() == 1)
                 .findFirst();
     }
 

@@ -38,16 +38,16 @@ record Saboteur(SharedCluster shared, LocalNode node, Etcd etcd, Writer writer, 
             case LEASE_DELETION -> each(targets, this::deleteLease);
             case CONSUMER_RESTART ->
                 each(targets, target -> target.lane().consumer().crash());
-            case API_SERVER_RESTART -> restart("kube-apiserver", targets);
+            case API_SERVER_RESTART -> restart("kube-apiserver");
             case ETCD_RESTART -> {
                 etcd.restart();
-                restart("etcd", targets);
+                restart("etcd");
             }
             case MYSQL_RESTART -> {
                 shared.mysql().kill();
                 shared.mysql().restart();
             }
-            case OPERATOR_RESTART -> restartOperator(targets);
+            case OPERATOR_RESTART -> restartOperator();
         }
     }
 
@@ -55,7 +55,7 @@ record Saboteur(SharedCluster shared, LocalNode node, Etcd etcd, Writer writer, 
         each(targets, target -> {
             long epoch = target.lane().epoch();
             blow.accept(target);
-            target.lane().awaitTermAfter(epoch);
+            awaitSuccessor(target.lane(), epoch);
         });
     }
 
@@ -104,16 +104,14 @@ record Saboteur(SharedCluster shared, LocalNode node, Etcd etcd, Writer writer, 
         pause(lease);
     }
 
-    private void restart(String daemon, List<Target> targets) {
+    private void restart(String daemon) {
         node.stop(daemon);
         node.start(daemon);
-        each(targets, target -> target.lane().awaitTrueStatus());
     }
 
-    private void restartOperator(List<Target> targets) {
+    /** The next faults strike while it is still away. */
+    private void restartOperator() {
         shared.chart().kubectl().run("delete", "pods", "--all", "--grace-period=1");
-        shared.chart().kubectl().run("rollout", "status", "deployment");
-        each(targets, target -> target.lane().awaitTrueStatus());
     }
 
     private static void pause(Duration length) {
