@@ -1,0 +1,71 @@
+package canal.e2e.values;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.HexFormat;
+import java.util.StringJoiner;
+
+/** How to SELECT a value so that it can be compared with what was delivered. */
+enum Reading {
+    TEXT("HEX(CONVERT(%s USING utf8mb4))"),
+    /** Without ZEROFILL, and as the number behind a BIT, ENUM or SET. */
+    UNSIGNED("CAST(%s AS UNSIGNED) + 0"),
+    NUMBER("%s + 0"),
+    FLOAT("%s + 0e0"),
+    DOUBLE("%s + 0e0"),
+    BYTES("HEX(%s)"),
+    JSON("HEX(CONVERT(%s USING utf8mb4))");
+
+    private static final JsonFactory STRICT = new JsonFactory();
+
+    /** The server leaves the line breaks of base64 unescaped. */
+    private static final JsonFactory LENIENT =
+            JsonFactory.builder().enable(JsonReadFeature.ALLOW_UNESCAPED_CONTROL_CHARS).build();
+
+    private final String expression;
+
+    Reading(String expression) {
+        this.expression = expression;
+    }
+
+    String select(String column) {
+        return expression.formatted(column);
+    }
+
+    String ofSelected(String text) {
+        return switch (this) {
+            case FLOAT -> Float.toString((float) Double.parseDouble(text));
+            case DOUBLE -> Double.toString(Double.parseDouble(text));
+            case JSON -> tokens(LENIENT, new String(HexFormat.of().parseHex(text), UTF_8));
+            case TEXT -> new String(HexFormat.of().parseHex(text), UTF_8);
+            case BYTES -> new String(HexFormat.of().parseHex(text), ISO_8859_1);
+            case UNSIGNED, NUMBER -> text;
+        };
+    }
+
+    String ofDelivered(String text) {
+        return this == JSON ? tokens(STRICT, text) : text;
+    }
+
+    /** Keeps the order of keys and the exact value of numbers, and drops only the spelling. */
+    private static String tokens(JsonFactory factory, String json) {
+        var tokens = new StringJoiner(" ");
+        try (JsonParser parser = factory.createParser(json)) {
+            for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
+                tokens.add(token.isNumeric()
+                        ? parser.getDecimalValue().stripTrailingZeros().toString()
+                        : token + ":" + parser.getText());
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(json, e);
+        }
+        return tokens.toString();
+    }
+}
