@@ -10,7 +10,8 @@ import java.util.Arrays;
 public final class ByteWriter {
     private static final int INITIAL_CAPACITY = 1024;
     private static final int KEPT_CAPACITY = 1024 * 1024;
-    private static final int MAX_LENGTH = Integer.MAX_VALUE - 16;
+    /** While the array grows, its old copy and the event that it is made from are in memory too. */
+    private static final long MAX_LENGTH = Math.min(Runtime.getRuntime().maxMemory() / 3, Integer.MAX_VALUE - 16);
 
     private byte[] bytes = new byte[INITIAL_CAPACITY];
     private int length;
@@ -26,6 +27,13 @@ public final class ByteWriter {
 
     public byte[] toByteArray() {
         return Arrays.copyOf(bytes, length);
+    }
+
+    /** Empties the writer, and returns an array that starts with its content. A huge one is handed over, not copied. */
+    public byte[] take() {
+        byte[] content = bytes.length > KEPT_CAPACITY && length > bytes.length / 8 * 7 ? bytes : toByteArray();
+        reset();
+        return content;
     }
 
     /** Empties the writer, and lets go of an array that one huge row has inflated. */
@@ -106,10 +114,12 @@ public final class ByteWriter {
         if (needed > MAX_LENGTH) {
             throw new Problem(
                     Reason.EVENT_TOO_LARGE,
-                    "One change needs a message of more than 2 GiB. Exclude the table or its largest columns.");
+                    "A change needs a message of at least %d MiB, but this worker's memory allows %d MiB."
+                                    .formatted(needed >> 20, MAX_LENGTH >> 20)
+                            + " Raise the memory limit, or exclude the table or its largest columns.");
         }
         // Doubling a huge array would take more of the heap than the row in it does.
-        long spare = needed < KEPT_CAPACITY ? needed : needed / 8;
+        long spare = needed < KEPT_CAPACITY ? needed : needed / 16;
         bytes = Arrays.copyOf(bytes, (int) Math.min(needed + spare, MAX_LENGTH));
     }
 }

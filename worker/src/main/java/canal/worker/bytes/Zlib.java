@@ -17,7 +17,7 @@ public final class Zlib {
     /** Deflate cannot shrink anything by more than this. */
     private static final int MAX_RATIO = 1032;
 
-    private static final long MAX_SIZE = Math.min(Runtime.getRuntime().maxMemory() / 3, 1 << 30);
+    private static final long MAX_SIZE = Math.min(Runtime.getRuntime().maxMemory() / 5, 1 << 30);
 
     private Zlib() {}
 

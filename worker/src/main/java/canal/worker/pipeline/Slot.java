@@ -73,9 +73,8 @@ final class Slot {
                 failure = Problem.of(e).at(place(captured));
             }
         }
-        byte[] bytes = out.toByteArray();
-        out.reset();
-        growth = (double) bytes.length / Math.max(weight, 1);
+        growth = (double) out.length() / Math.max(weight, 1);
+        byte[] bytes = out.take();
         var entries = new ArrayList<Entry>(encoded - first);
         for (int i = 0, start = 0; i < encoded - first; start = ends[i++]) {
             Captured c = changes.get(first + i);

@@ -29,8 +29,20 @@ class ByteWriterTest {
     }
 
     @Test
-    void moreThanAnArrayCanHoldIsRefused() {
-        assertThatThrownBy(() -> out.reserve(3L << 30)).isInstanceOf(Problem.class).hasMessageContaining("2 GiB");
+    void aHugeArrayIsHandedOverAndAnOrdinaryOneIsCopied() {
+        out.put('a');
+        assertThat(out.take()).containsExactly('a');
+
+        out.extend(5_000_000);
+        byte[] huge = out.array();
+        assertThat(out.take() == huge).isTrue();
+        assertThat(out.array() == huge).isFalse();
+        assertThat(out.length()).isZero();
+    }
+
+    @Test
+    void moreThanTheHeapCanSpareIsRefused() {
+        assertThatThrownBy(() -> out.reserve(Runtime.getRuntime().maxMemory() / 2)).isInstanceOf(Problem.class).hasMessageContaining("Raise the memory limit");
     }
 
     @Test

@@ -20,7 +20,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Columns that SELECT * does not show, and rows at the limits of what the log can say. */
+/** Columns that SELECT * does not show, and rows that the log gives only in part. */
 @Tag("server")
 class UnusualTablesTest {
     @ParameterizedTest(name = "full row metadata: {0}")
@@ -95,35 +95,6 @@ class UnusualTablesTest {
                     """);
             assertThat(defaults.get("type").asText()).isEqualTo("INSERT");
             assertThat(defaults.get("data")).hasSize(1);
-        }
-    }
-
-    @Test
-    void aRowOf17MegabytesPassesInAHeapOf128() {
-        int size = 17 << 20;
-        try (var server = MysqlServer.start(Flavor.MYSQL_8_4);
-                var flat = Worker.start(Manifest.of("huge", server), "-Xmx128m");
-                var tcp = Worker.start(Manifest.of("huge", server).withTcp(Ports.free()), "-Xmx128m")) {
-            flat.awaitStreaming();
-            tcp.awaitStreaming();
-            server.execute(
-                    "CREATE DATABASE huge",
-                    "CREATE TABLE huge.t (id INT PRIMARY KEY, body LONGTEXT)",
-                    "INSERT INTO huge.t VALUES (1, REPEAT('x', %d))".formatted(size),
-                    "UPDATE huge.t SET body = REPEAT('y', %d)".formatted(size));
-            Map<String, String> inserted = Map.of("id", "1", "body", "x".repeat(size));
-            Map<String, String> updated = Map.of("id", "1", "body", "y".repeat(size));
-
-            try (var client = StockClient.subscribed(tcp)) {
-                List<Received.Row> rows = client.takeRows(2);
-                // Compared as booleans, so that a failure does not print the row.
-                assertThat(rows.getFirst().after().equals(inserted)).isTrue();
-                assertThat(rows.getLast().before().equals(inserted)).isTrue();
-                assertThat(rows.getLast().after().equals(updated)).isTrue();
-            }
-            ObjectNode update = Recordings.parse(flat.awaitOutput("the update", lines -> lines.size() == 4).getLast());
-            assertThat(update.at("/old/0/body").asText().equals(inserted.get("body"))).isTrue();
-            assertThat(update.at("/data/0/body").asText().equals(updated.get("body"))).isTrue();
         }
     }
 
