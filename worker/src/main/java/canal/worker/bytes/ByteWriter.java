@@ -10,11 +10,21 @@ import java.util.Arrays;
 public final class ByteWriter {
     private static final int INITIAL_CAPACITY = 1024;
     private static final int KEPT_CAPACITY = 1024 * 1024;
-    /** While the array grows, its old copy and the event that it is made from are in memory too. */
-    private static final long MAX_LENGTH = Math.min(Runtime.getRuntime().maxMemory() / 3, Integer.MAX_VALUE - 16);
 
+    /** The event that a message is made from is in memory beside it. */
+    private static final int HEAP_SHARE = (int) Math.min(Runtime.getRuntime().maxMemory() / 3, Integer.MAX_VALUE - 16);
+
+    private final int maxLength;
     private byte[] bytes = new byte[INITIAL_CAPACITY];
     private int length;
+
+    public ByteWriter() {
+        this(HEAP_SHARE);
+    }
+
+    ByteWriter(int maxLength) {
+        this.maxLength = maxLength;
+    }
 
     public int length() {
         return length;
@@ -31,7 +41,7 @@ public final class ByteWriter {
 
     /** Empties the writer, and returns an array that starts with its content. A huge one is handed over, not copied. */
     public byte[] take() {
-        byte[] content = bytes.length > KEPT_CAPACITY && length > bytes.length / 8 * 7 ? bytes : toByteArray();
+        byte[] content = length > maxLength / 2 ? bytes : toByteArray();
         reset();
         return content;
     }
@@ -111,15 +121,15 @@ public final class ByteWriter {
     }
 
     private void grow(long needed) {
-        if (needed > MAX_LENGTH) {
+        if (needed > maxLength) {
             throw new Problem(
                     Reason.EVENT_TOO_LARGE,
                     "A change needs a message of at least %d MiB, but this worker's memory allows %d MiB."
-                                    .formatted(needed >> 20, MAX_LENGTH >> 20)
+                                    .formatted(needed >> 20, maxLength >> 20)
                             + " Raise the memory limit, or exclude the table or its largest columns.");
         }
-        // Doubling a huge array would take more of the heap than the row in it does.
-        long spare = needed < KEPT_CAPACITY ? needed : needed / 16;
-        bytes = Arrays.copyOf(bytes, (int) Math.min(needed + spare, MAX_LENGTH));
+        // Growing holds two arrays at once, and two huge ones would not fit. So the last step is taken early.
+        long capacity = needed > maxLength / 4 ? maxLength : needed + (needed < KEPT_CAPACITY ? needed : needed / 4);
+        bytes = Arrays.copyOf(bytes, (int) capacity);
     }
 }

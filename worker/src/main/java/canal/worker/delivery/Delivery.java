@@ -137,6 +137,13 @@ public final class Delivery {
         }
     }
 
+    /** Waits for as long as the ring holds an entry that is larger than its capacity. */
+    public synchronized void awaitOversizedConfirmed() throws InterruptedException {
+        while (ring.isOverfull()) {
+            wait();
+        }
+    }
+
     /** Whether a consumer has come back for changes that the ring has let go of. */
     public synchronized boolean needsRereading() {
         return slowest().filter(ring.tail()::isAfter).isPresent();
@@ -252,7 +259,7 @@ public final class Delivery {
         while (next < entries.size() && ring.hasRoomFor(entries.get(next))) {
             ring.add(entries.get(next++));
         }
-        full = next < entries.size();
+        full = next < entries.size() || ring.isOverfull();
         subscriptions.values().forEach(Subscription::passOverUnwanted);
         freeConfirmed();
         return next;

@@ -45,6 +45,10 @@ final class Ring {
         return size == 0 || weight + entry.weight() <= capacity;
     }
 
+    boolean isOverfull() {
+        return weight > capacity;
+    }
+
     void add(Entry entry) {
         if (!entry.after().isAfter(head())) {
             throw new IllegalStateException("The entry at " + entry.after() + " does not follow " + head());

@@ -191,11 +191,14 @@ public final class Pipeline implements Outlet, AutoCloseable {
                 return;
             }
             try {
-                put(slot, sequence);
+                handOn(slot, sequence);
             } catch (InterruptedException _) {
                 Thread.currentThread().interrupt();
-                return;
             }
+        }
+
+        private void handOn(Slot slot, long sequence) throws InterruptedException {
+            put(slot, sequence);
             Problem problem = slot.failure();
             if (problem != null) {
                 fail(problem);
@@ -205,6 +208,8 @@ public final class Pipeline implements Outlet, AutoCloseable {
             slotBytes = Math.clamp((long) (Slot.PART_BYTES / 2.0 / slot.growth()), MIN_SLOT_BYTES, MAX_SLOT_BYTES);
             int taken = sharesFor(slot.inputBytes());
             slot.clear();
+            // A huge message keeps its shares, so that the next huge row is not encoded beside it.
+            delivery.awaitOversizedConfirmed();
             done.set(sequence);
             shares.release(taken);
         }

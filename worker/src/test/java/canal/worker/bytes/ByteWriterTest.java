@@ -7,7 +7,7 @@ import canal.worker.problem.Problem;
 import org.junit.jupiter.api.Test;
 
 class ByteWriterTest {
-    private final ByteWriter out = new ByteWriter();
+    private final ByteWriter out = new ByteWriter(8_000_000);
 
     @Test
     void resetKeepsAnOrdinaryArrayAndLetsGoOfAHugeOne() {
@@ -22,10 +22,12 @@ class ByteWriterTest {
     }
 
     @Test
-    void aHugeValueIsGivenLittleMoreThanItsSize() {
-        out.extend(16_000_000);
+    void aHugeArrayIsNeverCopiedIntoALargerOne() {
+        out.extend(2_100_000);
+        byte[] huge = out.array();
+        out.extend(5_900_000);
 
-        assertThat(out.array().length).isLessThan(19_000_000);
+        assertThat(out.array() == huge).isTrue();
     }
 
     @Test
@@ -42,7 +44,7 @@ class ByteWriterTest {
 
     @Test
     void moreThanTheHeapCanSpareIsRefused() {
-        assertThatThrownBy(() -> out.reserve(Runtime.getRuntime().maxMemory() / 2)).isInstanceOf(Problem.class).hasMessageContaining("Raise the memory limit");
+        assertThatThrownBy(() -> out.reserve(8_000_001)).isInstanceOf(Problem.class).hasMessageContaining("Raise the memory limit");
     }
 
     @Test
