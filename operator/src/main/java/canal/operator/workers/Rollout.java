@@ -1,10 +1,11 @@
 package canal.operator.workers;
 
+import java.util.Comparator;
 import java.util.List;
 
 /**
- * Chooses the outdated pods to delete now. A working leader goes last, and only when an up-to-date standby can take over,
- * so a rollout hands over once and a spec that cannot start stops nothing. No other pod is waited for.
+ * Chooses the outdated pods to delete now. A working leader goes last, and only when an up-to-date pod can take over, so
+ * a rollout hands over once and a spec that cannot start stops nothing. A pod that is broken is never waited for.
  */
 public final class Rollout {
     private Rollout() {}
@@ -16,18 +17,29 @@ public final class Rollout {
         List<Worker> outdated = workers.all().stream()
                 .filter(worker -> !worker.isLeaving() && !workers.isCurrent(worker))
                 .toList();
-        List<Worker> idle =
-                outdated.stream().filter(worker -> !mayBeServing(worker)).toList();
-        if (!idle.isEmpty()) {
-            return idle;
+        List<Worker> last = lastToGo(outdated);
+        List<Worker> first = outdated.stream().filter(worker -> !last.contains(worker)).toList();
+        if (!first.isEmpty()) {
+            return first;
         }
         boolean hasSuccessor = workers.all().stream()
                 .anyMatch(worker -> workers.isCurrent(worker) && (worker.canTakeOver() || worker.leads()));
-        return hasSuccessor || replicas == 1 ? outdated : List.of();
+        return hasSuccessor || replicas == 1 ? last : List.of();
+    }
+
+    /** Those that may be serving. In a failover or a restart there are none, and the likeliest to serve next stays. */
+    private static List<Worker> lastToGo(List<Worker> outdated) {
+        List<Worker> sound = outdated.stream().filter(worker -> !worker.isBroken()).toList();
+        List<Worker> serving = sound.stream().filter(Rollout::mayBeServing).toList();
+        // Under a leader that is blocked, a standby with the same spec would do no better.
+        if (!serving.isEmpty() || outdated.stream().anyMatch(Worker::leads)) {
+            return serving;
+        }
+        return sound.stream().max(Comparator.comparing(Worker::isReady)).stream().toList();
     }
 
     /** The label is news sooner than the report is, and is all there is just after the operator has started. */
     private static boolean mayBeServing(Worker worker) {
-        return worker.trouble().isEmpty() && (worker.leads() || (worker.isLabelledLeader() && worker.isReady()));
+        return worker.leads() || (worker.isLabelledLeader() && worker.isReady());
     }
 }

@@ -57,6 +57,16 @@ public record Worker(Pod pod, @Nullable WorkerReport report) {
                 : unschedulable().or(() -> container().flatMap(this::failure));
     }
 
+    /** A container that has ended is not broken yet: the kubelet restarts it, and backs off only if it ends again. */
+    boolean isBroken() {
+        if (report != null) {
+            return report.problem() != null;
+        }
+        return container()
+                .map(status -> status.getState().getWaiting() != null)
+                .orElse(!isReady());
+    }
+
     boolean isRunning() {
         return pod.getStatus().getPodIP() != null
                 && container()

@@ -52,12 +52,29 @@ class RolloutTest {
         var blocked = new Worker(labelled(readyPod(0, OLD)), leading(1, "", PROBLEM));
 
         assertThat(replaced(blocked, silent(1, NEW, ""))).containsExactly(0);
+        assertThat(replaced(blocked, standby(1, OLD))).containsExactly(0, 1);
     }
 
     @Test
     void podsThatNeverWereReadyAreReplacedWhateverTheirLabel() {
         assertThat(replaced(new Worker(labelled(silent(0, OLD, "").pod()), null), silent(1, OLD, "")))
                 .containsExactly(0, 1);
+    }
+
+    @Test
+    void theLastOldPodMayRestartWhileNoNewOneCanTakeOverButNotLoop() {
+        String container = "containerStatuses: [{name: worker, state: {%s}}]";
+        Worker unschedulable = silent(1, NEW, "");
+
+        assertThat(replaced(silent(0, OLD, container.formatted("terminated: {exitCode: 137}")), unschedulable)).isEmpty();
+        assertThat(replaced(silent(0, OLD, container.formatted("running: {}")), unschedulable)).isEmpty();
+        assertThat(replaced(standby(0, OLD), unschedulable)).isEmpty();
+        assertThat(replaced(silent(0, OLD, container.formatted("waiting: {reason: CrashLoopBackOff}")), unschedulable)).containsExactly(0);
+    }
+
+    @Test
+    void oneOldPodStaysWhenARolloutMeetsAFailover() {
+        assertThat(replaced(standby(0, OLD), standby(1, OLD))).containsExactly(1);
     }
 
     @Test

@@ -10,14 +10,22 @@ import canal.worker.sink.Sink;
 import canal.worker.state.Election;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
 @Command(name = "pod", description = "Runs as one of the pods that the operator makes.")
 @SuppressWarnings("NullAway.Init") // picocli fills in the required options.
-final class PodCommand implements Runnable {
+final class PodCommand implements Callable<Integer> {
+    /**
+     * How long a pod that has handed over goes on relaying. The Service still leads to it for a second or more, and a
+     * client that dials a pod that is gone gets no refusal: it waits for minutes.
+     */
+    private static final Duration RELAY_TIME = Duration.ofSeconds(5);
+
     @Option(
             names = {"-f", "--file"},
             required = true,
@@ -33,7 +41,7 @@ final class PodCommand implements Runnable {
     Path secretsDir;
 
     @Override
-    public void run() {
+    public Integer call() throws InterruptedException {
         Manifest manifest = Manifest.read(file).withSecrets(Secrets.mountedAt(secretsDir));
         Destination destination = Destinations.of(manifest);
         try (var shutdown = new Shutdown();
@@ -44,8 +52,12 @@ final class PodCommand implements Runnable {
             // Every pod that could lead is ready. If only the leader were, rollouts and evictions would deadlock.
             try (var _ = new HealthServer(new InetSocketAddress(Names.HTTP_PORT), worker::health, _ -> true)) {
                 shutdown.run(worker);
+                if (worker.hasLed() && manifest.spec().sink().tcp() != null) {
+                    Thread.sleep(RELAY_TIME);
+                }
             }
         }
+        return 0;
     }
 
     private static Optional<String> otherLeadersHost(Election election) {

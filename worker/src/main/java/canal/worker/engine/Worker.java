@@ -23,6 +23,7 @@ public final class Worker {
     private final Sink sink;
     private final Trouble trouble = new Trouble();
     private volatile Supplier<Health> health = idle(0);
+    private boolean hasLed;
 
     public Worker(Destination destination, Election election, Sink sink) {
         this.destination = destination;
@@ -35,18 +36,25 @@ public final class Worker {
         return health.get();
     }
 
+    /** For the thread that has called {@link #run}. */
+    public boolean hasLed() {
+        return hasLed;
+    }
+
     /** Runs until the thread is interrupted, and then hands over in good order. */
     public void run() throws InterruptedException {
         while (true) {
             try (Term term = awaitTerm()) {
+                hasLed = true;
                 trouble.clear();
                 LOG.info("Leading term {}", term.epoch());
                 lead(term);
                 LOG.warn("Term {} has ended, because its lease was not renewed", term.epoch());
             } catch (RuntimeException e) {
                 pauseAfter(e);
-                health = () -> Health.idle(0, Optional.empty());
             }
+            // What troubled a term is no problem of a standby's, and nothing else would clear it.
+            health = () -> Health.idle(0, Optional.empty());
         }
     }
 
