@@ -26,7 +26,14 @@ public record QueryEvent(
         boolean threadSpecific) {
 
     public QueryEvent(
-            ServerVersion server, long threadId, String database, byte[] sql, long sqlMode, int clientCollation, int serverCollation, int errorCode) {
+            ServerVersion server,
+            long threadId,
+            String database,
+            byte[] sql,
+            long sqlMode,
+            int clientCollation,
+            int serverCollation,
+            int errorCode) {
         this(server, threadId, database, sql, sqlMode, clientCollation, serverCollation, errorCode, false);
     }
 }

@@ -73,7 +73,15 @@ public final class QueryEvents {
             }
         }
         return Optional.of(new QueryEvent(
-                event.server(), threadId, database, sql, sqlMode, clientCollation, serverCollation, errorCode, event.isThreadSpecific()));
+                event.server(),
+                threadId,
+                database,
+                sql,
+                sqlMode,
+                clientCollation,
+                serverCollation,
+                errorCode,
+                event.isThreadSpecific()));
     }
 
     /** Variables carry no length. Those that we need come before any that is newer than this table. */

@@ -85,7 +85,7 @@ final class Layouts {
         try {
             Optional<TableDefinition> recovered = given(name, transaction);
             if (recovered.isEmpty() && doubt.reason() == Reason.SCHEMA_UNKNOWN) {
-                recovered = proven(name, transaction);
+                recovered = proven(name, transaction, place);
             }
             TableLayout layout = layout(map, name, recovered.orElse(null));
             recovered.ifPresent(definition -> {
@@ -113,11 +113,11 @@ final class Layouts {
                 .map(given -> history.current().define(name, given.createTable()));
     }
 
-    private Optional<TableDefinition> proven(TableName name, Position transaction) {
+    private Optional<TableDefinition> proven(TableName name, Position transaction, LogOrder place) {
         if (witness == null || !witness.covers(transaction)) {
             witness = new SchemaWitness(source, transaction);
         }
-        return witness.catalogAt(transaction).lookup(name) instanceof Lookup.Known(TableDefinition definition)
+        return witness.catalogAt(place).lookup(name) instanceof Lookup.Known(TableDefinition definition)
                 ? Optional.of(definition)
                 : Optional.empty();
     }

@@ -109,7 +109,7 @@ final class Leadership {
         Locator.Found found = new Locator(destination.source()).find(destination.start(), 0);
         Position start = found.position();
         var history =
-                SchemaHistory.first(new SchemaWitness(destination.source(), start).catalogAt(start), start.order());
+                SchemaHistory.first(new SchemaWitness(destination.source(), start).catalogAt(start.order()), start.order());
         return new Inheritance(
                 new Capture.Input(destination.source(), history, found.leftOut()),
                 new Progress(UUID.randomUUID().toString(), Cursor.at(start), List.of()));

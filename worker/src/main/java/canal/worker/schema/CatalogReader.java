@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a catalog from {@code information_schema}, one view at a time: older servers join them very slowly. */
 final class CatalogReader {
-    
+
     private static final String QUERY = "SELECT %s FROM information_schema.%s "
             + "WHERE %s AND %s NOT IN ('information_schema', 'performance_schema')";
     private static final Pattern TYPE_DECORATION = Pattern.compile("^mariadb_schema\\.|(?: /\\*[^'*]*\\*/)+$");
@@ -172,7 +172,11 @@ final class CatalogReader {
                 Periods.loggedColumns(columns, parts.versioning),
                 settings.server().mariaDb() ? parts.uniqueKeys : 0,
                 columns.stream().anyMatch(ColumnDefinition::key) ? null : settings.implicitKey(),
-                new Traits(parts.charset, parts.foreignKeys, parts.versioning, parts.startsInvisiblyCounted && GeneratedKeys.mayLead(columns))));
+                new Traits(
+                        parts.charset,
+                        parts.foreignKeys,
+                        parts.versioning,
+                        parts.startsInvisiblyCounted && GeneratedKeys.mayLead(columns))));
     }
 
     /** Each row starts with the schema and the table. Rows of views, and of tables made meanwhile, are left out. */

@@ -28,12 +28,11 @@ record ColumnTypes(ServerVersion server) {
             throw new CannotFollowException(
                     "the default character set, which column " + column.name() + " takes, is not known");
         }
-        String spelled =
-                switch (type.name()) {
-                    case "enum", "set" -> type.name() + labels(type.labels(), charset);
-                    case "char", "varchar" -> characters(type.name(), size(type, 1), charset);
-                    default -> isSized(type) ? textFor(size(type, 0) * width(charset)) : type.name();
-                };
+        String spelled = switch (type.name()) {
+            case "enum", "set" -> type.name() + labels(type.labels(), charset);
+            case "char", "varchar" -> characters(type.name(), size(type, 1), charset);
+            default -> isSized(type) ? textFor(size(type, 0) * width(charset)) : type.name();
+        };
         return inCharset(column.name(), spelled, charset);
     }
 
@@ -63,7 +62,8 @@ record ColumnTypes(ServerVersion server) {
     }
 
     private static boolean holdsCharacters(DataType type) {
-        return TEXTS.contains(type.name()) || List.of("char", "varchar", "enum", "set").contains(type.name());
+        return TEXTS.contains(type.name())
+                || List.of("char", "varchar", "enum", "set").contains(type.name());
     }
 
     private static ColumnDefinition inCharset(String name, String type, String charset) {
@@ -82,7 +82,10 @@ record ColumnTypes(ServerVersion server) {
     }
 
     private static String textFor(long bytes) {
-        return TEXTS.stream().filter(text -> bytes <= capacity(text)).findFirst().orElse("longtext");
+        return TEXTS.stream()
+                .filter(text -> bytes <= capacity(text))
+                .findFirst()
+                .orElse("longtext");
     }
 
     private static long capacity(String text) {

@@ -17,17 +17,20 @@ import org.jspecify.annotations.Nullable;
 final class Follower {
     private final Draft draft;
     private final Logged logged;
-    
 
     Follower(Draft draft, Logged logged) {
         this.draft = draft;
         this.logged = logged;
-        
     }
 
     void follow() {
         Sql sql = logged.sql();
-        if (!Statements.redefines(sql) || new Temporaries(draft, logged.event()).follow(sql)) {
+        var temporaries = new Temporaries(draft, logged.event());
+        if (!Statements.redefines(sql) || temporaries.follow(sql)) {
+            return;
+        }
+        if (sql instanceof Sql.RenameTables && temporaries.areAmong(sql.targets())) {
+            loseAll(logged.lost("it involves a temporary table"));
             return;
         }
         if (logged.doubt() != null) {
@@ -112,7 +115,8 @@ final class Follower {
                 draft.put(key, stillLost(key, "it is not known whether the table existed before"));
             }
         } else if (create.like() == null) {
-            String charset = logged.mayLackTableCharset() ? null : draft.database(key).charset();
+            String charset =
+                    logged.mayLackTableCharset() ? null : draft.database(key).charset();
             draft.put(key, redefined(key, Redefinition.blank(key.name(), charset), create.clauses()));
         } else {
             draft.put(key, copied(draft.key(create.like()), key));

@@ -18,7 +18,8 @@ final class GeneratedKeys {
 
     /** Whether the first column has the name and type of such a key, and is the whole key. */
     static boolean mayLead(List<ColumnDefinition> columns) {
-        List<ColumnDefinition> key = columns.stream().filter(ColumnDefinition::key).toList();
+        List<ColumnDefinition> key =
+                columns.stream().filter(ColumnDefinition::key).toList();
         return key.size() == 1
                 && key.getFirst().equals(columns.getFirst())
                 && key.getFirst().name().equalsIgnoreCase(NAME)
@@ -26,9 +27,17 @@ final class GeneratedKeys {
     }
 
     static List<Slot> keptFirst(TableDefinition old, List<Slot> slots, ServerVersion server) {
-        boolean hasOne = old.columns().stream().anyMatch(column -> column.key() && column.name().equalsIgnoreCase(NAME));
-        Slot key = slots.stream().filter(slot -> slot.name().equalsIgnoreCase(NAME)).findFirst().orElse(null);
-        if (server.mariaDb() || server.number() < FIRST_VERSION || !hasOne || key == null || key.equals(slots.getFirst())) {
+        boolean hasOne = old.columns().stream()
+                .anyMatch(column -> column.key() && column.name().equalsIgnoreCase(NAME));
+        Slot key = slots.stream()
+                .filter(slot -> slot.name().equalsIgnoreCase(NAME))
+                .findFirst()
+                .orElse(null);
+        if (server.mariaDb()
+                || server.number() < FIRST_VERSION
+                || !hasOne
+                || key == null
+                || key.equals(slots.getFirst())) {
             return slots;
         }
         if (!old.traits().generatedKey() || !(key instanceof Kept) || !NAME.equalsIgnoreCase(key.origin())) {
@@ -53,6 +62,7 @@ final class GeneratedKeys {
 
     static boolean changeVisibility(List<Clause> clauses) {
         return clauses.stream()
-                .anyMatch(clause -> clause instanceof Clause.ChangeVisibility(String column) && column.equalsIgnoreCase(NAME));
+                .anyMatch(clause ->
+                        clause instanceof Clause.ChangeVisibility(String column) && column.equalsIgnoreCase(NAME));
     }
 }

@@ -47,7 +47,10 @@ final class Redefinition {
     }
 
     TableDefinition result(Settings settings) {
-        String conversion = all(Clause.Convert.class).map(Clause.Convert::charset).reduce((_, last) -> last).orElse(null);
+        String conversion = all(Clause.Convert.class)
+                .map(Clause.Convert::charset)
+                .reduce((_, last) -> last)
+                .orElse(null);
         String charset = defaultCharset(conversion);
         Set<String> key = primaryKey();
         var columns = new ArrayList<ColumnDefinition>();
@@ -84,8 +87,6 @@ final class Redefinition {
             }
         };
     }
-
-    
 
     /** A new default holds for all columns that the statement states, wherever it stands among the clauses. */
     private @Nullable String defaultCharset(@Nullable String conversion) {

@@ -26,7 +26,7 @@ final class Rewinder {
     /** Takes the statements in the order of the log. */
     void undo(Logged logged) {
         Sql sql = logged.sql();
-        
+
         if (!Statements.redefines(sql) || new Temporaries(temporaryTables, logged.event()).follow(sql)) {
             return;
         }
@@ -62,7 +62,9 @@ final class Rewinder {
             case Clause.ChangeVisibility _ -> true;
             case Clause.DropIndex _, Clause.DropConstraint _ -> !Redefinition.dropsPrimaryKey(clause);
             case Clause.AddColumn add ->
-                !add.conditional() && !add.column().has(Mark.PRIMARY_KEY) && !add.column().has(Mark.ROW_END);
+                !add.conditional()
+                        && !add.column().has(Mark.PRIMARY_KEY)
+                        && !add.column().has(Mark.ROW_END);
             case Clause.OtherTable other -> other.role() == Clause.Role.EXCHANGED;
             case Clause.ChangeColumn _, Clause.RenameColumn _, Clause.DropColumn _, Clause.Convert _ -> false;
             case Clause.AddPrimaryKey _, Clause.DropPrimaryKey _, Clause.SystemVersioning _, Clause.Unclear _ -> false;
@@ -75,7 +77,8 @@ final class Rewinder {
         int hashedKeys = table.hashedKeys();
         for (Clause clause : clauses) {
             if (clause instanceof Clause.AddColumn add) {
-                columns.removeIf(column -> column.name().equalsIgnoreCase(add.column().name()));
+                columns.removeIf(
+                        column -> column.name().equalsIgnoreCase(add.column().name()));
             } else if (clause instanceof Clause.DefaultCharset) {
                 charset = null;
             } else if ((clause instanceof Clause.DropIndex || clause instanceof Clause.DropConstraint)
@@ -84,7 +87,8 @@ final class Rewinder {
             }
         }
         boolean generatedKey = table.traits().generatedKey() && !GeneratedKeys.changeVisibility(clauses);
-        var traits = new Traits(charset, table.traits().foreignKeys(), table.traits().versioning(), generatedKey);
+        var traits =
+                new Traits(charset, table.traits().foreignKeys(), table.traits().versioning(), generatedKey);
         return new TableDefinition(table.name(), columns, hashedKeys, table.implicitKey(), traits);
     }
 }

@@ -109,7 +109,7 @@ public final class Statements {
             return Kind.RENAME;
         }
         boolean minor =
-                clause instanceof Clause.AddForeignKey || clause == Harmless.CHECK || clause == Harmless.PARTITION_BY;
+                clause instanceof Clause.AddForeignKey || clause == Harmless.CHECK || clause == Harmless.PARTITIONING;
         return minor ? Kind.MINOR_ALTER_TABLE : Kind.ALTER_TABLE;
     }
 

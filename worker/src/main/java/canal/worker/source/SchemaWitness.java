@@ -39,10 +39,11 @@ public final class SchemaWitness {
         return position.order().compareTo(reading.logEnd()) < 0;
     }
 
-    public Catalog catalogAt(Position position) {
+    /** A statement at that very place has not happened yet. One earlier in the same transaction has. */
+    public Catalog catalogAt(LogOrder place) {
         return reading.catalog()
                 .before(statements.stream()
-                        .filter(logged -> logged.at().compareTo(position.order()) >= 0)
+                        .filter(logged -> logged.at().compareTo(place) >= 0)
                         .map(Logged::statement)
                         .toList());
     }
@@ -51,7 +52,9 @@ public final class SchemaWitness {
         try (TransactionReader reader = source.scan(from, _ -> false)) {
             Step.Receiver collector = step -> {
                 if (step instanceof Step.Query query && Catalog.mayChangeSchema(query.event())) {
-                    statements.add(new Logged(reader.position().order(), query.event()));
+                    LogOrder start = reader.position().order();
+                    var at = new LogOrder(start.timeline(), start.file(), query.stamp().offset());
+                    statements.add(new Logged(at, query.event()));
                 }
             };
             while (covers(reader.position())) {

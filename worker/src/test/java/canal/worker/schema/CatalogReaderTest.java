@@ -49,7 +49,8 @@ class CatalogReaderTest {
 
         assertThat(shown(catalog.lookup(name("partly")))).contains("could not see all columns");
         assertThat(shown(catalog.lookup(name("hidden")))).contains("could not see the table");
-        assertThat(Catalogs.after(catalog, "CREATE TABLE IF NOT EXISTS reader.hidden (wrong INT)").lookup(name("hidden")))
+        assertThat(Catalogs.after(catalog, "CREATE TABLE IF NOT EXISTS reader.hidden (wrong INT)")
+                        .lookup(name("hidden")))
                 .isInstanceOf(Lookup.Unknown.class);
         server.execute("DROP DATABASE reader", "DROP USER narrow");
     }
@@ -57,13 +58,17 @@ class CatalogReaderTest {
     @Test
     void aGeneratedKeyIsReadThoughTheConnectionWouldHideIt() {
         MysqlServer server = MysqlServer.shared(Flavor.MYSQL_8_4);
-        server.execute("CREATE DATABASE reader", "SET sql_generate_invisible_primary_key = ON", "CREATE TABLE reader.t (a DATE)");
+        server.execute(
+                "CREATE DATABASE reader",
+                "SET sql_generate_invisible_primary_key = ON",
+                "CREATE TABLE reader.t (a DATE)");
         try (var connection = open(server, MysqlServer.CAPTURE_USER, MysqlServer.CAPTURE_PASSWORD)) {
             connection.execute("SET show_gipk_in_create_table_and_information_schema = OFF, sql_select_limit = 1");
 
             Catalog catalog = Catalog.read(connection, connection.version());
 
-            assertThat(shown(Catalogs.after(catalog, "ALTER TABLE reader.t ADD b DATE FIRST").lookup(name("t"))))
+            assertThat(shown(Catalogs.after(catalog, "ALTER TABLE reader.t ADD b DATE FIRST")
+                            .lookup(name("t"))))
                     .isEqualTo("my_row_id bigint unsigned key, b date, a date");
         }
         server.execute("DROP DATABASE reader");
@@ -72,11 +77,15 @@ class CatalogReaderTest {
     @Test
     void theColumnsThatMariaDbHidesAreAccountedFor() {
         MysqlServer server = MysqlServer.shared(Flavor.MARIADB_10_11);
-        server.execute("CREATE DATABASE reader", "CREATE TABLE reader.t (id DATE KEY, b BLOB UNIQUE, c BLOB COMPRESSED) WITH SYSTEM VERSIONING");
+        server.execute(
+                "CREATE DATABASE reader",
+                "CREATE TABLE reader.t (id DATE KEY, b BLOB UNIQUE, c BLOB COMPRESSED) WITH SYSTEM VERSIONING");
 
-        Lookup table = read(server, MysqlServer.CAPTURE_USER, MysqlServer.CAPTURE_PASSWORD).lookup(name("t"));
+        Lookup table = read(server, MysqlServer.CAPTURE_USER, MysqlServer.CAPTURE_PASSWORD)
+                .lookup(name("t"));
 
-        assertThat(shown(table)).isEqualTo("id date key, b blob, c blob, row_start timestamp(6), row_end timestamp(6) key");
+        assertThat(shown(table))
+                .isEqualTo("id date key, b blob, c blob, row_start timestamp(6), row_end timestamp(6) key");
         assertThat(((Lookup.Known) table).definition().hashedKeys()).isEqualTo(1);
         server.execute("DROP DATABASE reader");
     }

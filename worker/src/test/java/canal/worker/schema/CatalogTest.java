@@ -73,15 +73,20 @@ class CatalogTest {
         Catalog changed = after(catalog, "ALTER TABLE t SHUFFLE", "ALTER TABLE t DROP a", "RENAME TABLE t TO u");
 
         assertThat(shown(changed, "u")).contains("ALTER TABLE t SHUFFLE");
-        assertThat(shown(after(changed, "CREATE TABLE IF NOT EXISTS u (n INT)"), "u")).contains("SHUFFLE");
-        assertThat(shown(after(changed, "DROP TABLE u", "CREATE TABLE IF NOT EXISTS u (n INT)"), "u")).isEqualTo("n int");
+        assertThat(shown(after(changed, "CREATE TABLE IF NOT EXISTS u (n INT)"), "u"))
+                .contains("SHUFFLE");
+        assertThat(shown(after(changed, "DROP TABLE u", "CREATE TABLE IF NOT EXISTS u (n INT)"), "u"))
+                .isEqualTo("n int");
     }
 
     @Test
     void theCauseIsShortAndHoldsNoStringOrComment() {
         String sql = "ALTER TABLE t /* secret */ CONNECTION 'secret' 'secret'" + ", FORCE".repeat(999);
 
-        assertThat(shown(after(catalog, sql), "t")).startsWith("unknown").doesNotContain("secret").hasSizeLessThan(300);
+        assertThat(shown(after(catalog, sql), "t"))
+                .startsWith("unknown")
+                .doesNotContain("secret")
+                .hasSizeLessThan(300);
     }
 
     @Test
@@ -102,17 +107,23 @@ class CatalogTest {
     void ddlOnATemporaryTableLeavesTheTableThatItHidesAlone() {
         Catalog hidden = after(catalog, onTemporary("CREATE TEMPORARY TABLE t (a INT, z INT)"));
 
-        assertThat(shown(after(hidden, onTemporary("ALTER TABLE t DROP a")), "t")).isEqualTo(T);
-        var unmarked = new QueryEvent(MARIADB, 2, "shop", "RENAME TABLE t TO u".getBytes(UTF_8), 0, UTF8MB4, UTF8MB4, 0);
-assertThat(shown(after(hidden, List.of(unmarked)), "t")).isEqualTo(T);
+        assertThat(shown(after(hidden, onTemporary("ALTER TABLE t DROP a")), "t"))
+                .isEqualTo(T);
+        var unmarked =
+                new QueryEvent(MARIADB, 2, "shop", "RENAME TABLE t TO u".getBytes(UTF_8), 0, UTF8MB4, UTF8MB4, 0);
+        assertThat(shown(after(hidden, List.of(unmarked)), "t")).isEqualTo(T);
+        assertThat(shown(after(hidden, onTemporary("RENAME TABLE t TO u, other TO v")), "t")).contains("temporary table");
 assertThat(shown(after(hidden, "ALTER TABLE t DROP b"), "t")).isEqualTo("id int key, a int");
-        assertThat(shown(after(hidden, onTemporary("CREATE TABLE copy LIKE t")), "copy")).contains("temporary table");
+        assertThat(shown(after(hidden, onTemporary("CREATE TABLE copy LIKE t")), "copy"))
+                .contains("temporary table");
     }
 
     @Test
     void ddlOnATemporaryTableFromBeforeTheStartMakesTheTableThatItHidesUnknown() {
-        assertThat(shown(after(catalog, onTemporary("ALTER TABLE t DROP a")), "t")).contains("temporary table");
-        assertThat(shown(catalog.before(onTemporary("ALTER TABLE t ADD a INT")), "t")).startsWith("unknown");
+        assertThat(shown(after(catalog, onTemporary("ALTER TABLE t DROP a")), "t"))
+                .contains("temporary table");
+        assertThat(shown(catalog.before(onTemporary("ALTER TABLE t ADD a INT")), "t"))
+                .startsWith("unknown");
     }
 
     @Test
@@ -137,7 +148,8 @@ assertThat(shown(after(hidden, "ALTER TABLE t DROP b"), "t")).isEqualTo("id int 
         var partial = new Catalog(new Settings(MYSQL, false, false, null, Set.of()), Entries.NONE);
         String create = "CREATE TABLE IF NOT EXISTS t (n INT)";
 
-        assertThat(shown(after(partial, "CREATE DATABASE IF NOT EXISTS shop", create), "t")).contains("whether the table existed");
+        assertThat(shown(after(partial, "CREATE DATABASE IF NOT EXISTS shop", create), "t"))
+                .contains("whether the table existed");
         assertThat(shown(after(partial, "CREATE DATABASE shop", create), "t")).isEqualTo("n int");
     }
 
@@ -149,8 +161,10 @@ assertThat(shown(after(hidden, "ALTER TABLE t DROP b"), "t")).isEqualTo("id int 
                 "RENAME TABLE t TO u");
 
         assertThat(linked.cascadeTargets()).containsExactly(new TableName("shop", "u"));
-        assertThat(after(linked, "ALTER TABLE u DROP FOREIGN KEY u_ibfk_1").cascadeTargets()).hasSize(1);
-        assertThat(after(linked, "ALTER TABLE u DROP FOREIGN KEY u_ibfk_2").cascadeTargets()).isEmpty();
+        assertThat(after(linked, "ALTER TABLE u DROP FOREIGN KEY u_ibfk_1").cascadeTargets())
+                .hasSize(1);
+        assertThat(after(linked, "ALTER TABLE u DROP FOREIGN KEY u_ibfk_2").cascadeTargets())
+                .isEmpty();
     }
 
     @ParameterizedTest
@@ -180,7 +194,8 @@ assertThat(shown(after(hidden, "ALTER TABLE t DROP b"), "t")).isEqualTo("id int 
             })
     void aTableIsUnknownBeforeAStatementThatCannotBeUndone(String sql) {
         assertThat(shown(catalog.before(events(sql)), "t")).startsWith("unknown: the later statement \"" + sql);
-        assertThat(shown(after(catalog, sql).before(events(sql)), "t")).startsWith("unknown: the later statement \"" + sql);
+        assertThat(shown(after(catalog, sql).before(events(sql)), "t"))
+                .startsWith("unknown: the later statement \"" + sql);
     }
 
     @Test
@@ -192,7 +207,8 @@ assertThat(shown(after(hidden, "ALTER TABLE t DROP b"), "t")).isEqualTo("id int 
 
         assertThat(shown(replayed, "u")).contains("default character set");
         assertThat(shown(replayed, "v")).isEqualTo("s text gbk");
-        assertThat(shown(after(after(catalog, onTable).before(onTable), onTable), "t")).contains("default character set");
+        assertThat(shown(after(after(catalog, onTable).before(onTable), onTable), "t"))
+                .contains("default character set");
     }
 
     @Test
@@ -206,10 +222,13 @@ assertThat(shown(after(hidden, "ALTER TABLE t DROP b"), "t")).isEqualTo("id int 
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"", "DROP TABLE t", "CREATE TABLE t LIKE other", "CREATE TABLE t (a INT", "CREATE TABLE t (a NT)"})
+    @ValueSource(
+            strings = {"", "DROP TABLE t", "CREATE TABLE t LIKE other", "CREATE TABLE t (a INT", "CREATE TABLE t (a NT)"
+            })
     void aUsersDefinitionThatIsNotCompleteIsRefused(String sql) {
         assertThatThrownBy(() -> catalog.define(new TableName("shop", "t"), sql))
-                .isInstanceOfSatisfying(Problem.class, problem -> assertThat(problem.reason()).isEqualTo(Reason.INVALID_SPEC))
+                .isInstanceOfSatisfying(
+                        Problem.class, problem -> assertThat(problem.reason()).isEqualTo(Reason.INVALID_SPEC))
                 .hasMessageContaining("shop.t in spec.tables.definitions");
     }
 

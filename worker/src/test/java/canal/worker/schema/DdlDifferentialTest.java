@@ -7,11 +7,8 @@ import canal.testbed.MysqlOptions;
 import canal.testbed.MysqlServer;
 import canal.worker.binlog.LogOrder;
 import canal.worker.binlog.QueryEvent;
-import canal.worker.mysql.Endpoint;
 import canal.worker.mysql.MysqlConnection;
 import canal.worker.mysql.ServerVersion;
-import canal.worker.mysql.Tls;
-
 import canal.worker.problem.Problem;
 import java.util.ArrayList;
 import java.util.Base64;
@@ -33,13 +30,15 @@ class DdlDifferentialTest {
     private static final List<String> DATABASES = List.of("ddlone", "ddltwo");
 
     /** The statements that the generator can make and that we do not claim to follow. */
-    private static final Pattern EXCUSED = Pattern.compile("two character sets|two of its clauses change|period of a"
-            + "|adds one if there is none|on a column that it does not add|depends on the connection|failed on the server"
- + "|both converts and redefines|come from a query|involves a temporary|may be in UTF-8|keeps my_row_id first");
+    private static final Pattern EXCUSED = Pattern.compile(
+            "two character sets|two of its clauses change|period of a"
+                    + "|adds one if there is none|on a column that it does not add|depends on the connection|failed on the server"
+                    + "|both converts and redefines|come from a query|involves a temporary|may be in UTF-8|keeps my_row_id first");
 
     static Stream<MysqlOptions> servers() {
         if (!FULL) {
-            return Stream.of(Flavor.MYSQL_5_7, Flavor.MYSQL_8_4, Flavor.MARIADB_10_11).map(MysqlOptions::of);
+            return Stream.of(Flavor.MYSQL_5_7, Flavor.MYSQL_8_4, Flavor.MARIADB_10_11)
+                    .map(MysqlOptions::of);
         }
         return Stream.of(Flavor.values())
                 .map(MysqlOptions::of)
@@ -96,9 +95,10 @@ class DdlDifferentialTest {
     private static List<Moment> run(MysqlServer server, MysqlConnection reader, RandomDdl ddl) {
         var moments = new ArrayList<Moment>();
         MysqlServer.Position start = server.position();
-        try (var admin = MysqlConnection.open(LoggedStatements.endpoint(server, MysqlServer.ADMIN_USER, MysqlServer.ADMIN_PASSWORD))) {
+        try (var admin = MysqlConnection.open(
+                LoggedStatements.endpoint(server, MysqlServer.ADMIN_USER, MysqlServer.ADMIN_PASSWORD))) {
             admin.execute("USE " + DATABASES.getFirst());
-            
+
             if (server.flavor().isMariaDb()) {
                 admin.execute("SET system_versioning_alter_history = KEEP");
             }
@@ -110,7 +110,8 @@ class DdlDifferentialTest {
                 } catch (Problem _) {
                     // Most refusals leave no trace, but some are logged all the same.
                 }
-                LogOrder end = at(server.dataFolder().resolve(start.file()).toFile().length());
+                LogOrder end =
+                        at(server.dataFolder().resolve(start.file()).toFile().length());
                 if (!end.equals(moments.getLast().position())) {
                     moments.add(new Moment(sql, end, Catalog.read(reader, reader.version())));
                 }
@@ -122,7 +123,8 @@ class DdlDifferentialTest {
     /** Goes through the stored form after every statement. After a difference it goes on from the truth. */
     private static List<String> follow(List<Moment> moments, List<LoggedStatements.At> log) {
         var differences = new ArrayList<String>();
-        SchemaHistory history = SchemaHistory.first(moments.getFirst().truth(), moments.getFirst().position());
+        SchemaHistory history = SchemaHistory.first(
+                moments.getFirst().truth(), moments.getFirst().position());
         for (int index = 1; index < moments.size(); index++) {
             Moment before = moments.get(index - 1);
             Moment moment = moments.get(index);
@@ -130,13 +132,24 @@ class DdlDifferentialTest {
                 history.apply(at(statement.offset()), statement.event());
             }
             history = SchemaHistory.restore(
-                    history.persist(moment.position(), Base64.getEncoder()::encodeToString), Base64.getDecoder()::decode);
+                    history.persist(moment.position(), Base64.getEncoder()::encodeToString),
+                    Base64.getDecoder()::decode);
             history.seek(moment.position());
             List<String> tracked = shown(history.current());
             if (!tracked.equals(shown(moment.truth()))) {
-                var statements = between(log, before, moment).stream().map(LoggedStatements.At::event).toList();
-if (!isExcused(moment, statements, tracked)) {
-                    differences.add(difference(moment.sql() + "\n  logged  " + statements.stream().map(event -> event.database() + "> " + Logged.read(event).text()).toList(), shown(before.truth()), shown(moment.truth()), tracked));
+                var statements = between(log, before, moment).stream()
+                        .map(LoggedStatements.At::event)
+                        .toList();
+                if (!isExcused(moment, statements, tracked)) {
+                    differences.add(difference(
+                            moment.sql() + "\n  logged  "
+                                    + statements.stream()
+                                            .map(event -> event.database() + "> "
+                                                    + Logged.read(event).text())
+                                            .toList(),
+                            shown(before.truth()),
+                            shown(moment.truth()),
+                            tracked));
                 }
                 history = SchemaHistory.first(moment.truth(), moment.position());
             }
@@ -146,19 +159,25 @@ if (!isExcused(moment, statements, tracked)) {
 
     private static boolean isExcused(Moment moment, List<QueryEvent> statements, List<String> tracked) {
         ServerVersion server = moment.truth().settings().server();
-List<String> truth = shown(moment.truth());
- // An ALTER that rebuilds and renames makes older servers lose foreign keys, and MariaDB leave the old table behind.
- if ((server.mariaDb() || server.number() < 80000) && moment.sql().matches("(?si).*ALTER.*RENAME (?!COLUMN).*") && withoutForeignKeys(truth).containsAll(withoutForeignKeys(tracked))) {
- return true;
- }
- // Servers garble the labels of an ENUM that they convert. Rows hold only its ordinals.
+        List<String> truth = shown(moment.truth());
+        // An ALTER that rebuilds and renames makes older servers lose foreign keys, and MariaDB leave the old table
+        // behind.
+        if ((server.mariaDb() || server.number() < 80000)
+                && moment.sql().matches("(?si).*ALTER.*RENAME (?!COLUMN).*")
+                && withoutForeignKeys(truth).containsAll(withoutForeignKeys(tracked))) {
+            return true;
+        }
+        // Servers garble the labels of an ENUM that they convert. Rows hold only its ordinals.
         return EXCUSED.matcher(tracked.toString()).find()
- || statements.stream().map(Logged::read).anyMatch(Logged::mayLackTableCharset)
-                || (moment.sql().contains("CONVERT TO") && withoutLabels(tracked).equals(withoutLabels(truth)));
+                || statements.stream().map(Logged::read).anyMatch(Logged::mayLackTableCharset)
+                || (moment.sql().contains("CONVERT TO")
+                        && withoutLabels(tracked).equals(withoutLabels(truth)));
     }
 
     private static List<String> withoutForeignKeys(List<String> tables) {
-        return tables.stream().map(table -> table.substring(0, table.lastIndexOf('['))).toList();
+        return tables.stream()
+                .map(table -> table.substring(0, table.lastIndexOf('[')))
+                .toList();
     }
 
     private static String withoutLabels(List<String> tables) {
@@ -170,7 +189,9 @@ List<String> truth = shown(moment.truth());
         var differences = new ArrayList<String>();
         for (int index = 0; index + 4 < moments.size(); index++) {
             Moment then = moments.get(index);
-            var since = between(log, then, moments.get(index + 4)).stream().map(LoggedStatements.At::event).toList();
+            var since = between(log, then, moments.get(index + 4)).stream()
+                    .map(LoggedStatements.At::event)
+                    .toList();
             for (Moment read : moments.subList(index, index + 5)) {
                 Catalog claimed = read.truth().before(since);
                 for (TableDefinition table : tables(then.truth())) {
@@ -195,14 +216,16 @@ List<String> truth = shown(moment.truth());
 
     private static List<LoggedStatements.At> between(List<LoggedStatements.At> log, Moment from, Moment to) {
         return log.stream()
-                .filter(statement -> statement.offset() >= from.position().offset() && statement.offset() < to.position().offset())
+                .filter(statement -> statement.offset() >= from.position().offset()
+                        && statement.offset() < to.position().offset())
                 .toList();
     }
 
     private static List<String> shown(Catalog catalog) {
         return catalog.entries().stream()
-                .filter(edit -> DATABASES.contains(edit.key().name().schema()) && !(edit.entry() instanceof Entry.Temporary))
-.map(edit -> edit.key().name() + ": " + shown(edit.entry()))
+                .filter(edit ->
+                        DATABASES.contains(edit.key().name().schema()) && !(edit.entry() instanceof Entry.Temporary))
+                .map(edit -> edit.key().name() + ": " + shown(edit.entry()))
                 .sorted()
                 .toList();
     }
@@ -211,10 +234,12 @@ List<String> truth = shown(moment.truth());
         if (!(entry instanceof Entry.Table(TableDefinition table))) {
             return entry.toString();
         }
-        List<String> foreignKeys = table.traits().foreignKeys().stream().map(key -> key.name() + " " + key.cascades()).sorted().toList();
-        
-        return Catalogs.shown(new Lookup.Known(table)) + "; " + table.traits().charset() + " "
-                + foreignKeys;
+        List<String> foreignKeys = table.traits().foreignKeys().stream()
+                .map(key -> key.name() + " " + key.cascades())
+                .sorted()
+                .toList();
+
+        return Catalogs.shown(new Lookup.Known(table)) + "; " + table.traits().charset() + " " + foreignKeys;
     }
 
     private static List<TableDefinition> tables(Catalog catalog) {

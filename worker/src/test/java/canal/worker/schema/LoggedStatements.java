@@ -22,8 +22,12 @@ final class LoggedStatements {
 
     static List<At> since(MysqlServer server, MysqlServer.Position start) {
         var source = new Source(
-                endpoint(server, MysqlServer.CAPTURE_USER, MysqlServer.CAPTURE_PASSWORD), Duration.ofSeconds(30), 1 << 24);
-        Position from = new Locator(source).find(new Start.Offset(start.file(), start.offset()), 0).position();
+                endpoint(server, MysqlServer.CAPTURE_USER, MysqlServer.CAPTURE_PASSWORD),
+                Duration.ofSeconds(30),
+                1 << 24);
+        Position from = new Locator(source)
+                .find(new Start.Offset(start.file(), start.offset()), 0)
+                .position();
         long end = server.position().offset();
         var statements = new ArrayList<At>();
         try (TransactionReader reader = source.scan(from, _ -> false)) {

@@ -1,7 +1,6 @@
 package canal.worker.schema;
 
 import canal.testbed.Flavor;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 

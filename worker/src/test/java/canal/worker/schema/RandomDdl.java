@@ -16,7 +16,15 @@ final class RandomDdl {
     private static final List<String> COLUMNS =
             List.of("id", "a", "b", "c", "Mixed", "1x", "after", "period", "comment", "key", "x`y", "列", "system", "é");
     private static final List<String> MODES = List.of(
-            "", "", "STRICT_ALL_TABLES", "ANSI_QUOTES", "ANSI", "NO_BACKSLASH_ESCAPES", "REAL_AS_FLOAT", "ORACLE", "MAXDB");
+            "",
+            "",
+            "STRICT_ALL_TABLES",
+            "ANSI_QUOTES",
+            "ANSI",
+            "NO_BACKSLASH_ESCAPES",
+            "REAL_AS_FLOAT",
+            "ORACLE",
+            "MAXDB");
 
     private final Random random;
     private final RandomColumns dice;
@@ -32,12 +40,15 @@ final class RandomDdl {
         this.dice = new RandomColumns(random, flavor);
         this.flavor = flavor;
         this.databases = databases;
- this.leftOut = seed % 2 == 0 ? "CREATE TEMPORARY" : "RENAME TABLE";
+        this.leftOut = seed % 2 == 0 ? "CREATE TEMPORARY" : "RENAME TABLE";
     }
 
     String next(List<TableDefinition> existing) {
         tables = existing;
-        return Stream.generate(this::statement).filter(sql -> !flavor.isMariaDb() || !sql.contains(leftOut)).findFirst().orElseThrow();
+        return Stream.generate(this::statement)
+                .filter(sql -> !flavor.isMariaDb() || !sql.contains(leftOut))
+                .findFirst()
+                .orElseThrow();
     }
 
     private String statement() {
@@ -52,7 +63,8 @@ final class RandomDdl {
             return create();
         }
         String statement = roll < 38 ? wholeTables() : alter(dice.pick(tables));
-        return dice.pick("", "", "", "/* a, b */ ", "-- remark\n", mariaDb("SET STATEMENT max_statement_time=9 FOR ")) + statement;
+        return dice.pick("", "", "", "/* a, b */ ", "-- remark\n", mariaDb("SET STATEMENT max_statement_time=9 FOR "))
+                + statement;
     }
 
     private String session() {
@@ -60,11 +72,11 @@ final class RandomDdl {
                 "SET sql_mode = '" + dice.pick(MODES) + "'",
                 "SET sql_mode = '" + dice.pick(MODES) + "'",
                 "USE " + dice.pick(databases),
- "SET binlog_format = " + dice.pick("ROW", "STATEMENT", "MIXED"),
- "SET binlog_alter_two_phase = " + random.nextInt(2),
- "SET character_set_client = " + dice.pick("utf8mb4", "utf8mb4", "utf8mb4", "latin1", "binary"),
- "CREATE TEMPORARY TABLE " + anyTable() + " (a INT, b TEXT, c INT) CHARSET latin1",
-"DROP TEMPORARY TABLE IF EXISTS t, `T`, orders, 2nd",
+                "SET binlog_format = " + dice.pick("ROW", "STATEMENT", "MIXED"),
+                "SET binlog_alter_two_phase = " + random.nextInt(2),
+                "SET character_set_client = " + dice.pick("utf8mb4", "utf8mb4", "utf8mb4", "latin1", "binary"),
+                "CREATE TEMPORARY TABLE " + anyTable() + " (a INT, b TEXT, c INT) CHARSET latin1",
+                "DROP TEMPORARY TABLE IF EXISTS t, `T`, orders, 2nd",
                 "SET character_set_server = " + dice.charset(),
                 "SET sql_generate_invisible_primary_key = " + random.nextInt(2));
     }
@@ -82,10 +94,13 @@ final class RandomDdl {
     }
 
     private String create() {
-        String head = "CREATE " + dice.pick("TABLE ", "TABLE ", "TABLE IF NOT EXISTS ", mariaDb("OR REPLACE ") + "TABLE ");
+        String head =
+                "CREATE " + dice.pick("TABLE ", "TABLE ", "TABLE IF NOT EXISTS ", mariaDb("OR REPLACE ") + "TABLE ");
         if (!tables.isEmpty() && random.nextInt(4) == 0) {
             String source = dice.pick(name(dice.pick(tables)), anyTable());
-            return head + anyTable() + dice.pick(" LIKE " + source, " (LIKE " + source + ")", " AS SELECT * FROM " + source);
+            return head
+                    + anyTable()
+                    + dice.pick(" LIKE " + source, " (LIKE " + source + ")", " AS SELECT * FROM " + source);
         }
         var names = new ArrayList<>(COLUMNS);
         Collections.shuffle(names, random);
@@ -93,17 +108,23 @@ final class RandomDdl {
         var elements = new ArrayList<String>();
         chosen.forEach(column -> elements.add(quoted(column) + " " + dice.definition()));
         switch (random.nextInt(8)) {
-            case 0, 1 -> elements.add("pk INT " + dice.pick("PRIMARY KEY", "KEY", "NOT NULL UNIQUE", "AUTO_INCREMENT KEY"));
+            case 0, 1 ->
+                elements.add("pk INT " + dice.pick("PRIMARY KEY", "KEY", "NOT NULL UNIQUE", "AUTO_INCREMENT KEY"));
             case 2, 3 -> elements.add(key(chosen));
             case 4 -> elements.addAll(List.of("pk INT", "ref INT", "PRIMARY KEY (pk)", foreignKey()));
-            case 5 -> elements.add("pk INT PRIMARY KEY" + mariaDb(
-                    ", since TIMESTAMP(6) AS ROW START, till TIMESTAMP(6) AS ROW END, PERIOD FOR SYSTEM_TIME (since, till)"));
+            case 5 ->
+                elements.add(
+                        "pk INT PRIMARY KEY"
+                                + mariaDb(
+                                        ", since TIMESTAMP(6) AS ROW START, till TIMESTAMP(6) AS ROW END, PERIOD FOR SYSTEM_TIME (since, till)"));
             default -> {}
         }
         boolean period = elements.getLast().contains("SYSTEM_TIME");
         return head + anyTable() + " (" + String.join(", ", elements) + ") "
                 + dice.pick("", "", option(), option() + " " + option(), option() + ", " + option())
-                + (period ? " WITH SYSTEM VERSIONING" : dice.pick("", "", "", "", mariaDb(" WITH SYSTEM VERSIONING"), partitions()));
+                + (period
+                        ? " WITH SYSTEM VERSIONING"
+                        : dice.pick("", "", "", "", mariaDb(" WITH SYSTEM VERSIONING"), partitions()));
     }
 
     private String wholeTables() {
@@ -132,7 +153,8 @@ final class RandomDdl {
         String clauses = Stream.generate(() -> clause(table))
                 .limit(dice.pick(List.of(1, 1, 2, 2, 3, 4)))
                 .collect(joining(dice.pick(", ", ",", " , # remark\n")));
-        return dice.pick("ALTER TABLE ", "alter /* x */ table ", "ALTER " + mariaDb("IGNORE ") + "TABLE ") + name(table) + " " + clauses;
+        return dice.pick("ALTER TABLE ", "alter /* x */ table ", "ALTER " + mariaDb("IGNORE ") + "TABLE ") + name(table)
+                + " " + clauses;
     }
 
     private String clause(TableDefinition table) {
@@ -144,32 +166,54 @@ final class RandomDdl {
         String any = ifExists.isEmpty() ? old : dice.pick(old, fresh);
         String place = dice.pick("", "", " FIRST", " AFTER " + other, " AFTER " + fresh);
         return switch (random.nextInt(20)) {
-            case 0, 1, 2 -> "ADD " + keyword + dice.pick("", mariaDb("IF NOT EXISTS ")) + fresh + " " + dice.definition() + place;
+            case 0, 1, 2 ->
+                "ADD " + keyword + dice.pick("", mariaDb("IF NOT EXISTS ")) + fresh + " " + dice.definition() + place;
             case 3 -> "ADD (" + fresh + " " + dice.definition() + ", " + quoted(dice.pick(COLUMNS)) + " INT)";
             case 4, 5 -> "DROP " + keyword + ifExists + any;
             case 6, 7 -> "MODIFY " + keyword + ifExists + any + " " + dice.definition() + place;
             case 8, 9 -> "CHANGE " + keyword + ifExists + any + " " + fresh + " " + dice.definition() + place;
             case 10 -> "RENAME COLUMN " + ifExists + any + " TO " + fresh;
-            case 11 -> dice.pick(
-                    "CHANGE %s %s INT, CHANGE %2$s %1$s BIGINT%s".formatted(old, other, place),
-                    "RENAME COLUMN %s TO %s, RENAME COLUMN %2$s TO %1$s".formatted(old, other),
-                    "DROP %s, ADD %1$s INT NOT NULL%s".formatted(old, place),
-                    "CHANGE %s %s INT, ADD %1$s INT AFTER %2$s".formatted(old, fresh));
-            case 12 -> dice.pick("DROP PRIMARY KEY", "DROP KEY `PRIMARY`", "DROP CONSTRAINT `PRIMARY`", "MODIFY " + old + " INT KEY");
-            case 13 -> dice.pick("", "DROP PRIMARY KEY, ") + "ADD " + key(table.columns().stream().map(ColumnDefinition::name).toList());
-            case 14 -> "CONVERT TO CHARACTER SET " + dice.pick(dice.charset(), dice.charset(), "DEFAULT", "latin1 COLLATE latin1_bin");
+            case 11 ->
+                dice.pick(
+                        "CHANGE %s %s INT, CHANGE %2$s %1$s BIGINT%s".formatted(old, other, place),
+                        "RENAME COLUMN %s TO %s, RENAME COLUMN %2$s TO %1$s".formatted(old, other),
+                        "DROP %s, ADD %1$s INT NOT NULL%s".formatted(old, place),
+                        "CHANGE %s %s INT, ADD %1$s INT AFTER %2$s".formatted(old, fresh));
+            case 12 ->
+                dice.pick(
+                        "DROP PRIMARY KEY",
+                        "DROP KEY `PRIMARY`",
+                        "DROP CONSTRAINT `PRIMARY`",
+                        "MODIFY " + old + " INT KEY");
+            case 13 ->
+                dice.pick("", "DROP PRIMARY KEY, ") + "ADD "
+                        + key(table.columns().stream()
+                                .map(ColumnDefinition::name)
+                                .toList());
+            case 14 ->
+                "CONVERT TO CHARACTER SET "
+                        + dice.pick(dice.charset(), dice.charset(), "DEFAULT", "latin1 COLLATE latin1_bin");
             case 15 -> option();
             case 16 -> dice.pick("RENAME ", "RENAME TO ", "RENAME AS ") + anyTable();
-            case 17 -> dice.pick("ADD " + foreignKey(), "DROP FOREIGN KEY " + foreignKeyName(table), "ADD ref INT REFERENCES ddlparent.parent (pk) ON DELETE CASCADE");
-            case 18 -> dice.pick("/*!50100 ADD " + fresh + " INT */", "FORCE /*!99999 , DROP " + old + " */", "FORCE /*M!100100 , DROP " + old + " */");
-            default -> dice.pick(
-                    "ALTER " + old + " SET DEFAULT 1",
-                    "ALTER COLUMN " + old + " SET INVISIBLE",
-                    "ALGORITHM = COPY",
-                    "LOCK SHARED",
-                    "ORDER BY " + old + ", " + other,
-                    "ADD INDEX ((" + old + " + 1))",
-                    mariaDb(dice.pick("ADD", "DROP") + " SYSTEM VERSIONING"));
+            case 17 ->
+                dice.pick(
+                        "ADD " + foreignKey(),
+                        "DROP FOREIGN KEY " + foreignKeyName(table),
+                        "ADD ref INT REFERENCES ddlparent.parent (pk) ON DELETE CASCADE");
+            case 18 ->
+                dice.pick(
+                        "/*!50100 ADD " + fresh + " INT */",
+                        "FORCE /*!99999 , DROP " + old + " */",
+                        "FORCE /*M!100100 , DROP " + old + " */");
+            default ->
+                dice.pick(
+                        "ALTER " + old + " SET DEFAULT 1",
+                        "ALTER COLUMN " + old + " SET INVISIBLE",
+                        "ALGORITHM = COPY",
+                        "LOCK SHARED",
+                        "ORDER BY " + old + ", " + other,
+                        "ADD INDEX ((" + old + " + 1))",
+                        mariaDb(dice.pick("ADD", "DROP") + " SYSTEM VERSIONING"));
         };
     }
 
@@ -222,7 +266,9 @@ final class RandomDdl {
     }
 
     private String name(TableDefinition table) {
-        return table.name().schema() + dice.pick(".", " . ") + quoted(table.name().table());
+        return table.name().schema()
+                + dice.pick(".", " . ")
+                + quoted(table.name().table());
     }
 
     private String anyTable() {

@@ -102,7 +102,9 @@ class SchemaHistoryTest {
 
     @Test
     void aPositionBeforeTheHistoryIsRefused() {
-        assertThatThrownBy(() -> history.seek(at(9))).isInstanceOf(Problem.class).hasMessageContaining("begins at offset 10");
+        assertThatThrownBy(() -> history.seek(at(9)))
+                .isInstanceOf(Problem.class)
+                .hasMessageContaining("begins at offset 10");
     }
 
     @Test
@@ -122,7 +124,9 @@ class SchemaHistoryTest {
     @Test
     void theReaderGoesOnWhileAChunkIsBeingStored() {
         history.persist(at(10), content -> {
-            CompletableFuture.runAsync(() -> history.apply(at(20), event(SWAP))).orTimeout(1, TimeUnit.MINUTES).join();
+            CompletableFuture.runAsync(() -> history.apply(at(20), event(SWAP)))
+                    .orTimeout(1, TimeUnit.MINUTES)
+                    .join();
             return put(content);
         });
 
@@ -188,7 +192,8 @@ class SchemaHistoryTest {
         SchemaHistory restored = SchemaHistory.restore(sample, Base64.getDecoder()::decode);
 
         restored.seek(at(10));
-        assertThat(shown(restored.current(), "t")).isEqualTo("id int key, s text latin1, row_start timestamp(6), row_end timestamp(6) key");
+        assertThat(shown(restored.current(), "t"))
+                .isEqualTo("id int key, s text latin1, row_start timestamp(6), row_end timestamp(6) key");
         assertThat(restored.current().cascadeTargets()).containsExactly(T);
         restored.seek(at(50));
         assertThat(shown(restored.current(), "t")).isEqualTo("c int");

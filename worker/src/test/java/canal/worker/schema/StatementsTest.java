@@ -38,6 +38,8 @@ class StatementsTest {
             ALTER TABLE a EXCHANGE PARTITION p WITH TABLE b       | ALTER_TABLE       | shop.a | shop.a shop.b
             ALTER TABLE a ADD FOREIGN KEY (x) REFERENCES b (x)    | MINOR_ALTER_TABLE | shop.a | shop.a
             ALTER TABLE a PARTITION BY KEY (x) PARTITIONS 2       | MINOR_ALTER_TABLE | shop.a | shop.a
+            ALTER TABLE a REMOVE PARTITIONING                     | MINOR_ALTER_TABLE | shop.a | shop.a
+            ALTER TABLE a DROP CHECK c                            | ALTER_TABLE       | shop.a | shop.a
             CREATE DATABASE IF NOT EXISTS `o`                     | DATABASE          | o.     | o.
             DROP SCHEMA o                                         | DATABASE          | o.     | o.
             ALTER DATABASE CHARSET latin1                         | OTHER             | shop.  | shop.
@@ -112,11 +114,15 @@ class StatementsTest {
         for (int round = 0; round < 20_000; round++) {
             var sql = new StringBuilder(ddl.next(known));
             int cut = random.nextInt(sql.length());
-            sql.replace(cut, cut + random.nextInt(random.nextBoolean() ? 9 : 999), random.nextBoolean() ? "" : "()'`,./*\\".substring(random.nextInt(9)));
+            sql.replace(
+                    cut,
+                    cut + random.nextInt(random.nextBoolean() ? 9 : 999),
+                    random.nextBoolean() ? "" : "()'`,./*\\".substring(random.nextInt(9)));
             var damaged = event(MARIADB, sql.toString());
 
             assertThat(Statements.describe(damaged).kind()).isNotNull();
-            assertThat(Catalogs.shown(Catalogs.after(catalog, List.of(damaged)), "t")).isNotEmpty();
+            assertThat(Catalogs.shown(Catalogs.after(catalog, List.of(damaged)), "t"))
+                    .isNotEmpty();
             assertThat(Catalogs.shown(catalog.before(List.of(damaged)), "t")).isNotEmpty();
         }
     }

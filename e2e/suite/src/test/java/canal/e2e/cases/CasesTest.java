@@ -56,12 +56,17 @@ class CasesTest {
         behind = new Consumer(Worker.start(manifest(), SMALL_HEAP + " -Duser.timezone=America/St_Johns"));
         behind.stop();
         live = new Consumer(Worker.start(manifest(), SMALL_HEAP + " -Duser.timezone=Asia/Shanghai"));
-        var scripts = CompletableFuture.runAsync(() -> setup.scripts().forEach(script -> server.runScript(script.text())));
+        var scripts =
+                CompletableFuture.runAsync(() -> setup.scripts().forEach(script -> server.runScript(script.text())));
         live.takeUntil(1000, scripts::isDone);
         scripts.join();
         expected.clear();
         for (Script script : setup.scripts()) {
-            expected.put(script, script.databases().stream().flatMap(database -> Snapshot.of(server, database).stream()).toList());
+            expected.put(
+                    script,
+                    script.databases().stream()
+                            .flatMap(database -> Snapshot.of(server, database).stream())
+                            .toList());
         }
     }
 
@@ -103,7 +108,11 @@ class CasesTest {
                 consumer.resume();
                 consumer.takeUntil(100, () -> !changes.getLast().table().equals("wide"));
             } else if (Setup.WHOLE_MATRIX || script.number() % 3 == 1) {
-                consumer.takeUntil(1, () -> changes.reversed().stream().limit(100).anyMatch(change -> databases.contains(change.database())));
+                consumer.takeUntil(
+                        1,
+                        () -> changes.reversed().stream()
+                                .limit(100)
+                                .anyMatch(change -> databases.contains(change.database())));
                 consumer.stop();
                 consumer.resume();
             }
@@ -124,18 +133,25 @@ class CasesTest {
             String newest = server.position().file();
             await().atMost(Duration.ofMinutes(1)).untilAsserted(() -> {
                 consumer.take(1000);
-                assertThat(StoredState.cursors(consumer.worker())).extracting(StoredState.Cursor::file).containsOnly(newest);
+                assertThat(StoredState.cursors(consumer.worker()))
+                        .extracting(StoredState.Cursor::file)
+                        .containsOnly(newest);
             });
-            consumer.worker().awaitReport("show no lag", report -> report.sources().getFirst().lagSeconds() <= 1);
+            consumer.worker()
+                    .awaitReport(
+                            "show no lag", report -> report.sources().getFirst().lagSeconds() <= 1);
             consumer.crash();
             server.execute("PURGE BINARY LOGS TO '" + newest + "'", "INSERT INTO case_quiet.watched VALUES (2)");
             consumer.resume();
             consumer.catchUp(server);
 
             assertThat(consumer.changes()).extracting(Change::table).containsOnly("orders", "watched");
-            assertThat(consumer.changes()).filteredOn(change -> change.table().equals("watched")).hasSize(2);
+            assertThat(consumer.changes())
+                    .filteredOn(change -> change.table().equals("watched"))
+                    .hasSize(2);
             Rules.check(Script.numbered(3), consumer.changes(), setup.wholeRows());
-            Snapshot.of(server, "case_ghost").forEach(table -> Replay.check(table, consumer.changes(), setup.wholeRows()));
+            Snapshot.of(server, "case_ghost")
+                    .forEach(table -> Replay.check(table, consumer.changes(), setup.wholeRows()));
         }
     }
 
@@ -150,9 +166,11 @@ class CasesTest {
                     Rules.check(script, consumer.changes(), setup.wholeRows());
                 }));
         // The column's name shows that the stored history was among what is searched.
-        DynamicTest secrets = dynamicTest("no password is delivered, logged or stored", () -> assertThat(exposed)
-                .contains("\0\0\0\11long_char")
-                .doesNotContain("example-only", "IDENTIFIED", "$A$005$", MysqlServer.CAPTURE_PASSWORD));
+        DynamicTest secrets = dynamicTest(
+                "no password is delivered, logged or stored",
+                () -> assertThat(exposed)
+                        .contains("\0\0\0\11long_char")
+                        .doesNotContain("example-only", "IDENTIFIED", "$A$005$", MysqlServer.CAPTURE_PASSWORD));
         return Stream.concat(scripts, Stream.of(secrets)).onClose(consumer.changes()::clear);
     }
 

@@ -62,7 +62,9 @@ final class Consumer implements AutoCloseable {
         Instant deadline = Instant.now().plus(PATIENCE);
         while (!done.getAsBoolean()) {
             if (!take(size)) {
-                assertThat(worker.report().map(WorkerReport::problem)).as(worker::log).isEmpty();
+                assertThat(worker.report().map(WorkerReport::problem))
+                        .as(worker::log)
+                        .isEmpty();
                 assertThat(Instant.now()).as(worker::log).isBefore(deadline);
             }
         }
@@ -125,12 +127,26 @@ final class Consumer implements AutoCloseable {
             return;
         }
         RowData first = entry.change().getRowDatas(0);
-        List<Column> columns = Stream.concat(first.getBeforeColumnsList().stream(), first.getAfterColumnsList().stream()).toList();
-        List<String> key = columns.stream().filter(Column::getIsKey).map(Column::getName).distinct().toList();
+        List<Column> columns = Stream.concat(
+                        first.getBeforeColumnsList().stream(), first.getAfterColumnsList().stream())
+                .toList();
+        List<String> key = columns.stream()
+                .filter(Column::getIsKey)
+                .map(Column::getName)
+                .distinct()
+                .toList();
         Map<String, String> types = new HashMap<>();
         columns.forEach(column -> types.put(column.getName(), column.getMysqlType()));
         for (Received.Row row : entry.rows()) {
-            changes.add(new Change(header.getSchemaName(), header.getTableName(), row.type(), transactions, row.before(), row.after(), key, types));
+            changes.add(new Change(
+                    header.getSchemaName(),
+                    header.getTableName(),
+                    row.type(),
+                    transactions,
+                    row.before(),
+                    row.after(),
+                    key,
+                    types));
         }
     }
 }

@@ -22,7 +22,8 @@ final class Replay {
     static void check(Snapshot expected, List<Change> changes, boolean wholeRows) {
         var replay = new Replay(expected);
         changes.stream()
-                .filter(change -> change.database().equals(expected.database()) && change.table().equals(expected.table()))
+                .filter(change -> change.database().equals(expected.database())
+                        && change.table().equals(expected.table()))
                 .forEach(replay::apply);
         for (Map<String, String> row : expected.rows()) {
             Map<String, String> replayed = replay.remove(row);
@@ -34,7 +35,9 @@ final class Replay {
                 assertThat(replayed).as(expected.table()).isEqualTo(wanted);
             }
         }
-        assertThat(replay.copy.keySet().stream().limit(9)).as("rows that %s should not have", expected.table()).isEmpty();
+        assertThat(replay.copy.keySet().stream().limit(9))
+                .as("rows that %s should not have", expected.table())
+                .isEmpty();
     }
 
     private void apply(Change change) {

@@ -37,15 +37,18 @@ class RestartAfterEveryTransactionTest {
 
     @ParameterizedTest
     @MethodSource("scripts")
-    void nothingIsLostOrRepeatedAndTheStoredGtidsAreTheServers(Flavor flavor, List<Integer> numbers) throws SQLException {
+    void nothingIsLostOrRepeatedAndTheStoredGtidsAreTheServers(Flavor flavor, List<Integer> numbers)
+            throws SQLException {
         try (MysqlServer server = MysqlServer.start(flavor);
-                var consumer = new Consumer(Worker.start(Manifest.of("cases", server).withTcp(Ports.free())))) {
+                var consumer =
+                        new Consumer(Worker.start(Manifest.of("cases", server).withTcp(Ports.free())))) {
             for (int number : numbers) {
                 Script script = Script.numbered(number);
                 runWithRestarts(script, server, consumer);
 
                 Rules.check(script, consumer.changes(), true);
-                Snapshot.of(server, script.databases().getFirst()).forEach(table -> Replay.check(table, consumer.changes(), true));
+                Snapshot.of(server, script.databases().getFirst())
+                        .forEach(table -> Replay.check(table, consumer.changes(), true));
             }
             try (Worker fresh = Worker.streaming(Manifest.of("fresh", server))) {
                 assertThat(fresh.awaitStreaming().problem()).isNull();
@@ -73,7 +76,8 @@ class RestartAfterEveryTransactionTest {
     }
 
     private static void assertStoredGtidsAreTheServers(MysqlServer server, Worker worker) {
-        String executed = server.value(server.flavor().isMariaDb() ? "SELECT @@gtid_binlog_pos" : "SELECT @@GLOBAL.gtid_executed");
+        String executed = server.value(
+                server.flavor().isMariaDb() ? "SELECT @@gtid_binlog_pos" : "SELECT @@GLOBAL.gtid_executed");
         assertThat(StoredState.cursors(worker).getLast().gtidSet().split(","))
                 .containsExactlyInAnyOrder(executed.split(",\\s*"));
     }

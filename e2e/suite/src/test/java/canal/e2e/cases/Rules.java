@@ -14,7 +14,11 @@ import java.util.stream.Stream;
 record Rules(List<Change> changes, boolean wholeRows) {
     static void check(Script script, List<Change> delivered, boolean wholeRows) {
         List<String> databases = script.databases();
-        var rules = new Rules(delivered.stream().filter(change -> databases.contains(change.database())).toList(), wholeRows);
+        var rules = new Rules(
+                delivered.stream()
+                        .filter(change -> databases.contains(change.database()))
+                        .toList(),
+                wholeRows);
         switch (script.number()) {
             case 1 -> rules.columnsChange();
             case 2 -> rules.uncommonDdl();
@@ -31,7 +35,8 @@ record Rules(List<Change> changes, boolean wholeRows) {
             case 13 -> rules.expectRuns("9 INSERT attachment, 1 UPDATE attachment, 1 INSERT attachment");
             case 14 -> rules.noKey();
             case 15 -> rules.mariaDbDialect();
-            case 16 -> assertThat(rules.values("step", INSERT, "id")).containsExactly("1", "2", "3", "4", "5", "6", "7");
+            case 16 ->
+                assertThat(rules.values("step", INSERT, "id")).containsExactly("1", "2", "3", "4", "5", "6", "7");
             case 17 -> rules.expectRuns("1 INSERT watched, 1 INSERT noise, 2 UPDATE noise");
             case 18, 21 -> rules.valuesNameTheirColumns(5);
             case 19 -> assertThat(rules.texts().map(Text::value)).hasSize(6).containsOnly("é");
@@ -67,7 +72,9 @@ record Rules(List<Change> changes, boolean wholeRows) {
     }
 
     private void ghostTable() {
-        assertThat(Stream.of(INSERT, UPDATE, DELETE).map(type -> of("orders", type).size())).containsExactly(5, 4, 1);
+        assertThat(Stream.of(INSERT, UPDATE, DELETE)
+                        .map(type -> of("orders", type).size()))
+                .containsExactly(5, 4, 1);
         assertThat(of("orders", INSERT).getLast().columns()).containsExactly("id", "channel", "buyer", "total");
         if (wholeRows) {
             assertThat(values("orders", UPDATE, "channel")).containsExactly("web", "web", "web", "shop");
@@ -75,8 +82,12 @@ record Rules(List<Change> changes, boolean wholeRows) {
     }
 
     private void bigTransaction() {
-        expectRuns("10 INSERT digit, 1 INSERT marker, 100000 INSERT wide, 100000 UPDATE wide, 10000 DELETE wide, 1 INSERT marker");
-        assertThat(changes.stream().map(change -> change.table() + " " + change.transaction()).distinct()).hasSize(4);
+        expectRuns(
+                "10 INSERT digit, 1 INSERT marker, 100000 INSERT wide, 100000 UPDATE wide, 10000 DELETE wide, 1 INSERT marker");
+        assertThat(changes.stream()
+                        .map(change -> change.table() + " " + change.transaction())
+                        .distinct())
+                .hasSize(4);
         assertThat(changes.stream().map(Change::transaction).distinct()).hasSize(4);
     }
 
@@ -91,12 +102,17 @@ record Rules(List<Change> changes, boolean wholeRows) {
                         "{'n':3,'pad':'p','list':[1,30]}",
                         "{'n':3,'pad':'p','list':[1,30]}");
         assertThat(documents("two", "q"))
-                .isEqualTo(Stream.of("value", "value", "other", "z", "z").map(k -> "{'k':'" + k + "','pad':'q'}").toList());
+                .isEqualTo(Stream.of("value", "value", "other", "z", "z")
+                        .map(k -> "{'k':'" + k + "','pad':'q'}")
+                        .toList());
     }
 
     private List<String> documents(String column, String pad) {
         return values("profile", UPDATE, column).stream()
-                .map(text -> Snapshot.json(text).toString().replace(pad.repeat(300), pad).replace('"', '\''))
+                .map(text -> Snapshot.json(text)
+                        .toString()
+                        .replace(pad.repeat(300), pad)
+                        .replace('"', '\''))
                 .toList();
     }
 
@@ -128,7 +144,8 @@ record Rules(List<Change> changes, boolean wholeRows) {
     }
 
     private void noKey() {
-        expectRuns("3 INSERT bag, 1 UPDATE bag, 1 DELETE bag, 3 INSERT auto_keyed, 1 DELETE auto_keyed, 1 UPDATE auto_keyed");
+        expectRuns(
+                "3 INSERT bag, 1 UPDATE bag, 1 DELETE bag, 3 INSERT auto_keyed, 1 DELETE auto_keyed, 1 UPDATE auto_keyed");
         Change keyed = of("auto_keyed", INSERT).getFirst();
         assertThat(keyed.columns()).containsExactly("my_row_id", "name", "n");
         assertThat(keyed.key()).containsExactly("my_row_id");
@@ -143,13 +160,16 @@ record Rules(List<Change> changes, boolean wholeRows) {
     private void mariaDbUnseenColumns() {
         valuesNameTheirColumns(4);
         assertThat(of("hashed", INSERT).getFirst().columns()).containsExactly("id", "a", "b", "n");
-        assertThat(of("versioned", INSERT).getFirst().columns()).containsExactly("id", "a", "b", "row_start", "row_end");
+        assertThat(of("versioned", INSERT).getFirst().columns())
+                .containsExactly("id", "a", "b", "row_start", "row_end");
         assertThat(values("counter", INSERT, "next_not_cached_value")).containsExactly("1001");
     }
 
     private void valuesNameTheirColumns(int inserts) {
         assertThat(changes).filteredOn(change -> change.type() == INSERT).hasSize(inserts);
-        assertThat(texts()).isNotEmpty().allSatisfy(text -> assertThat(text.value()).isEqualTo(text.column()));
+        assertThat(texts())
+                .isNotEmpty()
+                .allSatisfy(text -> assertThat(text.value()).isEqualTo(text.column()));
     }
 
     private record Text(String column, String value) {}
@@ -167,7 +187,9 @@ record Rules(List<Change> changes, boolean wholeRows) {
         int start = 0;
         for (int end = 1; end <= changes.size(); end++) {
             Change first = changes.get(start);
-            if (end == changes.size() || changes.get(end).type() != first.type() || !changes.get(end).table().equals(first.table())) {
+            if (end == changes.size()
+                    || changes.get(end).type() != first.type()
+                    || !changes.get(end).table().equals(first.table())) {
                 runs.add((end - start) + " " + first.type() + " " + first.table());
                 start = end;
             }
@@ -176,7 +198,9 @@ record Rules(List<Change> changes, boolean wholeRows) {
     }
 
     private List<Change> of(String table, EventType type) {
-        return changes.stream().filter(change -> change.table().equals(table) && change.type() == type).toList();
+        return changes.stream()
+                .filter(change -> change.table().equals(table) && change.type() == type)
+                .toList();
     }
 
     private List<String> values(String table, EventType type, String column) {

@@ -13,7 +13,8 @@ import java.util.stream.Stream;
 /** SQL that breaks change capture in production. Its header says where it runs, and what the right result is. */
 record Script(String name, String text) {
     static List<Script> all() {
-        try (Stream<Path> files = Files.list(Path.of(Script.class.getResource("/cases").toURI()))) {
+        try (Stream<Path> files =
+                Files.list(Path.of(Script.class.getResource("/cases").toURI()))) {
             return files.sorted().map(Script::read).toList();
         } catch (IOException | URISyntaxException e) {
             throw new IllegalStateException(e);
@@ -21,7 +22,10 @@ record Script(String name, String text) {
     }
 
     static Script numbered(int number) {
-        return all().stream().filter(script -> script.number() == number).findFirst().orElseThrow();
+        return all().stream()
+                .filter(script -> script.number() == number)
+                .findFirst()
+                .orElseThrow();
     }
 
     private static Script read(Path file) {
@@ -42,7 +46,8 @@ record Script(String name, String text) {
 
     boolean runsOn(MysqlOptions server) {
         boolean wrongGtidMode = header("settings").contains(server.gtids() ? "gtid_mode=OFF" : "gtid_mode=ON");
-        return header("servers").contains(server.flavor().label()) && (server.flavor().isMariaDb() || !wrongGtidMode);
+        return header("servers").contains(server.flavor().label())
+                && (server.flavor().isMariaDb() || !wrongGtidMode);
     }
 
     List<String> statements() {
@@ -52,7 +57,11 @@ record Script(String name, String text) {
 
     private String header(String field) {
         String start = "-- " + field + ": ";
-        return text.lines().filter(line -> line.startsWith(start)).findFirst().orElseThrow().substring(start.length());
+        return text.lines()
+                .filter(line -> line.startsWith(start))
+                .findFirst()
+                .orElseThrow()
+                .substring(start.length());
     }
 
     @Override

@@ -32,7 +32,9 @@ record Setup(Flavor flavor, boolean gtids, String rowMetadata, String rowImage, 
     static List<Setup> chosen() {
         String wanted = System.getProperty("canal.setup");
         if (wanted != null) {
-            return ALL.stream().filter(setup -> setup.toString().contains(wanted)).toList();
+            return ALL.stream()
+                    .filter(setup -> setup.toString().contains(wanted))
+                    .toList();
         }
         return WHOLE_MATRIX ? ALL : ALL.subList(0, SHARE);
     }

@@ -22,13 +22,14 @@ import java.util.Map;
  *
  * @param types each column's type without its arguments
  */
-record Snapshot(String database, String table, Map<String, String> types, List<String> key, List<Map<String, String>> rows) {
-    private static final ObjectMapper JSON = new ObjectMapper().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
+record Snapshot(
+        String database, String table, Map<String, String> types, List<String> key, List<Map<String, String>> rows) {
+    private static final ObjectMapper JSON =
+            new ObjectMapper().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
     private static final int LONGEST_SHOWN = 400;
 
     static List<Snapshot> of(MysqlServer server, String database) {
-        String tables = "SELECT TABLE_NAME FROM information_schema.TABLES WHERE TABLE_SCHEMA = '%s' AND TABLE_TYPE <> 'VIEW'";
-        return server.rows(tables.formatted(database)).stream()
+        return server.rows("SHOW FULL TABLES IN " + database + " WHERE Table_type <> 'VIEW'").stream()
                 .map(table -> of(server, database, table.getFirst()))
                 .toList();
     }
@@ -38,7 +39,9 @@ record Snapshot(String database, String table, Map<String, String> types, List<S
         var types = new LinkedHashMap<String, String>();
         server.rows("SELECT COLUMN_NAME, DATA_TYPE FROM information_schema.COLUMNS" + where)
                 .forEach(column -> types.put(column.get(0), column.get(1)));
-        List<String> key = server.rows("SELECT COLUMN_NAME FROM information_schema.STATISTICS" + where + " AND INDEX_NAME = 'PRIMARY'").stream()
+        List<String> key = server
+                .rows("SELECT COLUMN_NAME FROM information_schema.STATISTICS" + where + " AND INDEX_NAME = 'PRIMARY'")
+                .stream()
                 .map(List::getFirst)
                 .toList();
         String columns = types.entrySet().stream()
@@ -69,7 +72,11 @@ record Snapshot(String database, String table, Map<String, String> types, List<S
             if (delivered.containsKey(column)) {
                 String value = delivered.get(column);
                 boolean bytes = value != null && holdsBytes(type);
-                row.put(column, meaning(bytes ? HexFormat.of().withUpperCase().formatHex(value.getBytes(ISO_8859_1)) : value, type));
+                row.put(
+                        column,
+                        meaning(
+                                bytes ? HexFormat.of().withUpperCase().formatHex(value.getBytes(ISO_8859_1)) : value,
+                                type));
             }
         });
         return row;
@@ -80,7 +87,8 @@ record Snapshot(String database, String table, Map<String, String> types, List<S
             return "HEX(" + column + ")";
         }
         boolean numbered = List.of("enum", "set", "bit").contains(type);
-        return "CAST(%s AS CHAR CHARACTER SET utf8mb4)".formatted(numbered ? "CAST(" + column + " AS UNSIGNED)" : column);
+        return "CAST(%s AS CHAR CHARACTER SET utf8mb4)"
+                .formatted(numbered ? "CAST(" + column + " AS UNSIGNED)" : column);
     }
 
     private static boolean holdsBytes(String type) {
@@ -91,14 +99,15 @@ record Snapshot(String database, String table, Map<String, String> types, List<S
         if (text == null) {
             return null;
         }
-        String meaning =
-                switch (type) {
-                    case "float" -> Float.valueOf(text).toString();
-                    case "double" -> Double.valueOf(text).toString();
-                    case "json" -> meaning(json(text));
-                    default -> text;
-                };
-        return meaning.length() <= LONGEST_SHOWN ? meaning : meaning.length() + " characters of hash " + meaning.hashCode();
+        String meaning = switch (type) {
+            case "float" -> Float.valueOf(text).toString();
+            case "double" -> Double.valueOf(text).toString();
+            case "json" -> meaning(json(text));
+            default -> text;
+        };
+        return meaning.length() <= LONGEST_SHOWN
+                ? meaning
+                : meaning.length() + " characters of hash " + meaning.hashCode();
     }
 
     private static String meaning(JsonNode node) {

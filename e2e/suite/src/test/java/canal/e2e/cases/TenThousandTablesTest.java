@@ -28,19 +28,26 @@ class TenThousandTablesTest {
     void theyFitInASmallHeapAndOneAlterWritesLittle() throws IOException {
         try (MysqlServer server = MysqlServer.start(Flavor.MARIADB_10_11)) {
             server.execute("CREATE DATABASE many");
-            server.execute(IntStream.range(0, TABLES).mapToObj(TenThousandTablesTest::create).toArray(String[]::new));
-            try (var consumer = new Consumer(Worker.start(Manifest.of("many", server).withTcp(Ports.free()), "-Xmx64m"))) {
+            server.execute(IntStream.range(0, TABLES)
+                    .mapToObj(TenThousandTablesTest::create)
+                    .toArray(String[]::new));
+            try (var consumer =
+                    new Consumer(Worker.start(Manifest.of("many", server).withTcp(Ports.free()), "-Xmx64m"))) {
                 consumer.stop();
                 long whole = bytesWrittenSince(Instant.EPOCH, consumer.worker());
                 Instant beforeAlter = Instant.now();
-                server.execute("ALTER TABLE many.t9999 ADD late INT FIRST", "INSERT INTO many.t9999 (late, id) VALUES (7, 1)");
+                server.execute(
+                        "ALTER TABLE many.t9999 ADD late INT FIRST", "INSERT INTO many.t9999 (late, id) VALUES (7, 1)");
                 consumer.resume();
                 consumer.catchUp(server);
                 consumer.stop();
                 long added = bytesWrittenSince(beforeAlter, consumer.worker());
 
                 System.out.printf("%d tables take %d bytes of state, and one ALTER %d more%n", TABLES, whole, added);
-                assertThat(consumer.changes()).singleElement().extracting(change -> change.get("late")).isEqualTo("7");
+                assertThat(consumer.changes())
+                        .singleElement()
+                        .extracting(change -> change.get("late"))
+                        .isEqualTo("7");
                 assertThat(added).isPositive().isLessThan(whole / 100);
             }
         }

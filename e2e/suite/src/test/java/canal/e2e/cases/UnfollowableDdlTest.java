@@ -51,20 +51,40 @@ class UnfollowableDdlTest {
     }
 
     @Test
+    void soItIsForRowsInTheTransactionThatCreatedTheirTable() {
+        // In this mode the server logs the table without its character set.
+        server.execute("SET sql_mode = ANSI", "CREATE TABLE unclear.copy CHARSET latin1 SELECT _latin1 x'e9' AS s");
+
+        try (Worker worker = Worker.start(manifest.including("unclear\\.copy"))) {
+            assertThat(awaitRows(worker, 1)).containsExactly("{s:é}");
+        }
+    }
+
+    @Test
     void otherwiseTheStreamStopsAtTheTablesFirstRowUntilItsDefinitionIsGiven() {
-        server.execute("USE unclear", "ALTER TABLE odd MODIFY a CHAR(3) AFTER b", "INSERT INTO odd VALUES (2, 'b', 'a')");
+        server.execute(
+                "USE unclear", "ALTER TABLE odd MODIFY a CHAR(3) AFTER b", "INSERT INTO odd VALUES (2, 'b', 'a')");
 
         try (Worker worker = Worker.start(manifest)) {
             Notice problem = worker.awaitProblem();
             assertThat(problem.reason()).isEqualTo("SchemaUnknown");
             assertThat(problem.message())
-                    .contains("unclear.odd", "ALTER TABLE odd CONVERT TO CHARACTER SET DEFAULT", "spec.tables.definitions")
+                    .contains(
+                            "unclear.odd",
+                            "ALTER TABLE odd CONVERT TO CHARACTER SET DEFAULT",
+                            "spec.tables.definitions")
                     .doesNotContain("secret");
             assertThat(awaitRows(worker, 1)).containsExactly("{id:1}");
 
-            String at = Pattern.compile("at: \"(.+?)\"").matcher(problem.message()).results().findFirst().orElseThrow().group(1);
+            String at = Pattern.compile("at: \"(.+?)\"")
+                    .matcher(problem.message())
+                    .results()
+                    .findFirst()
+                    .orElseThrow()
+                    .group(1);
             String table = "CREATE TABLE odd (id INT PRIMARY KEY, a CHAR(3), b CHAR(3))";
-            worker.restart(manifest.with("tables/definitions", List.of(Map.of("table", "unclear.odd", "at", at, "createTable", table))));
+            worker.restart(manifest.with(
+                    "tables/definitions", List.of(Map.of("table", "unclear.odd", "at", at, "createTable", table))));
 
             assertThat(awaitRows(worker, 4)).containsExactly("{id:1}", "{id:1,a:a,b:b}", "{id:2}", "{id:2,b:b,a:a}");
         }
@@ -96,7 +116,8 @@ class UnfollowableDdlTest {
     }
 
     private static List<String> awaitRows(Worker worker, int count) {
-        return rows(worker.awaitOutput("print " + count + " rows", lines -> rows(lines).size() >= count));
+        return rows(worker.awaitOutput(
+                "print " + count + " rows", lines -> rows(lines).size() >= count));
     }
 
     private static List<String> rows(List<String> lines) {

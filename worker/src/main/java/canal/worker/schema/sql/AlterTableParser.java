@@ -43,15 +43,15 @@ final class AlterTableParser {
     }
 
     private void clause() {
-        if (in.at("PARTITION", "BY")) {
-            last(Harmless.PARTITION_BY);
+        if (in.at("PARTITION", "BY") || in.at("REMOVE", "PARTITIONING")) {
+            last(Harmless.PARTITIONING);
         } else if (in.take("EXCHANGE", "PARTITION")) {
             in.name();
             in.expect("WITH", "TABLE");
             last(new OtherTable(in.table(), Role.EXCHANGED));
         } else if (in.take("CONVERT")) {
             convert();
-        } else if (in.at("ORDER", "BY") || in.at("REMOVE", "PARTITIONING") || atPartitionCommand()) {
+        } else if (in.at("ORDER", "BY") || atPartitionCommand()) {
             last(Harmless.OTHER);
         } else if (in.take("ADD")) {
             add();
@@ -126,7 +126,7 @@ final class AlterTableParser {
         if (in.take("SYSTEM", "VERSIONING")) {
             return new SystemVersioning(false);
         }
-        if (in.at("PERIOD", "FOR") || in.at("PERIOD", "IF")) {
+        if (in.at("CHECK") || in.at("PERIOD", "FOR") || in.at("PERIOD", "IF")) {
             in.skipItem(0);
             return Harmless.OTHER;
         }
@@ -134,7 +134,7 @@ final class AlterTableParser {
             in.take("IF", "EXISTS");
             return new DropIndex(ColumnParser.name(in));
         }
-        if (in.take("FOREIGN", "KEY") || in.takeAny("CONSTRAINT", "CHECK")) {
+        if (in.take("FOREIGN", "KEY") || in.take("CONSTRAINT")) {
             in.take("IF", "EXISTS");
             return new DropConstraint(ColumnParser.name(in));
         }

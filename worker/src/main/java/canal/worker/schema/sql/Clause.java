@@ -28,7 +28,7 @@ public sealed interface Clause {
     /** @param name null if the server makes one up */
     record AddForeignKey(@Nullable String name, boolean cascades) implements Clause {}
 
-    /** DROP CONSTRAINT, DROP CHECK and DROP FOREIGN KEY. */
+    /** DROP CONSTRAINT and DROP FOREIGN KEY. */
     record DropConstraint(String name) implements Clause {}
 
     /** @param charset null for DEFAULT, which means the database's, or for a database the server's */
@@ -52,7 +52,7 @@ public sealed interface Clause {
     enum Harmless implements Clause {
         TABLE_OPTION,
         CHECK,
-        PARTITION_BY,
+        PARTITIONING,
         OTHER
     }
 
