@@ -108,8 +108,8 @@ final class Leadership {
     private Inheritance startAfresh() {
         Locator.Found found = new Locator(destination.source()).find(destination.start(), 0);
         Position start = found.position();
-        var history =
-                SchemaHistory.first(new SchemaWitness(destination.source(), start).catalogAt(start.order()), start.order());
+        var history = SchemaHistory.first(
+                new SchemaWitness(destination.source(), start).catalogAt(start.order()), start.order());
         return new Inheritance(
                 new Capture.Input(destination.source(), history, found.leftOut()),
                 new Progress(UUID.randomUUID().toString(), Cursor.at(start), List.of()));

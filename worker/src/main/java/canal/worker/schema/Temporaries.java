@@ -12,10 +12,10 @@ record Temporaries(Draft draft, QueryEvent event) {
     /** Follows a statement that is about temporary tables alone, and tells whether it was one. */
     boolean follow(Sql sql) {
         switch (sql) {
-            case Sql.CreateTable create when create.form() == Sql.Form.TEMPORARY ->
-                draft.put(key(create.table()), new Entry.Temporary());
-            case Sql.DropTables drop when drop.form() == Sql.Form.TEMPORARY ->
-                drop.targets().forEach(table -> draft.remove(key(table)));
+            case Sql.CreateTable create
+            when create.form() == Sql.Form.TEMPORARY -> draft.put(key(create.table()), new Entry.Temporary());
+            case Sql.DropTables drop
+            when drop.form() == Sql.Form.TEMPORARY -> drop.targets().forEach(table -> draft.remove(key(table)));
             // A crash leaves entries behind, and connections are numbered anew after it, so the event must agree.
             case Sql.AlterTable alter when event.threadSpecific() && exists(alter.table()) -> alter(alter);
             // MariaDB does not mark this statement as one that depends on its connection.

@@ -53,7 +53,8 @@ public final class SchemaWitness {
             Step.Receiver collector = step -> {
                 if (step instanceof Step.Query query && Catalog.mayChangeSchema(query.event())) {
                     LogOrder start = reader.position().order();
-                    var at = new LogOrder(start.timeline(), start.file(), query.stamp().offset());
+                    var at = new LogOrder(
+                            start.timeline(), start.file(), query.stamp().offset());
                     statements.add(new Logged(at, query.event()));
                 }
             };

@@ -112,8 +112,9 @@ class CatalogTest {
         var unmarked =
                 new QueryEvent(MARIADB, 2, "shop", "RENAME TABLE t TO u".getBytes(UTF_8), 0, UTF8MB4, UTF8MB4, 0);
         assertThat(shown(after(hidden, List.of(unmarked)), "t")).isEqualTo(T);
-        assertThat(shown(after(hidden, onTemporary("RENAME TABLE t TO u, other TO v")), "t")).contains("temporary table");
-assertThat(shown(after(hidden, "ALTER TABLE t DROP b"), "t")).isEqualTo("id int key, a int");
+        assertThat(shown(after(hidden, onTemporary("RENAME TABLE t TO u, other TO v")), "t"))
+                .contains("temporary table");
+        assertThat(shown(after(hidden, "ALTER TABLE t DROP b"), "t")).isEqualTo("id int key, a int");
         assertThat(shown(after(hidden, onTemporary("CREATE TABLE copy LIKE t")), "copy"))
                 .contains("temporary table");
     }
