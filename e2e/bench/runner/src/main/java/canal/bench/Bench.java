@@ -14,28 +14,41 @@ import java.util.stream.Stream;
 final class Bench {
     private final double size = Double.parseDouble(System.getProperty("bench.size"));
     private final int rounds = Integer.parseInt(System.getProperty("bench.rounds"));
-    private final List<Workload> workloads = names("bench.workloads", Workload::valueOf);
+    private final List<String> workloads = names("bench.workloads", Function.identity());
     private final List<Reader> readers = names("bench.readers", Reader::valueOf);
     private final TcpConsumer client = new TcpConsumer();
 
     void main() throws IOException, SQLException {
         var report = new StringBuilder("%d cores, Java %s, medians of %d runs.%n"
                 .formatted(Runtime.getRuntime().availableProcessors(), Runtime.version(), rounds));
-        for (Workload workload : workloads) {
-            String name = workload.name().toLowerCase(Locale.ROOT);
-            System.err.printf("Writing the %s workload%n", name);
-            try (var backlog = Backlog.prepare(workload, size)) {
-                report.append("%n**%s**: %d rows in %d MB of binlog%n%n%s"
-                        .formatted(
-                                name,
-                                backlog.rows(),
-                                backlog.bytes() / 1_000_000,
-                                measure(backlog).table()));
-            }
+        for (String workload : workloads) {
+            String name = workload.toLowerCase(Locale.ROOT);
+            System.err.printf("The %s workload%n", name);
+            String results = name.equals("latency") ? latency() : catchUp(Workload.valueOf(workload));
+            report.append("%n**%s**: %s".formatted(name, results));
         }
-        Path file = Tools.repository().resolve("target/bench.md");
+        Path file = Tools.repository().resolve("target/bench.md").normalize();
         Files.writeString(file, report);
         IO.println("%n%s%nWritten to %s".formatted(report, file));
+    }
+
+    private String latency() throws IOException, SQLException {
+        var latency = new Latency(size);
+        for (int round = 0; round < rounds; round++) {
+            for (Reader reader : order(round)) {
+                if (reader.servesTcp()) {
+                    latency.measure(reader);
+                }
+            }
+        }
+        return latency.table();
+    }
+
+    private String catchUp(Workload workload) throws IOException, SQLException {
+        try (var backlog = Backlog.prepare(workload, size)) {
+            return "%d rows in %d MB of binlog%n%n%s"
+                    .formatted(backlog.rows(), backlog.bytes() / 1_000_000, measure(backlog).table());
+        }
     }
 
     private Results measure(Backlog backlog) throws IOException {
@@ -45,13 +58,17 @@ final class Bench {
 
         var results = new Results();
         for (int round = 0; round < rounds; round++) {
-            for (Reader reader : round % 2 == 0 ? readers : readers.reversed()) {
+            for (Reader reader : order(round)) {
                 Measurement measurement = reader.measure(backlog, client);
                 System.err.printf("  %-28s %,11.0f rows/s%n", reader.label(), measurement.rowsPerSecond());
                 results.add(reader, measurement);
             }
         }
         return results;
+    }
+
+    private List<Reader> order(int round) {
+        return round % 2 == 0 ? readers : readers.reversed();
     }
 
     private static <T> List<T> names(String property, Function<String, T> named) {

@@ -15,10 +15,10 @@ enum Reader {
     JSON("canal-worker, JSON");
 
     /** In KiB. Canal answers each GET some 40 ms late, so it is at its best with the largest batches. */
-    private static final int CANAL_BATCH = Integer.getInteger("bench.canalBatch", 32_000);
+    private static final int CANAL_BATCH = 32_000;
 
-    /** What the stock client asks for by default. */
-    private static final int WORKER_BATCH = Integer.getInteger("bench.workerBatch", 1000);
+    /** The size that the stock client falls back on. */
+    private static final int WORKER_BATCH = 1000;
 
     private final String label;
 
@@ -33,11 +33,25 @@ enum Reader {
     Measurement measure(Backlog backlog, TcpConsumer client) throws IOException {
         return switch (this) {
             case DRAIN -> drain(backlog);
-            case CANAL_SERIAL, CANAL_PARALLEL -> canal(backlog, client, this == CANAL_PARALLEL);
-            case TCP -> workerTcp(backlog, client);
+            case CANAL_SERIAL, CANAL_PARALLEL, TCP -> tcp(backlog, client);
             case DEBEZIUM -> debezium(backlog);
             case JSON -> workerJson(backlog);
         };
+    }
+
+    boolean servesTcp() {
+        return this == CANAL_SERIAL || this == CANAL_PARALLEL || this == TCP;
+    }
+
+    /** Launches one that {@link #servesTcp}. */
+    TcpServer serve(Backlog backlog) throws IOException {
+        int port = Ports.free();
+        if (this == TCP) {
+            var worker = Worker.start(manifest(backlog).withTcp(port));
+            return new TcpServer(port, worker.process(), worker::log, worker::close);
+        }
+        var canal = Peer.canal(backlog, port, this == CANAL_PARALLEL);
+        return new TcpServer(port, canal.process(), canal::log, canal::close);
     }
 
     private static Measurement drain(Backlog backlog) {
@@ -53,24 +67,12 @@ enum Reader {
         }
     }
 
-    private static Measurement canal(Backlog backlog, TcpConsumer client, boolean parallel) throws IOException {
-        int port = Ports.free();
+    private Measurement tcp(Backlog backlog, TcpConsumer client) throws IOException {
+        int batch = this == TCP ? WORKER_BATCH : CANAL_BATCH;
         var stopwatch = new Stopwatch(backlog);
-        try (var canal = Peer.canal(backlog, port, parallel)) {
+        try (TcpServer server = serve(backlog)) {
             Measurement measurement = stopwatch.time(
-                    canal.process(), canal::log, progress -> client.consume(port, CANAL_BATCH, progress));
-            client.tally().mustEqual(backlog.captured());
-            return measurement;
-        }
-    }
-
-    private static Measurement workerTcp(Backlog backlog, TcpConsumer client) throws IOException {
-        int port = Ports.free();
-        Manifest manifest = manifest(backlog).withTcp(port);
-        var stopwatch = new Stopwatch(backlog);
-        try (var worker = Worker.start(manifest)) {
-            Measurement measurement = stopwatch.time(
-                    worker.process(), worker::log, progress -> client.consume(port, WORKER_BATCH, progress));
+                    server.process(), server.log(), progress -> client.consume(server.port(), batch, progress));
             client.tally().mustEqual(backlog.captured());
             return measurement;
         }

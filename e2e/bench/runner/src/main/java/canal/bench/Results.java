@@ -63,7 +63,7 @@ final class Results {
                 .toArray();
     }
 
-    private static double median(double[] sorted) {
+    static double median(double[] sorted) {
         return (sorted[sorted.length / 2] + sorted[(sorted.length - 1) / 2]) / 2;
     }
 }

@@ -35,8 +35,7 @@ final class TcpConsumer {
     void consume(int port, int batchSize, Stopwatch.Progress progress) {
         chunks.forEach(ByteBuffer::clear);
         current = 0;
-        var address = new InetSocketAddress(InetAddress.getLoopbackAddress(), port);
-        var client = new SimpleCanalConnector(address, "", "", DESTINATION);
+        SimpleCanalConnector client = connector(port);
         client.setLazyParseEntry(true);
         progress.await(() -> subscribes(client));
         progress.await(() -> {
@@ -92,7 +91,11 @@ final class TcpConsumer {
         return entry.toString(ISO_8859_1).contains(Changes.LAST_ROW);
     }
 
-    private static boolean subscribes(SimpleCanalConnector client) {
+    static SimpleCanalConnector connector(int port) {
+        return new SimpleCanalConnector(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), "", "", DESTINATION);
+    }
+
+    static boolean subscribes(SimpleCanalConnector client) {
         try {
             client.connect();
             client.subscribe();
