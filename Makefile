@@ -104,8 +104,8 @@ bench-encoders:
 	$(PACKAGE) -Pbench --projects e2e/bench/encoders
 	java -cp e2e/bench/encoders/target/classes:$$(<e2e/bench/encoders/target/classpath) org.openjdk.jmh.Main -prof gc
 
-# The cases and the DDL differential test on every server and setting. `make test` runs a share of them.
+# The cases and the differential tests on every server and setting. `make test` runs a share of them.
 .PHONY: matrix
 matrix: servers dist
 	$(MVN) test -Dcanal.matrix=full -DexcludedGroups=cluster,long -Dsurefire.failIfNoSpecifiedTests=false \
-		-Dtest='DdlDifferentialTest,canal/e2e/cases/*'
+		-Dtest='DdlDifferentialTest,RandomValuesTest,ServerCharacterSetsTest,canal/e2e/cases/*'

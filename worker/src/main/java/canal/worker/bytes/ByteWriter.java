@@ -8,7 +8,7 @@ import java.util.Arrays;
 
 /** A growable array of bytes, reused by one thread. */
 public final class ByteWriter {
-    private static final int INITIAL_CAPACITY = 1024;
+    private static final int INITIAL_CAPACITY = 128;
     private static final int KEPT_CAPACITY = 1024 * 1024;
 
     /** The event that a message is made from is in memory beside it. */

@@ -10,7 +10,7 @@ public enum JsonEscapes {
     DOCUMENT("\"\\\n\r\t", "\"\\nrt", 0xA0);
 
     private static final long EACH_BYTE = 0x0101010101010101L;
-    private static final long HIGH_BITS = 0x80 * EACH_BYTE;
+    private static final long HIGH_BITS = 0x8080808080808080L;
     private static final byte LEAD_OF_U0080_TO_U00BF = (byte) 0xC2;
 
     /** By code point, and null where the character stands for itself. */

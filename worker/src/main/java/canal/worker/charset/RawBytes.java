@@ -7,7 +7,7 @@ final class RawBytes implements Transcoder {
     @Override
     public void toUtf8(byte[] bytes, int from, int to, ByteWriter out) {
         // Counted first, so that a huge value is given its exact room once.
-        long size = to - from;
+        long size = (long) to - from;
         for (int i = from; i < to; i++) {
             size += (bytes[i] & 0x80) >> 7;
         }

@@ -68,13 +68,16 @@ public final class EntryEncoder implements Encoder {
             case Change.Begin begin -> writeBegin(begin, out);
             case Change.Commit commit -> writeCommit(commit, out);
         }
-        wrap(
-                start,
-                change instanceof Change.Begin
-                        ? TRANSACTION_BEGIN
-                        : change instanceof Change.Commit ? TRANSACTION_END : ROW_DATA,
-                out);
+        wrap(start, entryType(change), out);
         return count;
+    }
+
+    private static int entryType(Change change) {
+        return switch (change) {
+            case Change.Begin _ -> TRANSACTION_BEGIN;
+            case Change.Commit _ -> TRANSACTION_END;
+            case Change.Rows _, Change.Sql _ -> ROW_DATA;
+        };
     }
 
     private void writeBegin(Change.Begin begin, ByteWriter out) {
@@ -135,7 +138,7 @@ public final class EntryEncoder implements Encoder {
 
     /** Makes an entry of the header and of the store value that starts at an offset. */
     private void wrap(int start, int entryType, ByteWriter out) {
-        long value = out.length() - start;
+        int value = out.length() - start;
         long entry = Protobuf.headerSize(header.length()) + header.length() + 2L + Protobuf.headerSize(value) + value;
         prefix.reset();
         Protobuf.header(MESSAGES, entry, prefix);

@@ -19,6 +19,9 @@ enum EventType {
 
     private final int number;
 
+    @SuppressWarnings("ImmutableEnumChecker") // Only ever copied.
+    private final byte[] quotedName = JsonStrings.quoted(name());
+
     EventType(int number) {
         this.number = number;
     }
@@ -54,6 +57,10 @@ enum EventType {
             case QUERY -> statement.kind() != Statement.Kind.ANNOTATION;
             case CREATE, ALTER, ERASE, TRUNCATE, RENAME, CINDEX, DINDEX -> true;
         };
+    }
+
+    byte[] quotedName() {
+        return quotedName;
     }
 
     int number() {

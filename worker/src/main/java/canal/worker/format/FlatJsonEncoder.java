@@ -13,7 +13,6 @@ import canal.worker.row.RowImage;
 import canal.worker.row.RowReader;
 import canal.worker.schema.Statement;
 import java.time.ZoneId;
-import java.util.Arrays;
 import java.util.BitSet;
 
 /** Writes a change as one of Canal's flat messages and a newline. All 14 keys are present, in alphabetical order. */
@@ -31,14 +30,13 @@ public final class FlatJsonEncoder implements Encoder {
     private static final byte[] SQL_TYPE = key("sqlType");
     private static final byte[] TABLE = key("table");
     private static final byte[] TS = key("ts");
+    private static final byte[] TYPE = key("type");
+    private static final byte[] END = utf8("}\n");
 
     private static final byte[] NULL = utf8("null");
     private static final byte[] TRUE = utf8("true");
     private static final byte[] FALSE = utf8("false");
     private static final byte[] EMPTY = utf8("\"\"");
-    private static final byte[][] ENDINGS = Arrays.stream(EventType.values())
-            .map(type -> utf8(",\"type\":\"" + type + "\"}\n"))
-            .toArray(byte[][]::new);
 
     private final RowReader rows;
     private final LayoutCache<FlatTable> tables = new LayoutCache<>(FlatTable::new);
@@ -164,7 +162,8 @@ public final class FlatJsonEncoder implements Encoder {
         member(TABLE, table, out);
         out.put(TS);
         Digits.signed(System.currentTimeMillis(), out);
-        out.put(ENDINGS[type.ordinal()]);
+        member(TYPE, type.quotedName(), out);
+        out.put(END);
     }
 
     private static void member(byte[] key, byte[] value, ByteWriter out) {

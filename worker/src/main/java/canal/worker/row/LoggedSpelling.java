@@ -36,8 +36,8 @@ final class LoggedSpelling {
             case TIME, OLD_TIME -> "time" + fraction;
             case DATETIME, OLD_DATETIME -> "datetime" + fraction;
             case TIMESTAMP, OLD_TIMESTAMP -> "timestamp" + fraction;
-            case ENUM -> "enum" + members(column, charset);
-            case SET -> "set" + members(column, charset);
+            case ENUM -> "enum" + members(column);
+            case SET -> "set" + members(column);
             case STRING -> (text ? "char" : "binary") + characters;
             case VARCHAR, COMPRESSED_VARCHAR -> (text ? "varchar" : "varbinary") + characters;
             case BLOB, COMPRESSED_BLOB -> BLOB_SIZES.get(column.length - 1) + (text ? "text" : "blob");
@@ -48,10 +48,12 @@ final class LoggedSpelling {
         };
     }
 
-    private static String members(LoggedColumn column, CharacterSet charset) {
+    private static String members(LoggedColumn column) {
         if (column.members == null) {
             return "";
         }
+        // Early releases of MySQL 8.0 log the members without their character set.
+        CharacterSet charset = requireNonNullElse(column.charset, CharacterSet.utf8mb4());
         return column.members.stream()
                 .map(member -> quote(charset.decode(member)))
                 .collect(joining(",", "(", ")"));

@@ -44,7 +44,9 @@ class ByteWriterTest {
 
     @Test
     void moreThanTheHeapCanSpareIsRefused() {
-        assertThatThrownBy(() -> out.reserve(8_000_001)).isInstanceOf(Problem.class).hasMessageContaining("Raise the memory limit");
+        assertThatThrownBy(() -> out.reserve(8_000_001))
+                .isInstanceOf(Problem.class)
+                .hasMessageContaining("Raise the memory limit");
     }
 
     @Test

@@ -11,13 +11,15 @@ class DigitsTest {
     void numbersAroundEveryPowerOfTenAndOfTwoPrintAsInJava() {
         LongStream tens = IntStream.range(0, 19).mapToLong(Digits::powerOfTen);
         LongStream twos = IntStream.range(0, 64).mapToLong(shift -> 1L << shift);
-        LongStream.concat(tens, twos).flatMap(n -> LongStream.of(n - 1, n, n + 1, -n)).forEach(n -> {
-            var out = new ByteWriter();
-            Digits.signed(n, out);
-            out.put(' ');
-            Digits.unsigned(n, out);
+        LongStream.concat(tens, twos)
+                .flatMap(n -> LongStream.of(n - 1, n, n + 1, -n))
+                .forEach(n -> {
+                    var out = new ByteWriter();
+                    Digits.signed(n, out);
+                    out.put(' ');
+                    Digits.unsigned(n, out);
 
-            assertThat(out).hasToString(n + " " + Long.toUnsignedString(n));
-        });
+                    assertThat(out).hasToString(n + " " + Long.toUnsignedString(n));
+                });
     }
 }

@@ -7,10 +7,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class JsonEscapesTest {
     @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            textBlock =
-                    """
+    @CsvSource(delimiter = '|', textBlock = """
                     0x00  | \\u0000 | \\u0000
                     0x08  | \\b     | \\u0008
                     0x0A  | \\n     | \\n

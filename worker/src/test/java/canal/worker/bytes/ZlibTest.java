@@ -21,7 +21,16 @@ class ZlibTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"", "81", "1103" + WRAPPED, "8102" + WRAPPED, "8104" + WRAPPED, "8103789c4b", "847fffffff" + WRAPPED})
+    @ValueSource(
+            strings = {
+                "",
+                "81",
+                "1103" + WRAPPED,
+                "8102" + WRAPPED,
+                "8104" + WRAPPED,
+                "8103789c4b",
+                "847fffffff" + WRAPPED
+            })
     void aWrongHeaderOrSizeIsDamage(String hex) {
         assertThatThrownBy(() -> inflate(hex)).isInstanceOf(Problem.class).hasMessageContaining("damaged");
     }

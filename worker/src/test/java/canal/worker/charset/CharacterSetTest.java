@@ -43,7 +43,8 @@ class CharacterSetTest {
 
     @Test
     void namesIgnoreCaseAndUtf8HasThreeBytes() {
-        assertThat(CharacterSet.ofCollation("UTF8_general_ci").map(CharacterSet::name)).contains("utf8mb3");
+        assertThat(CharacterSet.ofCollation("UTF8_general_ci").map(CharacterSet::name))
+                .contains("utf8mb3");
         assertThat(CharacterSet.ofCollation("uca1400_ai_ci")).isEmpty();
         assertThat(CharacterSet.ofCollation(0)).isEmpty();
     }

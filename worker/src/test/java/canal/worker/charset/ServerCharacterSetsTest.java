@@ -49,7 +49,9 @@ class ServerCharacterSetsTest {
         server.execute(
                 "CREATE DATABASE charsets",
                 "CREATE TABLE charsets.bytes (n INT PRIMARY KEY)",
-                IntStream.range(0, 256).mapToObj(n -> "(" + n + ")").collect(joining(",", "INSERT INTO charsets.bytes VALUES ", "")));
+                IntStream.range(0, 256)
+                        .mapToObj(n -> "(" + n + ")")
+                        .collect(joining(",", "INSERT INTO charsets.bytes VALUES ", "")));
         for (var row : server.rows("SHOW CHARACTER SET WHERE Charset <> 'binary'")) {
             CharacterSet charset = CharacterSet.named(row.getFirst()).orElseThrow();
             List<String> wrong = new ArrayList<>();
@@ -57,15 +59,20 @@ class ServerCharacterSetsTest {
             for (List<String> shape : shapes(charset)) {
                 for (var code : conversions(server, row.getFirst(), shape)) {
                     compared++;
-                    String ours = HEX.formatHex(charset.decode(HEX.parseHex(code.getFirst())).getBytes(UTF_8));
+                    String ours = HEX.formatHex(
+                            charset.decode(HEX.parseHex(code.getFirst())).getBytes(UTF_8));
                     // The server lets surrogates through, which are not UTF-8.
                     if (!ours.equals(code.getLast().matches("ED[AB]...") ? "3F" : code.getLast())) {
                         wrong.add(code + " gave " + ours);
                     }
                 }
             }
-            assertThat(wrong.stream().limit(10)).as("%d codes of %s", wrong.size(), charset).isEmpty();
-            assertThat(compared).as(charset.name()).isGreaterThanOrEqualTo(charset.maxBytesPerCharacter() == 1 ? 128 : 8000);
+            assertThat(wrong.stream().limit(10))
+                    .as("%d codes of %s", wrong.size(), charset)
+                    .isEmpty();
+            assertThat(compared)
+                    .as(charset.name())
+                    .isGreaterThanOrEqualTo(charset.maxBytesPerCharacter() == 1 ? 128 : 8000);
         }
     }
 
@@ -93,15 +100,18 @@ class ServerCharacterSetsTest {
 
     /** A column can hold a code if it stores the bytes as they are. */
     private static List<List<String>> conversions(MysqlServer server, String charset, List<String> shape) {
-        List<String> bytes = IntStream.range(0, shape.size()).mapToObj(i -> "b" + i + ".n").toList();
+        List<String> bytes =
+                IntStream.range(0, shape.size()).mapToObj(i -> "b" + i + ".n").toList();
         String codes = IntStream.range(0, shape.size())
-                .mapToObj(i -> "(SELECT n FROM charsets.bytes WHERE n BETWEEN %s) b%d".formatted(shape.get(i).replace("-", " AND "), i))
+                .mapToObj(i -> "(SELECT n FROM charsets.bytes WHERE n BETWEEN %s) b%d"
+                        .formatted(shape.get(i).replace("-", " AND "), i))
                 .collect(joining(", "));
         String code = "CHAR(" + String.join(", ", bytes) + ")";
         server.execute(
                 "SET sql_log_bin = 0, max_error_count = 0",
                 "DROP TABLE IF EXISTS charsets.codes",
-                "CREATE TABLE charsets.codes (code VARBINARY(4), text VARCHAR(4) CHARACTER SET %s) ENGINE=MEMORY".formatted(charset),
+                "CREATE TABLE charsets.codes (code VARBINARY(4), text VARCHAR(4) CHARACTER SET %s) ENGINE=MEMORY"
+                        .formatted(charset),
                 "INSERT IGNORE INTO charsets.codes SELECT %1$s, %1$s FROM %2$s".formatted(code, codes));
         // MySQL 8 stores a few ill-formed codes that its CONVERT then has no answer for.
         return server.rows("SELECT HEX(code), HEX(CONVERT(text USING utf8mb4)) AS utf8 FROM charsets.codes"

@@ -36,10 +36,11 @@ class EncodersTest {
     void anEntryIsOneFieldOfMessagesWithItsGtidProperties() {
         new EntryEncoder(UTC).encode(new Change.Commit(ORIGIN, -1), 1, out);
 
-        String header = "0801" + field("12", hex("b.1")) + "1804" + "2006" + field("2a", hex("UTF-8")) + "30d836" + "3802"
-                + "4200" + "4a00" + "5005"
-                + property("curtGtid", "u:3") + property("curtGtidSn", "9") + property("curtGtidLct", "8")
-                + field("6a", hex("u:1-3"));
+        String header =
+                "0801" + field("12", hex("b.1")) + "1804" + "2006" + field("2a", hex("UTF-8")) + "30d836" + "3802"
+                        + "4200" + "4a00" + "5005"
+                        + property("curtGtid", "u:3") + property("curtGtidSn", "9") + property("curtGtidLct", "8")
+                        + field("6a", hex("u:1-3"));
         String end = field("12", hex("18446744073709551615"));
         assertThat(HexFormat.of().formatHex(out.toByteArray()))
                 .isEqualTo(field("12", field("0a", header) + "1003" + field("1a", end)));
@@ -49,7 +50,8 @@ class EncodersTest {
     void oldListsInEveryRowEachColumnThatChangedInAny() {
         String rows = "0707" + "00010203" + "00010903" + "040405" + "00040506";
 
-        assertThat(new FlatJsonEncoder(UTC).encode(rows(UPDATE_V1, rows, _ -> true), 42, out)).isEqualTo(2);
+        assertThat(new FlatJsonEncoder(UTC).encode(rows(UPDATE_V1, rows, _ -> true), 42, out))
+                .isEqualTo(2);
         assertThat(out.toString().replaceFirst("\"ts\":\\d+", "\"ts\":0")).isEqualTo("""
                 {"data":[{"id":"1","a":"9","b":"3"},{"id":"4","a":"5","b":"6"}],"database":"shop","es":7000,\
                 "gtid":"u:1-3","id":42,"isDdl":false,"mysqlType":{"id":"tinyint","a":"tinyint","b":"tinyint"},\
@@ -62,24 +64,30 @@ class EncodersTest {
     void aColumnThatIsFilteredOutLeavesNoTrace() {
         new FlatJsonEncoder(UTC).encode(rows(UPDATE_V1, "0707" + "00010203" + "00070209", "b"::equals), 1, out);
 
-        assertThat(out.toString()).contains("[{\"b\":\"9\"}]", "\"old\":[{\"b\":\"3\"}],\"pkNames\":null").doesNotContain("\"a\"");
+        assertThat(out.toString())
+                .contains("[{\"b\":\"9\"}]", "\"old\":[{\"b\":\"3\"}],\"pkNames\":null")
+                .doesNotContain("\"a\"");
     }
 
     @Test
     void namesStayTextInAFlatMessage() {
-        var odd = new TableDefinition(definition().name(), List.of(new ColumnDefinition("a\"\\\n", "tinyint", null, true)));
+        var odd = new TableDefinition(
+                definition().name(), List.of(new ColumnDefinition("a\"\\\n", "tinyint", null, true)));
         var layout = TableLayout.bind(map(MYSQL, "01", "", ""), odd, _ -> true);
         byte[] body = HexFormat.of().parseHex("0100000000000000" + "0101" + "0005");
         new FlatJsonEncoder(UTC).encode(new Change.Rows(ORIGIN, RowsEvent.parse(WRITE_V1, body, layout)), 1, out);
 
-        assertThat(out.toString()).contains("{\"a\\\"\\\\\\n\":\"5\"}", "[\"a\\\"\\\\\\n\"]").hasLineCount(1);
+        assertThat(out.toString())
+                .contains("{\"a\\\"\\\\\\n\":\"5\"}", "[\"a\\\"\\\\\\n\"]")
+                .hasLineCount(1);
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"07" + "000102", "00" + "00"})
     void aRowThatIsCutShortOrCannotEndIsDamage(String rows) {
         for (Encoder encoder : List.of(new EntryEncoder(UTC), new FlatJsonEncoder(UTC))) {
-            assertThatThrownBy(() -> encoder.encode(rows(WRITE_V1, rows, _ -> true), 1, out)).isInstanceOf(Problem.class);
+            assertThatThrownBy(() -> encoder.encode(rows(WRITE_V1, rows, _ -> true), 1, out))
+                    .isInstanceOf(Problem.class);
         }
     }
 
@@ -99,7 +107,8 @@ class EncodersTest {
     }
 
     private static TableLayout layout(Predicate<String> keepsColumn) {
-        return TableLayout.bind(map(MYSQL, "010101", "", ""), definition("id tinyint", "a tinyint", "b tinyint"), keepsColumn);
+        return TableLayout.bind(
+                map(MYSQL, "010101", "", ""), definition("id tinyint", "a tinyint", "b tinyint"), keepsColumn);
     }
 
     private static Change rows(int type, String bitmapsAndRows, Predicate<String> keepsColumn) {

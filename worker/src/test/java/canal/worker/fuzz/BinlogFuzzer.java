@@ -31,10 +31,17 @@ public final class BinlogFuzzer {
 
     static void decode(byte[] input) {
         boolean mariaDb = new ByteReader(input).u8() % 2 == 1;
-        var feed = new Feed(new Dump(new ByteArrayInputStream(input, 1, input.length - 1)), Duration.ofSeconds(1), Feed.Listener.NONE);
+        var feed = new Feed(
+                new Dump(new ByteArrayInputStream(input, 1, input.length - 1)),
+                Duration.ofSeconds(1),
+                Feed.Listener.NONE);
         var start = new Position(
-                new LogFile(new Timeline(0, mariaDb, ""), "bin.000001", 0), LogFile.FIRST_OFFSET, GtidSet.parse("", mariaDb), 0);
-        try (var transactions = new TransactionReader(new EventReader(feed, false, MAX_EVENT_BYTES), start, _ -> true)) {
+                new LogFile(new Timeline(0, mariaDb, ""), "bin.000001", 0),
+                LogFile.FIRST_OFFSET,
+                GtidSet.parse("", mariaDb),
+                0);
+        try (var transactions =
+                new TransactionReader(new EventReader(feed, false, MAX_EVENT_BYTES), start, _ -> true)) {
             while (transactions.next(BinlogFuzzer::interpret) != null) {
                 requireRestorable(transactions.position().gtids(), mariaDb);
             }

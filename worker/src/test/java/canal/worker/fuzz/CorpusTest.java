@@ -62,7 +62,8 @@ class CorpusTest {
         for (int i = 0; i < MUTANTS; i++) {
             byte[] input = Files.readAllBytes(corpus.get(i % corpus.size()));
             for (int flips = random.nextInt(1, 4); flips > 0; flips--) {
-                input[random.nextInt(input.length)] = (byte) (random.nextBoolean() ? random.nextInt() : random.nextInt(-4, 2));
+                input[random.nextInt(input.length)] =
+                        (byte) (random.nextBoolean() ? random.nextInt() : random.nextInt(-4, 2));
             }
             assertDecodedOrRefused(target, i % 10 == 0 ? Arrays.copyOf(input, random.nextInt(input.length)) : input);
         }

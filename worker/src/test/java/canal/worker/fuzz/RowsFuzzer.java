@@ -22,7 +22,15 @@ public final class RowsFuzzer {
 
     /** The types that a table map cannot name, even with FULL metadata. */
     private static final TableDefinition DEFINITION = definition(
-            "u uuid", "i4 inet4", "i6 inet6", "t0 time", "t3 time(3)", "d0 datetime", "d3 datetime(3)", "s0 timestamp", "s3 timestamp(3)");
+            "u uuid",
+            "i4 inet4",
+            "i6 inet6",
+            "t0 time",
+            "t3 time(3)",
+            "d0 datetime",
+            "d3 datetime(3)",
+            "s0 timestamp",
+            "s3 timestamp(3)");
 
     private RowsFuzzer() {}
 

@@ -26,11 +26,7 @@ class TableLayoutTest {
     private static final String FIRST_IS_KEY = "080100";
 
     @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            quoteCharacter = '"',
-            textBlock =
-                    """
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
                     03 | ""   | ""             | int           | bigint
                     03 | ""   | 010180         | int unsigned  | int
                     f6 | 0a02 | ""             | decimal(10,2) | decimal(10,3)
@@ -53,13 +49,15 @@ class TableLayoutTest {
         TableMap map = map(MYSQL, type, metadata, optional);
 
         assertThat(describe(map, definition("c " + right))).containsExactly("c " + right);
-        assertRefused(map, definition("c " + wrong), Reason.SCHEMA_MISMATCH, "shop.t", "column c is defined as " + wrong);
+        assertRefused(
+                map, definition("c " + wrong), Reason.SCHEMA_MISMATCH, "shop.t", "column c is defined as " + wrong);
     }
 
     @Test
     void aRowThatIsTooNarrowOrTooWideIsRefused() {
         assertRefused(map(MYSQL, INT, "", ""), definition("a int", "b int"), Reason.SCHEMA_MISMATCH, "lack column b");
-        assertRefused(map(MARIADB, INT + BIGINT, "", ""), definition("a int"), Reason.SCHEMA_MISMATCH, "column number 2");
+        assertRefused(
+                map(MARIADB, INT + BIGINT, "", ""), definition("a int"), Reason.SCHEMA_MISMATCH, "column number 2");
     }
 
     @Test
@@ -84,7 +82,8 @@ class TableLayoutTest {
     @Test
     void withNoDefinitionOnlyFullMetadataWillDo() {
         assertRefused(map(MYSQL, INT, "", ALL_SIGNED), null, Reason.SCHEMA_UNKNOWN, "shop.t");
-        assertThat(describe(map(MYSQL, INT + "0f", "2800", "010180" + "03012d" + names("id", "v") + FIRST_IS_KEY), null))
+        assertThat(describe(
+                        map(MYSQL, INT + "0f", "2800", "010180" + "03012d" + names("id", "v") + FIRST_IS_KEY), null))
                 .containsExactly("id int unsigned key", "v varchar(10)");
     }
 
@@ -122,6 +121,7 @@ class TableLayoutTest {
     private static void assertRefused(TableMap map, TableDefinition definition, Reason reason, String... words) {
         assertThatThrownBy(() -> describe(map, definition))
                 .hasMessageContainingAll(words)
-                .isInstanceOfSatisfying(Problem.class, problem -> assertThat(problem.reason()).isEqualTo(reason));
+                .isInstanceOfSatisfying(
+                        Problem.class, problem -> assertThat(problem.reason()).isEqualTo(reason));
     }
 }

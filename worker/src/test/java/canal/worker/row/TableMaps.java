@@ -40,7 +40,10 @@ public final class TableMaps {
         return Arrays.stream(columns)
                 .map(column -> column.split(" ", 2))
                 .map(parts -> new ColumnDefinition(
-                        parts[0], parts[1], parts[1].matches(".*(char|text).*") ? "utf8mb4" : null, parts[0].startsWith("id")))
+                        parts[0],
+                        parts[1],
+                        parts[1].matches(".*(char|text).*") ? "utf8mb4" : null,
+                        parts[0].startsWith("id")))
                 .toList();
     }
 

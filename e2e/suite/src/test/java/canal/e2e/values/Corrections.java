@@ -29,11 +29,9 @@ final class Corrections {
     /** Declared as {@code VARCHAR(8) CHARACTER SET binary}, which the server makes a VARBINARY. */
     private static final String BINARY_VARCHAR = "cb";
 
-    private static final String UNEVEN_OLD =
-            """
+    private static final String UNEVEN_OLD = """
             [{"qty":"11"},{"qty":"12","note":null},{"sku":"c","qty":"13","note":"three"}]""";
-    private static final String EVEN_OLD =
-            """
+    private static final String EVEN_OLD = """
             [{"sku":"a","qty":"11","note":""},{"sku":"b","qty":"12","note":null},{"sku":"c","qty":"13","note":"three"}]""";
 
     private final Map<Cell, String> rightValues = new HashMap<>();
@@ -75,7 +73,8 @@ final class Corrections {
             }
             for (Map.Entry<String, JsonNode> type : message.get("mysqlType").properties()) {
                 String column = type.getKey();
-                message.withObjectProperty("mysqlType").put(column, spelling(column, type.getValue().asText()));
+                message.withObjectProperty("mysqlType")
+                        .put(column, spelling(column, type.getValue().asText()));
                 if (column.equals(BINARY_VARCHAR)) {
                     message.withObjectProperty("sqlType").put(column, Types.BLOB);
                 }

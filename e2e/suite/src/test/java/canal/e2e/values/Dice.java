@@ -13,7 +13,9 @@ import java.util.stream.Stream;
 /** Seeded choices that favour the edges. */
 final class Dice {
     private static final int[] CHARACTERS =
-            "aZ09 \"'\\/%_\0\n\r\t\b\u001f\u007f\u0080\u00a0éÿß€œŠЖяαשกა中文資料データｱ한\u2028\ufffd😀𠀀".codePoints().toArray();
+            "aZ09 \"'\\/%_\0\n\r\t\b\u001f\u007f\u0080\u00a0éÿß€œŠЖяαשกა中文資料データｱ한\u2028\ufffd😀𠀀"
+                    .codePoints()
+                    .toArray();
 
     private final Random random;
 
@@ -43,7 +45,8 @@ final class Dice {
     }
 
     double real(int mostExponent) {
-        return (random.nextDouble() - 0.5) * Math.pow(10, oneIn(2) ? between(-4, 8) : between(-mostExponent, mostExponent));
+        return (random.nextDouble() - 0.5)
+                * Math.pow(10, oneIn(2) ? between(-4, 8) : between(-mostExponent, mostExponent));
     }
 
     /** As an SQL literal. */

@@ -42,7 +42,8 @@ final class RandomColumns {
 
     private Kind integer() {
         int size = dice.pick(List.of(0, 1, 2, 3, 4));
-        String name = List.of("TINYINT", "SMALLINT", "MEDIUMINT", "INT", "BIGINT").get(size);
+        String name =
+                List.of("TINYINT", "SMALLINT", "MEDIUMINT", "INT", "BIGINT").get(size);
         int bits = List.of(8, 16, 24, 32, 64).get(size);
         if (dice.oneIn(2)) {
             return new Kind(name + dice.pick(" UNSIGNED", "(9) ZEROFILL"), Reading.NUMBER, () -> "" + dice.bits(bits));
@@ -59,7 +60,11 @@ final class RandomColumns {
         return new Kind(
                 "DECIMAL(%d,%d)".formatted(precision, scale),
                 Reading.TEXT,
-                () -> "%s0%s.%s0".formatted(dice.pick("", "-"), dice.digits(dice.between(0, precision - scale)), dice.digits(scale)));
+                () -> "%s0%s.%s0"
+                        .formatted(
+                                dice.pick("", "-"),
+                                dice.digits(dice.between(0, precision - scale)),
+                                dice.digits(scale)));
     }
 
     private Kind real() {
@@ -70,7 +75,10 @@ final class RandomColumns {
 
     private Kind bit() {
         int bits = dice.between(1, 64);
-        return new Kind("BIT(" + bits + ")", Reading.UNSIGNED, () -> "b'" + dice.bits(bits).toString(2) + "'");
+        return new Kind(
+                "BIT(" + bits + ")",
+                Reading.UNSIGNED,
+                () -> "b'" + dice.bits(bits).toString(2) + "'");
     }
 
     private Kind enumOrSet() {
@@ -78,7 +86,9 @@ final class RandomColumns {
         int count = dice.between(1, set ? 64 : 300);
         String charset = dice.pick("utf8mb4", "latin1", "gbk");
         String odd = dice.pick("", "''s", "\\\\x", " é", "\\n.", set ? "(" : ",");
-        String members = IntStream.range(0, count).mapToObj(i -> "'m" + i + (i == 0 ? odd : "") + "'").collect(joining(","));
+        String members = IntStream.range(0, count)
+                .mapToObj(i -> "'m" + i + (i == 0 ? odd : "") + "'")
+                .collect(joining(","));
         return new Kind(
                 "%s(%s) CHARACTER SET %s".formatted(set ? "SET" : "ENUM", members, charset),
                 Reading.UNSIGNED,
@@ -111,7 +121,8 @@ final class RandomColumns {
                 Reading.TEXT,
                 () -> dice.oneIn(9)
                         ? "0"
-                        : "FROM_UNIXTIME(%d.%s0)".formatted(dice.between(1, Integer.MAX_VALUE - 1), dice.digits(scale)));
+                        : "FROM_UNIXTIME(%d.%s0)"
+                                .formatted(dice.between(1, Integer.MAX_VALUE - 1), dice.digits(scale)));
     }
 
     private String day() {
@@ -155,7 +166,9 @@ final class RandomColumns {
         return new Kind(
                 type,
                 Reading.BYTES,
-                type.equals("POINT") || type.equals("GEOMETRY") ? point : () -> type + "(" + Dice.repeat(3, ",", point) + ")");
+                type.equals("POINT") || type.equals("GEOMETRY")
+                        ? point
+                        : () -> type + "(" + Dice.repeat(3, ",", point) + ")");
     }
 
     private Kind json() {

@@ -27,14 +27,17 @@ final class RandomJson {
             String path = Dice.literal("$" + Dice.repeat(dice.between(1, 2), "", () -> step(knowsLast)));
             expression = dice.oneIn(3)
                     ? "JSON_REMOVE(%s, %s)".formatted(expression, path)
-                    : "%s(%s, %s, %s)".formatted(dice.pick("JSON_SET", "JSON_SET", "JSON_REPLACE"), expression, path, value(1));
+                    : "%s(%s, %s, %s)"
+                            .formatted(dice.pick("JSON_SET", "JSON_SET", "JSON_REPLACE"), expression, path, value(1));
         }
         return expression;
     }
 
     private String step(boolean knowsLast) {
         if (dice.oneIn(2)) {
-            return knowsLast && dice.oneIn(3) ? dice.pick("[last]", "[last-1]", "[last-9]") : "[" + dice.between(0, 3) + "]";
+            return knowsLast && dice.oneIn(3)
+                    ? dice.pick("[last]", "[last-1]", "[last-9]")
+                    : "[" + dice.between(0, 3) + "]";
         }
         String key = dice.oneIn(2) ? "a" : dice.pick(KEYS);
         return key.isEmpty() ? ".b" : ".\"" + key.replace("\\", "\\\\").replace("\"", "\\\"") + "\"";
@@ -44,7 +47,8 @@ final class RandomJson {
         int size = dice.between(0, 5);
         return dice.oneIn(2)
                 ? "JSON_ARRAY(" + Dice.repeat(size, ", ", () -> value(depth - 1)) + ")"
-                : "JSON_OBJECT(" + Dice.repeat(size, ", ", () -> Dice.literal(dice.pick(KEYS)) + ", " + value(depth - 1)) + ")";
+                : "JSON_OBJECT("
+                        + Dice.repeat(size, ", ", () -> Dice.literal(dice.pick(KEYS)) + ", " + value(depth - 1)) + ")";
     }
 
     private String value(int depth) {

@@ -65,13 +65,16 @@ final class RandomTable {
     /** Comparable values by id and column. */
     Map<String, Map<String, String>> select() {
         List<String> names = List.copyOf(columns.keySet());
-        String list = names.stream().map(column -> reading(column).select(column)).collect(joining(", "));
+        String list =
+                names.stream().map(column -> reading(column).select(column)).collect(joining(", "));
         Map<String, Map<String, String>> rows = new LinkedHashMap<>();
         for (List<String> cells : server.rows("SELECT id, " + list + " FROM " + name())) {
             Map<String, String> row = new LinkedHashMap<>(Map.of("id", cells.getFirst()));
             for (int i = 0; i < names.size(); i++) {
                 String cell = cells.get(i + 1);
-                row.put(names.get(i), cell == null ? null : reading(names.get(i)).ofSelected(cell));
+                row.put(
+                        names.get(i),
+                        cell == null ? null : reading(names.get(i)).ofSelected(cell));
             }
             rows.put(cells.getFirst(), row);
         }
@@ -80,7 +83,8 @@ final class RandomTable {
 
     Map<String, String> comparable(Map<String, String> delivered) {
         Map<String, String> row = new LinkedHashMap<>();
-        delivered.forEach((column, text) -> row.put(column, text == null ? null : reading(column).ofDelivered(text)));
+        delivered.forEach((column, text) ->
+                row.put(column, text == null ? null : reading(column).ofDelivered(text)));
         return row;
     }
 

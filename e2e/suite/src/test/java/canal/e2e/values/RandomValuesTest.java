@@ -40,15 +40,15 @@ class RandomValuesTest {
     @ParameterizedTest
     @MethodSource("flavors")
     void everyImageOfEveryRowEqualsSelectInBothFormats(Flavor flavor) {
-        var options = MysqlOptions.of(flavor)
-                .withFlags("--default-time-zone=+05:30", "--innodb-strict-mode=0");
+        var options = MysqlOptions.of(flavor).withFlags("--default-time-zone=+05:30", "--innodb-strict-mode=0");
         try (var server = MysqlServer.start(options)) {
             server.execute("CREATE DATABASE random");
             var dice = new Dice(SEED * 31 + flavor.label().hashCode());
             var kinds = new RandomColumns(dice, server);
             // The worker learns the first tables from the server, and the later ones from their DDL.
             List<RandomTable> tables = createTables(0, dice, kinds, server);
-            try (var consumers = new Consumers(server, Manifest.of("random", server).with("timeZone", "Asia/Kolkata"))) {
+            try (var consumers =
+                    new Consumers(server, Manifest.of("random", server).with("timeZone", "Asia/Kolkata"))) {
                 for (int round = 0; round < ROUNDS; round++) {
                     configure(server, round);
                     String image = round % 4 == 3 ? dice.pick("MINIMAL", "NOBLOB") : "FULL";
@@ -71,7 +71,8 @@ class RandomValuesTest {
         if (server.flavor().isMariaDb()) {
             server.execute(
                     "SET GLOBAL log_bin_compress = %d, GLOBAL log_bin_compress_min_len = 10".formatted(round / 2 % 2),
-                    "SET GLOBAL column_compression_zlib_wrap = %d, GLOBAL column_compression_threshold = 20".formatted(round % 2),
+                    "SET GLOBAL column_compression_zlib_wrap = %d, GLOBAL column_compression_threshold = 20"
+                            .formatted(round % 2),
                     "SET GLOBAL mysql56_temporal_format = " + round % 2);
         }
     }
@@ -87,24 +88,32 @@ class RandomValuesTest {
     private record Step(MysqlServer server, Consumers consumers, List<RandomTable> tables, String image) {
         void check(Function<RandomTable, List<String>> statements) {
             var before = tables.stream().map(RandomTable::select).toList();
-            List<String> sql = new ArrayList<>(List.of("SET sql_mode = ALLOW_INVALID_DATES, binlog_row_image = " + image));
-            if (image.equals("FULL") && server.flavor() != Flavor.MYSQL_5_7 && !server.flavor().isMariaDb()) {
+            List<String> sql =
+                    new ArrayList<>(List.of("SET sql_mode = ALLOW_INVALID_DATES, binlog_row_image = " + image));
+            if (image.equals("FULL")
+                    && server.flavor() != Flavor.MYSQL_5_7
+                    && !server.flavor().isMariaDb()) {
                 sql.add("SET binlog_row_value_options = PARTIAL_JSON");
             }
             tables.forEach(table -> sql.addAll(statements.apply(table)));
             server.execute(sql.toArray(String[]::new));
 
             Consumers.Delivery delivery = consumers.take();
-            List<Received> events = delivery.entries().stream().filter(entry -> !entry.rows().isEmpty()).toList();
+            List<Received> events = delivery.entries().stream()
+                    .filter(entry -> !entry.rows().isEmpty())
+                    .toList();
             for (int i = 0; i < tables.size(); i++) {
                 RandomTable table = tables.get(i);
-                List<Received> own = events.stream().filter(event -> event.table().equals(table.name())).toList();
+                List<Received> own = events.stream()
+                        .filter(event -> event.table().equals(table.name()))
+                        .toList();
                 checkRows(table, before.get(i), Received.rowsOf(own));
                 checkLabels(table, own);
             }
             List<? extends JsonNode> messages = delivery.lines().stream()
                     .map(Recordings::parse)
-                    .filter(message -> !message.get("isDdl").asBoolean() && !message.get("data").isNull())
+                    .filter(message -> !message.get("isDdl").asBoolean()
+                            && !message.get("data").isNull())
                     .toList();
             assertThat(messages).hasSameSizeAs(events);
             IntStream.range(0, events.size()).forEach(i -> checkFlat(messages.get(i), events.get(i)));
@@ -169,7 +178,8 @@ class RandomValuesTest {
         private static List<String> changed(Received.Row row) {
             return row.after().keySet().stream()
                     .filter(column -> !row.before().containsKey(column)
-                            || !Objects.equals(row.before().get(column), row.after().get(column)))
+                            || !Objects.equals(
+                                    row.before().get(column), row.after().get(column)))
                     .toList();
         }
 

@@ -26,8 +26,9 @@ enum Reading {
     private static final JsonFactory STRICT = new JsonFactory();
 
     /** The server leaves the line breaks of base64 unescaped. */
-    private static final JsonFactory LENIENT =
-            JsonFactory.builder().enable(JsonReadFeature.ALLOW_UNESCAPED_CONTROL_CHARS).build();
+    private static final JsonFactory LENIENT = JsonFactory.builder()
+            .enable(JsonReadFeature.ALLOW_UNESCAPED_CONTROL_CHARS)
+            .build();
 
     private final String expression;
 
@@ -59,9 +60,10 @@ enum Reading {
         var tokens = new StringJoiner(" ");
         try (JsonParser parser = factory.createParser(json)) {
             for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
-                tokens.add(token.isNumeric()
-                        ? parser.getDecimalValue().stripTrailingZeros().toString()
-                        : token + ":" + parser.getText());
+                tokens.add(
+                        token.isNumeric()
+                                ? parser.getDecimalValue().stripTrailingZeros().toString()
+                                : token + ":" + parser.getText());
             }
         } catch (IOException e) {
             throw new UncheckedIOException(json, e);

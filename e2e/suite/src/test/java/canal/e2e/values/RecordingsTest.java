@@ -33,12 +33,19 @@ class RecordingsTest {
 
                     compare(
                             script + " entry",
-                            delivery.entries().stream().map(Recordings::describe).map(Recordings::print).toList(),
-                            corrections.entries(script).stream().map(Recordings::print).toList(),
+                            delivery.entries().stream()
+                                    .map(Recordings::describe)
+                                    .map(Recordings::print)
+                                    .toList(),
+                            corrections.entries(script).stream()
+                                    .map(Recordings::print)
+                                    .toList(),
                             softly);
                     compare(
                             script + " flat message",
-                            delivery.lines().stream().map(Recordings::withoutIdAndTimes).toList(),
+                            delivery.lines().stream()
+                                    .map(Recordings::withoutIdAndTimes)
+                                    .toList(),
                             corrections.flatMessages(script),
                             softly);
                     delivery.entries().forEach(RecordingsTest::checkHeader);
@@ -54,7 +61,8 @@ class RecordingsTest {
     void theTestsOwnPrinterReproducesCanalsBytes() {
         for (String script : Recordings.SCRIPTS) {
             assertThat(Recordings.read(script + ".flat.jsonl").lines())
-                    .allSatisfy(line -> assertThat(Recordings.print(Recordings.parse(line))).isEqualTo(line));
+                    .allSatisfy(line ->
+                            assertThat(Recordings.print(Recordings.parse(line))).isEqualTo(line));
         }
     }
 
@@ -81,7 +89,8 @@ class RecordingsTest {
                 .isEqualTo(rows == 0 ? List.of() : List.of("rowsCount=" + rows));
         assertThat(entry.getHeader().hasEventType()).isEqualTo(entry.getEntryType() == EntryType.ROWDATA);
         if (entry.getEntryType() == EntryType.ROWDATA) {
-            assertThat(entry.getHeader().getEventType()).isEqualTo(received.change().getEventType());
+            assertThat(entry.getHeader().getEventType())
+                    .isEqualTo(received.change().getEventType());
             assertThat(entry.getStoreValue())
                     .as("the bytes that Canal's own classes write for this change")
                     .isEqualTo(received.change().toByteString());

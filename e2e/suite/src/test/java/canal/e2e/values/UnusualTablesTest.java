@@ -4,19 +4,12 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import canal.e2e.Manifest;
-import canal.e2e.Received;
-import canal.e2e.StockClient;
-import canal.e2e.Worker;
 import canal.testbed.Flavor;
 import canal.testbed.MysqlOptions;
 import canal.testbed.MysqlServer;
-import canal.testbed.Ports;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.HexFormat;
-import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -46,7 +39,8 @@ class UnusualTablesTest {
                     INSERT INTO marks.indexed VALUES (1, 'Up', 4294967295);
                     UPDATE marks.indexed SET v = 'Down';
                     """);
-            assertThat(functionalIndex.get("data")).hasToString("[{\"id\":\"1\",\"v\":\"Down\",\"late\":\"4294967295\"}]");
+            assertThat(functionalIndex.get("data"))
+                    .hasToString("[{\"id\":\"1\",\"v\":\"Down\",\"late\":\"4294967295\"}]");
 
             ObjectNode defaults = lastMessage(server, consumers, """
                     CREATE TABLE marks.defaults (id INT PRIMARY KEY DEFAULT 1, v INT DEFAULT 2);
@@ -70,7 +64,8 @@ class UnusualTablesTest {
     @ParameterizedTest(name = "full row metadata: {0}")
     @ValueSource(booleans = {false, true})
     void mariaDbKeepsItsHashesToItselfAndShowsItsPeriods(boolean fullRowMetadata) {
-        try (var server = MysqlServer.start(MysqlOptions.of(Flavor.MARIADB_10_11).withFullRowMetadata(fullRowMetadata));
+        try (var server =
+                        MysqlServer.start(MysqlOptions.of(Flavor.MARIADB_10_11).withFullRowMetadata(fullRowMetadata));
                 var consumers = new Consumers(server, Manifest.of("unusual", server))) {
             ObjectNode hashed = lastMessage(server, consumers, """
                     CREATE TABLE marks.hashed (a TEXT UNIQUE, b VARCHAR(5000) UNIQUE, n BIGINT);

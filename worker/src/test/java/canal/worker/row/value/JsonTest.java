@@ -22,10 +22,7 @@ class JsonTest {
     private final ValueWriter values = new ValueWriter(ZoneOffset.UTC);
 
     @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            textBlock =
-                    """
+    @CsvSource(delimiter = '|', textBlock = """
                     REPLACE | $.b[last]   | {"b": [1, 7]}
                     REMOVE  | $.b[last-1] | {"b": [2]}
                     INSERT  | $.b[9]      | {"b": [1, 2, 7]}
@@ -38,7 +35,15 @@ class JsonTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"REPLACE, $.c", "INSERT, $.b", "REMOVE, $.b[2]", "REPLACE, $.b.c", "REPLACE, $.c.d", "REPLACE, $.b[*]", "REMOVE, $"})
+    @CsvSource({
+        "REPLACE, $.c",
+        "INSERT, $.b",
+        "REMOVE, $.b[2]",
+        "REPLACE, $.b.c",
+        "REPLACE, $.c.d",
+        "REPLACE, $.b[*]",
+        "REMOVE, $"
+    })
     void aPartialUpdateThatDoesNotFitIsDamage(JsonEdit.Kind kind, String path) {
         assertThatThrownBy(() -> patch(DOCUMENT, edit(kind, path))).isInstanceOf(Problem.class);
     }
@@ -53,7 +58,8 @@ class JsonTest {
         values.writeExpression("j", edits, 0, edits.length, out);
 
         assertThat(out)
-                .hasToString("JSON_REMOVE(JSON_INSERT(JSON_ARRAY_INSERT(j, '$.b[0]', 7), '$.\"it''s\"', 7), '$.c', '$.d')");
+                .hasToString(
+                        "JSON_REMOVE(JSON_INSERT(JSON_ARRAY_INSERT(j, '$.b[0]', 7), '$.\"it''s\"', 7), '$.c', '$.d')");
     }
 
     @Test
@@ -82,12 +88,11 @@ class JsonTest {
     }
 
     private static String edit(JsonEdit.Kind kind, String path) {
-        String code =
-                switch (kind) {
-                    case REPLACE -> "00";
-                    case INSERT -> "01";
-                    case REMOVE -> "02";
-                };
+        String code = switch (kind) {
+            case REPLACE -> "00";
+            case INSERT -> "01";
+            case REMOVE -> "02";
+        };
         return code
                 + HEX.toHexDigits((byte) path.length())
                 + HEX.formatHex(path.getBytes(UTF_8))

@@ -61,7 +61,11 @@ class ValueWriterTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"14, 4, 810dfb38d204d2, 1234567890.1234", "14, 4, 7ef204c72dfb2d, -1234567890.1234", "10, 10, 8000000000, 0.0000000000"})
+    @CsvSource({
+        "14, 4, 810dfb38d204d2, 1234567890.1234",
+        "14, 4, 7ef204c72dfb2d, -1234567890.1234",
+        "10, 10, 8000000000, 0.0000000000"
+    })
     void aDecimalHasItsDeclaredScale(int precision, int scale, String hex, String text) {
         assertThat(write(utc, ValueFormat.decimal(precision, scale), hex)).isEqualTo(text);
     }
