@@ -5,7 +5,6 @@ import canal.worker.delivery.Subscription.Receipt;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.SimpleChannelInboundHandler;
-import io.netty.handler.timeout.IdleStateEvent;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Optional;
@@ -39,15 +38,17 @@ final class Conversation extends SimpleChannelInboundHandler<Request> implements
 
     private final TcpSession session;
     private final Channel socket;
+    private final Duration idleLimit;
     private final Consumer consumer;
     private final ArrayDeque<Request.Question> questions = new ArrayDeque<>();
     private Stage stage = Stage.NEW;
     private @Nullable Future<?> timeout;
     private long lastActive = System.nanoTime();
 
-    Conversation(TcpSession session, Channel socket) {
+    Conversation(TcpSession session, Channel socket, Duration idleLimit) {
         this.session = session;
         this.socket = socket;
+        this.idleLimit = idleLimit;
         this.consumer = session.join(this);
     }
 
@@ -63,13 +64,6 @@ final class Conversation extends SimpleChannelInboundHandler<Request> implements
             case Request.Question question -> questions.add(question);
         }
         advance();
-    }
-
-    @Override
-    public void userEventTriggered(ChannelHandlerContext context, Object event) {
-        if (event instanceof IdleStateEvent && stage != Stage.WAITING) {
-            Sockets.hangUp(socket, "it was idle for longer than the timeout that it logged in with");
-        }
     }
 
     @Override
@@ -96,6 +90,12 @@ final class Conversation extends SimpleChannelInboundHandler<Request> implements
                 socket,
                 "it was silent for %d s while another waited its turn"
                         .formatted(silence().toSeconds()));
+    }
+
+    void endIfIdle() {
+        if (silence().compareTo(idleLimit) > 0) {
+            Sockets.hangUp(socket, "it was idle for longer than the timeout that it logged in with");
+        }
     }
 
     boolean owesAcks() {

@@ -2,8 +2,8 @@ package canal.worker.sink.tcp;
 
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.SimpleChannelInboundHandler;
-import io.netty.handler.timeout.IdleStateHandler;
 import java.security.SecureRandom;
+import java.time.Duration;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -59,9 +59,8 @@ final class Login extends SimpleChannelInboundHandler<Request> {
     }
 
     private void admit(ChannelHandlerContext context, Request.LogIn login) {
-        var idle = new IdleStateHandler(
-                orDefault(login.readTimeoutMillis()), orDefault(login.writeTimeoutMillis()), 0, TimeUnit.MILLISECONDS);
-        context.pipeline().addFirst(idle).addLast(new Conversation(session, context.channel()));
+        long idleMillis = Math.min(orDefault(login.readTimeoutMillis()), orDefault(login.writeTimeoutMillis()));
+        context.pipeline().addLast(new Conversation(session, context.channel(), Duration.ofMillis(idleMillis)));
         Request.Client client = login.subscribe().client();
         if (client.destination().isEmpty() || client.id().isEmpty()) {
             context.writeAndFlush(Reply.success());

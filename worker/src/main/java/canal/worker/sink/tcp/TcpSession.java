@@ -39,8 +39,7 @@ final class TcpSession implements Sink.Session {
         this.turns = new Turns(limits.silence());
         this.sockets = new DefaultChannelGroup(loop);
         this.ended = loop.newPromise();
-        // No event tells of a lease that has run out, or of a holder that has gone silent.
-        this.watch = loop.scheduleWithFixedDelay(this::advanceAll, 1, 1, TimeUnit.SECONDS);
+        this.watch = loop.scheduleWithFixedDelay(this::tick, 1, 1, TimeUnit.SECONDS);
         delivery.onEntries(() -> {
             if (wantsEntries.getAndSet(false)) {
                 loop.execute(this::advanceAll);
@@ -62,6 +61,10 @@ final class TcpSession implements Sink.Session {
 
     boolean isHandingOver() {
         return handingOver;
+    }
+
+    void onEnd(Runnable action) {
+        ended.addListener(_ -> action.run());
     }
 
     void serve(Channel socket) {
@@ -106,6 +109,12 @@ final class TcpSession implements Sink.Session {
         });
         ended.awaitUninterruptibly(limits.handover().toMillis());
         loop.submit(this::end).awaitUninterruptibly();
+    }
+
+    /** No event tells of a lease that has run out, or of a client that has gone silent. */
+    private void tick() {
+        List.copyOf(conversations).forEach(Conversation::endIfIdle);
+        advanceAll();
     }
 
     private void advanceAll() {

@@ -71,6 +71,8 @@ public final class TcpSink implements Sink {
     public Session open(Delivery delivery) {
         var opened = new TcpSession(delivery, settings, limits, loop.next());
         loop.submit(() -> session = opened).syncUninterruptibly();
+        // A standby must not keep its last term's ring.
+        opened.onEnd(() -> session = opened.equals(session) ? null : session);
         try {
             listen();
         } catch (Problem problem) {
