@@ -32,6 +32,11 @@
       <artifactId>testcontainers-k3s</artifactId>
       <version>2.0.5</version>
     </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-clients</artifactId>
+      <scope>test</scope>
+    </dependency>
 
     <!-- The stock client, less the libraries that its TCP connectors never load. -->
     <dependency>

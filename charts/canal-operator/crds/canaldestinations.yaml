@@ -512,6 +512,226 @@ spec:
               sink:
                 description: Where the changes go. Exactly one.
                 properties:
+                  kafka:
+                    description: Publish to Kafka.
+                    properties:
+                      bootstrapServers:
+                        description: "Brokers, as host:port,host:port."
+                        maxLength: 4096
+                        pattern: "^[^,;/@ ]+:[0-9]{1,5}(, ?[^,;/@ ]+:[0-9]{1,5})*$"
+                        type: string
+                      createTopics:
+                        default: false
+                        description: Create the topics and partitions that are missing. Otherwise the stream stops and names them.
+                        type: boolean
+                      credentialsSecretRef:
+                        description: A Secret with the username and password for SASL.
+                        properties:
+                          name:
+                            description: A Secret in the destination's namespace.
+                            maxLength: 253
+                            pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                            type: string
+                        required:
+                        - name
+                        type: object
+                      cursorTopic:
+                        description: The compacted topic that holds the cursor with exactlyOnce. It is created if it is missing. By default canal-cursor.<namespace>.<name>.
+                        maxLength: 249
+                        minLength: 1
+                        type: string
+                      exactlyOnce:
+                        default: false
+                        description: "Commit records and cursor in one transaction, so that read_committed consumers see each change once."
+                        type: boolean
+                      format:
+                        default: FlatJson
+                        description: "Canal's flat JSON, or its protobuf packets."
+                        enum:
+                        - FlatJson
+                        - Protobuf
+                        type: string
+                      maxMessageBytes:
+                        default: 1000000
+                        description: Messages are split by row to stay within this. Keep it a little below the broker's limit.
+                        maximum: 5.36870912E8
+                        minimum: 1024.0
+                        type: integer
+                      oversizedRows:
+                        default: Stop
+                        description: "What to do with a row or statement that fits no message: stop the stream, or leave it out with a warning."
+                        enum:
+                        - Skip
+                        - Stop
+                        type: string
+                      partitioning:
+                        default: {}
+                        description: How rows are spread over a topic's partitions. By default all go to partition 0.
+                        properties:
+                          count:
+                            description: The number of partitions to hash over. Changing it moves keys.
+                            maximum: 100000.0
+                            minimum: 1.0
+                            type: integer
+                          hashSchema:
+                            default: true
+                            description: "Mix the schema's name into the hash of columns, as Canal's database.hash does."
+                            type: boolean
+                          keyChanges:
+                            default: DeleteAndInsert
+                            description: "An update that moves a row to another partition or record key is sent as a delete and an insert, or, as by Canal, as an update to the new place alone."
+                            enum:
+                            - DeleteAndInsert
+                            - Update
+                            type: string
+                          partition:
+                            default: 0
+                            description: Where everything goes when there are no rules.
+                            maximum: 99999.0
+                            minimum: 0.0
+                            type: integer
+                          rules:
+                            description: "What to hash, by table. The first match wins. Statements and other tables go to partition 0."
+                            items:
+                              properties:
+                                by:
+                                  default: PrimaryKey
+                                  description: "The row's primary key, the listed columns, or the table's name."
+                                  enum:
+                                  - Columns
+                                  - PrimaryKey
+                                  - Table
+                                  type: string
+                                columns:
+                                  description: "With flat JSON their case matters, as it does to Canal."
+                                  items:
+                                    type: string
+                                  maxItems: 2000
+                                  type: array
+                                tables:
+                                  default: .*
+                                  description: "An RE2 pattern, matched against the whole of schema.table, ignoring case."
+                                  maxLength: 4096
+                                  minLength: 1
+                                  type: string
+                              type: object
+                              x-kubernetes-validations:
+                              - message: "give columns and by: Columns together"
+                                rule: (self.by == 'Columns') == (has(self.columns) && self.columns.size() > 0)
+                            maxItems: 2000
+                            type: array
+                          topicCounts:
+                            description: "Other counts, for some topics. The first match wins."
+                            items:
+                              properties:
+                                count:
+                                  description: The number of partitions to hash over.
+                                  maximum: 100000.0
+                                  minimum: 1.0
+                                  type: integer
+                                topics:
+                                  description: "An RE2 pattern, matched against the whole of a topic's name, ignoring case."
+                                  maxLength: 4096
+                                  minLength: 1
+                                  type: string
+                              required:
+                              - count
+                              - topics
+                              type: object
+                            maxItems: 2000
+                            type: array
+                        type: object
+                        x-kubernetes-validations:
+                        - message: give rules and count together
+                          rule: (has(self.rules) && self.rules.size() > 0) == has(self.count)
+                        - message: "partition is for use without rules, and topicCounts for use with them"
+                          rule: "has(self.count) ? self.partition == 0 : !has(self.topicCounts) || self.topicCounts.size() == 0"
+                      properties:
+                        additionalProperties:
+                          type: string
+                        description: "Settings of the broker's client, from the list in docs/sinks.md."
+                        type: object
+                      recordKeys:
+                        default: false
+                        description: "Send one row a record, keyed by its table and primary key."
+                        type: boolean
+                      saslMechanism:
+                        default: SCRAM-SHA-512
+                        description: How the credentials are presented.
+                        enum:
+                        - PLAIN
+                        - SCRAM-SHA-256
+                        - SCRAM-SHA-512
+                        type: string
+                      tls:
+                        description: "Connect with TLS, and check each broker's certificate and name."
+                        properties:
+                          caSecretRef:
+                            description: "PEM certificates of the authorities to trust. By default, the Java runtime's."
+                            properties:
+                              key:
+                                description: The key within that Secret.
+                                maxLength: 253
+                                pattern: "^\\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$"
+                                type: string
+                              name:
+                                description: A Secret in the destination's namespace.
+                                maxLength: 253
+                                pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                type: string
+                            required:
+                            - key
+                            - name
+                            type: object
+                          clientCertificateSecretRef:
+                            description: "A Secret with tls.crt and tls.key, to present to the broker."
+                            properties:
+                              name:
+                                description: A Secret in the destination's namespace.
+                                maxLength: 253
+                                pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                type: string
+                            required:
+                            - name
+                            type: object
+                        type: object
+                      topic:
+                        description: Where all goes that no topic rule matches.
+                        maxLength: 249
+                        minLength: 1
+                        type: string
+                      topicRules:
+                        description: "Topics for some tables or schemas. The first rule on tables that matches wins, and then the first on schemas."
+                        items:
+                          properties:
+                            schemas:
+                              description: "An RE2 pattern, matched against the whole of a schema's name, ignoring case."
+                              maxLength: 4096
+                              minLength: 1
+                              type: string
+                            tables:
+                              description: "An RE2 pattern, matched against the whole of schema.table, ignoring case."
+                              maxLength: 4096
+                              minLength: 1
+                              type: string
+                            topic:
+                              description: "By default the name that matched, in lower case, with _ for each dot."
+                              maxLength: 255
+                              minLength: 1
+                              type: string
+                          type: object
+                          x-kubernetes-validations:
+                          - message: give exactly one of tables and schemas
+                            rule: has(self.tables) != has(self.schemas)
+                        maxItems: 2000
+                        type: array
+                    required:
+                    - bootstrapServers
+                    - topic
+                    type: object
+                    x-kubernetes-validations:
+                    - message: cursorTopic needs exactlyOnce
+                      rule: self.exactlyOnce || !has(self.cursorTopic)
                   stdout:
                     description: "Print Canal's flat JSON, one message a line."
                     type: object
@@ -551,8 +771,8 @@ spec:
                       rule: self.port != 8080
                 type: object
                 x-kubernetes-validations:
-                - message: "give exactly one of tcp: {} and stdout: {}"
-                  rule: has(self.tcp) != has(self.stdout)
+                - message: "give exactly one of tcp: {}, kafka and stdout: {}"
+                  rule: "[has(self.tcp), has(self.kafka), has(self.stdout)].exists_one(given, given)"
               sources:
                 description: The MySQL or MariaDB server to read. Exactly one.
                 items:

@@ -7,6 +7,7 @@
   </appender>
   <logger name="org.mariadb" level="ERROR"/>
   <logger name="com.alibaba.otter" level="OFF"/>
+  <logger name="org.apache.kafka" level="OFF"/>
   <root level="WARN">
     <appender-ref ref="stderr"/>
   </root>

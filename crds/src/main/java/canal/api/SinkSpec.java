@@ -7,15 +7,31 @@ import io.fabric8.generator.annotation.Default;
 import io.fabric8.generator.annotation.Max;
 import io.fabric8.generator.annotation.Min;
 import io.fabric8.generator.annotation.ValidationRule;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-@ValidationRule(value = "has(self.tcp) != has(self.stdout)", message = "give exactly one of tcp: {} and stdout: {}")
+@ValidationRule(value = "[has(self.tcp), has(self.kafka), has(self.stdout)].exists_one(given, given)", message = SinkSpec.EXACTLY_ONE)
 public record SinkSpec(
         @JsonPropertyDescription("Serve Canal's TCP protocol to its stock clients.") @Nullable
         Tcp tcp,
 
+        @JsonPropertyDescription("Publish to Kafka.") @Nullable
+        KafkaSpec kafka,
+
         @JsonPropertyDescription("Print Canal's flat JSON, one message a line.") @Nullable
         Stdout stdout) {
+
+    static final String EXACTLY_ONE = "give exactly one of tcp: {}, kafka and stdout: {}";
+
+    public Optional<BrokerSpec> broker() {
+        return given().filter(BrokerSpec.class::isInstance).map(BrokerSpec.class::cast).findFirst();
+    }
+
+    Stream<Record> given() {
+        return Stream.<Record>of(tcp, kafka, stdout).filter(Objects::nonNull);
+    }
 
     @ValidationRule(
             value = "!(self.anonymous && has(self.credentialsSecretRef))",

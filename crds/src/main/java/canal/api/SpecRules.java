@@ -122,7 +122,7 @@ public final class SpecRules {
         tables.forEach(table -> require(seen.add(table), path, table + " is listed twice: keep one entry"));
     }
 
-    private void pattern(String path, String pattern) {
+    void pattern(String path, String pattern) {
         if (text(path, pattern, TablesSpec.MAX_PATTERN_LENGTH)) {
             try {
                 Pattern.compile(pattern);
@@ -134,7 +134,8 @@ public final class SpecRules {
 
     private void sink(SinkSpec sink) {
         SinkSpec.Tcp tcp = sink.tcp();
-        require((tcp == null) != (sink.stdout() == null), "spec.sink", "give exactly one of tcp: {} and stdout: {}");
+        require(sink.given().count() == 1, "spec.sink", SinkSpec.EXACTLY_ONE);
+        sink.broker().ifPresent(new BrokerRules(this)::check);
         if (tcp != null) {
             range("spec.sink.tcp.port", tcp.port(), 1, 65535);
             require(
@@ -177,7 +178,7 @@ public final class SpecRules {
         secret("spec.state.etcd.credentialsSecretRef", etcd.credentialsSecretRef());
     }
 
-    private void secretKey(String path, @Nullable SecretKeyRef ref) {
+    void secretKey(String path, @Nullable SecretKeyRef ref) {
         if (ref != null) {
             secret(path, new SecretRef(ref.name()));
             require(
@@ -187,7 +188,7 @@ public final class SpecRules {
         }
     }
 
-    private void secret(String path, @Nullable SecretRef ref) {
+    void secret(String path, @Nullable SecretRef ref) {
         if (ref != null) {
             require(
                     matches(SecretRef.NAME, 253, ref.name()),
@@ -196,7 +197,7 @@ public final class SpecRules {
         }
     }
 
-    private <T> void each(String path, List<T> items, BiConsumer<String, T> check) {
+    <T> void each(String path, List<T> items, BiConsumer<String, T> check) {
         if (require(
                 items.size() <= TablesSpec.MAX_ENTRIES, path, "give at most " + TablesSpec.MAX_ENTRIES + " entries")) {
             for (int i = 0; i < items.size(); i++) {
@@ -205,16 +206,16 @@ public final class SpecRules {
         }
     }
 
-    private boolean text(String path, String value, int maxLength) {
+    boolean text(String path, String value, int maxLength) {
         return require(!value.isEmpty(), path, "give a value")
                 && require(length(value) <= maxLength, path, "use at most " + maxLength + " characters");
     }
 
-    private void range(String path, int value, int min, int max) {
+    void range(String path, int value, int min, int max) {
         require(value >= min && value <= max, path, "give a number from " + min + " to " + max + ", not " + value);
     }
 
-    private boolean require(boolean holds, String path, String remedy) {
+    boolean require(boolean holds, String path, String remedy) {
         if (!holds) {
             refuse(path, remedy);
         }
@@ -225,7 +226,7 @@ public final class SpecRules {
         violations.add(path + ": " + remedy);
     }
 
-    private static boolean matches(String pattern, int maxLength, String value) {
+    static boolean matches(String pattern, int maxLength, String value) {
         return length(value) <= maxLength && Pattern.matches(pattern, value);
     }
 

@@ -1,5 +1,7 @@
 package canal.operator.desired;
 
+import canal.api.BrokerSpec;
+import canal.api.BrokerTls;
 import canal.api.CanalDestination;
 import canal.api.DestinationSpec;
 import canal.api.SecretKeyRef;
@@ -33,6 +35,7 @@ public final class SecretKeys {
         } else if (tcp != null) {
             keys.addCredentials(tcp.credentialsSecretRef());
         }
+        spec.sink().broker().ifPresent(keys::addBroker);
         StateSpec.Etcd etcd = spec.state().etcd();
         if (etcd != null) {
             keys.add(etcd.tls().caSecretRef());
@@ -45,6 +48,15 @@ public final class SecretKeys {
     public static boolean generatesCredentials(DestinationSpec spec) {
         SinkSpec.Tcp tcp = spec.sink().tcp();
         return tcp != null && !tcp.anonymous() && tcp.credentialsSecretRef() == null;
+    }
+
+    private void addBroker(BrokerSpec broker) {
+        addCredentials(broker.credentialsSecretRef());
+        BrokerTls tls = broker.tls();
+        if (tls != null) {
+            add(tls.caSecretRef());
+            addCertificate(tls.clientCertificateSecretRef());
+        }
     }
 
     private void addCredentials(@Nullable SecretRef secret) {

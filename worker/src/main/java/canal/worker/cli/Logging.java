@@ -26,9 +26,10 @@ public final class Logging extends ContextAwareBase implements Configurator {
         root.addAppender(console);
         root.setLevel(Level.WARN);
         loggers.getLogger("canal").setLevel(Level.INFO);
-        // The stores' clients warn of every retry. A failure that matters is reported once, as a problem.
+        // The stores' and brokers' clients warn of every retry. A failure that matters is reported once, as a problem.
         loggers.getLogger("io.etcd").setLevel(Level.OFF);
         loggers.getLogger("io.fabric8").setLevel(Level.OFF);
+        loggers.getLogger("org.apache.kafka").setLevel(Level.OFF);
         return ExecutionStatus.DO_NOT_INVOKE_NEXT_IF_ANY;
     }
 }

@@ -27,7 +27,7 @@ final class Sinks {
     static Sink standalone(Manifest manifest, InetAddress bind, Path stateDir, Shutdown shutdown) {
         SinkSpec.Tcp tcp = manifest.spec().sink().tcp();
         if (tcp == null) {
-            return stdout(manifest, shutdown);
+            return pushing(manifest, shutdown);
         }
         Credentials credentials = credentials(manifest, tcp, () -> GeneratedCredentials.in(stateDir));
         return TcpSink.onceLeading(settings(manifest, tcp, new InetSocketAddress(bind, tcp.port()), credentials));
@@ -36,7 +36,7 @@ final class Sinks {
     static Sink inPod(Manifest manifest, Supplier<Optional<String>> leaderHost, Shutdown shutdown) {
         SinkSpec.Tcp tcp = manifest.spec().sink().tcp();
         if (tcp == null) {
-            return stdout(manifest, shutdown);
+            return pushing(manifest, shutdown);
         }
         Credentials credentials = credentials(
                 manifest, tcp, () -> read(manifest.secrets(), new SecretRef(new Names(manifest.name()).credentials())));
@@ -64,6 +64,10 @@ final class Sinks {
                 credentials,
                 tcp.isolateDdl(),
                 ZoneId.of(manifest.spec().timeZone()));
+    }
+
+    private static Sink pushing(Manifest manifest, Shutdown shutdown) {
+        return manifest.spec().sink().broker().map(spec -> Brokers.sink(manifest, spec)).orElseGet(() -> stdout(manifest, shutdown));
     }
 
     private static Sink stdout(Manifest manifest, Shutdown shutdown) {

@@ -9,6 +9,7 @@ import canal.worker.delivery.Delivery;
 import canal.worker.delivery.Progress;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
+import canal.worker.problem.Trouble;
 import canal.worker.problem.Warnings;
 import canal.worker.schema.SchemaHistory;
 import canal.worker.sink.Sink;
@@ -121,6 +122,7 @@ final class Leadership {
         }
         Optional<Problem> problem = reader.problem().or(session::problem);
         List<Warnings.Warning> shown = new ArrayList<>(warnings.list());
+        shown.addAll(session.warnings());
         storing.current().ifPresent(fault -> shown.add(new Warnings.Warning(fault.reason(), fault.getMessage())));
         long now = Instant.now().getEpochSecond();
         long lag = reader.lagSeconds();

@@ -8,6 +8,7 @@ import canal.worker.pipeline.Pipeline;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
 import canal.worker.problem.Threads;
+import canal.worker.problem.Trouble;
 import canal.worker.problem.Warnings;
 import java.time.Duration;
 import java.time.Instant;

@@ -1,6 +1,7 @@
 package canal.worker.engine;
 
 import canal.worker.problem.Problem;
+import canal.worker.problem.Trouble;
 import canal.worker.sink.Sink;
 import canal.worker.state.Election;
 import canal.worker.state.Term;

@@ -7,6 +7,8 @@ import com.google.re2j.Pattern;
 import com.google.re2j.PatternSyntaxException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalInt;
+import java.util.stream.IntStream;
 
 /** Patterns that match the whole of {@code schema.table}, ignoring case, in linear time. Immutable. */
 public final class TablePatterns {
@@ -63,8 +65,14 @@ public final class TablePatterns {
     }
 
     public boolean matches(TableName table) {
-        String name = table.toString();
-        return patterns.stream().anyMatch(pattern -> pattern.matches(name));
+        return firstMatch(table.toString()).isPresent();
+    }
+
+    /** The index of the first pattern that matches the whole of a name. */
+    public OptionalInt firstMatch(String name) {
+        return IntStream.range(0, patterns.size())
+                .filter(i -> patterns.get(i).matches(name))
+                .findFirst();
     }
 
     /** Whether a pattern speaks of this schema: its part before the dot matches, or it takes any table there. */

@@ -2,7 +2,6 @@ package canal.worker.format;
 
 import canal.worker.bytes.ByteWriter;
 import canal.worker.bytes.Digits;
-import canal.worker.bytes.JsonEscapes;
 import canal.worker.row.Column;
 import canal.worker.row.RowImage;
 import canal.worker.row.TableLayout;
@@ -10,8 +9,6 @@ import java.util.List;
 
 /** The parts of a flat message that concern the columns of one layout. */
 final class FlatTable {
-    private static final byte[] NULL = {'n', 'u', 'l', 'l'};
-
     private final byte[] database;
     private final byte[] table;
     private final FlatColumn[] columns;
@@ -34,17 +31,7 @@ final class FlatTable {
     /** Writes a member, and the comma after it. */
     void writeValue(RowImage image, Column column, ByteWriter out) {
         out.put(columns[column.index()].key);
-        if (image.isNull(column)) {
-            out.put(NULL);
-        } else {
-            out.put('"');
-            int text = out.length();
-            image.writeText(column, out);
-            if (column.format().isFreeText()) {
-                JsonEscapes.MESSAGE.escapeFrom(text, out);
-            }
-            out.put('"');
-        }
+        JsonStrings.writeValue(image, column, out);
         out.put(',');
     }
 
@@ -79,7 +66,7 @@ final class FlatTable {
             close(']', out);
         } else {
             out.truncate(start);
-            out.put(NULL);
+            out.put(JsonStrings.NULL);
         }
     }
 

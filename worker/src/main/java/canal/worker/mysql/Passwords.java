@@ -2,12 +2,12 @@ package canal.worker.mysql;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import canal.worker.bytes.Pem;
 import java.security.GeneralSecurityException;
 import java.security.KeyFactory;
 import java.security.MessageDigest;
 import java.security.spec.X509EncodedKeySpec;
 import java.util.Arrays;
-import java.util.Base64;
 import javax.crypto.Cipher;
 
 /** The proofs of a password that MySQL's login plugins ask for. */
@@ -36,14 +36,10 @@ final class Passwords {
 
     /** The password under the server's RSA key, for one that it does not. */
     static byte[] encrypted(byte[] password, byte[] nonce, byte[] publicKeyPem) throws GeneralSecurityException {
-        var key = new X509EncodedKeySpec(pemBody(new String(publicKeyPem, US_ASCII)));
+        var key = new X509EncodedKeySpec(Pem.body(new String(publicKeyPem, US_ASCII)));
         var rsa = Cipher.getInstance("RSA/ECB/OAEPWithSHA-1AndMGF1Padding");
         rsa.init(Cipher.ENCRYPT_MODE, KeyFactory.getInstance("RSA").generatePublic(key));
         return rsa.doFinal(xor(terminated(password), nonce));
-    }
-
-    static byte[] pemBody(String pem) {
-        return Base64.getMimeDecoder().decode(pem.replaceAll("-----[A-Z ]+-----", ""));
     }
 
     private static byte[] xor(byte[] bytes, byte[] mask) {

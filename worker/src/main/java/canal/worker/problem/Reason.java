@@ -32,9 +32,13 @@ public enum Reason {
 
     SINK_UNREACHABLE("SinkUnreachable"),
     SINK_FAILED("SinkFailed"),
+    TOPIC_MISSING("TopicMissing"),
+    MESSAGE_TOO_LARGE("MessageTooLarge"),
 
     ROWS_NOT_LOGGED("RowsNotLogged"),
     CASCADES_NOT_LOGGED("CascadesNotLogged"),
+    HASHED_COLUMN_MISSING("HashedColumnMissing"),
+    ROW_SKIPPED("RowSkipped"),
 
     INTERNAL_ERROR("InternalError");
 
@@ -47,7 +51,7 @@ public enum Reason {
     /** Whether the fault lies in one place of the log, so that reading that place again will meet it again. */
     public boolean isAboutAnEvent() {
         return switch (this) {
-            case BINLOG_DAMAGED, BINLOG_INCIDENT, EVENT_UNSUPPORTED, EVENT_TOO_LARGE, SCHEMA_UNKNOWN, SCHEMA_MISMATCH ->
+            case BINLOG_DAMAGED, BINLOG_INCIDENT, EVENT_UNSUPPORTED, EVENT_TOO_LARGE, SCHEMA_UNKNOWN, SCHEMA_MISMATCH, MESSAGE_TOO_LARGE ->
                 true;
             default -> false;
         };

@@ -116,6 +116,11 @@ public final class RowImage {
         }
     }
 
+    /** Delivers nothing until the next event, while its values can still be found. */
+    void hide() {
+        deliveredCount = 0;
+    }
+
     void release() {
         bytes = NO_BYTES;
     }

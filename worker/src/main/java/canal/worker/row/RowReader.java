@@ -8,6 +8,7 @@ import canal.worker.bytes.Zlib;
 import canal.worker.row.value.ValueWriter;
 import java.time.ZoneId;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** Walks the rows of one event after another, reusing its two images. It belongs to one thread. */
 public final class RowReader {
@@ -21,8 +22,11 @@ public final class RowReader {
     private boolean mayHoldPartialJson;
     private byte[] bytes = NO_BYTES;
     private int start;
+    private int row;
     private int position;
     private int rowsRead;
+    /** The rows to read, if not all. */
+    private int @Nullable [] chosen;
 
     /** @param zone in which a TIMESTAMP is shown */
     public RowReader(ZoneId zone) {
@@ -36,11 +40,27 @@ public final class RowReader {
         byte[] body = event.body();
         operation = event.operation();
         mayHoldPartialJson = event.mayHoldPartialJson();
-        bytes = event.isCompressed() ? Zlib.inflate(body, event.rowsOffset(), body.length) : body;
+        RowsEvent.Part part = event.part();
+        if (part == null) {
+            bytes = event.isCompressed() ? Zlib.inflate(body, event.rowsOffset(), body.length) : body;
+            chosen = null;
+        } else {
+            bytes = part.bytes();
+            chosen = part.offsets();
+        }
         start = event.isCompressed() ? 0 : event.rowsOffset();
-        before.open(event, operation == Operation.INSERT ? RowImage.NO_BITMAP : event.beforeBitmap(), bytes);
-        after.open(event, operation == Operation.DELETE ? RowImage.NO_BITMAP : event.afterBitmap(), bytes);
+        Operation logged = event.loggedOperation();
+        before.open(event, logged == Operation.INSERT ? RowImage.NO_BITMAP : event.beforeBitmap(), bytes);
+        after.open(event, logged == Operation.DELETE ? RowImage.NO_BITMAP : event.afterBitmap(), bytes);
+        if (operation != logged) {
+            (operation == Operation.INSERT ? before : after).hide();
+        }
         rewind();
+    }
+
+    /** The event that is open, with only the rows at these {@linkplain #offset offsets}. */
+    public RowsEvent part(RowsEvent event, Operation shownAs, int[] offsets) {
+        return event.narrowedTo(new RowsEvent.Part(shownAs, bytes, offsets));
     }
 
     public void rewind() {
@@ -57,15 +77,21 @@ public final class RowReader {
 
     /** Moves to the next row, if there is one. */
     public boolean next() {
+        if (chosen != null) {
+            if (rowsRead == chosen.length) {
+                return false;
+            }
+            moveTo(chosen[rowsRead++]);
+            return true;
+        }
         if (position == bytes.length) {
+            row = position;
             // Under MINIMAL images, a row that sets no column is logged as no bytes at all.
             boolean rowOfDefaults = rowsRead == 0 && operation == Operation.INSERT && after.isEmpty();
             rowsRead += rowOfDefaults ? 1 : 0;
             return rowOfDefaults;
         }
-        int row = position;
-        position = before.locate(position);
-        position = mayHoldPartialJson ? locatePartialAfter() : after.locate(position);
+        moveTo(position);
         if (position == row) {
             throw damaged("a row event has data but no columns");
         }
@@ -73,13 +99,24 @@ public final class RowReader {
         return true;
     }
 
+    /** Where the current row starts. */
+    public int offset() {
+        return row;
+    }
+
+    public void moveTo(int offset) {
+        row = offset;
+        position = before.locate(offset);
+        position = mayHoldPartialJson ? locatePartialAfter() : after.locate(position);
+    }
+
     public int rowsRead() {
         return rowsRead;
     }
 
-    /** The bytes that the event's rows take, once inflated. */
+    /** The bytes that the event's rows take, once inflated, or 0 for a part, whose size is not known. */
     public int size() {
-        return bytes.length - start;
+        return chosen == null ? bytes.length - start : 0;
     }
 
     /** Empty for an insert. */
@@ -98,7 +135,7 @@ public final class RowReader {
      * @param scratch is written to, and left as it was
      */
     public boolean changed(Column column, ByteWriter scratch) {
-        if (!before.has(column) || before.isNull(column) != after.isNull(column)) {
+        if (operation == Operation.INSERT || !before.has(column) || before.isNull(column) != after.isNull(column)) {
             return true;
         }
         if (after.isNull(column) || after.hasSameBytes(column, before)) {

@@ -31,8 +31,20 @@ public final class RowsEvent {
     private final int firstBitmap;
     private final int lastBitmap;
     private final int rows;
+    private final @Nullable Part part;
 
-    private RowsEvent(int type, Operation operation, byte[] body, TableLayout layout) {
+    /**
+     * Some of an event's rows.
+     *
+     * @param shownAs an update may be shown as the delete of its before image, or as the insert of its after image
+     * @param bytes all rows of the event, inflated
+     * @param offsets where each of the chosen rows starts in them
+     */
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
+    record Part(Operation shownAs, byte[] bytes, int[] offsets) {}
+
+    private RowsEvent(int type, Operation operation, byte[] body, TableLayout layout, @Nullable Part part) {
+        this.part = part;
         this.type = type;
         this.operation = operation;
         this.body = body;
@@ -61,7 +73,7 @@ public final class RowsEvent {
         if (operation == null) {
             throw new IllegalArgumentException("event type " + eventType + " holds no rows");
         }
-        return new RowsEvent(eventType, operation, body, layout);
+        return new RowsEvent(eventType, operation, body, layout, null);
     }
 
     /** Null unless it is the type of a row event. */
@@ -75,7 +87,7 @@ public final class RowsEvent {
     }
 
     public Operation operation() {
-        return operation;
+        return part == null ? operation : part.shownAs();
     }
 
     public TableLayout layout() {
@@ -89,6 +101,19 @@ public final class RowsEvent {
     /** The bytes that it holds on to. */
     public int size() {
         return body.length;
+    }
+
+    RowsEvent narrowedTo(Part chosen) {
+        return new RowsEvent(type, operation, body, layout, chosen);
+    }
+
+    @Nullable
+    Part part() {
+        return part;
+    }
+
+    Operation loggedOperation() {
+        return operation;
     }
 
     byte[] body() {

@@ -3,6 +3,8 @@ package canal.worker.sink;
 import canal.worker.delivery.Delivery;
 import canal.worker.format.Encoder;
 import canal.worker.problem.Problem;
+import canal.worker.problem.Warnings;
+import java.util.List;
 import java.util.Optional;
 
 /** A kind of consumer. It lives as long as the process, and has one session for each term of leadership. */
@@ -19,6 +21,11 @@ public interface Sink extends AutoCloseable {
     interface Session extends AutoCloseable {
         /** What keeps it from delivering just now. */
         Optional<Problem> problem();
+
+        /** What a user should know although it delivers. */
+        default List<Warnings.Warning> warnings() {
+            return List.of();
+        }
 
         /**
          * Stops handing out batches and, if the delivery is still serving, waits briefly for outstanding acks. The

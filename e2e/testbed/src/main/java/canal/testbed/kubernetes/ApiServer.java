@@ -2,6 +2,7 @@ package canal.testbed.kubernetes;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import canal.testbed.Daemon;
 import canal.testbed.Ports;
 import canal.testbed.Scratch;
 import java.nio.file.Path;

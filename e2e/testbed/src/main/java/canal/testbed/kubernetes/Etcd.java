@@ -1,5 +1,6 @@
 package canal.testbed.kubernetes;
 
+import canal.testbed.Daemon;
 import canal.testbed.Ports;
 import canal.testbed.Scratch;
 import canal.testbed.Tools;

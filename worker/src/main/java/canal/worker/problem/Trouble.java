@@ -1,7 +1,5 @@
-package canal.worker.engine;
+package canal.worker.problem;
 
-import canal.worker.problem.Problem;
-import canal.worker.problem.Reason;
 import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -9,7 +7,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The problem that one activity has just now, and how long to wait before trying again. Each is logged once. */
-final class Trouble {
+public final class Trouble {
     private static final Logger LOG = LoggerFactory.getLogger(Trouble.class);
     private static final Duration FIRST_PAUSE = Duration.ofMillis(100);
     private static final Duration LONGEST_PAUSE = Duration.ofSeconds(4);
@@ -19,12 +17,12 @@ final class Trouble {
     private volatile @Nullable Problem current;
     private Duration pause = FIRST_PAUSE;
 
-    Optional<Problem> current() {
+    public Optional<Problem> current() {
         return Optional.ofNullable(current);
     }
 
     /** Returns the pause to make, which doubles for as long as the trouble lasts. */
-    synchronized Duration report(Problem problem) {
+    public synchronized Duration report(Problem problem) {
         Problem last = current;
         current = problem;
         if (last == null || !last.getMessage().equals(problem.getMessage())) {
@@ -38,7 +36,7 @@ final class Trouble {
         return pause;
     }
 
-    synchronized void clear() {
+    public synchronized void clear() {
         Problem last = current;
         current = null;
         if (last != null) {

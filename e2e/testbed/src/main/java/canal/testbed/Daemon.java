@@ -1,25 +1,38 @@
-package canal.testbed.kubernetes;
+package canal.testbed;
 
 import static org.awaitility.Awaitility.await;
 
-import canal.testbed.Child;
-import canal.testbed.Scratch;
 import java.lang.ProcessBuilder.Redirect;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
 
 /** A server process that can be killed and started again on the same data. */
-final class Daemon {
+public final class Daemon {
     private final Scratch folder;
     private final List<String> command;
-    private final List<String> probe;
+    private final BooleanSupplier isReady;
     private Child child;
 
     /** @param probe a command that succeeds once the server is ready */
-    Daemon(Scratch folder, List<String> command, List<String> probe) {
+    public Daemon(Scratch folder, List<String> command, List<String> probe) {
+        this(folder, command, () -> !folder.run(probe).isEmpty());
+    }
+
+    /** Ready once it has logged these words since its start. Nothing else may log them to this folder. */
+    public static Daemon logging(String words, Scratch folder, List<String> command) {
+        var starts = new AtomicLong();
+        return new Daemon(folder, command, () -> {
+            long logged = folder.read("log").lines().filter(line -> line.contains(words)).count();
+            return starts.getAndSet(logged) < logged;
+        });
+    }
+
+    private Daemon(Scratch folder, List<String> command, BooleanSupplier isReady) {
         this.folder = folder;
         this.command = command;
-        this.probe = probe;
+        this.isReady = isReady;
         this.child = launch();
     }
 
@@ -30,23 +43,23 @@ final class Daemon {
         await().atMost(Duration.ofMinutes(3))
                 .pollInterval(Duration.ofMillis(300))
                 .ignoreExceptions()
-                .until(() -> !started.isAlive() || !folder.run(probe).isEmpty());
+                .until(() -> !started.isAlive() || isReady.getAsBoolean());
         if (!started.isAlive()) {
             throw new IllegalStateException(command.getFirst() + " did not start: " + folder.read("log"));
         }
         return started;
     }
 
-    void kill() {
+    public void kill() {
         child.kill();
     }
 
-    void restart() {
+    public void restart() {
         kill();
         child = launch();
     }
 
-    void signal(String name) {
+    public void signal(String name) {
         child.signal(name);
     }
 }

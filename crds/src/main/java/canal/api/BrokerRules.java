@@ -1,0 +1,97 @@
+package canal.api;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The part of {@link SpecRules} that concerns message brokers. */
+final class BrokerRules {
+    private final SpecRules rules;
+
+    BrokerRules(SpecRules rules) {
+        this.rules = rules;
+    }
+
+    void check(BrokerSpec broker) {
+        switch (broker) {
+            case KafkaSpec kafka -> kafka("spec.sink.kafka", kafka);
+        }
+    }
+
+    private void kafka(String path, KafkaSpec kafka) {
+        addresses(path + ".bootstrapServers", kafka.bootstrapServers());
+        common(path, kafka);
+        rules.require(kafka.exactlyOnce() || kafka.cursorTopic() == null, path, "cursorTopic needs exactlyOnce");
+        topic(path + ".cursorTopic", kafka.cursorTopic(), kafka);
+    }
+
+    private void common(String path, BrokerSpec broker) {
+        topic(path + ".topic", broker.topic(), broker);
+        rules.each(path + ".topicRules", broker.topicRules(), (at, rule) -> topicRule(at, rule, broker));
+        partitioning(path + ".partitioning", broker.partitioning());
+        rules.range(
+                path + ".maxMessageBytes",
+                broker.maxMessageBytes(),
+                BrokerSpec.MIN_MESSAGE_BYTES,
+                BrokerSpec.MAX_MESSAGE_BYTES);
+        BrokerTls tls = broker.tls();
+        if (tls != null) {
+            rules.secretKey(path + ".tls.caSecretRef", tls.caSecretRef());
+            rules.secret(path + ".tls.clientCertificateSecretRef", tls.clientCertificateSecretRef());
+        }
+        rules.secret(path + ".credentialsSecretRef", broker.credentialsSecretRef());
+        List<String> allowed = broker.allowedProperties();
+        for (String name : broker.properties().keySet()) {
+            rules.require(
+                    allowed.contains(name),
+                    path + ".properties",
+                    name + " cannot be set: use only " + String.join(", ", allowed));
+        }
+    }
+
+    private void topicRule(String path, TopicRule rule, BrokerSpec broker) {
+        rules.require(
+                (rule.tables() == null) != (rule.schemas() == null), path, "give exactly one of tables and schemas");
+        if (rule.tables() != null) {
+            rules.pattern(path + ".tables", rule.tables());
+        }
+        if (rule.schemas() != null) {
+            rules.pattern(path + ".schemas", rule.schemas());
+        }
+        topic(path + ".topic", rule.topic(), broker);
+    }
+
+    private void partitioning(String path, Partitioning partitioning) {
+        Integer count = partitioning.count();
+        rules.require(partitioning.rules().isEmpty() == (count == null), path, "give rules and count together");
+        rules.require(
+                count == null ? partitioning.topicCounts().isEmpty() : partitioning.partition() == 0,
+                path,
+                "partition is for use without rules, and topicCounts for use with them");
+        rules.range(path + ".partition", partitioning.partition(), 0, Partitioning.MAX_COUNT - 1);
+        if (count != null) {
+            rules.range(path + ".count", count, 1, Partitioning.MAX_COUNT);
+        }
+        rules.each(path + ".rules", partitioning.rules(), (at, rule) -> {
+            rules.pattern(at + ".tables", rule.tables());
+            rules.require(
+                    (rule.by() == Partitioning.By.COLUMNS) != rule.columns().isEmpty(),
+                    at,
+                    "give columns and by: Columns together");
+        });
+        rules.each(path + ".topicCounts", partitioning.topicCounts(), (at, counted) -> {
+            rules.pattern(at + ".topics", counted.topics());
+            rules.range(at + ".count", counted.count(), 1, Partitioning.MAX_COUNT);
+        });
+    }
+
+    private void topic(String path, @Nullable String topic, BrokerSpec broker) {
+        rules.require(topic == null || broker.topicSyntax().allows(topic), path, "use " + broker.topicSyntax());
+    }
+
+    private void addresses(String path, String addresses) {
+        rules.require(
+                SpecRules.matches(BrokerSpec.ADDRESSES, 4096, addresses),
+                path,
+                "give host:port, or several with commas between them");
+    }
+}

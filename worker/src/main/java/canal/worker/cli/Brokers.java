@@ -1,0 +1,24 @@
+package canal.worker.cli;
+
+import canal.api.BrokerSpec;
+import canal.api.KafkaSpec;
+import canal.worker.manifest.Manifest;
+import canal.worker.sink.Sink;
+import canal.worker.sink.broker.Access;
+import canal.worker.sink.broker.BrokerSink;
+import canal.worker.sink.kafka.Kafka;
+import java.time.ZoneId;
+
+/** Builds the sink for a message broker. No client is loaded but the one that is asked for. */
+final class Brokers {
+    private Brokers() {}
+
+    static Sink sink(Manifest manifest, BrokerSpec spec) {
+        var access = Access.of(spec, manifest.secrets()::value);
+        String destination = (manifest.namespace() == null ? "" : manifest.namespace() + ".") + manifest.name();
+        String source = manifest.spec().sources().getFirst().name();
+        return new BrokerSink(spec, ZoneId.of(manifest.spec().timeZone()), routes -> switch (spec) {
+            case KafkaSpec kafka -> new Kafka(kafka, routes, access, destination, source);
+        });
+    }
+}

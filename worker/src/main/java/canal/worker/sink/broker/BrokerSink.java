@@ -1,0 +1,40 @@
+package canal.worker.sink.broker;
+
+import canal.api.BrokerSpec;
+import canal.worker.delivery.Delivery;
+import canal.worker.format.Encoder;
+import canal.worker.problem.Warnings;
+import canal.worker.sink.Sink;
+import canal.worker.sink.route.MessageEncoder;
+import canal.worker.sink.route.Routes;
+import java.time.ZoneId;
+import java.util.function.Function;
+
+/** The sink for any broker. It connects only while it leads. */
+public final class BrokerSink implements Sink {
+    private final BrokerSpec spec;
+    private final Routes routes;
+    private final ZoneId zone;
+    private final Broker broker;
+    private final Warnings warnings = new Warnings();
+
+    public BrokerSink(BrokerSpec spec, ZoneId zone, Function<Routes, Broker> broker) {
+        this.spec = spec;
+        this.routes = new Routes(spec);
+        this.zone = zone;
+        this.broker = broker.apply(routes);
+    }
+
+    @Override
+    public Encoder newEncoder() {
+        return new MessageEncoder(routes, zone, warnings);
+    }
+
+    @Override
+    public Session open(Delivery delivery) {
+        return new BrokerSession(broker, spec, delivery, warnings);
+    }
+
+    @Override
+    public void close() {}
+}

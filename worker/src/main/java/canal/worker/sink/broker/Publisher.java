@@ -1,0 +1,28 @@
+package canal.worker.sink.broker;
+
+import canal.worker.binlog.Cursor;
+import canal.worker.delivery.Bookmark;
+import canal.worker.sink.route.Message;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+
+/** A connection to a broker. One thread uses it, and closes it at its first failure. */
+public interface Publisher extends AutoCloseable {
+    /** How far the broker has come, if it keeps a cursor of its own. Asked once, before anything is published. */
+    default Optional<Bookmark> bookmark() throws InterruptedException {
+        return Optional.empty();
+    }
+
+    /**
+     * Sends one batch, behind those before it in each partition.
+     *
+     * @param end the cursor after the batch
+     * @return completes once the broker has confirmed every message, or fails with a problem
+     */
+    CompletableFuture<?> publish(List<Message> messages, Cursor end) throws InterruptedException;
+
+    /** Drops what is in flight, without waiting. */
+    @Override
+    void close();
+}

@@ -1,0 +1,73 @@
+package canal.worker.sink.kafka;
+
+import canal.worker.binlog.Cursor;
+import canal.worker.delivery.Bookmark;
+import canal.worker.delivery.Delivery;
+import canal.worker.problem.Problem;
+import canal.worker.problem.Reason;
+import canal.worker.sink.broker.Publisher;
+import canal.worker.sink.route.Message;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.common.KafkaException;
+
+/**
+ * Exactly once: each batch is one transaction. Nothing is aborted here, since after a failure the next publisher's start
+ * settles the open transaction, and the cursor then says which way it went.
+ */
+final class TransactionalPublisher implements Publisher {
+    private final Clients clients;
+    private final Topics topics;
+    private final CursorTopic cursors;
+    private final Producer<byte[], byte[]> producer;
+
+    TransactionalPublisher(Clients clients, Topics topics, CursorTopic cursors, Delivery delivery) {
+        this.clients = clients;
+        this.topics = topics;
+        this.cursors = cursors;
+        this.producer = clients.openTransactionalProducer(delivery.id());
+        // The last to initialise wins, even a deposed leader. One that still leads afterwards came before its successor.
+        requireLead(delivery);
+        producer.initTransactions();
+        requireLead(delivery);
+    }
+
+    @Override
+    public Optional<Bookmark> bookmark() throws InterruptedException {
+        try {
+            return cursors.readLast();
+        } catch (KafkaException e) {
+            throw clients.problem(e);
+        }
+    }
+
+    @Override
+    public CompletableFuture<?> publish(List<Message> messages, Cursor end) throws InterruptedException {
+        try {
+            topics.requireAll(messages);
+            producer.beginTransaction();
+            for (Message message : messages) {
+                var _ = producer.send(IdempotentPublisher.record(message));
+            }
+            var _ = producer.send(cursors.record(end));
+            // It fails if any record did.
+            producer.commitTransaction();
+            return CompletableFuture.completedFuture(true);
+        } catch (KafkaException | IllegalStateException e) {
+            throw clients.problem(e);
+        }
+    }
+
+    @Override
+    public void close() {
+        clients.close();
+    }
+
+    private static void requireLead(Delivery delivery) {
+        if (!delivery.isServing()) {
+            throw new Problem(Reason.LEADERSHIP_LOST, "This worker no longer leads, and leaves Kafka to the next.");
+        }
+    }
+}

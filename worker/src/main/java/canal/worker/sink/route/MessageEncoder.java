@@ -1,0 +1,186 @@
+package canal.worker.sink.route;
+
+import canal.api.BrokerSpec;
+import canal.worker.bytes.ByteWriter;
+import canal.worker.change.Change;
+import canal.worker.change.Origin;
+import canal.worker.format.Encoder;
+import canal.worker.format.EntryEncoder;
+import canal.worker.format.FlatJsonEncoder;
+import canal.worker.format.Packets;
+import canal.worker.problem.Problem;
+import canal.worker.problem.Reason;
+import canal.worker.problem.Warnings;
+import canal.worker.row.RowReader;
+import canal.worker.row.RowsEvent;
+import canal.worker.row.TableLayout;
+import canal.worker.sink.route.RowPlacer.Placed;
+import com.google.common.base.Ascii;
+import com.google.common.collect.Lists;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Map;
+import java.util.WeakHashMap;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Writes all messages of a change, as {@link Frames}. */
+public final class MessageEncoder implements Encoder {
+    private static final Logger LOG = LoggerFactory.getLogger(MessageEncoder.class);
+    private static final int MAX_SHOWN_KEY = 300;
+    /** On its way through a client a message is in memory up to four times, beside the ring. */
+    private static final long MAX_AFFORDABLE_BYTES = Runtime.getRuntime().maxMemory() / 7;
+
+    private final Routes routes;
+    private final BrokerSpec spec;
+    private final Warnings warnings;
+    private final boolean flat;
+    private final long limit;
+    private final Encoder payloads;
+    private final RowReader rows;
+    private final RowPlacer placer;
+    private final Map<TableLayout, TableRoute> tables = new WeakHashMap<>();
+
+    /** A message that was tried, and that was kept if its size is within the limit. */
+    private record Attempt(int rows, long size, boolean fits) {}
+
+    /** @param zone in which a TIMESTAMP is shown */
+    public MessageEncoder(Routes routes, ZoneId zone, Warnings warnings) {
+        this.routes = routes;
+        this.spec = routes.spec();
+        this.warnings = warnings;
+        flat = spec.format() == BrokerSpec.Format.FLAT_JSON;
+        limit = Math.min(spec.maxMessageBytes(), MAX_AFFORDABLE_BYTES);
+        payloads = flat ? new FlatJsonEncoder(zone) : new EntryEncoder(zone);
+        rows = new RowReader(zone);
+        placer = new RowPlacer(spec);
+    }
+
+    @Override
+    public int encode(Change change, long messageId, ByteWriter out) {
+        var output = new Output(change.origin(), messageId, out);
+        switch (change) {
+            case Change.Rows event -> {
+                return output.writeRows(event);
+            }
+            case Change.Sql sql -> output.writeWhole(sql, routes.topicOf(sql.statement().named()), "A statement");
+            case Change.Begin _, Change.Commit _ -> {
+                if (!flat && routes.isOneStream()) {
+                    output.writeWhole(change, spec.topic(), "A transaction's marker");
+                }
+            }
+        }
+        return 0;
+    }
+
+    /** The messages of one change. */
+    private final class Output {
+        private final Origin origin;
+        private final long messageId;
+        private final ByteWriter out;
+
+        Output(Origin origin, long messageId, ByteWriter out) {
+            this.origin = origin;
+            this.messageId = messageId;
+            this.out = out;
+        }
+
+        void writeWhole(Change change, String topic, String subject) {
+            Attempt attempt = attempt(change, topic, spec.partitioning().partition(), null);
+            if (!attempt.fits()) {
+                refuse(subject, attempt);
+            }
+        }
+
+        int writeRows(Change.Rows change) {
+            RowsEvent event = change.event();
+            TableRoute route = tables.computeIfAbsent(event.layout(), layout -> TableRoute.of(layout, routes, warnings));
+            if (route.hashedColumns().isEmpty() && !spec.recordKeys() && event.size() <= limit) {
+                Attempt whole = attempt(change, route.topic(), route.partition(_ -> 0), null);
+                if (whole.fits()) {
+                    return whole.rows();
+                }
+            }
+            rows.open(event);
+            List<Placed> placed = placer.place(rows, event.operation(), route);
+            int count = rows.rowsRead();
+            for (int from = 0, to = 1; to <= placed.size(); to++) {
+                if (to == placed.size() || !placed.get(to).maySharePayloadWith(placed.get(from))) {
+                    writeSplit(event, route, placed.subList(from, to));
+                    from = to;
+                }
+            }
+            rows.release();
+            return count;
+        }
+
+        private void writeSplit(RowsEvent event, TableRoute route, List<Placed> run) {
+            Placed first = run.getFirst();
+            RowsEvent part = rows.part(
+                    event, first.operation(), run.stream().mapToInt(Placed::offset).toArray());
+            Attempt attempt = attempt(new Change.Rows(origin, part), route.topic(), first.partition(), first.key());
+            if (attempt.fits()) {
+                return;
+            }
+            if (run.size() == 1) {
+                refuse(describe(route, first), attempt);
+                return;
+            }
+            int pieces = (int) Math.ceilDiv(attempt.size(), limit);
+            Lists.partition(run, Math.ceilDiv(run.size(), pieces)).forEach(piece -> writeSplit(event, route, piece));
+        }
+
+        private Attempt attempt(Change change, String topic, int partition, byte @Nullable [] key) {
+            int start = out.length();
+            int payload = Frames.open(topic, partition, key, out);
+            int count = payloads.encode(change, messageId, out);
+            if (out.length() == payload) {
+                out.truncate(start);
+                return new Attempt(count, 0, true);
+            }
+            if (flat) {
+                out.truncate(out.length() - 1); // The line break.
+            }
+            Frames.close(payload, out);
+            long size = (long) out.length() - payload + (key == null ? 0 : key.length) + (flat ? 0 : Packets.OVERHEAD_BYTES);
+            boolean fits = size <= limit;
+            if (!fits) {
+                out.truncate(start);
+            }
+            return new Attempt(count, size, fits);
+        }
+
+        private String describe(TableRoute route, Placed row) {
+            if (route.keyColumns().isEmpty()) {
+                return "A row of %s, which has no key,".formatted(route.table());
+            }
+            rows.moveTo(row.offset());
+            String key = Ascii.truncate(placer.describeKey(rows, route), MAX_SHOWN_KEY, "...");
+            return "The row of %s with key %s".formatted(route.table(), key);
+        }
+
+        private void refuse(String subject, Attempt attempt) {
+            if (attempt.size() <= spec.maxMessageBytes()) {
+                throw new Problem(
+                        Reason.MESSAGE_TOO_LARGE,
+                        "%s needs a message of %d bytes, but this worker's memory allows %d. Raise the memory limit, or exclude the large columns."
+                                .formatted(subject, attempt.size(), limit));
+            }
+            String fact = "%s needs a message of %d bytes, and maxMessageBytes is %d."
+                    .formatted(subject, attempt.size(), spec.maxMessageBytes());
+            if (spec.oversizedRows() == BrokerSpec.OversizedRows.STOP) {
+                throw new Problem(
+                        Reason.MESSAGE_TOO_LARGE,
+                        fact + " Raise it and the broker's limit, exclude the large columns, or set oversizedRows to Skip.");
+            }
+            String notice = "At %s:%d: %s It was left out, as oversizedRows asks."
+                    .formatted(origin.file(), origin.offset(), fact);
+            // A warning is logged only when it is first raised, and the log must name every row that was left out.
+            if (warnings.isRaised(Reason.ROW_SKIPPED)) {
+                LOG.warn("{}: {}", Reason.ROW_SKIPPED.label(), notice);
+            }
+            warnings.raise(Reason.ROW_SKIPPED, notice);
+        }
+    }
+}
