@@ -1,5 +1,6 @@
 package canal.worker.cli;
 
+import canal.worker.engine.Rehearsal;
 import canal.api.Names;
 import canal.worker.engine.Destination;
 import canal.worker.engine.Worker;
@@ -26,6 +27,8 @@ final class PodCommand implements Callable<Integer> {
      */
     private static final Duration RELAY_TIME = Duration.ofSeconds(5);
 
+    private static final Duration LONGEST_REHEARSAL = Duration.ofSeconds(5);
+
     @Option(
             names = {"-f", "--file"},
             required = true,
@@ -41,13 +44,14 @@ final class PodCommand implements Callable<Integer> {
     Path secretsDir;
 
     @Override
-    public Integer call() throws InterruptedException {
+    public Integer call() {
         Manifest manifest = Manifest.read(file).withSecrets(Secrets.mountedAt(secretsDir));
         Destination destination = Destinations.of(manifest);
         try (var shutdown = new Shutdown();
                 Election election =
                         PodElection.open(manifest.name(), manifest.spec(), manifest.secrets()::value, System.getenv());
                 Sink sink = Sinks.inPod(manifest, () -> otherLeadersHost(election), shutdown)) {
+            Rehearsal.hold(destination, sink::newEncoder, LONGEST_REHEARSAL);
             var worker = new Worker(destination, election, sink);
             // Every pod that could lead is ready. If only the leader were, rollouts and evictions would deadlock.
             try (var _ = new HealthServer(new InetSocketAddress(Names.HTTP_PORT), worker::health, _ -> true)) {
@@ -56,6 +60,8 @@ final class PodCommand implements Callable<Integer> {
                     Thread.sleep(RELAY_TIME);
                 }
             }
+        } catch (InterruptedException _) {
+            // Told to stop before it had stood for election.
         }
         return 0;
     }

@@ -27,13 +27,12 @@ class TransactionsTest {
     /** Leaves 4 MiB to hold a transaction in. */
     private static final String SMALL_HEAP = "-Xmx64m";
 
-    /** MySQL 8.4 cuts such rows out of its log. */
     @ParameterizedTest
-    @EnumSource(names = {"MYSQL_5_7", "MARIADB_10_11"})
+    @MethodSource(Servers.SHARE)
     void rowsThatASavepointUndoesAreDroppedHoweverLargeTheTransaction(Flavor flavor) {
         MysqlServer server = MysqlServer.shared(MysqlOptions.of(flavor).withGtids(false));
         Manifest manifest = schema(server, "undone");
-        // Undone rows reach the log only if the transaction has also changed a table that cannot roll back.
+        // Undone rows reach the log only if the transaction has also done something that cannot roll back.
         server.execute("CREATE TABLE undone.plain (id INT PRIMARY KEY) ENGINE=MyISAM");
         try (Worker worker = Worker.start(manifest, SMALL_HEAP)) {
             worker.awaitStreaming();
@@ -46,6 +45,7 @@ class TransactionsTest {
                         "SAVEPOINT `Out``er`",
                         "INSERT INTO t VALUES (%d, %s)".formatted(base + 2, pad),
                         "SAVEPOINT inner_one",
+                        "CREATE TEMPORARY TABLE scratch (a INT)",
                         "INSERT INTO plain VALUES (%d)".formatted(base + 50),
                         "INSERT INTO t VALUES (%d, %s)".formatted(base + 3, pad),
                         "ROLLBACK TO inner_one",

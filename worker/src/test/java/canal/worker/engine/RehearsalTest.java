@@ -1,0 +1,54 @@
+package canal.worker.engine;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import canal.testbed.Flavor;
+import canal.testbed.MysqlServer;
+import canal.testbed.Ports;
+import canal.worker.capture.CaptureSettings;
+import canal.worker.filter.ColumnFilter;
+import canal.worker.filter.Selection;
+import canal.worker.filter.TableFilter;
+import canal.worker.format.EntryEncoder;
+import canal.worker.mysql.Endpoint;
+import canal.worker.mysql.Tls;
+import canal.worker.source.Source;
+import canal.worker.source.Start;
+import java.time.Duration;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+@Tag("server")
+class RehearsalTest {
+    @Test
+    void aRehearsalGetsAsFarAsThePipelineAndPassesQuietlyWithNoServer() throws InterruptedException {
+        assertThat(reachesPipeline(Ports.free())).isFalse();
+        assertThat(reachesPipeline(MysqlServer.shared(Flavor.MYSQL_8_4).port())).isTrue();
+    }
+
+    private static boolean reachesPipeline(int port) throws InterruptedException {
+        var endpoint = new Endpoint(
+                "127.0.0.1", port, MysqlServer.CAPTURE_USER, MysqlServer.CAPTURE_PASSWORD, Tls.of(Tls.Mode.PREFERRED));
+        var selection = new Selection(TableFilter.of(List.of(), List.of()), new ColumnFilter(List.of()), Set.of());
+        var destination = new Destination(
+                "main",
+                new Source(endpoint, Duration.ofSeconds(5), 1 << 20),
+                new Start.Latest(),
+                new CaptureSettings(selection, List.of(), 1 << 20),
+                1 << 20,
+                1);
+        var reached = new AtomicBoolean();
+        Rehearsal.hold(
+                destination,
+                () -> {
+                    reached.set(true);
+                    return new EntryEncoder(ZoneOffset.UTC);
+                },
+                Duration.ofMinutes(2));
+        return reached.get();
+    }
+}
