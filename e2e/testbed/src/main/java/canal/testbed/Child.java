@@ -17,7 +17,8 @@ public final class Child implements AutoCloseable {
     private Child(Process process) {
         this.process = process;
         var will = new LastWill("kill -9 \"$1\"", Long.toString(process.pid()));
-        this.gone = process.onExit().thenRun(will::revoke);
+        // Not Process.onExit, which is late whenever a test keeps the common pool busy.
+        this.gone = CompletableFuture.runAsync(() -> revokeAtExit(will), Thread::startVirtualThread);
     }
 
     public static Child start(ProcessBuilder builder) {
@@ -69,5 +70,14 @@ public final class Child implements AutoCloseable {
     @Override
     public void close() {
         kill();
+    }
+
+    private void revokeAtExit(LastWill will) {
+        try {
+            process.waitFor();
+            will.revoke();
+        } catch (InterruptedException _) {
+            Thread.currentThread().interrupt();
+        }
     }
 }

@@ -8,6 +8,13 @@ import canal.worker.sink.tcp.Decoded;
 public final class TcpFuzzer {
     private TcpFuzzer() {}
 
+    public static void fuzzerInitialize() {
+        // Without Unsafe every stray read throws. Jazzer's own check of Unsafe crashes on Netty's queues.
+        System.setProperty("io.netty.noUnsafe", "true");
+        // Loading Netty must not count against the first input's time.
+        decodeBothWays(new byte[4]);
+    }
+
     public static void fuzzerTestOneInput(byte[] input) {
         decodeBothWays(input);
     }
