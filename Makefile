@@ -35,8 +35,9 @@ demo: $(if $(filter none,$(shell e2e/cluster/provider)),dist,images)
 
 test: lint unclustered cluster
 
+# These tests mostly wait for servers, so two run at once. Their workers end before the second JIT tier could pay.
 unclustered: servers dist
-	$(MVN) test -DexcludedGroups=cluster,long
+	JAVA_OPTS=-XX:TieredStopAtLevel=1 $(MVN) test -DforkCount=2 -DexcludedGroups=cluster,long
 
 cluster: images
 	$(IN_CLUSTER) -Dgroups=cluster -DexcludedGroups=long
@@ -108,4 +109,4 @@ bench-encoders:
 .PHONY: matrix
 matrix: servers dist
 	$(MVN) test -Dcanal.matrix=full -DexcludedGroups=cluster,long -Dsurefire.failIfNoSpecifiedTests=false \
-		-Dtest='DdlDifferentialTest,RandomValuesTest,ServerCharacterSetsTest,canal/e2e/cases/*'
+		-Dtest='DdlDifferentialTest,RandomValuesTest,ServerCharacterSetsTest,canal/e2e/cases/*,canal/e2e/capture/*'
