@@ -1,0 +1,81 @@
+package canal.worker.engine;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import canal.worker.problem.Problem;
+import canal.worker.problem.Reason;
+import canal.worker.state.Chunks;
+import canal.worker.state.Election;
+import canal.worker.state.Term;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+
+class StandbyHealthTest {
+    @Test
+    void theProblemOfALostTermIsNotReportedWhileStandingBy() {
+        var term = new TermLostInAnOutage();
+        // The term fails before the destination or the sink is looked at.
+        var worker = new Worker(null, new WonOnce(term), null);
+
+        assertThatThrownBy(worker::run).isInstanceOf(InterruptedException.class);
+
+        assertThat(term.isLeading()).isFalse();
+        assertThat(worker.health().problem()).isEmpty();
+    }
+
+    private record WonOnce(Term term) implements Election {
+        @Override
+        public Term awaitTerm() throws InterruptedException {
+            if (!term.isLeading()) {
+                throw new InterruptedException();
+            }
+            return term;
+        }
+
+        @Override
+        public Optional<Member> leader() {
+            return Optional.empty();
+        }
+
+        @Override
+        public void close() {}
+    }
+
+    private static final class TermLostInAnOutage implements Term {
+        private boolean leading = true;
+
+        @Override
+        public long epoch() {
+            return 1;
+        }
+
+        @Override
+        public boolean isLeading() {
+            return leading;
+        }
+
+        @Override
+        public Optional<byte[]> inheritedCheckpoint() {
+            throw outage();
+        }
+
+        @Override
+        public void store(byte[] checkpoint) {
+            throw outage();
+        }
+
+        @Override
+        public Chunks chunks() {
+            throw outage();
+        }
+
+        @Override
+        public void close() {}
+
+        private Problem outage() {
+            leading = false;
+            return new Problem(Reason.STATE_UNREACHABLE, "The store is down.");
+        }
+    }
+}
