@@ -40,6 +40,9 @@ public record Names(String destination) {
      */
     public static final String FIRST_START_KEY = "firstStart";
 
+    /** The data key that takes its place. */
+    public static final String CHECKPOINT_KEY = "checkpoint";
+
     public static final String POD_NAME_ENV = "POD_NAME";
     public static final String POD_NAMESPACE_ENV = "POD_NAMESPACE";
     public static final String POD_UID_ENV = "POD_UID";

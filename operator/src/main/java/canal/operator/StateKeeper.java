@@ -77,8 +77,7 @@ final class StateKeeper {
     }
 
     private void adopt(ConfigMap found, ConfigMap fresh) throws Obstacle {
-        // A user who starts afresh makes this ConfigMap by hand, without our labels.
-        if (!found.getData().containsKey(Names.FIRST_START_KEY) && !StateObjects.isCheckpoint(found)) {
+        if (!StateObjects.isCheckpoint(found)) {
             objects.requireOurs(found);
         }
         requireNotDoomed(found);

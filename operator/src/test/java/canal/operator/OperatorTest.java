@@ -110,6 +110,15 @@ class OperatorTest {
     }
 
     @Test
+    void aCheckpointMadeByHandIsAdoptedAlsoWhenAWorkerWasQuicker() {
+        kubectl("create", "configmap", "orders-checkpoint", "--from-literal=checkpoint=x");
+
+        applyAndAwait("", "NoPods");
+
+        assertThat(json("configmap/orders-checkpoint").get("data")).hasToString("{\"checkpoint\":\"x\"}");
+    }
+
+    @Test
     void theContentOfStateIsNeverWrittenAndItsOwnerFollowsThePolicy() {
         applyAndAwait("", "NoPods");
         assertThat(json("configmap/orders-checkpoint").get("data")).hasToString("{\"firstStart\":\"true\"}");

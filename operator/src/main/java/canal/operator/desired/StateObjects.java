@@ -58,8 +58,10 @@ public final class StateObjects {
                 .build();
     }
 
+    /** One that a user made or restored by hand has no labels, and a worker may have written to it already. */
     public static boolean isCheckpoint(ConfigMap configMap) {
-        return storeOf(configMap) != null;
+        return configMap.getData().containsKey(Names.FIRST_START_KEY)
+                || configMap.getData().containsKey(Names.CHECKPOINT_KEY);
     }
 
     public static @Nullable String storeOf(HasMetadata checkpoint) {

@@ -24,7 +24,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 public final class Demo {
-    private static final Duration PACE = Duration.ofMillis(300);
+    private static final Duration PACE = Duration.ofMillis(500);
     private static final int ORDERS_PER_SCENE = 8;
 
     private Demo() {}

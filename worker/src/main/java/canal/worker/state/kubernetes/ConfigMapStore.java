@@ -15,7 +15,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The checkpoint's ConfigMap, which only the operator creates, and one ConfigMap for each chunk, which it owns. */
 public final class ConfigMapStore implements StateStore {
-    private static final String CHECKPOINT_KEY = "checkpoint";
     private static final String CHUNK_KEY = "chunk";
 
     private final KubernetesApi api;
@@ -77,8 +76,8 @@ public final class ConfigMapStore implements StateStore {
         }
 
         private static Optional<byte[]> content(JsonNode data) {
-            if (data.has(CHECKPOINT_KEY)) {
-                return Optional.of(data.path(CHECKPOINT_KEY).asText().getBytes(UTF_8));
+            if (data.has(Names.CHECKPOINT_KEY)) {
+                return Optional.of(data.path(Names.CHECKPOINT_KEY).asText().getBytes(UTF_8));
             }
             boolean firstStart = data.path(Names.FIRST_START_KEY).asText().equals("true");
             return firstStart ? Optional.of(Checkpoint.FIRST_START.encode()) : Optional.empty();
@@ -91,7 +90,7 @@ public final class ConfigMapStore implements StateStore {
             }
             ObjectNode patch = KubernetesApi.patchOf(expectedVersion);
             patch.putObject("data")
-                    .put(CHECKPOINT_KEY, new String(content, UTF_8))
+                    .put(Names.CHECKPOINT_KEY, new String(content, UTF_8))
                     .putNull(Names.FIRST_START_KEY);
             return api.patch(configMap, patch).map(KubernetesApi::versionOf);
         }
