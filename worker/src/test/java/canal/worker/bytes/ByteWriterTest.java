@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import canal.worker.problem.Problem;
 import org.junit.jupiter.api.Test;
 
+@SuppressWarnings("ReferenceEquality") // A failed isSameAs would print megabytes.
 class ByteWriterTest {
     private final ByteWriter out = new ByteWriter(8_000_000);
 

@@ -56,8 +56,10 @@ record Impact(Fault fault, Store store, Duration pause, long repeated, long term
                 .map(Impact::row)
                 .collect(joining(
                         "\n",
-                        "| Fault | Store | Times | New terms | Median pause | Longest pause | Most changes repeated |\n"
-                                + "|---|---|--:|--:|--:|--:|--:|\n",
+                        """
+                        | Fault | Store | Times | New terms | Median pause | Longest pause | Most changes repeated |
+                        |---|---|--:|--:|--:|--:|--:|
+                        """,
                         "\n"));
     }
 

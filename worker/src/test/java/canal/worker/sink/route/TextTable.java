@@ -44,7 +44,7 @@ record TextTable(TableName name, List<String> columns, List<String> key) {
         body.put(columns.size());
         images.subList(0, operation == Operation.UPDATE ? 2 : 1).forEach(image -> body.put(loggedBits(image)));
         images.forEach(image -> write(image, body));
-        return new Change.Rows(ORIGIN, RowsEvent.parse(WRITE_V1 + operation.ordinal(), body.toByteArray(), layout()));
+        return new Change.Rows(ORIGIN, RowsEvent.parse(WRITE_V1 + List.of(Operation.values()).indexOf(operation), body.toByteArray(), layout()));
     }
 
     private static int loggedBits(List<String> image) {

@@ -1,5 +1,6 @@
 package canal.worker.sink.tcp;
 
+import java.net.InetAddress;
 import static canal.worker.sink.tcp.RawClient.AT_ONCE;
 import static canal.worker.sink.tcp.RawClient.FOR_EVER;
 import static canal.worker.sink.tcp.Served.NEVER;
@@ -122,7 +123,7 @@ class HandoverTest {
         try (var _ = standby("127.0.0.1", port, STANDBY);
                 var _ = standby(STANDBY, port, "127.0.0.1");
                 var _ = standby(LEADER, port, LEADER);
-                var betweenTwo = new RawClient(new InetSocketAddress("127.0.0.1", port), "1001");
+                var betweenTwo = new RawClient(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), "1001");
                 var toItself = new RawClient(new InetSocketAddress(LEADER, port), "1001")) {
             betweenTwo.assertCleanEnd();
             toItself.assertCleanEnd();

@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 /** What the stores that elect on a lease promise besides. */
 public abstract class LeaseContract extends ElectionContract {
     /** So long that whatever a test sees happen was brought about by a watch, and not by a timer. */
-    protected static final LeaseRules ENDLESS = new LeaseRules(Duration.ofSeconds(600));
+    protected static final LeaseRules ENDLESS = new LeaseRules(Duration.ofMinutes(10));
 
     private static final LeaseRules SHORT = new LeaseRules(Duration.ofSeconds(3));
     protected static final Duration PATIENCE = Duration.ofSeconds(60);
