@@ -732,6 +732,371 @@ spec:
                     x-kubernetes-validations:
                     - message: cursorTopic needs exactlyOnce
                       rule: self.exactlyOnce || !has(self.cursorTopic)
+                  rabbitmq:
+                    description: Publish to RabbitMQ.
+                    properties:
+                      addresses:
+                        description: "Nodes, as host:port,host:port."
+                        maxLength: 4096
+                        pattern: "^[^,;/@ ]+:[0-9]{1,5}(, ?[^,;/@ ]+:[0-9]{1,5})*$"
+                        type: string
+                      credentialsSecretRef:
+                        description: "A Secret with the username and password. By default, guest."
+                        properties:
+                          name:
+                            description: A Secret in the destination's namespace.
+                            maxLength: 253
+                            pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                            type: string
+                        required:
+                        - name
+                        type: object
+                      declare:
+                        default: {}
+                        description: What to create if it is missing. All of it is durable.
+                        properties:
+                          bindingKey:
+                            description: "The key of that binding. By default, the topic."
+                            maxLength: 255
+                            minLength: 1
+                            type: string
+                          exchangeType:
+                            description: "Declare the exchange, with this type."
+                            enum:
+                            - Direct
+                            - Fanout
+                            - Headers
+                            - Topic
+                            type: string
+                          queue:
+                            description: "Declare this queue, and bind it to the exchange."
+                            maxLength: 255
+                            minLength: 1
+                            type: string
+                        type: object
+                        x-kubernetes-validations:
+                        - message: bindingKey needs a queue
+                          rule: has(self.queue) || !has(self.bindingKey)
+                      exchange:
+                        description: The exchange to publish to. The default one routes to the queue that is named as the topic.
+                        maxLength: 255
+                        minLength: 1
+                        type: string
+                      format:
+                        default: FlatJson
+                        description: "Canal's flat JSON, or its protobuf packets."
+                        enum:
+                        - FlatJson
+                        - Protobuf
+                        type: string
+                      maxMessageBytes:
+                        default: 16000000
+                        description: Messages are split by row to stay within this. Keep it a little below the broker's limit.
+                        maximum: 5.36870912E8
+                        minimum: 1024.0
+                        type: integer
+                      oversizedRows:
+                        default: Stop
+                        description: "What to do with a row or statement that fits no message: stop the stream, or leave it out with a warning."
+                        enum:
+                        - Skip
+                        - Stop
+                        type: string
+                      properties:
+                        additionalProperties:
+                          type: string
+                        description: "Settings of the broker's client, from the list in docs/sinks.md."
+                        type: object
+                      tls:
+                        description: "Connect with TLS, and check each node's certificate and name."
+                        properties:
+                          caSecretRef:
+                            description: "PEM certificates of the authorities to trust. By default, the Java runtime's."
+                            properties:
+                              key:
+                                description: The key within that Secret.
+                                maxLength: 253
+                                pattern: "^\\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$"
+                                type: string
+                              name:
+                                description: A Secret in the destination's namespace.
+                                maxLength: 253
+                                pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                type: string
+                            required:
+                            - key
+                            - name
+                            type: object
+                          clientCertificateSecretRef:
+                            description: "A Secret with tls.crt and tls.key, to present to the broker."
+                            properties:
+                              name:
+                                description: A Secret in the destination's namespace.
+                                maxLength: 253
+                                pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                type: string
+                            required:
+                            - name
+                            type: object
+                        type: object
+                      topic:
+                        description: The routing key of all that no topic rule matches.
+                        maxLength: 255
+                        minLength: 1
+                        type: string
+                      topicRules:
+                        description: "Topics for some tables or schemas. The first rule on tables that matches wins, and then the first on schemas."
+                        items:
+                          properties:
+                            schemas:
+                              description: "An RE2 pattern, matched against the whole of a schema's name, ignoring case."
+                              maxLength: 4096
+                              minLength: 1
+                              type: string
+                            tables:
+                              description: "An RE2 pattern, matched against the whole of schema.table, ignoring case."
+                              maxLength: 4096
+                              minLength: 1
+                              type: string
+                            topic:
+                              description: "By default the name that matched, in lower case, with _ for each dot."
+                              maxLength: 255
+                              minLength: 1
+                              type: string
+                          type: object
+                          x-kubernetes-validations:
+                          - message: give exactly one of tables and schemas
+                            rule: has(self.tables) != has(self.schemas)
+                        maxItems: 2000
+                        type: array
+                      virtualHost:
+                        default: /
+                        description: The virtual host.
+                        maxLength: 255
+                        minLength: 1
+                        type: string
+                    required:
+                    - addresses
+                    - topic
+                    type: object
+                    x-kubernetes-validations:
+                    - message: declare.exchangeType and declare.bindingKey need an exchange
+                      rule: has(self.exchange) || !(has(self.declare.exchangeType) || has(self.declare.bindingKey))
+                  rocketmq:
+                    description: Publish to RocketMQ.
+                    properties:
+                      createTopics:
+                        default: false
+                        description: Create the topics that are missing. Otherwise the stream stops and names them.
+                        type: boolean
+                      credentialsSecretRef:
+                        description: "A Secret with the access key as username, and the secret key as password."
+                        properties:
+                          name:
+                            description: A Secret in the destination's namespace.
+                            maxLength: 253
+                            pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                            type: string
+                        required:
+                        - name
+                        type: object
+                      format:
+                        default: FlatJson
+                        description: "Canal's flat JSON, or its protobuf packets."
+                        enum:
+                        - FlatJson
+                        - Protobuf
+                        type: string
+                      maxMessageBytes:
+                        default: 4000000
+                        description: Messages are split by row to stay within this. Keep it a little below the broker's limit.
+                        maximum: 5.36870912E8
+                        minimum: 1024.0
+                        type: integer
+                      nameServers:
+                        description: "Name servers, as host:port,host:port."
+                        maxLength: 4096
+                        pattern: "^[^,;/@ ]+:[0-9]{1,5}(, ?[^,;/@ ]+:[0-9]{1,5})*$"
+                        type: string
+                      namespace:
+                        description: "RocketMQ's namespace, which is put before each topic and the group."
+                        maxLength: 127
+                        pattern: "^[-a-zA-Z0-9_%|]+$"
+                        type: string
+                      oversizedRows:
+                        default: Stop
+                        description: "What to do with a row or statement that fits no message: stop the stream, or leave it out with a warning."
+                        enum:
+                        - Skip
+                        - Stop
+                        type: string
+                      partitioning:
+                        default: {}
+                        description: How rows are spread over a topic's queues. By default all go to queue 0.
+                        properties:
+                          count:
+                            description: The number of partitions to hash over. Changing it moves keys.
+                            maximum: 100000.0
+                            minimum: 1.0
+                            type: integer
+                          hashSchema:
+                            default: true
+                            description: "Mix the schema's name into the hash of columns, as Canal's database.hash does."
+                            type: boolean
+                          keyChanges:
+                            default: DeleteAndInsert
+                            description: "An update that moves a row to another partition or record key is sent as a delete and an insert, or, as by Canal, as an update to the new place alone."
+                            enum:
+                            - DeleteAndInsert
+                            - Update
+                            type: string
+                          partition:
+                            default: 0
+                            description: Where everything goes when there are no rules.
+                            maximum: 99999.0
+                            minimum: 0.0
+                            type: integer
+                          rules:
+                            description: "What to hash, by table. The first match wins. Statements and other tables go to partition 0."
+                            items:
+                              properties:
+                                by:
+                                  default: PrimaryKey
+                                  description: "The row's primary key, the listed columns, or the table's name."
+                                  enum:
+                                  - Columns
+                                  - PrimaryKey
+                                  - Table
+                                  type: string
+                                columns:
+                                  description: "With flat JSON their case matters, as it does to Canal."
+                                  items:
+                                    type: string
+                                  maxItems: 2000
+                                  type: array
+                                tables:
+                                  default: .*
+                                  description: "An RE2 pattern, matched against the whole of schema.table, ignoring case."
+                                  maxLength: 4096
+                                  minLength: 1
+                                  type: string
+                              type: object
+                              x-kubernetes-validations:
+                              - message: "give columns and by: Columns together"
+                                rule: (self.by == 'Columns') == (has(self.columns) && self.columns.size() > 0)
+                            maxItems: 2000
+                            type: array
+                          topicCounts:
+                            description: "Other counts, for some topics. The first match wins."
+                            items:
+                              properties:
+                                count:
+                                  description: The number of partitions to hash over.
+                                  maximum: 100000.0
+                                  minimum: 1.0
+                                  type: integer
+                                topics:
+                                  description: "An RE2 pattern, matched against the whole of a topic's name, ignoring case."
+                                  maxLength: 4096
+                                  minLength: 1
+                                  type: string
+                              required:
+                              - count
+                              - topics
+                              type: object
+                            maxItems: 2000
+                            type: array
+                        type: object
+                        x-kubernetes-validations:
+                        - message: give rules and count together
+                          rule: (has(self.rules) && self.rules.size() > 0) == has(self.count)
+                        - message: "partition is for use without rules, and topicCounts for use with them"
+                          rule: "has(self.count) ? self.partition == 0 : !has(self.topicCounts) || self.topicCounts.size() == 0"
+                      producerGroup:
+                        default: canal
+                        description: The producer group.
+                        maxLength: 127
+                        pattern: "^[-a-zA-Z0-9_%|]+$"
+                        type: string
+                      properties:
+                        additionalProperties:
+                          type: string
+                        description: "Settings of the broker's client, from the list in docs/sinks.md."
+                        type: object
+                      tag:
+                        description: The tag of every message.
+                        maxLength: 127
+                        pattern: "^[^\\x00-\\x1f]+$"
+                        type: string
+                      tls:
+                        description: "Connect with TLS. The servers' certificates are checked against caSecretRef, but not their names."
+                        properties:
+                          caSecretRef:
+                            description: "PEM certificates of the authorities to trust. By default, the Java runtime's."
+                            properties:
+                              key:
+                                description: The key within that Secret.
+                                maxLength: 253
+                                pattern: "^\\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$"
+                                type: string
+                              name:
+                                description: A Secret in the destination's namespace.
+                                maxLength: 253
+                                pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                type: string
+                            required:
+                            - key
+                            - name
+                            type: object
+                          clientCertificateSecretRef:
+                            description: "A Secret with tls.crt and tls.key, to present to the broker."
+                            properties:
+                              name:
+                                description: A Secret in the destination's namespace.
+                                maxLength: 253
+                                pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                type: string
+                            required:
+                            - name
+                            type: object
+                        type: object
+                      topic:
+                        description: Where all goes that no topic rule matches.
+                        maxLength: 127
+                        minLength: 1
+                        type: string
+                      topicRules:
+                        description: "Topics for some tables or schemas. The first rule on tables that matches wins, and then the first on schemas."
+                        items:
+                          properties:
+                            schemas:
+                              description: "An RE2 pattern, matched against the whole of a schema's name, ignoring case."
+                              maxLength: 4096
+                              minLength: 1
+                              type: string
+                            tables:
+                              description: "An RE2 pattern, matched against the whole of schema.table, ignoring case."
+                              maxLength: 4096
+                              minLength: 1
+                              type: string
+                            topic:
+                              description: "By default the name that matched, in lower case, with _ for each dot."
+                              maxLength: 255
+                              minLength: 1
+                              type: string
+                          type: object
+                          x-kubernetes-validations:
+                          - message: give exactly one of tables and schemas
+                            rule: has(self.tables) != has(self.schemas)
+                        maxItems: 2000
+                        type: array
+                    required:
+                    - nameServers
+                    - topic
+                    type: object
+                    x-kubernetes-validations:
+                    - message: "tls needs caSecretRef, since RocketMQ's client does not check names"
+                      rule: '!has(self.tls) || has(self.tls.caSecretRef)'
                   stdout:
                     description: "Print Canal's flat JSON, one message a line."
                     type: object
@@ -771,8 +1136,8 @@ spec:
                       rule: self.port != 8080
                 type: object
                 x-kubernetes-validations:
-                - message: "give exactly one of tcp: {}, kafka and stdout: {}"
-                  rule: "[has(self.tcp), has(self.kafka), has(self.stdout)].exists_one(given, given)"
+                - message: "give exactly one of tcp: {}, kafka, rocketmq, rabbitmq and stdout: {}"
+                  rule: "[has(self.tcp), has(self.kafka), has(self.rocketmq), has(self.rabbitmq), has(self.stdout)].exists_one(given, given)"
               sources:
                 description: The MySQL or MariaDB server to read. Exactly one.
                 items:

@@ -14,6 +14,8 @@ final class BrokerRules {
     void check(BrokerSpec broker) {
         switch (broker) {
             case KafkaSpec kafka -> kafka("spec.sink.kafka", kafka);
+            case RocketMqSpec rocket -> rocketMq("spec.sink.rocketmq", rocket);
+            case RabbitMqSpec rabbit -> rabbitMq("spec.sink.rabbitmq", rabbit);
         }
     }
 
@@ -21,11 +23,38 @@ final class BrokerRules {
         addresses(path + ".bootstrapServers", kafka.bootstrapServers());
         common(path, kafka);
         rules.require(kafka.exactlyOnce() || kafka.cursorTopic() == null, path, "cursorTopic needs exactlyOnce");
-        topic(path + ".cursorTopic", kafka.cursorTopic(), kafka);
+        name(path + ".cursorTopic", kafka.cursorTopic(), kafka);
+    }
+
+    private void rocketMq(String path, RocketMqSpec rocket) {
+        addresses(path + ".nameServers", rocket.nameServers());
+        common(path, rocket);
+        rules.require(rocket.tls() == null || rocket.tls().caSecretRef() != null, path, RocketMqSpec.NEEDS_AUTHORITY);
+        rules.require(
+                rocket.tag() == null || SpecRules.matches(RocketMqSpec.TAG, RocketMqSpec.MAX_NAME, rocket.tag()),
+                path + ".tag",
+                "use 1 to " + RocketMqSpec.MAX_NAME + " printable characters");
+        name(path + ".producerGroup", rocket.producerGroup(), rocket);
+        name(path + ".namespace", rocket.namespace(), rocket);
+    }
+
+    private void rabbitMq(String path, RabbitMqSpec rabbit) {
+        RabbitMqSpec.Declare declare = rabbit.declare();
+        addresses(path + ".addresses", rabbit.addresses());
+        common(path, rabbit);
+        name(path + ".virtualHost", rabbit.virtualHost(), rabbit);
+        name(path + ".exchange", rabbit.exchange(), rabbit);
+        name(path + ".declare.queue", declare.queue(), rabbit);
+        name(path + ".declare.bindingKey", declare.bindingKey(), rabbit);
+        rules.require(
+                rabbit.exchange() != null || (declare.exchangeType() == null && declare.bindingKey() == null),
+                path,
+                RabbitMqSpec.NEEDS_EXCHANGE);
+        rules.require(declare.queue() != null || declare.bindingKey() == null, path + ".declare", "bindingKey needs a queue");
     }
 
     private void common(String path, BrokerSpec broker) {
-        topic(path + ".topic", broker.topic(), broker);
+        name(path + ".topic", broker.topic(), broker);
         rules.each(path + ".topicRules", broker.topicRules(), (at, rule) -> topicRule(at, rule, broker));
         partitioning(path + ".partitioning", broker.partitioning());
         rules.range(
@@ -57,7 +86,7 @@ final class BrokerRules {
         if (rule.schemas() != null) {
             rules.pattern(path + ".schemas", rule.schemas());
         }
-        topic(path + ".topic", rule.topic(), broker);
+        name(path + ".topic", rule.topic(), broker);
     }
 
     private void partitioning(String path, Partitioning partitioning) {
@@ -84,8 +113,9 @@ final class BrokerRules {
         });
     }
 
-    private void topic(String path, @Nullable String topic, BrokerSpec broker) {
-        rules.require(topic == null || broker.topicSyntax().allows(topic), path, "use " + broker.topicSyntax());
+    /** A broker has one syntax for its topics and its other names. */
+    private void name(String path, @Nullable String name, BrokerSpec broker) {
+        rules.require(name == null || broker.topicSyntax().allows(name), path, "use " + broker.topicSyntax());
     }
 
     private void addresses(String path, String addresses) {

@@ -6,7 +6,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** What the sinks for message brokers have in common. */
-public sealed interface BrokerSpec permits KafkaSpec {
+public sealed interface BrokerSpec permits KafkaSpec, RocketMqSpec, RabbitMqSpec {
     int MIN_MESSAGE_BYTES = 1024;
     int MAX_MESSAGE_BYTES = 512 * 1024 * 1024;
 

@@ -12,7 +12,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-@ValidationRule(value = "[has(self.tcp), has(self.kafka), has(self.stdout)].exists_one(given, given)", message = SinkSpec.EXACTLY_ONE)
+@ValidationRule(value = "[has(self.tcp), has(self.kafka), has(self.rocketmq), has(self.rabbitmq), has(self.stdout)].exists_one(given, given)", message = SinkSpec.EXACTLY_ONE)
 public record SinkSpec(
         @JsonPropertyDescription("Serve Canal's TCP protocol to its stock clients.") @Nullable
         Tcp tcp,
@@ -20,17 +20,23 @@ public record SinkSpec(
         @JsonPropertyDescription("Publish to Kafka.") @Nullable
         KafkaSpec kafka,
 
+        @JsonPropertyDescription("Publish to RocketMQ.") @Nullable
+        RocketMqSpec rocketmq,
+
+        @JsonPropertyDescription("Publish to RabbitMQ.") @Nullable
+        RabbitMqSpec rabbitmq,
+
         @JsonPropertyDescription("Print Canal's flat JSON, one message a line.") @Nullable
         Stdout stdout) {
 
-    static final String EXACTLY_ONE = "give exactly one of tcp: {}, kafka and stdout: {}";
+    static final String EXACTLY_ONE = "give exactly one of tcp: {}, kafka, rocketmq, rabbitmq and stdout: {}";
 
     public Optional<BrokerSpec> broker() {
         return given().filter(BrokerSpec.class::isInstance).map(BrokerSpec.class::cast).findFirst();
     }
 
     Stream<Record> given() {
-        return Stream.<Record>of(tcp, kafka, stdout).filter(Objects::nonNull);
+        return Stream.<Record>of(tcp, kafka, rocketmq, rabbitmq, stdout).filter(Objects::nonNull);
     }
 
     @ValidationRule(

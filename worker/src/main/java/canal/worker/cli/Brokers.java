@@ -2,11 +2,15 @@ package canal.worker.cli;
 
 import canal.api.BrokerSpec;
 import canal.api.KafkaSpec;
+import canal.api.RabbitMqSpec;
+import canal.api.RocketMqSpec;
 import canal.worker.manifest.Manifest;
 import canal.worker.sink.Sink;
 import canal.worker.sink.broker.Access;
 import canal.worker.sink.broker.BrokerSink;
 import canal.worker.sink.kafka.Kafka;
+import canal.worker.sink.rabbitmq.RabbitMq;
+import canal.worker.sink.rocketmq.RocketMq;
 import java.time.ZoneId;
 
 /** Builds the sink for a message broker. No client is loaded but the one that is asked for. */
@@ -19,6 +23,8 @@ final class Brokers {
         String source = manifest.spec().sources().getFirst().name();
         return new BrokerSink(spec, ZoneId.of(manifest.spec().timeZone()), routes -> switch (spec) {
             case KafkaSpec kafka -> new Kafka(kafka, routes, access, destination, source);
+            case RocketMqSpec rocket -> new RocketMq(rocket, routes, access);
+            case RabbitMqSpec rabbit -> new RabbitMq(rabbit, access, destination);
         });
     }
 }

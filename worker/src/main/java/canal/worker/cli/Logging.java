@@ -30,6 +30,7 @@ public final class Logging extends ContextAwareBase implements Configurator {
         loggers.getLogger("io.etcd").setLevel(Level.OFF);
         loggers.getLogger("io.fabric8").setLevel(Level.OFF);
         loggers.getLogger("org.apache.kafka").setLevel(Level.OFF);
+        loggers.getLogger("com.rabbitmq").setLevel(Level.OFF);
         return ExecutionStatus.DO_NOT_INVOKE_NEXT_IF_ANY;
     }
 }

@@ -22,6 +22,11 @@ public interface Sink extends AutoCloseable {
         /** What keeps it from delivering just now. */
         Optional<Problem> problem();
 
+        /** Whether it has reached its server, if it has one. */
+        default boolean isConnected() {
+            return true;
+        }
+
         /** What a user should know although it delivers. */
         default List<Warnings.Warning> warnings() {
             return List.of();

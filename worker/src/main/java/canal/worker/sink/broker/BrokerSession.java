@@ -47,6 +47,7 @@ final class BrokerSession implements Sink.Session {
     private long batchBytes = MAX_BATCH_BYTES;
 
     private volatile OptionalLong waitingSince = OptionalLong.empty();
+    private volatile boolean connected;
     private volatile boolean closing;
 
     BrokerSession(Broker broker, BrokerSpec spec, Delivery delivery, Warnings warnings) {
@@ -66,6 +67,11 @@ final class BrokerSession implements Sink.Session {
     }
 
     @Override
+    public boolean isConnected() {
+        return connected;
+    }
+
+    @Override
     public List<Warnings.Warning> warnings() {
         return warnings.list();
     }
@@ -75,7 +81,7 @@ final class BrokerSession implements Sink.Session {
         closing = true;
         wake.release();
         try {
-            if (delivery.isServing() && problem().isEmpty()) {
+            if (connected && delivery.isServing() && problem().isEmpty()) {
                 thread.join(DRAIN);
             }
         } catch (InterruptedException _) {
@@ -89,7 +95,7 @@ final class BrokerSession implements Sink.Session {
             while (isWanted()) {
                 try {
                     publishUntilFailure();
-                } catch (RuntimeException e) {
+                } catch (RuntimeException | LinkageError e) { // A client's native compression may fail to load.
                     recoverFrom(e instanceof CompletionException && e.getCause() != null ? e.getCause() : e);
                 }
             }
@@ -106,6 +112,7 @@ final class BrokerSession implements Sink.Session {
         startWaiting();
         try (Publisher publisher = broker.connect(delivery)) {
             publisher.bookmark().ifPresent(subscription::resumeAfter);
+            connected = true;
             while (delivery.isServing() && !(closing && inFlight.isEmpty())) {
                 if (!ackOldest() && !sendNext(publisher)) {
                     rest();
@@ -156,6 +163,7 @@ final class BrokerSession implements Sink.Session {
     }
 
     private void recoverFrom(Throwable failure) throws InterruptedException {
+        connected = false;
         inFlight.clear();
         subscription.rollback();
         batchBytes = 0;

@@ -85,7 +85,9 @@ final class Clients implements AutoCloseable {
                 problem(Reason.MESSAGE_TOO_LARGE, "refused a record", cause, "Lower maxMessageBytes, or raise the topic's max.message.bytes.");
             case ProducerFencedException _, InvalidProducerEpochException _ ->
                 problem(Reason.SINK_FAILED, "fenced this worker", cause, "If it still leads, it goes on from Kafka's cursor.");
-            // Our own settings were checked at the start, so this is a name that does not resolve.
+            case ConfigException _ when !String.valueOf(cause.getMessage()).contains("bootstrap.servers") ->
+                problem(Reason.INVALID_SPEC, "cannot be used", cause, "Correct spec.sink.kafka.properties.");
+            // The client takes a host name that does not resolve for a fault in its settings.
             case RetriableException _, ConfigException _ ->
                 problem(Reason.SINK_UNREACHABLE, "does not answer", cause, "Check that it runs, and that bootstrapServers, tls and the credentials fit its listener.");
             default -> null;

@@ -113,6 +113,7 @@ class ExactlyOnceTest {
     }
 
     @Test
+    @Tag("long")
     void aDestinationThatStartsAfreshIgnoresTheCursorOfItsEarlierLife() {
         Topic topic = Topic.create(kafka, "once_again", 1);
         Manifest manifest = exactlyOnce(topic);
@@ -126,6 +127,7 @@ class ExactlyOnceTest {
     }
 
     @Test
+    @Tag("long")
     void aCursorTopicThatRetentionCouldEmptyIsRefused() {
         Topic topic = Topic.create(kafka, "once_kept", 1);
         Topic.create(kafka, "expiring", 1);

@@ -13,6 +13,7 @@ import static org.awaitility.Awaitility.await;
 import canal.api.WorkerReport;
 import canal.e2e.Manifest;
 import canal.e2e.Worker;
+import canal.e2e.sink.Flat;
 import canal.testbed.Scratch;
 import canal.testbed.broker.Jvm;
 import canal.testbed.broker.KafkaServer;
@@ -164,7 +165,7 @@ class MessagesTest {
         for (int partition : turns) {
             var next = left.stream().filter(record -> record.partition() == partition).findFirst().orElseThrow();
             left.remove(next);
-            messages.add(Topic.parse(next.value()));
+            messages.add(Flat.parse(next.value()));
         }
         return messages;
     }

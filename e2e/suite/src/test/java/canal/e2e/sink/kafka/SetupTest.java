@@ -69,6 +69,7 @@ class SetupTest {
     }
 
     @Test
+    @Tag("long")
     void tlsAndSaslComeFromSecretsAndEachFaultInThemIsNamed() {
         String password = "a \"quote\", a \\ and; more=\"x\"";
         var user = new UserScramCredentialUpsertion("scram", new ScramCredentialInfo(ScramMechanism.SCRAM_SHA_512, 4096), password);

@@ -3,11 +3,9 @@ package canal.e2e.sink.kafka;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import canal.e2e.Manifest;
+import canal.e2e.sink.Flat;
 import canal.testbed.broker.KafkaServer;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,8 +22,6 @@ import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
 /** A topic as a read_committed consumer sees it. */
 public record Topic(KafkaServer kafka, String name, int partitions) {
-    static final ObjectMapper JSON = new ObjectMapper();
-
     public static Topic create(KafkaServer kafka, String name, int partitions) {
         return create(kafka, name, partitions, Map.of());
     }
@@ -39,14 +35,6 @@ public record Topic(KafkaServer kafka, String name, int partitions) {
     static <T> T administer(KafkaServer kafka, Function<Admin, KafkaFuture<T>> call) {
         try (Admin admin = Admin.create(Map.of("bootstrap.servers", kafka.address()))) {
             return call.apply(admin).toCompletionStage().toCompletableFuture().join();
-        }
-    }
-
-    public static JsonNode parse(byte[] json) {
-        try {
-            return JSON.readTree(json);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
         }
     }
 
@@ -91,7 +79,7 @@ public record Topic(KafkaServer kafka, String name, int partitions) {
     /** Of flat messages. */
     List<JsonNode> rows() {
         return records().stream()
-                .flatMap(record -> parse(record.value()).path("data").valueStream())
+                .flatMap(record -> Flat.parse(record.value()).path("data").valueStream())
                 .toList();
     }
 

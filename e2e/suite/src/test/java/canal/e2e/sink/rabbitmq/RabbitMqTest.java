@@ -1,0 +1,153 @@
+package canal.e2e.sink.rabbitmq;
+
+import static canal.e2e.sink.Sources.MYSQL;
+import static canal.e2e.sink.Sources.awaitConfirmed;
+import static canal.e2e.sink.Sources.awaitProblem;
+import static canal.e2e.sink.Sources.schema;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import canal.e2e.Manifest;
+import canal.e2e.Worker;
+import canal.e2e.sink.Flat;
+import canal.e2e.sink.SinkContract;
+import canal.testbed.broker.RabbitServer;
+import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.Connection;
+import com.rabbitmq.client.ConnectionFactory;
+import com.rabbitmq.client.GetResponse;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeoutException;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+class RabbitMqTest extends SinkContract {
+    @AutoClose
+    private final RabbitServer rabbit = new RabbitServer();
+
+    private interface Action {
+        void run(Channel channel) throws IOException;
+    }
+
+    @Override
+    protected boolean repeatsNothing() {
+        return false;
+    }
+
+    @Override
+    protected Target startTarget(String schema) {
+        return new Target() {
+            private final List<Integer> arrived = new ArrayList<>();
+
+            @Override
+            public Manifest addressedBy(Manifest manifest) {
+                return addressed(manifest, schema)
+                        .with("sink/rabbitmq/exchange", schema)
+                        .with("sink/rabbitmq/declare", Map.of("exchangeType", "Topic", "queue", schema));
+            }
+
+            @Override
+            public List<Integer> arrived() {
+                arrived.addAll(drain(schema));
+                return List.copyOf(arrived);
+            }
+
+            @Override
+            public void stop() {
+                rabbit.daemon().kill();
+            }
+
+            @Override
+            public void restart() {
+                rabbit.daemon().restart();
+            }
+
+            @Override
+            public void close() {}
+        };
+    }
+
+    @Test
+    void aMessageThatReachesNoQueueOrIsRefusedIsSentAgainUntilAQueueTakesIt() {
+        Manifest manifest = addressed(schema("rabbit_lost"), "lost");
+        MYSQL.execute("INSERT INTO rabbit_lost.t (id) VALUES (1)");
+        try (Worker worker = Worker.start(manifest)) {
+            assertThat(awaitProblem(worker, "TopicMissing")).contains("no queue for routing key lost");
+
+            Map<String, Object> full = Map.of("x-max-length", 0, "x-overflow", "reject-publish");
+            onChannel(channel -> channel.queueDeclare("lost", true, false, false, full));
+            assertThat(awaitProblem(worker, "SinkFailed")).contains("refused a message");
+
+            onChannel(channel -> {
+                channel.queueDelete("lost");
+                channel.queueDeclare("lost", true, false, false, null);
+            });
+            awaitConfirmed(worker);
+            assertThat(drain("lost")).containsExactly(1);
+
+            MYSQL.execute("INSERT INTO rabbit_lost.t VALUES (2, REPEAT('x', %d))".formatted(RabbitServer.MAX_MESSAGE_BYTES));
+            assertThat(awaitProblem(worker, "MessageTooLarge")).contains("max_message_size");
+        }
+    }
+
+    @Test
+    @Tag("long")
+    void tlsAndTheLoginComeFromSecretsAndEachFaultInThemIsNamed() {
+        Manifest manifest = addressed(schema("rabbit_tls"), "secured")
+                .with("sink/rabbitmq/addresses", "127.0.0.1:" + rabbit.securePort())
+                .with("sink/rabbitmq/declare/queue", "secured")
+                .with("sink/rabbitmq/properties", Map.of("connection.heartbeat", "20"))
+                .with("sink/rabbitmq/tls/caSecretRef", Map.of("name", "tls", "key", "ca.crt"))
+                .with("sink/rabbitmq/tls/clientCertificateSecretRef/name", "tls")
+                .withSecret("tls", Map.of("ca.crt", rabbit.certificate(), "tls.crt", rabbit.clientCertificate(), "tls.key", rabbit.clientKey()));
+        MYSQL.execute("INSERT INTO rabbit_tls.t (id) VALUES (1)");
+
+        try (Worker worker = Worker.start(manifest.with("sink/rabbitmq/addresses", "localhost:" + rabbit.securePort()))) {
+            assertThat(awaitProblem(worker, "TlsFailed")).contains("localhost found");
+
+            worker.restart(manifest.withSecret("login", Map.of("username", RabbitServer.USER, "password", "wrong-secret")));
+            awaitProblem(worker, "LoginRefused");
+
+            worker.restart(manifest);
+            awaitConfirmed(worker);
+            assertThat(worker.log()).doesNotContain("-secret", "Exception");
+        }
+        assertThat(drain("secured")).containsExactly(1);
+    }
+
+    private Manifest addressed(Manifest manifest, String topic) {
+        return manifest.with("sink", Map.of("rabbitmq", Map.of("addresses", "127.0.0.1:" + rabbit.port(), "topic", topic)))
+                .with("sink/rabbitmq/credentialsSecretRef/name", "login")
+                .withSecret("login", Map.of("username", RabbitServer.USER, "password", RabbitServer.PASSWORD));
+    }
+
+    private List<Integer> drain(String queue) {
+        var ids = new ArrayList<Integer>();
+        onChannel(channel -> {
+            channel.queueDeclare(queue, true, false, false, null);
+            for (GetResponse got = channel.basicGet(queue, true); got != null; got = channel.basicGet(queue, true)) {
+                assertThat(got.getProps().getDeliveryMode()).as("persistent").isEqualTo(2);
+                ids.addAll(Flat.ids(got.getBody()));
+            }
+        });
+        return ids;
+    }
+
+    private void onChannel(Action action) {
+        var connections = new ConnectionFactory();
+        connections.setHost("127.0.0.1");
+        connections.setPort(rabbit.port());
+        connections.setUsername(RabbitServer.USER);
+        connections.setPassword(RabbitServer.PASSWORD);
+        try (Connection connection = connections.newConnection()) {
+            action.run(connection.createChannel());
+        } catch (IOException | TimeoutException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+}

@@ -1,0 +1,101 @@
+package canal.testbed.broker;
+
+import canal.testbed.Daemon;
+import canal.testbed.Ports;
+import canal.testbed.Scratch;
+import canal.testbed.Tools;
+import canal.testbed.kubernetes.SelfSigned;
+import java.util.List;
+
+/** A RocketMQ name server and one broker, which wants a login. Both take connections with TLS and without. */
+public final class RocketServer implements AutoCloseable {
+    public static final String USER = "canal";
+    public static final String PASSWORD = "rocket-secret";
+    public static final String BROKER = "broker-a";
+
+    private static final String BROKER_SETTINGS = """
+            brokerName=%s
+            brokerIP1=127.0.0.1
+            brokerIP2=127.0.0.1
+            namesrvAddr=%s
+            autoCreateTopicEnable=false
+            timerWheelEnable=false
+            mappedFileSizeCommitLog=33554432
+            maxHashSlotNum=1000
+            maxIndexNum=100000
+            waitTimeMillsInSendQueue=10000
+            authenticationEnabled=true
+            authenticationMetadataProvider=org.apache.rocketmq.auth.authentication.provider.LocalAuthenticationMetadataProvider
+            initAuthenticationUser={"username":"%s","password":"%s"}
+            """;
+
+    private final Scratch nameServerFolder = new Scratch("rocketmq-names");
+    private final Scratch brokerFolder = new Scratch("rocketmq");
+    private final SelfSigned identity = SelfSigned.in(brokerFolder, "rocketmq");
+    private final int nameServerPort = Ports.free();
+    private final int brokerPort = portWithAnotherTwoBelow();
+    private final Daemon nameServer;
+    private final Daemon broker;
+
+    public RocketServer() {
+        nameServer = start(nameServerFolder, "org.apache.rocketmq.namesrv.NamesrvStartup", nameServerPort, "");
+        broker = start(
+                brokerFolder,
+                Tools.repository().resolve("e2e/artifacts/RocketBroker.java").toString(),
+                brokerPort,
+                BROKER_SETTINGS.formatted(BROKER, nameServerAddress(), USER, PASSWORD));
+    }
+
+    public String nameServerAddress() {
+        return "127.0.0.1:" + nameServerPort;
+    }
+
+    public String brokerAddress() {
+        return "127.0.0.1:" + brokerPort;
+    }
+
+    public String certificate() {
+        return brokerFolder.read("rocketmq.crt");
+    }
+
+    public Daemon broker() {
+        return broker;
+    }
+
+    @Override
+    public void close() {
+        broker.kill();
+        nameServer.kill();
+        brokerFolder.close();
+        nameServerFolder.close();
+    }
+
+    private Daemon start(Scratch folder, String program, int port, String settings) {
+        List<String> command = Jvm.command(
+                "rocketmq",
+                "--add-opens=java.base/java.nio=ALL-UNNAMED",
+                "--add-opens=java.base/jdk.internal.ref=ALL-UNNAMED",
+                "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED",
+                "-Duser.home=" + folder.resolve(""),
+                "-Djava.io.tmpdir=" + folder.resolve(""),
+                "-Drocketmq.home.dir=" + folder.resolve(""),
+                "-Dtls.test.mode.enable=false",
+                "-Dtls.server.certPath=" + identity.certificate(),
+                "-Dtls.server.keyPath=" + identity.key(),
+                program,
+                "-c",
+                folder.write("settings", "bindAddress=127.0.0.1\nlistenPort=" + port + "\n" + settings).toString());
+        return Daemon.logging("boot success", folder, command);
+    }
+
+    /** A broker listens there too. */
+    private static int portWithAnotherTwoBelow() {
+        while (true) {
+            int lower = Ports.free();
+            Ports.free();
+            if (Ports.free() == lower + 2) {
+                return lower + 2;
+            }
+        }
+    }
+}

@@ -1,0 +1,140 @@
+package canal.worker.sink.rabbitmq;
+
+import static java.util.Objects.requireNonNullElse;
+
+import canal.api.RabbitMqSpec;
+import canal.worker.delivery.Delivery;
+import canal.worker.problem.Problem;
+import canal.worker.problem.Reason;
+import canal.worker.sink.broker.Access;
+import canal.worker.sink.broker.Broker;
+import canal.worker.sink.broker.Publisher;
+import com.google.common.base.Throwables;
+import com.rabbitmq.client.AMQP;
+import com.rabbitmq.client.Address;
+import com.rabbitmq.client.AuthenticationFailureException;
+import com.rabbitmq.client.BuiltinExchangeType;
+import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.Connection;
+import com.rabbitmq.client.ConnectionFactory;
+import com.rabbitmq.client.ShutdownSignalException;
+import java.io.IOException;
+import java.util.concurrent.TimeoutException;
+import javax.net.ssl.SSLException;
+
+public final class RabbitMq implements Broker {
+    private static final int HEARTBEAT_SECONDS = 15;
+    private static final int TIMEOUT_MILLIS = 15_000;
+
+    private final RabbitMqSpec spec;
+    private final String destination;
+    private final ConnectionFactory connections = new ConnectionFactory();
+
+    public RabbitMq(RabbitMqSpec spec, Access access, String destination) {
+        this.spec = spec;
+        this.destination = destination;
+        connections.setRequestedHeartbeat(HEARTBEAT_SECONDS);
+        connections.setConnectionTimeout(TIMEOUT_MILLIS);
+        connections.setChannelRpcTimeout(TIMEOUT_MILLIS);
+        try {
+            connections.load(spec.properties(), "");
+        } catch (IllegalArgumentException e) {
+            throw new Problem(Reason.INVALID_SPEC, "spec.sink.rabbitmq.properties: give whole numbers of 0 or more", e);
+        }
+        // A connection that mended itself would go on past what it had lost.
+        connections.setAutomaticRecoveryEnabled(false);
+        connections.setThreadFactory(Thread.ofPlatform().daemon().factory());
+        connections.setVirtualHost(spec.virtualHost());
+        if (access.login() != null) {
+            connections.setUsername(access.login().username());
+            connections.setPassword(access.login().password());
+        }
+        if (access.tls() != null) {
+            connections.useSslProtocol(access.tls().context().context());
+            connections.enableHostnameVerification();
+        }
+    }
+
+    @Override
+    public Publisher connect(Delivery delivery) {
+        Connection connection = null;
+        try {
+            connection = connections.newConnection(Address.parseAddresses(spec.addresses()), "canal." + destination);
+            Channel channel = connection.createChannel();
+            declare(channel);
+            return new ConfirmedPublisher(this, channel, requireNonNullElse(spec.exchange(), ""));
+        } catch (IOException | TimeoutException | ShutdownSignalException e) {
+            if (connection != null) {
+                ConfirmedPublisher.drop(connection);
+            }
+            throw problem(e);
+        }
+    }
+
+    @Override
+    public String toString() {
+        return "RabbitMQ at " + spec.addresses();
+    }
+
+    Problem problem(Exception failure) {
+        for (Throwable cause : Throwables.getCausalChain(failure)) {
+            if (cause instanceof AuthenticationFailureException) {
+                return problem(Reason.LOGIN_REFUSED, "refused the login. Check the credentials.");
+            }
+            if (cause instanceof SSLException) {
+                return problem(
+                        Reason.TLS_FAILED,
+                        "failed in TLS (%s). Check tls, and the names in its certificate.".formatted(cause.getMessage()));
+            }
+            if (cause instanceof ShutdownSignalException shutdown) {
+                if (shutdown.getReason() instanceof AMQP.Channel.Close close) {
+                    return refusal(close.getReplyCode(), close.getReplyText());
+                }
+                if (shutdown.getReason() instanceof AMQP.Connection.Close close) {
+                    return refusal(close.getReplyCode(), close.getReplyText());
+                }
+            }
+        }
+        return unreachable(requireNonNullElse(Throwables.getRootCause(failure).getMessage(), "no answer"));
+    }
+
+    Problem problem(Reason reason, String rest) {
+        return new Problem(reason, this + " " + rest);
+    }
+
+    private Problem refusal(int code, String text) {
+        String says = "says: " + text + ". ";
+        return switch (code) {
+            case AMQP.CONNECTION_FORCED -> unreachable(text);
+            case AMQP.NOT_FOUND -> problem(Reason.TOPIC_MISSING, says + "Create it, or set declare.exchangeType.");
+            case AMQP.ACCESS_REFUSED, AMQP.NOT_ALLOWED ->
+                problem(Reason.GRANT_MISSING, says + "Check virtualHost, and the user's permissions there.");
+            default ->
+                text.contains("message size")
+                        ? problem(Reason.MESSAGE_TOO_LARGE, says + "Lower maxMessageBytes, or raise max_message_size.")
+                        : problem(Reason.SINK_FAILED, says + "Make the spec agree with what the broker has.");
+        };
+    }
+
+    private Problem unreachable(String why) {
+        return problem(
+                Reason.SINK_UNREACHABLE,
+                "cannot be reached (%s). Check that it runs, and that addresses and tls fit its listener.".formatted(why));
+    }
+
+    private void declare(Channel channel) throws IOException {
+        RabbitMqSpec.Declare declare = spec.declare();
+        String exchange = spec.exchange();
+        if (declare.exchangeType() != null) {
+            channel.exchangeDeclare(exchange, BuiltinExchangeType.valueOf(declare.exchangeType().name()), true);
+        } else if (exchange != null) {
+            channel.exchangeDeclarePassive(exchange);
+        }
+        if (declare.queue() != null) {
+            channel.queueDeclare(declare.queue(), true, false, false, null);
+            if (exchange != null) {
+                channel.queueBind(declare.queue(), exchange, requireNonNullElse(declare.bindingKey(), spec.topic()));
+            }
+        }
+    }
+}
