@@ -732,6 +732,130 @@ spec:
                     x-kubernetes-validations:
                     - message: cursorTopic needs exactlyOnce
                       rule: self.exactlyOnce || !has(self.cursorTopic)
+                  mysql:
+                    description: Apply the changes to another MySQL or MariaDB.
+                    properties:
+                      bookmarkTable:
+                        default: canal_operator.bookmarks
+                        description: "The table in the target, as schema.table, in which the cursor commits with the rows. It is created if it is missing."
+                        maxLength: 129
+                        pattern: "^[^.]+\\.[^.]+$"
+                        type: string
+                      ddl:
+                        default: Skip
+                        description: "What to do with DDL on captured tables and their databases, TRUNCATE and DROP included."
+                        enum:
+                        - Apply
+                        - Skip
+                        type: string
+                      host:
+                        description: "The target's host name or address, without a port."
+                        maxLength: 253
+                        minLength: 1
+                        type: string
+                      passwordSecretRef:
+                        description: The account's password. Leave it out for an account that has none.
+                        properties:
+                          key:
+                            description: The key within that Secret.
+                            maxLength: 253
+                            pattern: "^\\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$"
+                            type: string
+                          name:
+                            description: A Secret in the destination's namespace.
+                            maxLength: 253
+                            pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                            type: string
+                        required:
+                        - key
+                        - name
+                        type: object
+                      port:
+                        default: 3306
+                        description: The target's port.
+                        maximum: 65535.0
+                        minimum: 1.0
+                        type: integer
+                      rename:
+                        description: Schemas and tables that have other names in the target. A table's entry wins over its schema's.
+                        items:
+                          properties:
+                            from:
+                              description: "A schema of the source, or schema.table. Not a pattern. Case is ignored."
+                              maxLength: 129
+                              pattern: "^[^.]+(\\.[^.]+)?$"
+                              type: string
+                            to:
+                              description: "Its name in the target, in the same form."
+                              maxLength: 129
+                              pattern: "^[^.]+(\\.[^.]+)?$"
+                              type: string
+                          required:
+                          - from
+                          - to
+                          type: object
+                          x-kubernetes-validations:
+                          - message: "rename a schema to a schema, or schema.table to schema.table"
+                            rule: self.from.contains('.') == self.to.contains('.')
+                        maxItems: 2000
+                        type: array
+                      tls:
+                        default: {}
+                        description: Encryption of the connection.
+                        properties:
+                          caSecretRef:
+                            description: "PEM certificates of the authorities to trust. By default, the Java runtime's."
+                            properties:
+                              key:
+                                description: The key within that Secret.
+                                maxLength: 253
+                                pattern: "^\\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$"
+                                type: string
+                              name:
+                                description: A Secret in the destination's namespace.
+                                maxLength: 253
+                                pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                type: string
+                            required:
+                            - key
+                            - name
+                            type: object
+                          clientCertificateSecretRef:
+                            description: "A Secret with tls.crt and tls.key, to present to the server."
+                            properties:
+                              name:
+                                description: A Secret in the destination's namespace.
+                                maxLength: 253
+                                pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                type: string
+                            required:
+                            - name
+                            type: object
+                          mode:
+                            default: Preferred
+                            description: As MySQL's ssl-mode. Preferred and Required encrypt without checking who the server is.
+                            enum:
+                            - Disabled
+                            - Preferred
+                            - Required
+                            - VerifyCA
+                            - VerifyIdentity
+                            type: string
+                        type: object
+                        x-kubernetes-validations:
+                        - message: "caSecretRef is only used to verify the server: set mode to VerifyCA or VerifyIdentity"
+                          rule: "!has(self.caSecretRef) || self.mode in ['VerifyCA', 'VerifyIdentity']"
+                        - message: "clientCertificateSecretRef needs TLS: set mode to Required or stricter"
+                          rule: '!has(self.clientCertificateSecretRef) || self.mode != ''Disabled'''
+                      username:
+                        description: "An account with SELECT, INSERT, UPDATE and DELETE on the tables and on bookmarkTable."
+                        maxLength: 128
+                        minLength: 1
+                        type: string
+                    required:
+                    - host
+                    - username
+                    type: object
                   rabbitmq:
                     description: Publish to RabbitMQ.
                     properties:
@@ -1136,8 +1260,8 @@ spec:
                       rule: self.port != 8080
                 type: object
                 x-kubernetes-validations:
-                - message: "give exactly one of tcp: {}, kafka, rocketmq, rabbitmq and stdout: {}"
-                  rule: "[has(self.tcp), has(self.kafka), has(self.rocketmq), has(self.rabbitmq), has(self.stdout)].exists_one(given, given)"
+                - message: "give exactly one of tcp: {}, kafka, rocketmq, rabbitmq, mysql and stdout: {}"
+                  rule: "[has(self.tcp), has(self.kafka), has(self.rocketmq), has(self.rabbitmq), has(self.mysql), has(self.stdout)].exists_one(given, given)"
               sources:
                 description: The MySQL or MariaDB server to read. Exactly one.
                 items:

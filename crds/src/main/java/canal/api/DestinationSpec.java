@@ -69,7 +69,7 @@ public record DestinationSpec(
         changes = requireNonNullElse(changes, ChangesSpec.DEFAULT);
         timeZone = requireNonNullElse(timeZone, "UTC");
         bufferMiB = requireNonNullElse(bufferMiB, 16);
-        sink = requireNonNullElse(sink, new SinkSpec(null, null, null, null, null));
+        sink = requireNonNullElse(sink, new SinkSpec(null, null, null, null, null, null));
         state = requireNonNullElse(state, StateSpec.DEFAULT);
         pod = requireNonNullElse(pod, PodOptions.DEFAULT);
         service = requireNonNullElse(service, ServiceOptions.DEFAULT);

@@ -12,7 +12,10 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-@ValidationRule(value = "[has(self.tcp), has(self.kafka), has(self.rocketmq), has(self.rabbitmq), has(self.stdout)].exists_one(given, given)", message = SinkSpec.EXACTLY_ONE)
+@ValidationRule(
+        value =
+                "[has(self.tcp), has(self.kafka), has(self.rocketmq), has(self.rabbitmq), has(self.mysql), has(self.stdout)].exists_one(given, given)",
+        message = SinkSpec.EXACTLY_ONE)
 public record SinkSpec(
         @JsonPropertyDescription("Serve Canal's TCP protocol to its stock clients.") @Nullable
         Tcp tcp,
@@ -26,17 +29,22 @@ public record SinkSpec(
         @JsonPropertyDescription("Publish to RabbitMQ.") @Nullable
         RabbitMqSpec rabbitmq,
 
+        @JsonPropertyDescription("Apply the changes to another MySQL or MariaDB.") @Nullable
+        MysqlSinkSpec mysql,
+
         @JsonPropertyDescription("Print Canal's flat JSON, one message a line.") @Nullable
         Stdout stdout) {
 
-    static final String EXACTLY_ONE = "give exactly one of tcp: {}, kafka, rocketmq, rabbitmq and stdout: {}";
+    static final String EXACTLY_ONE = "give exactly one of tcp: {}, kafka, rocketmq, rabbitmq, mysql and stdout: {}";
 
     public Optional<BrokerSpec> broker() {
-        return given().filter(BrokerSpec.class::isInstance).map(BrokerSpec.class::cast).findFirst();
+        return given().filter(BrokerSpec.class::isInstance)
+                .map(BrokerSpec.class::cast)
+                .findFirst();
     }
 
     Stream<Record> given() {
-        return Stream.<Record>of(tcp, kafka, rocketmq, rabbitmq, stdout).filter(Objects::nonNull);
+        return Stream.<Record>of(tcp, kafka, rocketmq, rabbitmq, mysql, stdout).filter(Objects::nonNull);
     }
 
     @ValidationRule(

@@ -48,7 +48,8 @@ public record SourceSpec(
         @JsonPropertyDescription(
                 "Where to begin the first time: one of from, file, gtidSet and time. A stored cursor always wins.")
         @Default("{}")
-        StartSpec start) {
+        StartSpec start)
+        implements MysqlAccount {
 
     static final String NAME = "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$";
 

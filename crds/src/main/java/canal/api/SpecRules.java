@@ -8,6 +8,7 @@ import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
@@ -46,13 +47,17 @@ public final class SpecRules {
                 matches(SourceSpec.NAME, 63, source.name()),
                 path + ".name",
                 "use up to 63 lower-case letters, digits and dashes");
-        text(path + ".host", source.host(), 253);
-        range(path + ".port", source.port(), 1, 65535);
-        text(path + ".username", source.username(), 128);
-        secretKey(path + ".passwordSecretRef", source.passwordSecretRef());
-        tls(path + ".tls", source.tls());
+        account(path, source);
         range(path + ".heartbeatSeconds", source.heartbeatSeconds(), 1, 3600);
         start(path + ".start", source.start());
+    }
+
+    private void account(String path, MysqlAccount account) {
+        text(path + ".host", account.host(), 253);
+        range(path + ".port", account.port(), 1, 65535);
+        text(path + ".username", account.username(), 128);
+        secretKey(path + ".passwordSecretRef", account.passwordSecretRef());
+        tls(path + ".tls", account.tls());
     }
 
     private void tls(String path, SourceTls tls) {
@@ -136,6 +141,9 @@ public final class SpecRules {
         SinkSpec.Tcp tcp = sink.tcp();
         require(sink.given().count() == 1, "spec.sink", SinkSpec.EXACTLY_ONE);
         sink.broker().ifPresent(new BrokerRules(this)::check);
+        if (sink.mysql() != null) {
+            mysql("spec.sink.mysql", sink.mysql());
+        }
         if (tcp != null) {
             range("spec.sink.tcp.port", tcp.port(), 1, 65535);
             require(
@@ -148,6 +156,24 @@ public final class SpecRules {
                     "give either anonymous or credentialsSecretRef");
             secret("spec.sink.tcp.credentialsSecretRef", tcp.credentialsSecretRef());
         }
+    }
+
+    private void mysql(String path, MysqlSinkSpec mysql) {
+        account(path, mysql);
+        require(
+                matches(MysqlSinkSpec.TABLE, 129, mysql.bookmarkTable()),
+                path + ".bookmarkTable",
+                "name the table as schema.table");
+        each(
+                path + ".rename",
+                mysql.rename(),
+                (entry, rule) -> require(
+                        matches(MysqlSinkSpec.SCHEMA_OR_TABLE, 129, rule.from())
+                                && matches(MysqlSinkSpec.SCHEMA_OR_TABLE, 129, rule.to())
+                                && rule.from().contains(".") == rule.to().contains("."),
+                        entry,
+                        MysqlSinkSpec.LIKE_FOR_LIKE));
+        once(path + ".rename", mysql.rename().stream().map(rule -> rule.from().toLowerCase(Locale.ROOT)));
     }
 
     private void state(StateSpec state) {

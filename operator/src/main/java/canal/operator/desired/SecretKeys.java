@@ -4,10 +4,10 @@ import canal.api.BrokerSpec;
 import canal.api.BrokerTls;
 import canal.api.CanalDestination;
 import canal.api.DestinationSpec;
+import canal.api.MysqlAccount;
 import canal.api.SecretKeyRef;
 import canal.api.SecretRef;
 import canal.api.SinkSpec;
-import canal.api.SourceSpec;
 import canal.api.StateSpec;
 import java.util.SortedMap;
 import java.util.SortedSet;
@@ -24,11 +24,8 @@ public final class SecretKeys {
     public static SortedMap<String, SortedSet<String>> of(CanalDestination destination) {
         DestinationSpec spec = destination.getSpec();
         var keys = new SecretKeys();
-        for (SourceSpec source : spec.sources()) {
-            keys.add(source.passwordSecretRef());
-            keys.add(source.tls().caSecretRef());
-            keys.addCertificate(source.tls().clientCertificateSecretRef());
-        }
+        spec.sources().forEach(keys::addAccount);
+        keys.addAccount(spec.sink().mysql());
         SinkSpec.Tcp tcp = spec.sink().tcp();
         if (generatesCredentials(spec)) {
             keys.addCredentials(new SecretRef(Metadata.names(destination).credentials()));
@@ -56,6 +53,14 @@ public final class SecretKeys {
         if (tls != null) {
             add(tls.caSecretRef());
             addCertificate(tls.clientCertificateSecretRef());
+        }
+    }
+
+    private void addAccount(@Nullable MysqlAccount account) {
+        if (account != null) {
+            add(account.passwordSecretRef());
+            add(account.tls().caSecretRef());
+            addCertificate(account.tls().clientCertificateSecretRef());
         }
     }
 

@@ -1,6 +1,7 @@
 package canal.worker.binlog;
 
 import canal.worker.mysql.ServerVersion;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A statement as it was logged, with the settings that give its text a meaning.
@@ -23,7 +24,23 @@ public record QueryEvent(
         int clientCollation,
         int serverCollation,
         int errorCode,
-        boolean threadSpecific) {
+        boolean threadSpecific,
+        Session session) {
+
+    /**
+     * The settings that leave the text's meaning alone, but not its effect.
+     *
+     * @param timeZone empty if the statement used none
+     * @param microseconds of the second in which it began
+     * @param explicitTimestampDefaults null if it was not logged
+     */
+    public record Session(
+            boolean foreignKeyChecks,
+            String timeZone,
+            int microseconds,
+            @Nullable Boolean explicitTimestampDefaults) {
+        public static final Session DEFAULT = new Session(true, "", 0, null);
+    }
 
     public QueryEvent(
             ServerVersion server,
@@ -34,6 +51,16 @@ public record QueryEvent(
             int clientCollation,
             int serverCollation,
             int errorCode) {
-        this(server, threadId, database, sql, sqlMode, clientCollation, serverCollation, errorCode, false);
+        this(
+                server,
+                threadId,
+                database,
+                sql,
+                sqlMode,
+                clientCollation,
+                serverCollation,
+                errorCode,
+                false,
+                Session.DEFAULT);
     }
 }

@@ -80,9 +80,10 @@ final class Emitter implements Step.Receiver {
                 preamble.clear();
             }
             case Step.Query(Stamp stamp, QueryEvent event) -> {
+                boolean lasting = !context.history().current().isAboutTemporaries(event);
                 follow(stamp, event);
                 if (shown) {
-                    statement(stamp, Statements.describe(event), event.sql().length);
+                    statement(stamp, event, lasting);
                 }
                 preamble.clear();
             }
@@ -126,7 +127,8 @@ final class Emitter implements Step.Receiver {
         }
     }
 
-    private void statement(Stamp stamp, Statement statement, int size) {
+    private void statement(Stamp stamp, QueryEvent event, boolean lasting) {
+        Statement statement = Statements.describe(event);
         Entry.Kind kind = Entry.Kind.DATA;
         switch (statement.kind()) {
             case INSERT, REPLACE, UPDATE, DELETE ->
@@ -136,7 +138,8 @@ final class Emitter implements Step.Receiver {
             case DATABASE, OTHER, ACCOUNT, ANNOTATION -> {}
         }
         if (selection.accepts(statement)) {
-            emit(kind, Selection.subjects(statement), stamp, new Change.Sql(origin(stamp), statement), size);
+            var change = new Change.Sql(origin(stamp), statement, lasting ? event : null);
+            emit(kind, Selection.subjects(statement), stamp, change, event.sql().length);
         }
     }
 

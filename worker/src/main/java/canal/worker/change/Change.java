@@ -1,7 +1,9 @@
 package canal.worker.change;
 
+import canal.worker.binlog.QueryEvent;
 import canal.worker.row.RowsEvent;
 import canal.worker.schema.Statement;
+import org.jspecify.annotations.Nullable;
 
 /** One event that a consumer is to see. */
 public sealed interface Change {
@@ -14,6 +16,14 @@ public sealed interface Change {
 
     record Rows(Origin origin, RowsEvent event) implements Change {}
 
-    /** Never a statement about accounts. */
-    record Sql(Origin origin, Statement statement) implements Change {}
+    /**
+     * Never a statement about accounts.
+     *
+     * @param event null if it changed nothing that lasts: an annotation, or a statement on temporary tables
+     */
+    record Sql(Origin origin, Statement statement, @Nullable QueryEvent event) implements Change {
+        public Sql(Origin origin, Statement statement) {
+            this(origin, statement, null);
+        }
+    }
 }

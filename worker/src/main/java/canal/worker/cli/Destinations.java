@@ -2,6 +2,7 @@ package canal.worker.cli;
 
 import canal.api.ChangesSpec;
 import canal.api.DestinationSpec;
+import canal.api.MysqlAccount;
 import canal.api.SecretKeyRef;
 import canal.api.SecretRef;
 import canal.api.SourceSpec;
@@ -44,6 +45,7 @@ final class Destinations {
         // An event is in memory as read, while it is encoded, and as encoded.
         long maxEventBytes = Math.min(heap / 5, 1024 * MIB);
         int encoderThreads = Math.clamp(Runtime.getRuntime().availableProcessors() - 1L, 1, MAX_ENCODER_THREADS);
+        Set<Kind> kinds = spec.sink().mysql() == null ? kinds(spec.changes()) : MysqlSinks.kinds(kinds(spec.changes()));
         return new Destination(
                 source.name(),
                 new Source(
@@ -51,7 +53,7 @@ final class Destinations {
                         Duration.ofSeconds(source.heartbeatSeconds()),
                         maxEventBytes),
                 start(source.start()),
-                capture(spec.tables(), spec.changes(), Math.min(heap / 16, 32 * MIB)),
+                capture(spec.tables(), kinds, Math.min(heap / 16, 32 * MIB)),
                 bufferBytes(spec.bufferMiB(), heap),
                 (int) Math.min(encoderThreads, Math.max(1, heap / (48 * MIB))));
     }
@@ -66,14 +68,14 @@ final class Destinations {
         return bufferMiB * MIB;
     }
 
-    private static Endpoint endpoint(SourceSpec source, Secrets secrets) {
-        SourceTls tls = source.tls();
+    static Endpoint endpoint(MysqlAccount account, Secrets secrets) {
+        SourceTls tls = account.tls();
         SecretRef client = tls.clientCertificateSecretRef();
         return new Endpoint(
-                source.host(),
-                source.port(),
-                source.username(),
-                Objects.requireNonNullElse(valueOf(source.passwordSecretRef(), secrets), ""),
+                account.host(),
+                account.port(),
+                account.username(),
+                Objects.requireNonNullElse(valueOf(account.passwordSecretRef(), secrets), ""),
                 new Tls(
                         Tls.Mode.valueOf(tls.mode().name()),
                         valueOf(tls.caSecretRef(), secrets),
@@ -98,12 +100,12 @@ final class Destinations {
         return start.from() == StartSpec.From.EARLIEST ? new Start.Earliest() : new Start.Latest();
     }
 
-    private static CaptureSettings capture(TablesSpec tables, ChangesSpec changes, long holdBytes) {
+    private static CaptureSettings capture(TablesSpec tables, Set<Kind> kinds, long holdBytes) {
         var columns = new ColumnFilter(tables.columns().stream()
                 .map(rule -> new ColumnFilter.Rule(rule.table(), rule.include(), rule.exclude()))
                 .toList());
         return new CaptureSettings(
-                new Selection(TableFilter.of(tables.include(), tables.exclude()), columns, kinds(changes)),
+                new Selection(TableFilter.of(tables.include(), tables.exclude()), columns, kinds),
                 tables.definitions().stream()
                         .map(given ->
                                 new CaptureSettings.GivenDefinition(given.table(), given.at(), given.createTable()))
@@ -122,6 +124,7 @@ final class Destinations {
             case DATABASE_DDL -> changes.databaseDdl();
             case OTHER_DDL -> changes.otherDdl();
             case STATEMENTS -> changes.statements();
+            case UNLOGGED_ROWS -> false;
             case GTID_FIELDS -> changes.gtid();
         });
         return kinds;

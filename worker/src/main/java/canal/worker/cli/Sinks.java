@@ -1,5 +1,6 @@
 package canal.worker.cli;
 
+import canal.api.MysqlSinkSpec;
 import canal.api.Names;
 import canal.api.SecretRef;
 import canal.api.SinkSpec;
@@ -67,7 +68,15 @@ final class Sinks {
     }
 
     private static Sink pushing(Manifest manifest, Shutdown shutdown) {
-        return manifest.spec().sink().broker().map(spec -> Brokers.sink(manifest, spec)).orElseGet(() -> stdout(manifest, shutdown));
+        MysqlSinkSpec mysql = manifest.spec().sink().mysql();
+        if (mysql != null) {
+            return MysqlSinks.of(manifest, mysql);
+        }
+        return manifest.spec()
+                .sink()
+                .broker()
+                .map(spec -> Brokers.sink(manifest, spec))
+                .orElseGet(() -> stdout(manifest, shutdown));
     }
 
     private static Sink stdout(Manifest manifest, Shutdown shutdown) {

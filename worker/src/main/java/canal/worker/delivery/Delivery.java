@@ -116,6 +116,11 @@ public final class Delivery {
         return bookmark.id().equals(id) && bookmarked != null && bookmarked.isAfter(bookmark.cursor());
     }
 
+    /** Whether a target has ever held a bookmark under this id. */
+    public synchronized boolean hasBookmarked() {
+        return bookmarked != null;
+    }
+
     /** The listener runs on the pipeline's thread whenever entries were added or the ring fills. It must not block. */
     public void onEntries(Runnable listener) {
         listeners.add(listener);

@@ -17,6 +17,8 @@ public record Selection(TableFilter tables, ColumnFilter columns, Set<Kind> kind
         DATABASE_DDL,
         OTHER_DDL,
         STATEMENTS,
+        /** All DML that was logged as a statement and touches a captured table, for a sink that must stop at it. */
+        UNLOGGED_ROWS,
         GTID_FIELDS
     }
 
@@ -39,13 +41,17 @@ public record Selection(TableFilter tables, ColumnFilter columns, Set<Kind> kind
                 has(Kind.TABLE_DDL) && touchesCaptured(statement);
             case DATABASE -> has(Kind.DATABASE_DDL) && touchesCaptured(statement);
             case MINOR_ALTER_TABLE, OTHER -> has(Kind.OTHER_DDL) && touchesCaptured(statement);
-            case INSERT -> has(Kind.INSERTS) && mayShowText(statement);
-            case REPLACE -> has(Kind.OTHER_DDL) && has(Kind.INSERTS) && mayShowText(statement);
-            case UPDATE -> has(Kind.UPDATES) && mayShowText(statement);
-            case DELETE -> has(Kind.DELETES) && mayShowText(statement);
+            case INSERT -> has(Kind.INSERTS) && acceptsDml(statement);
+            case REPLACE -> has(Kind.OTHER_DDL) && has(Kind.INSERTS) && acceptsDml(statement);
+            case UPDATE -> has(Kind.UPDATES) && acceptsDml(statement);
+            case DELETE -> has(Kind.DELETES) && acceptsDml(statement);
             case ANNOTATION -> mayShowText(statement);
             case ACCOUNT -> false;
         };
+    }
+
+    private boolean acceptsDml(Statement statement) {
+        return has(Kind.UNLOGGED_ROWS) ? touchesCaptured(statement) : mayShowText(statement);
     }
 
     /** A statement's text holds values, so it is shown only if all the tables that it writes are delivered whole. */

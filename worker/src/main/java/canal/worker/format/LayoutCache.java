@@ -7,7 +7,7 @@ import java.util.SequencedMap;
 import java.util.function.Function;
 
 /** What one encoder has prepared for the layouts that it met last, bounded by an estimate of their size. */
-final class LayoutCache<T> {
+public final class LayoutCache<T> {
     private static final long MAX_BYTES = 4 * 1024 * 1024;
     private static final int BYTES_PER_COLUMN = 400;
 
@@ -15,11 +15,11 @@ final class LayoutCache<T> {
     private final Function<TableLayout, T> prepare;
     private long bytes;
 
-    LayoutCache(Function<TableLayout, T> prepare) {
+    public LayoutCache(Function<TableLayout, T> prepare) {
         this.prepare = prepare;
     }
 
-    T get(TableLayout layout) {
+    public T get(TableLayout layout) {
         T prepared = byLastUse.get(layout);
         if (prepared == null) {
             prepared = prepare.apply(layout);

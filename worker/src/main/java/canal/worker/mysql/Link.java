@@ -16,6 +16,7 @@ import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.util.concurrent.Future;
 import java.net.InetAddress;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Objects;
@@ -29,6 +30,7 @@ import org.jspecify.annotations.Nullable;
 /** A socket to a server. It is read only when all that was read before has been used, which bounds its memory. */
 final class Link implements AutoCloseable {
     private static final int MAX_READ = 256 * 1024;
+    private static final int MAX_WRITE = 256 * 1024;
 
     private final Endpoint endpoint;
     private final CallerLoop loop = new CallerLoop();
@@ -137,6 +139,17 @@ final class Link implements AutoCloseable {
         }
     }
 
+    /** Returns once the socket has taken the bytes, so that a huge message is never in native memory as a whole. */
+    void writeFully(ByteBuffer bytes, Duration silence) {
+        for (int at = bytes.position(); at < bytes.limit(); at += MAX_WRITE) {
+            ByteBuffer part = bytes.slice(at, Math.min(MAX_WRITE, bytes.limit() - at));
+            ChannelFuture written = channel.writeAndFlush(Unpooled.wrappedBuffer(part));
+            if (!await(written, silence) || !written.isSuccess()) {
+                throw lost();
+            }
+        }
+    }
+
     void startTls(SslContext context, Duration timeout) {
         if (arrived() != null) {
             throw tlsFailed("it sent plain text where the handshake should begin");
@@ -194,13 +207,13 @@ final class Link implements AutoCloseable {
                 Reason.TLS_FAILED,
                 "TLS with %s failed: %s. The server must speak TLS 1.2 or later, and its certificate must suit the "
                                 .formatted(endpoint.address(), why)
-                        + "source's tls mode, authority and host name.");
+                        + "tls mode, authority and host name.");
     }
 
     private static Problem cannotConnect(Endpoint endpoint, String why) {
         return new Problem(
                 Reason.SOURCE_UNREACHABLE,
-                "Cannot connect to %s: %s. Check the source's host and port, and that the server is running."
+                "Cannot connect to %s: %s. Check the host and port, and that the server is running."
                         .formatted(endpoint.address(), why));
     }
 

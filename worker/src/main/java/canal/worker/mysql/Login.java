@@ -14,13 +14,17 @@ final class Login {
     private static final String SHA256 = "sha256_password";
 
     private static final int LONG_PASSWORD = 1;
+    private static final int FOUND_ROWS = 1 << 1;
     private static final int PROTOCOL_41 = 1 << 9;
     private static final int SSL = 1 << 11;
     private static final int TRANSACTIONS = 1 << 13;
     private static final int SECURE_CONNECTION = 1 << 15;
+    private static final int MULTI_STATEMENTS = 1 << 16;
+    private static final int MULTI_RESULTS = 1 << 17;
     private static final int PLUGIN_AUTH = 1 << 19;
     private static final int CAPABILITIES =
             LONG_PASSWORD | PROTOCOL_41 | TRANSACTIONS | SECURE_CONNECTION | PLUGIN_AUTH;
+    private static final int FOR_WRITING = FOUND_ROWS | MULTI_STATEMENTS | MULTI_RESULTS;
 
     private static final int PROTOCOL_VERSION = 10;
     private static final int UTF8MB4 = 45;
@@ -38,17 +42,19 @@ final class Login {
     private final byte[] password;
     private final Greeting greeting;
     private final boolean encrypted;
+    private final int capabilities;
 
-    private Login(Link link, Duration timeout, Tls.Mode mode) {
+    private Login(Link link, Duration timeout, Tls.Mode mode, boolean writing) {
         endpoint = link.endpoint();
         packets = new Packets(link, timeout);
         password = endpoint.password().getBytes(UTF_8);
         greeting = readGreeting();
         encrypted = mode != Tls.Mode.DISABLED && (mode != Tls.Mode.PREFERRED || greeting.offersTls());
+        capabilities = CAPABILITIES | (encrypted ? SSL : 0) | (writing ? FOR_WRITING : 0);
     }
 
-    static ServerVersion perform(Link link, Duration timeout, Tls.Mode mode) {
-        var login = new Login(link, timeout, mode);
+    static ServerVersion perform(Link link, Duration timeout, Tls.Mode mode, boolean writing) {
+        var login = new Login(link, timeout, mode, writing);
         if (login.encrypted) {
             login.startTls(link, timeout);
         }
@@ -57,7 +63,7 @@ final class Login {
         } catch (GeneralSecurityException | IllegalArgumentException e) {
             throw new Problem(
                     Reason.LOGIN_REFUSED,
-                    "Cannot encrypt the password with the RSA key of %s. Turn on tls for this source."
+                    "Cannot encrypt the password with the RSA key of %s. Turn on tls."
                             .formatted(link.endpoint().address()),
                     e);
         }
@@ -71,18 +77,18 @@ final class Login {
         }
         var version = ServerVersion.parse(payload.text());
         var nonce = new Message().bytes(payload.skip(4).bytes(8));
-        int capabilities = payload.skip(1).integer(2);
+        int offered = payload.skip(1).integer(2);
         nonce.bytes(payload.skip(16).bytes(NONCE_LENGTH - 8));
         // A server whose default is a third plugin names the account's own once it knows the account.
         String plugin = payload.skip(1).text().equals(CACHING_SHA2) ? CACHING_SHA2 : NATIVE;
-        return new Greeting(version, (capabilities & SSL) != 0, new Challenge(plugin, nonce.toBytes()));
+        return new Greeting(version, (offered & SSL) != 0, new Challenge(plugin, nonce.toBytes()));
     }
 
     private void startTls(Link link, Duration timeout) {
         if (!greeting.offersTls()) {
             throw new Problem(
                     Reason.TLS_FAILED,
-                    "%s does not offer TLS. Give the server a certificate, or lower the source's tls mode."
+                    "%s does not offer TLS. Give the server a certificate, or lower the tls mode."
                             .formatted(endpoint.address()));
         }
         var context = TlsContexts.of(endpoint);
@@ -92,7 +98,7 @@ final class Login {
 
     private Message preamble() {
         return new Message()
-                .integer(4, encrypted ? CAPABILITIES | SSL : CAPABILITIES)
+                .integer(4, capabilities)
                 .integer(4, MAX_PACKET)
                 .integer(1, UTF8MB4)
                 .zeros(23);

@@ -2,10 +2,12 @@ package canal.worker.mysql;
 
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -22,15 +24,18 @@ public final class MysqlConnection implements Queries, AutoCloseable {
 
     private static final int COM_QUIT = 0x01;
     private static final int COM_QUERY = 0x03;
+    private static final int MORE_RESULTS = 0x08;
 
     private final Link link;
     private final Packets packets;
     private final ServerVersion version;
+    private final boolean writing;
     private String account;
     private boolean idle = true;
     private boolean checksummed;
 
-    private MysqlConnection(Link link, ServerVersion version, Duration queryTimeout) {
+    private MysqlConnection(Link link, ServerVersion version, Duration queryTimeout, boolean writing) {
+        this.writing = writing;
         this.link = link;
         this.packets = new Packets(link, queryTimeout);
         this.version = version;
@@ -44,23 +49,34 @@ public final class MysqlConnection implements Queries, AutoCloseable {
         return open(endpoint, LOGIN_TIMEOUT, QUERY_TIMEOUT);
     }
 
+    /** Only such a connection can {@link #run} several statements at once. */
+    public static MysqlConnection openForWriting(Endpoint endpoint) {
+        return open(endpoint, LOGIN_TIMEOUT, QUERY_TIMEOUT, true);
+    }
+
     static MysqlConnection open(Endpoint endpoint, Duration loginTimeout, Duration queryTimeout) {
+        return open(endpoint, loginTimeout, queryTimeout, false);
+    }
+
+    private static MysqlConnection open(
+            Endpoint endpoint, Duration loginTimeout, Duration queryTimeout, boolean writing) {
         Tls tls = endpoint.tls();
         try {
-            return open(endpoint, tls.mode(), loginTimeout, queryTimeout);
+            return open(endpoint, tls.mode(), loginTimeout, queryTimeout, writing);
         } catch (Problem problem) {
             if (problem.reason() != Reason.TLS_FAILED || tls.mode() != Tls.Mode.PREFERRED || tls.keyPem() != null) {
                 throw problem;
             }
             // Older builds of 5.7 offer TLS, but only in versions that the JDK has dropped.
-            return open(endpoint, Tls.Mode.DISABLED, loginTimeout, queryTimeout);
+            return open(endpoint, Tls.Mode.DISABLED, loginTimeout, queryTimeout, writing);
         }
     }
 
-    private static MysqlConnection open(Endpoint endpoint, Tls.Mode mode, Duration login, Duration query) {
+    private static MysqlConnection open(
+            Endpoint endpoint, Tls.Mode mode, Duration login, Duration query, boolean writing) {
         Link link = Link.connect(endpoint, login);
         try {
-            return new MysqlConnection(link, Login.perform(link, login, mode), query);
+            return new MysqlConnection(link, Login.perform(link, login, mode, writing), query, writing);
         } catch (RuntimeException e) {
             link.close();
             throw e;
@@ -101,6 +117,33 @@ public final class MysqlConnection implements Queries, AutoCloseable {
         forEachRow(sql, _ -> {});
     }
 
+    /** Runs statements that semicolons separate and that give no rows, in one round trip. */
+    public Outcome run(List<ByteBuffer> sql) {
+        begin();
+        packets.command(COM_QUERY, sql);
+        var done = new ArrayList<Outcome.Done>();
+        for (boolean more = true; more; ) {
+            Payload answer = packets.read();
+            if (answer.kind() == Payload.ERROR) {
+                ServerError error = ServerError.read(answer.skip(1));
+                if (error.isUnavailable()) {
+                    throw error.whileWriting(link.endpoint());
+                }
+                idle = true;
+                return new Outcome(done, Optional.of("error " + error.code() + ": " + error.words()));
+            }
+            if (answer.kind() != Payload.OK) {
+                throw Payload.notMysql(link.endpoint());
+            }
+            int rows = (int) Math.min(answer.skip(1).wideLengthEncoded(), Integer.MAX_VALUE);
+            answer.wideLengthEncoded(); // The last insert id.
+            more = (answer.integer(2) & MORE_RESULTS) != 0;
+            done.add(new Outcome.Done(rows, answer.integer(2)));
+        }
+        idle = true;
+        return new Outcome(done, Optional.empty());
+    }
+
     /**
      * Gives this connection over to a dump. Closing either closes both.
      *
@@ -137,6 +180,11 @@ public final class MysqlConnection implements Queries, AutoCloseable {
     }
 
     private void send(Message command) {
+        begin();
+        packets.command(command);
+    }
+
+    private void begin() {
         if (!idle) {
             throw new Problem(
                     Reason.SOURCE_UNREACHABLE,
@@ -144,14 +192,14 @@ public final class MysqlConnection implements Queries, AutoCloseable {
                             .formatted(link.endpoint().address()));
         }
         idle = false;
-        packets.command(command);
     }
 
     private Payload read() {
         Payload payload = packets.read();
         if (payload.kind() == Payload.ERROR) {
             idle = true;
-            throw ServerError.read(payload.skip(1)).afterLogin(link.endpoint(), account);
+            ServerError error = ServerError.read(payload.skip(1));
+            throw writing ? error.whileWriting(link.endpoint()) : error.afterLogin(link.endpoint(), account);
         }
         return payload;
     }

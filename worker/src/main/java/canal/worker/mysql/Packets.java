@@ -2,8 +2,11 @@ package canal.worker.mysql;
 
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
+import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.Arrays;
+import java.util.List;
 
 /** Frames messages: three bytes of length and a sequence number, and a full packet continues in the next. */
 final class Packets {
@@ -23,6 +26,29 @@ final class Packets {
     void command(Message message) {
         sequence = 0;
         write(message.toBytes());
+    }
+
+    /** Starts a new exchange with a message that may be huge, and so is not copied. */
+    void command(int kind, List<ByteBuffer> body) {
+        sequence = 0;
+        var parts = new ArrayDeque<ByteBuffer>(List.of(ByteBuffer.wrap(new byte[] {(byte) kind})));
+        body.forEach(part -> parts.add(part.slice()));
+        long left = parts.stream().mapToLong(ByteBuffer::remaining).sum();
+        int length;
+        do {
+            length = (int) Math.min(left, FULL);
+            left -= length;
+            link.write(new Message().integer(3, length).integer(1, sequence++).toBytes());
+            for (int room = length; room > 0; ) {
+                ByteBuffer part = parts.removeFirst();
+                int count = Math.min(room, part.remaining());
+                link.writeFully(part.slice(0, count), silence);
+                if (count < part.remaining()) {
+                    parts.addFirst(part.slice(count, part.remaining() - count));
+                }
+                room -= count;
+            }
+        } while (length == FULL);
     }
 
     void write(byte[] message) {

@@ -26,8 +26,7 @@ final class Payload {
     static Problem notMysql(Endpoint from) {
         return new Problem(
                 Reason.SOURCE_ERROR,
-                "%s sent something that is not MySQL's protocol. Check the source's host and port."
-                        .formatted(from.address()));
+                "%s sent something that is not MySQL's protocol. Check the host and port.".formatted(from.address()));
     }
 
     /** The first byte, which tells most kinds of message apart. */
@@ -76,6 +75,14 @@ final class Payload {
             case NULL_CELL, ERROR -> throw notMysql(from);
             default -> first;
         };
+    }
+
+    /** For a count or an id, which unlike a length may need all 64 bits. */
+    long wideLengthEncoded() {
+        if (!hasMore() || (bytes[position] & 0xFF) != EOF) {
+            return lengthEncoded();
+        }
+        return Integer.toUnsignedLong(skip(1).integer(4)) | (long) integer(4) << Integer.SIZE;
     }
 
     @Nullable

@@ -34,7 +34,7 @@ record ServerError(int code, String words) {
             return unavailable(endpoint);
         }
         if (code == TLS_REQUIRED) {
-            return problem(Reason.TLS_FAILED, endpoint, "accepts only TLS", "Turn on tls for this source.");
+            return problem(Reason.TLS_FAILED, endpoint, "accepts only TLS", "Turn on tls.");
         }
         return problem(
                 Reason.LOGIN_REFUSED,
@@ -72,6 +72,21 @@ record ServerError(int code, String words) {
                     "Use a server that still has it, or reset the cursor and backfill the gap.");
         }
         return problem(Reason.SOURCE_ERROR, endpoint, "failed a request", "The server's log may say more.");
+    }
+
+    Problem whileWriting(Endpoint endpoint) {
+        return isUnavailable()
+                ? unavailable(endpoint)
+                : problem(
+                        Reason.SINK_FAILED,
+                        endpoint,
+                        "failed a request",
+                        "Check that it accepts writes, and the grants of " + endpoint.username() + ".");
+    }
+
+    /** Whether it is about the server or the connection, and not about a statement. */
+    boolean isUnavailable() {
+        return UNAVAILABLE.contains(code);
     }
 
     /** A dump fails with one code for every cause, so only the words tell them apart. */

@@ -34,6 +34,8 @@ public enum Reason {
     SINK_FAILED("SinkFailed"),
     TOPIC_MISSING("TopicMissing"),
     MESSAGE_TOO_LARGE("MessageTooLarge"),
+    CHANGE_NOT_APPLIED("ChangeNotApplied"),
+    TARGET_BEHIND("TargetBehind"),
 
     ROWS_NOT_LOGGED("RowsNotLogged"),
     CASCADES_NOT_LOGGED("CascadesNotLogged"),
@@ -51,8 +53,13 @@ public enum Reason {
     /** Whether the fault lies in one place of the log, so that reading that place again will meet it again. */
     public boolean isAboutAnEvent() {
         return switch (this) {
-            case BINLOG_DAMAGED, BINLOG_INCIDENT, EVENT_UNSUPPORTED, EVENT_TOO_LARGE, SCHEMA_UNKNOWN, SCHEMA_MISMATCH, MESSAGE_TOO_LARGE ->
-                true;
+            case BINLOG_DAMAGED,
+                    BINLOG_INCIDENT,
+                    EVENT_UNSUPPORTED,
+                    EVENT_TOO_LARGE,
+                    SCHEMA_UNKNOWN,
+                    SCHEMA_MISMATCH,
+                    MESSAGE_TOO_LARGE -> true;
             default -> false;
         };
     }

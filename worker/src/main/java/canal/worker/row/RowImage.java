@@ -4,6 +4,7 @@ import static canal.worker.bytes.ByteReader.damaged;
 
 import canal.worker.bytes.ByteWriter;
 import canal.worker.bytes.Bytes;
+import canal.worker.row.value.SqlWriter;
 import canal.worker.row.value.Storage;
 import canal.worker.row.value.ValueFormat;
 import canal.worker.row.value.ValueWriter;
@@ -87,11 +88,26 @@ public final class RowImage {
         }
     }
 
+    /**
+     * Appends SQL for a value that is not null.
+     *
+     * @param quotedName by which a partial JSON update refers to its column
+     */
+    public void writeSql(Column column, String quotedName, SqlWriter sql, ByteWriter out) {
+        int i = column.index();
+        if (cells[i] == Cell.VALUE) {
+            sql.write(column.format(), bytes, starts[i], ends[i], out);
+        } else {
+            sql.writeEdits(quotedName, bytes, starts[i], ends[i], out);
+        }
+    }
+
     boolean isEmpty() {
         return loggedCount == 0;
     }
 
-    boolean hasSameBytes(Column column, RowImage other) {
+    /** Only for a value that is not null. */
+    public boolean hasSameBytes(Column column, RowImage other) {
         int i = column.index();
         return cells[i] == other.cells[i]
                 && Arrays.equals(bytes, starts[i], ends[i], other.bytes, other.starts[i], other.ends[i]);

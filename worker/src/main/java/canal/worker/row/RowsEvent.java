@@ -22,12 +22,16 @@ public final class RowsEvent {
     private static final int COMPRESSED_DELETE = 171;
 
     private static final int TABLE_ID_BYTES = 6;
+    private static final int NO_FOREIGN_KEY_CHECKS = 1 << 1;
+    /** Since MySQL 9.6, whose foreign-key actions are logged as rows of their own. */
+    private static final int CASCADES_LOGGED = 1 << 4;
 
     private final int type;
     private final Operation operation;
     private final byte[] body;
     private final TableLayout layout;
     private final long tableId;
+    private final int flags;
     private final int firstBitmap;
     private final int lastBitmap;
     private final int rows;
@@ -51,7 +55,7 @@ public final class RowsEvent {
         this.layout = layout;
         var in = new ByteReader(body);
         tableId = in.unsigned(TABLE_ID_BYTES);
-        in.skip(2); // Flags.
+        flags = in.u16();
         if (type >= COMPRESSED_WRITE || (type >= WRITE && type <= PARTIAL_UPDATE)) {
             in.skip(in.u16() - 2L); // Version 2's extra data, whose length counts itself.
         }
@@ -96,6 +100,11 @@ public final class RowsEvent {
 
     public long tableId() {
         return tableId;
+    }
+
+    /** Whether foreign keys were in force, and may have changed other rows with no trace in the log. */
+    public boolean mayCascadeUnlogged() {
+        return (flags & (NO_FOREIGN_KEY_CHECKS | CASCADES_LOGGED)) == 0;
     }
 
     /** The bytes that it holds on to. */

@@ -105,6 +105,12 @@ public final class Catalog {
                         + "Give a CREATE TABLE with the columns, the primary key and DEFAULT CHARSET.");
     }
 
+    /** Whether a statement is about temporary tables alone, though its text may name the tables that they hide. */
+    public boolean isAboutTemporaries(QueryEvent event) {
+        return (event.threadSpecific() || mayChangeSchema(event))
+                && new Temporaries(draft(), event).follow(Logged.read(event).sql());
+    }
+
     List<Edit> editsBy(QueryEvent event) {
         Draft draft = draft();
         new Follower(draft, Logged.read(event)).follow();

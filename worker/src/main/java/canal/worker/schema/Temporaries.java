@@ -22,6 +22,11 @@ record Temporaries(Draft draft, QueryEvent event) {
             case Sql.RenameTables rename -> {
                 return rename(rename.moves());
             }
+            case Sql.Dml _, Sql.Truncate _ -> {
+                return event.threadSpecific()
+                        && !sql.targets().isEmpty()
+                        && sql.targets().stream().allMatch(this::exists);
+            }
             default -> {
                 return false;
             }

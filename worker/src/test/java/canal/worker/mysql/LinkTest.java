@@ -67,7 +67,7 @@ class LinkTest {
             wire.integer(3, 48).integer(1, 2).bytes(switchPlugin.toBytes());
             socket.getOutputStream().write(wire.toBytes());
 
-            assertProblem(Reason.LOGIN_REFUSED, () -> Login.perform(link, PATIENT, Tls.Mode.DISABLED))
+            assertProblem(Reason.LOGIN_REFUSED, () -> Login.perform(link, PATIENT, Tls.Mode.DISABLED, false))
                     .contains("client_ed25519", "mysql_native_password");
         }
     }

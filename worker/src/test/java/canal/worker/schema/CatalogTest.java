@@ -234,6 +234,7 @@ class CatalogTest {
     }
 
     private static List<QueryEvent> onTemporary(String sql) {
-        return List.of(new QueryEvent(MYSQL, 2, "shop", sql.getBytes(UTF_8), 0, UTF8MB4, UTF8MB4, 0, true));
+        return List.of(new QueryEvent(
+                MYSQL, 2, "shop", sql.getBytes(UTF_8), 0, UTF8MB4, UTF8MB4, 0, true, QueryEvent.Session.DEFAULT));
     }
 }

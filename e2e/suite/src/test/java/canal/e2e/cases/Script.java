@@ -11,10 +11,14 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** SQL that breaks change capture in production. Its header says where it runs, and what the right result is. */
-record Script(String name, String text) {
-    static List<Script> all() {
+public record Script(String name, String text) {
+    public static List<Script> all() {
+        return in("/cases");
+    }
+
+    public static List<Script> in(String resourceFolder) {
         try (Stream<Path> files =
-                Files.list(Path.of(Script.class.getResource("/cases").toURI()))) {
+                Files.list(Path.of(Script.class.getResource(resourceFolder).toURI()))) {
             return files.sorted().map(Script::read).toList();
         } catch (IOException | URISyntaxException e) {
             throw new IllegalStateException(e);
@@ -40,11 +44,11 @@ record Script(String name, String text) {
         return Integer.parseInt(name.substring(0, 2));
     }
 
-    List<String> databases() {
+    public List<String> databases() {
         return List.of(header("databases").split(" "));
     }
 
-    boolean runsOn(MysqlOptions server) {
+    public boolean runsOn(MysqlOptions server) {
         boolean wrongGtidMode = header("settings").contains(server.gtids() ? "gtid_mode=OFF" : "gtid_mode=ON");
         return header("servers").contains(server.flavor().label())
                 && (server.flavor().isMariaDb() || !wrongGtidMode);

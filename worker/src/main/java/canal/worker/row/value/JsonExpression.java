@@ -30,11 +30,11 @@ final class JsonExpression {
         }
     }
 
-    private static boolean endsCall(List<JsonEdit> edits, int index) {
+    static boolean endsCall(List<JsonEdit> edits, int index) {
         return index + 1 == edits.size() || !function(edits.get(index)).equals(function(edits.get(index + 1)));
     }
 
-    private static String function(JsonEdit edit) {
+    static String function(JsonEdit edit) {
         return switch (edit.kind()) {
             case REPLACE -> "JSON_REPLACE";
             case INSERT -> edit.path().endsWith("]") ? "JSON_ARRAY_INSERT" : "JSON_INSERT";

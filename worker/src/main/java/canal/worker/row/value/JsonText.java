@@ -21,13 +21,14 @@ final class JsonText {
     private static final Base64.Encoder BASE64 = Base64.getMimeEncoder(76, new byte[] {'\n'});
 
     // The types of the SQL values that a document can hold.
-    private static final int TIMESTAMP = 7;
-    private static final int DATE = 10;
-    private static final int TIME = 11;
-    private static final int DATETIME = 12;
-    private static final int DECIMAL = 246;
+    static final int TIMESTAMP = 7;
+    static final int DATE = 10;
+    static final int TIME = 11;
+    static final int DATETIME = 12;
+    static final int DECIMAL = 246;
 
     private final Floats floats;
+    private boolean exact;
 
     JsonText(Floats floats) {
         this.floats = floats;
@@ -37,10 +38,21 @@ final class JsonText {
         write(value, 0, out);
     }
 
-    private void write(Json value, int depth, ByteWriter out) {
+    /** Returns whether a server that parses the text is sure to store the same value. */
+    boolean writeAndTellIfExact(Json value, ByteWriter out) {
+        exact = true;
+        write(value, 0, out);
+        return exact;
+    }
+
+    static void requireShallow(int depth) {
         if (depth > MAX_DEPTH) {
             throw damaged("a JSON document is nested more than " + MAX_DEPTH + " deep");
         }
+    }
+
+    private void write(Json value, int depth, ByteWriter out) {
+        requireShallow(depth);
         switch (value) {
             case StoredJson stored when stored.isContainer() -> container(stored.open(), depth, out);
             case StoredJson stored -> scalar(stored, out);
@@ -83,6 +95,7 @@ final class JsonText {
     }
 
     private void scalar(StoredJson value, ByteWriter out) {
+        exact &= value.type() != StoredJson.DOUBLE && value.type() != StoredJson.OPAQUE;
         switch (value.type()) {
             case StoredJson.LITERAL -> out.putUtf8(literal((int) value.fixed(1).unsigned()));
             case StoredJson.INT16 -> Digits.signed(value.fixed(2).signed(), out);
@@ -114,7 +127,7 @@ final class JsonText {
         floats.writeDouble(bits.bytes(), bits.from(), out);
     }
 
-    private static void opaque(int sqlType, Span content, ByteWriter out) {
+    static void opaque(int sqlType, Span content, ByteWriter out) {
         if (sqlType == DECIMAL) {
             decimal(content, out);
             return;

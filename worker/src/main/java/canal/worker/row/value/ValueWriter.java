@@ -62,7 +62,7 @@ public final class ValueWriter {
         JsonExpression.write(column, JsonEdit.parseAll(bytes, from, to), json, out);
     }
 
-    private static byte[] padded(ValueFormat format, byte[] bytes, int from, int to) {
+    static byte[] padded(ValueFormat format, byte[] bytes, int from, int to) {
         if (to - from > format.size()) {
             throw damaged("a value is longer than its column");
         }

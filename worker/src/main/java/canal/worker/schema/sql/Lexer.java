@@ -11,6 +11,7 @@ final class Lexer {
 
     private final String text;
     private final Dialect dialect;
+    private int start;
     private int at;
     private boolean inVersionedComment;
 
@@ -19,8 +20,18 @@ final class Lexer {
         this.dialect = dialect;
     }
 
+    /** Where the last token starts in the text. */
+    int start() {
+        return start;
+    }
+
+    int end() {
+        return at;
+    }
+
     Token next() {
         skipBlanks();
+        start = at;
         if (at >= text.length()) {
             return Token.END;
         }
@@ -31,7 +42,6 @@ final class Lexer {
         if (first == '\'' || first == '"') {
             return new Token(Kind.STRING, quoted(first, dialect.backslashEscapes()));
         }
-        int start = at;
         if (skipNumber()) {
             return new Token(Kind.NUMBER, text.substring(start, at));
         }

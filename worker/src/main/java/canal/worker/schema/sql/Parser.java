@@ -27,11 +27,15 @@ public final class Parser {
 
     /** @param database the default database, or empty */
     public static Sql parse(String text, Dialect dialect, String database) {
-        var parser = new Parser(new Tokens(text, dialect, database));
+        return parse(new Tokens(text, dialect, database), text);
+    }
+
+    static Sql parse(Tokens in, String text) {
+        var parser = new Parser(in);
         try {
             return parser.statement();
         } catch (UnclearException _) {
-            return parser.redefinesTables ? new Unreadable(Scans.words(text, dialect)) : new Other(List.of());
+            return parser.redefinesTables ? new Unreadable(Scans.words(text, in.dialect())) : new Other(List.of());
         }
     }
 
@@ -66,7 +70,7 @@ public final class Parser {
         IfTaken ifTaken = in.take("OR", "REPLACE") ? IfTaken.REPLACE : IfTaken.FAIL;
         if (in.takeAny("DATABASE", "SCHEMA")) {
             ifTaken = in.take("IF", "NOT", "EXISTS") ? IfTaken.KEEP : ifTaken;
-            return new CreateDatabase(in.name(), ifTaken, databaseOptions());
+            return new CreateDatabase(in.database(), ifTaken, databaseOptions());
         }
         boolean temporary = in.take("TEMPORARY");
         if (in.atAny("TABLE", "SEQUENCE")) {
@@ -91,7 +95,7 @@ public final class Parser {
             boolean unnamed = in.atAny("DEFAULT", "CHARACTER", "CHAR", "CHARSET", "COLLATE", "READ")
                     || in.peek(1).is("=")
                     || in.peek(1).kind() == Token.Kind.STRING;
-            return new AlterDatabase(unnamed ? in.defaultDatabase() : in.name(), databaseOptions());
+            return new AlterDatabase(unnamed ? in.defaultDatabase() : in.database(), databaseOptions());
         }
         in.skipAll("ONLINE", "OFFLINE", "IGNORE");
         if (!in.take("TABLE")) {
@@ -107,7 +111,7 @@ public final class Parser {
     private Sql drop() {
         if (in.takeAny("DATABASE", "SCHEMA")) {
             in.take("IF", "EXISTS");
-            return new DropDatabase(in.name());
+            return new DropDatabase(in.database());
         }
         boolean temporary = in.take("TEMPORARY");
         if (in.atAny("TABLE", "TABLES", "SEQUENCE")) {

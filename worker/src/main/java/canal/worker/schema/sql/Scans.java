@@ -60,6 +60,18 @@ public final class Scans {
         return false;
     }
 
+    /** For a statement that is no DML: whether it runs a query, and so may write rows that the log does not hold. */
+    public static boolean runsQuery(Sql sql, String text, Dialect dialect) {
+        var in = new Tokens(text, dialect, "");
+        if (!(sql instanceof Sql.CreateTable)) {
+            return in.atAny("SELECT", "DO", "CALL");
+        }
+        while (!in.atEnd() && !in.at("SELECT")) {
+            in.next();
+        }
+        return !in.atEnd();
+    }
+
     static Set<String> words(String text, Dialect dialect) {
         var in = new Tokens(text, dialect, "");
         var words = new HashSet<String>();

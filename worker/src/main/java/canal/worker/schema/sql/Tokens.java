@@ -7,10 +7,15 @@ import java.util.Locale;
 
 /** A place in a statement, with the moves that every part of the grammar makes. */
 final class Tokens {
+    /** The tokens, counted from 0, that name a table or a database. */
+    record Mention(int first, int end, Name name) {}
+
     private final Lexer lexer;
     private final Dialect dialect;
     private final String database;
     private final List<Token> ahead = new ArrayList<>();
+    private final List<Mention> mentions = new ArrayList<>();
+    private int taken;
     private int depth;
 
     Tokens(String text, Dialect dialect, String database) {
@@ -41,6 +46,7 @@ final class Tokens {
     Token next() {
         Token token = peek();
         ahead.removeFirst();
+        taken++;
         depth += token.is("(") ? 1 : token.is(")") ? -1 : 0;
         return token;
     }
@@ -120,9 +126,23 @@ final class Tokens {
     }
 
     Name table() {
+        int start = taken;
         take(".");
         String first = name();
-        return take(".") ? new Name(first, name()) : new Name(database, first);
+        Name table = take(".") ? new Name(first, name()) : new Name(database, first);
+        mentions.add(new Mention(start, taken, table));
+        return table;
+    }
+
+    String database() {
+        String name = name();
+        mentions.add(new Mention(taken - 1, taken, new Name(name, "")));
+        return name;
+    }
+
+    /** The tables and databases that have been read so far. */
+    List<Mention> mentions() {
+        return mentions;
     }
 
     List<Name> tables() {

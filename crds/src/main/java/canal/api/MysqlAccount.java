@@ -1,0 +1,17 @@
+package canal.api;
+
+import org.jspecify.annotations.Nullable;
+
+/** The fields that say how to reach a MySQL or MariaDB server, be it a source or a target. */
+public interface MysqlAccount {
+    String host();
+
+    Integer port();
+
+    String username();
+
+    @Nullable
+    SecretKeyRef passwordSecretRef();
+
+    SourceTls tls();
+}

@@ -1,0 +1,98 @@
+package canal.api;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.generator.annotation.Default;
+import io.fabric8.generator.annotation.Max;
+import io.fabric8.generator.annotation.Min;
+import io.fabric8.generator.annotation.Pattern;
+import io.fabric8.generator.annotation.Required;
+import io.fabric8.generator.annotation.Size;
+import io.fabric8.generator.annotation.ValidationRule;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+public record MysqlSinkSpec(
+        @JsonPropertyDescription("The target's host name or address, without a port.")
+        @Required
+        @Size(min = 1, max = 253)
+        String host,
+
+        @JsonPropertyDescription("The target's port.") @Default("3306") @Min(1) @Max(65535)
+        Integer port,
+
+        @JsonPropertyDescription(
+                "An account with SELECT, INSERT, UPDATE and DELETE on the tables and on bookmarkTable.")
+        @Required
+        @Size(min = 1, max = 128)
+        String username,
+
+        @JsonPropertyDescription("The account's password. Leave it out for an account that has none.") @Nullable
+        SecretKeyRef passwordSecretRef,
+
+        @JsonPropertyDescription("Encryption of the connection.") @Default("{}")
+        SourceTls tls,
+
+        @JsonPropertyDescription(
+                "Schemas and tables that have other names in the target. A table's entry wins over its schema's.")
+        @Size(max = TablesSpec.MAX_ENTRIES)
+        List<Rename> rename,
+
+        @JsonPropertyDescription(
+                "What to do with DDL on captured tables and their databases, TRUNCATE and DROP included.")
+        @Default("Skip")
+        Ddl ddl,
+
+        @JsonPropertyDescription(
+                "The table in the target, as schema.table, in which the cursor commits with the rows. It is created if it is missing.")
+        @Default(DEFAULT_BOOKMARK_TABLE)
+        @Pattern(TABLE)
+        @Size(max = 129)
+        String bookmarkTable)
+        implements MysqlAccount {
+
+    static final String TABLE = "^[^.]+\\.[^.]+$";
+    static final String SCHEMA_OR_TABLE = "^[^.]+(\\.[^.]+)?$";
+    static final String LIKE_FOR_LIKE = "rename a schema to a schema, or schema.table to schema.table";
+
+    private static final String DEFAULT_BOOKMARK_TABLE = "canal_operator.bookmarks";
+
+    public MysqlSinkSpec {
+        host = requireNonNullElse(host, "");
+        port = requireNonNullElse(port, 3306);
+        username = requireNonNullElse(username, "");
+        tls = requireNonNullElse(tls, SourceTls.DEFAULT);
+        rename = Defaults.list(rename);
+        ddl = requireNonNullElse(ddl, Ddl.SKIP);
+        bookmarkTable = requireNonNullElse(bookmarkTable, DEFAULT_BOOKMARK_TABLE);
+    }
+
+    @ValidationRule(value = "self.from.contains('.') == self.to.contains('.')", message = LIKE_FOR_LIKE)
+    public record Rename(
+            @JsonPropertyDescription("A schema of the source, or schema.table. Not a pattern. Case is ignored.")
+            @Required
+            @Pattern(SCHEMA_OR_TABLE)
+            @Size(max = 129)
+            String from,
+
+            @JsonPropertyDescription("Its name in the target, in the same form.")
+            @Required
+            @Pattern(SCHEMA_OR_TABLE)
+            @Size(max = 129)
+            String to) {
+
+        public Rename {
+            from = requireNonNullElse(from, "");
+            to = requireNonNullElse(to, "");
+        }
+    }
+
+    public enum Ddl {
+        @JsonProperty("Skip")
+        SKIP,
+        @JsonProperty("Apply")
+        APPLY
+    }
+}

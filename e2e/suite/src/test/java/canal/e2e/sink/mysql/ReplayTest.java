@@ -1,0 +1,122 @@
+package canal.e2e.sink.mysql;
+
+import static canal.e2e.sink.mysql.Targets.awaitRows;
+import static canal.e2e.sink.mysql.Targets.copyOf;
+import static canal.e2e.sink.mysql.Targets.rows;
+import static canal.testbed.Flavor.MARIADB_10_11;
+import static canal.testbed.Flavor.MYSQL_5_7;
+import static canal.testbed.Flavor.MYSQL_8_0;
+import static canal.testbed.Flavor.MYSQL_8_4;
+import static canal.testbed.Flavor.MYSQL_9_6;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import canal.e2e.Worker;
+import canal.e2e.cases.Script;
+import canal.testbed.Flavor;
+import canal.testbed.MysqlOptions;
+import canal.testbed.MysqlServer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Replays scripts into renamed schemas of the same server, whose checksums can be compared with the originals'. */
+@Tag("server")
+class ReplayTest {
+    /** A MyISAM table and one with system versioning, which the sink refuses. */
+    private static final List<String> REFUSED = List.of("case_savepoints\\.journal", "case_maria_unseen\\.versioned");
+
+    /** Defaults that would change values, if the sink's session took them over. */
+    private static final String HOSTILE_DEFAULTS = """
+            SET GLOBAL sql_mode = 'ANSI_QUOTES,NO_BACKSLASH_ESCAPES,TRADITIONAL,PAD_CHAR_TO_FULL_LENGTH',
+                GLOBAL time_zone = '+05:30', GLOBAL sql_safe_updates = 1, GLOBAL foreign_key_checks = 0""";
+
+    private static final String USUAL_DEFAULTS = """
+            SET GLOBAL sql_mode = DEFAULT, GLOBAL time_zone = '+00:00', GLOBAL sql_safe_updates = 0,
+                GLOBAL foreign_key_checks = 1""";
+
+    static Stream<Arguments> servers() {
+        Stream<Arguments> share = Stream.of(Arguments.of(MYSQL_8_4, "FULL"), Arguments.of(MARIADB_10_11, "FULL"));
+        Stream<Arguments> others = Stream.of(
+                Arguments.of(MYSQL_5_7, "FULL"),
+                Arguments.of(MYSQL_8_0, "NOBLOB"),
+                Arguments.of(MYSQL_8_4, "MINIMAL"),
+                Arguments.of(MYSQL_9_6, "FULL"),
+                Arguments.of(MARIADB_10_11, "MINIMAL"));
+        return Targets.WHOLE_MATRIX ? Stream.concat(share, others) : share;
+    }
+
+    @ParameterizedTest(name = "{0} with {1} images")
+    @MethodSource("servers")
+    void everyScriptLeavesEqualDefinitionsAndChecksums(Flavor flavor, String image) {
+        MysqlOptions options = MysqlOptions.of(flavor).withFlags("--binlog-row-image=" + image);
+        List<Script> scripts = Stream.concat(Script.all().stream(), Script.in("/mysql-sink").stream())
+                .filter(script -> script.runsOn(options))
+                // Its 110,000 statements take MySQL longer than all the other scripts together.
+                .filter(script -> Targets.WHOLE_MATRIX
+                        || flavor.isMariaDb()
+                        || !script.name().endsWith("big-transaction"))
+                .toList();
+        var schemas = new ArrayList<>(List.of("finish"));
+        scripts.forEach(script -> schemas.addAll(script.databases()));
+        try (MysqlServer server = MysqlServer.start(options)) {
+            server.execute(HOSTILE_DEFAULTS);
+            try (Worker worker =
+                    Worker.streaming(Targets.copying(server, server, schemas).with("tables/exclude", REFUSED))) {
+                Targets.awaitThat(
+                        worker,
+                        "the sink to connect",
+                        () -> !server.rows("SELECT 1 FROM canal_operator.bookmarks")
+                                .isEmpty());
+                server.execute(USUAL_DEFAULTS);
+                scripts.forEach(script -> server.runScript(script.text()));
+                server.execute(
+                        "CREATE DATABASE finish",
+                        "CREATE TABLE finish.line (id INT)",
+                        "INSERT INTO finish.line VALUES (1)");
+
+                assertThat(worker.log()).doesNotContain("ERROR");
+                awaitRows(worker, server, "SELECT id FROM copy_finish.line", "1");
+            }
+
+            schemas.forEach(schema -> assertSameTables(server, schema));
+            if (!flavor.isMariaDb()) {
+                // A checksum reads JSON as text, in which these types are lost.
+                String types = "SELECT JSON_TYPE(JSON_EXTRACT(doc, p)) FROM %s.doc, %1$s.path ORDER BY id, p";
+                assertThat(server.rows(types.formatted("copy_sink_json")))
+                        .isEqualTo(server.rows(types.formatted("sink_json")));
+            }
+        }
+    }
+
+    private static void assertSameTables(MysqlServer server, String schema) {
+        List<String> tables = tables(server, schema);
+        assertThat(tables(server, copyOf(schema))).as(schema).isEqualTo(tables).isNotEmpty();
+        for (String table : tables) {
+            assertThat(summary(server, copyOf(schema), table))
+                    .as(schema + "." + table)
+                    .isEqualTo(summary(server, schema, table));
+        }
+    }
+
+    private static List<String> tables(MysqlServer server, String schema) {
+        return rows(server, """
+                SELECT TABLE_NAME FROM information_schema.TABLES
+                WHERE TABLE_SCHEMA = '%s' AND ENGINE = 'InnoDB' ORDER BY 1""".formatted(schema));
+    }
+
+    private static List<String> summary(MysqlServer server, String schema, String table) {
+        String name = "`%s`.`%s`".formatted(schema, table.replace("`", "``"));
+        return List.of(
+                server.rows("SHOW CREATE TABLE " + name)
+                        .getFirst()
+                        .get(1)
+                        .replace("`copy_", "`")
+                        .replaceAll(" AUTO_INCREMENT=\\d+", ""),
+                server.value("SELECT COUNT(*) FROM " + name),
+                server.rows("CHECKSUM TABLE " + name).getFirst().get(1));
+    }
+}

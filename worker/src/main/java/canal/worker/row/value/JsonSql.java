@@ -1,0 +1,118 @@
+package canal.worker.row.value;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import canal.worker.bytes.ByteWriter;
+import canal.worker.charset.CharacterSet;
+import canal.worker.row.value.StoredJson.Span;
+import java.util.List;
+import java.util.function.Supplier;
+
+/**
+ * Writes JSON as SQL. JSON text has no DECIMAL and no dates, and MySQL's parser can miss a double's last digit, so a
+ * document with any of them is built by function calls from typed values.
+ */
+final class JsonSql {
+    private static final int VARBINARY = 15;
+
+    private final JsonText text = new JsonText(new Floats());
+    private final ByteWriter scratch = new ByteWriter();
+
+    /** @param document asked again for a second pass, since a document can be walked only once */
+    void write(Supplier<StoredJson> document, ByteWriter out) {
+        scratch.reset();
+        if (text.writeAndTellIfExact(document.get(), scratch)) {
+            SqlWriter.quote(scratch.array(), 0, scratch.length(), out);
+            scratch.reset();
+            return;
+        }
+        scratch.reset();
+        StoredJson root = document.get();
+        out.putUtf8(root.isContainer() ? "" : "JSON_EXTRACT(JSON_ARRAY(");
+        expression(root, 0, out);
+        out.putUtf8(root.isContainer() ? "" : "),'$[0]')");
+    }
+
+    /** Edits of one kind in a row share a call, and the earliest call is innermost. */
+    void writeEdits(String column, List<JsonEdit> edits, ByteWriter out) {
+        for (int i = edits.size() - 1; i >= 0; i--) {
+            if (JsonExpression.endsCall(edits, i)) {
+                out.putUtf8(JsonExpression.function(edits.get(i)) + "(");
+            }
+        }
+        out.putUtf8(column);
+        for (int i = 0; i < edits.size(); i++) {
+            JsonEdit edit = edits.get(i);
+            byte[] path = edit.path().getBytes(UTF_8);
+            out.put(',');
+            SqlWriter.quote(path, 0, path.length, out);
+            if (edit.kind() != JsonEdit.Kind.REMOVE) {
+                out.put(',');
+                expression((StoredJson) edit.value(), 0, out);
+            }
+            if (JsonExpression.endsCall(edits, i)) {
+                out.put(')');
+            }
+        }
+    }
+
+    private void expression(StoredJson value, int depth, ByteWriter out) {
+        JsonText.requireShallow(depth);
+        if (!value.isContainer()) {
+            scalar(value, out);
+            return;
+        }
+        StoredJson.Container container = value.open();
+        out.putUtf8(container.isObject() ? "JSON_OBJECT(" : "JSON_ARRAY(");
+        for (int i = 0; i < container.count(); i++) {
+            if (i > 0) {
+                out.put(',');
+            }
+            if (container.isObject()) {
+                quote(container.key(i), out);
+                out.put(',');
+            }
+            expression(container.value(i), depth + 1, out);
+        }
+        out.put(')');
+    }
+
+    private void scalar(StoredJson value, ByteWriter out) {
+        switch (value.type()) {
+            case StoredJson.STRING -> quote(value.content(), out);
+            case StoredJson.DOUBLE ->
+                SqlWriter.approximate(Double.longBitsToDouble(value.fixed(8).unsigned()), out);
+            case StoredJson.OPAQUE -> opaque((int) value.fixed(1).unsigned(), value.content(), out);
+            default -> text.write(value, out);
+        }
+    }
+
+    private void opaque(int sqlType, Span content, ByteWriter out) {
+        if (sqlType == VARBINARY) {
+            SqlWriter.string(CharacterSet.binary(), content.bytes(), content.from(), content.to(), out);
+            return;
+        }
+        // The double quotes around a time serve in SQL too.
+        // No expression gives the other opaque types, so they become the string that the server prints for them.
+        out.putUtf8("CAST(");
+        JsonText.opaque(sqlType, content, out);
+        out.putUtf8(" AS " + castType(sqlType, content) + ")");
+    }
+
+    private static String castType(int sqlType, Span content) {
+        return switch (sqlType) {
+            case JsonText.DECIMAL -> {
+                int precision = Math.min(content.bytes()[content.from()] & 0xFF, 65);
+                yield "DECIMAL(" + precision + "," + content.bytes()[content.from() + 1] + ")";
+            }
+            case JsonText.DATE -> "DATE";
+            case JsonText.TIME -> "TIME(6)";
+            case JsonText.DATETIME, JsonText.TIMESTAMP -> "DATETIME(6)";
+            default -> "CHAR";
+        };
+    }
+
+    private static void quote(Span span, ByteWriter out) {
+        SqlWriter.quote(span.bytes(), span.from(), span.to(), out);
+    }
+}

@@ -1,0 +1,112 @@
+package canal.worker.sink.mysql;
+
+import canal.worker.binlog.Cursor;
+import canal.worker.delivery.Batch;
+import canal.worker.delivery.Bookmark;
+import canal.worker.delivery.Delivery;
+import canal.worker.delivery.Entry;
+import canal.worker.delivery.Subscription;
+import canal.worker.problem.Problem;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Applies batches over one connection, and confirms what the target has committed. After a failure it is of no use. */
+final class Applier {
+    private final Delivery delivery;
+    private final Subscription subscription;
+    private final Target target;
+    private final BookmarkRow row;
+    private final Script script;
+    private final DdlRunner ddl;
+    private RowWriter rows;
+    private boolean inTransaction;
+    /** The last entry that was taken up. */
+    private @Nullable Cursor reached;
+
+    /** Claims the bookmark, and moves the subscription to it. */
+    Applier(MysqlSettings settings, Delivery delivery, Subscription subscription, Target target) {
+        this.delivery = delivery;
+        this.subscription = subscription;
+        this.target = target;
+        this.row = new BookmarkRow(settings, delivery, target);
+        this.script = new Script(target);
+        this.ddl = new DdlRunner(target, row);
+        this.rows = new RowWriter(target, script);
+        row.bookmark().ifPresentOrElse(subscription::resumeAfter, subscription::rollback);
+    }
+
+    /**
+     * All source transactions that end in the batch share one commit. One that goes on in the next batch stays open.
+     *
+     * @param singly gives each row a statement and each source transaction a commit, so that the stream gets right up to
+     *     a row that cannot be applied, and can name it
+     */
+    void apply(Batch batch, boolean singly) {
+        List<Entry> entries = batch.entries();
+        List<Instruction> instructions = entries.stream().map(Instruction::read).toList();
+        int lastCommit = instructions.lastIndexOf(new Instruction.Commit());
+        for (int i = 0; i < entries.size(); i++) {
+            Cursor after = entries.get(i).after();
+            switch (instructions.get(i)) {
+                case Instruction.Rows event -> {
+                    begin();
+                    rows.add(event, after.position(), singly);
+                }
+                case Instruction.Commit _ -> {
+                    if (singly || i == lastCommit) {
+                        commit(after);
+                    }
+                }
+                case Instruction.Ddl statement -> run(statement, after);
+                case Instruction.Obstacle obstacle -> requireSkipped(obstacle);
+            }
+            reached = after;
+        }
+        script.send();
+        if (inTransaction) {
+            subscription.release(batch.id());
+        } else {
+            subscription.ack(batch.id());
+        }
+    }
+
+    private void begin() {
+        if (!inTransaction) {
+            inTransaction = true;
+            script.add("BEGIN");
+        }
+    }
+
+    /** COMMIT travels alone, since a server goes on past a statement that has found no row. */
+    private void commit(Cursor after) {
+        if (!inTransaction) {
+            return;
+        }
+        Bookmark bookmark = delivery.bookmark(after);
+        script.add(row.moveTo(bookmark), 1, row::notMoved);
+        script.send();
+        target.execute("COMMIT");
+        inTransaction = false;
+        subscription.onCommitted(bookmark);
+    }
+
+    private void run(Instruction.Ddl statement, Cursor after) {
+        if (reached != null) {
+            commit(reached);
+        }
+        Bookmark bookmark = delivery.bookmark(after);
+        ddl.run(statement, bookmark);
+        subscription.onCommitted(bookmark);
+        rows = new RowWriter(target, script);
+    }
+
+    private void requireSkipped(Instruction.Obstacle obstacle) {
+        if (!row.isSkipped(obstacle.place())) {
+            throw new Problem(
+                            obstacle.reason(),
+                            "%s To go on, make the change in the target by hand, and then run: %s"
+                                    .formatted(obstacle.why(), row.howToSkip(obstacle.place())))
+                    .at(obstacle.place());
+        }
+    }
+}

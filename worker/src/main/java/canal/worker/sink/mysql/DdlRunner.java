@@ -1,0 +1,117 @@
+package canal.worker.sink.mysql;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import canal.worker.delivery.Bookmark;
+import canal.worker.mysql.Outcome;
+import canal.worker.mysql.ServerVersion;
+import canal.worker.problem.Problem;
+import canal.worker.problem.Reason;
+import canal.worker.schema.sql.Name;
+import canal.worker.schema.sql.Rewriter;
+import canal.worker.sink.mysql.Instruction.Ddl;
+import java.util.List;
+import java.util.UUID;
+
+/**
+ * Runs DDL exactly once, though it cannot commit together with the bookmark.
+ *
+ * <p>One request marks the row with a digest of the definitions as they are, runs the statement, and moves the bookmark,
+ * so the target finishes all three without us. A mark that is found later means that it was cut short. The statement
+ * then has run if the definitions have changed.
+ */
+final class DdlRunner {
+    /** The bits of {@code sql_mode} that every release of MySQL and MariaDB has, with the same meaning. */
+    private static final long COMMON_MODES = 0xE7F8_00EFL;
+
+    private static final long MYSQL_8_TIME_TRUNCATE_FRACTIONAL = 1L << 32;
+    /** Of the statements in the request. */
+    private static final int DDL_INDEX = 2;
+
+    private final Target target;
+    private final BookmarkRow row;
+
+    DdlRunner(Target target, BookmarkRow row) {
+        this.target = target;
+        this.row = row;
+    }
+
+    /** No transaction may be open. Afterwards the bookmark is committed, and the session has its settings for rows. */
+    void run(Ddl ddl, Bookmark after) {
+        String mark = ddl.place() + " " + digest(ddl.subjects());
+        if (row.isSkipped(ddl.place()) || hasRun(ddl, mark)) {
+            target.execute(row.moveTo(after));
+        } else {
+            ddl.preparations().forEach(target::run);
+            String settings = "SET sql_mode = " + modeFor(ddl) + ", " + ddl.settings();
+            Outcome outcome = target.run(String.join(";", settings, row.markDdl(mark), ddl.sql(), row.moveTo(after)));
+            outcome.refusal().ifPresent(why -> {
+                throw failure(ddl, outcome.done().size(), why);
+            });
+        }
+        target.execute(Sqls.ROW_SETTINGS);
+    }
+
+    private boolean hasRun(Ddl ddl, String mark) {
+        if (!row.unfinishedDdl().startsWith(ddl.place() + " ")) {
+            return false;
+        }
+        boolean unchanged = row.unfinishedDdl().equals(mark);
+        if (unchanged && ddl.swaps()) {
+            throw new Problem(
+                    Reason.CHANGE_NOT_APPLIED,
+                    "The DDL at %s, which swaps the rows of %s, was cut short on %s, and its outcome cannot be told. If it has taken effect, run: %s. If not, run: %s"
+                            .formatted(
+                                    ddl.place(),
+                                    Sqls.shown(ddl.subjects()),
+                                    target.address(),
+                                    row.howToSkip(ddl.place()),
+                                    row.howToSet("ddl = NULL")));
+        }
+        return !unchanged;
+    }
+
+    private Problem failure(Ddl ddl, int refusedIndex, String why) {
+        if (refusedIndex > DDL_INDEX) {
+            return row.notMoved(why);
+        }
+        // Otherwise a repair of the tables would pass for the statement's own effect.
+        target.execute(row.markDdl(""));
+        return new Problem(
+                Reason.CHANGE_NOT_APPLIED,
+                "The DDL at %s on %s cannot be applied to %s: %s. Put that right in the target, or make the change by hand and then run: %s"
+                        .formatted(
+                                ddl.place(),
+                                Sqls.shown(ddl.subjects()),
+                                target.address(),
+                                why,
+                                row.howToSkip(ddl.place())));
+    }
+
+    private long modeFor(Ddl ddl) {
+        ServerVersion server = target.version();
+        if (ddl.fromMariaDb() && server.mariaDb()) {
+            return ddl.sqlMode();
+        }
+        boolean mysql8 = !ddl.fromMariaDb() && !server.mariaDb() && server.number() >= 80000;
+        return ddl.sqlMode() & (COMMON_MODES | (mysql8 ? MYSQL_8_TIME_TRUNCATE_FRACTIONAL : 0));
+    }
+
+    private UUID digest(List<Name> subjects) {
+        return UUID.nameUUIDFromBytes(
+                subjects.stream().map(this::definition).toList().toString().getBytes(UTF_8));
+    }
+
+    /** Without the next id, which a restart of the server can change. */
+    private String definition(Name name) {
+        boolean database = name.table().isEmpty();
+        String listed = database
+                ? "SCHEMATA WHERE SCHEMA_NAME = " + Sqls.text(name.schema())
+                : "TABLES WHERE " + Sqls.isTable(name);
+        if (target.rows("SELECT 1 FROM information_schema." + listed).isEmpty()) {
+            return "";
+        }
+        String show = "SHOW CREATE " + (database ? "DATABASE " : "TABLE ") + Rewriter.quoted(name);
+        return Target.cell(target.rows(show).getFirst(), 1).replaceAll(" AUTO_INCREMENT=\\d+", "");
+    }
+}

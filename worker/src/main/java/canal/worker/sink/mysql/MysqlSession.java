@@ -1,0 +1,146 @@
+package canal.worker.sink.mysql;
+
+import canal.worker.binlog.Cursor;
+import canal.worker.delivery.Batch;
+import canal.worker.delivery.Delivery;
+import canal.worker.delivery.Subscription;
+import canal.worker.problem.Problem;
+import canal.worker.problem.Reason;
+import canal.worker.problem.Threads;
+import canal.worker.problem.Trouble;
+import canal.worker.sink.Sink;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** One term's thread. Whatever fails, it connects again and goes on from the bookmark that it finds. */
+final class MysqlSession implements Sink.Session {
+    private static final Subscription.Shape SHAPE = new Subscription.Shape(1024 * 1024, false);
+    private static final Duration DRAIN = Duration.ofSeconds(2);
+    /** An idle connection is tried this often, so that an outage shows before the next change does. */
+    private static final Duration PING = Duration.ofSeconds(2);
+
+    private static final Duration PATIENCE = Duration.ofSeconds(10);
+
+    private final MysqlSettings settings;
+    private final Delivery delivery;
+    private final Subscription subscription;
+    private final Semaphore wake = new Semaphore(0);
+    private final Trouble trouble = new Trouble();
+    private final Thread thread;
+    private volatile boolean closed;
+    private volatile long busySince = System.nanoTime();
+    /** The end of the batch that could not be applied. Connecting again proves nothing then; only passing it does. */
+    private @Nullable Cursor stuckAt;
+
+    MysqlSession(MysqlSettings settings, Delivery delivery) {
+        this.settings = settings;
+        this.delivery = delivery;
+        this.subscription = delivery.soleConsumer();
+        delivery.onEntries(wake::release);
+        this.thread = Thread.ofPlatform().name("mysql-sink").daemon().start(this::run);
+    }
+
+    @Override
+    public Optional<Problem> problem() {
+        return trouble.current().or(this::slowness);
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        wake.release();
+        try {
+            thread.join(delivery.isServing() ? DRAIN : Duration.ZERO);
+        } catch (InterruptedException _) {
+            Thread.currentThread().interrupt();
+        }
+        Threads.stop(thread);
+    }
+
+    private Optional<Problem> slowness() {
+        if (System.nanoTime() - busySince < PATIENCE.toNanos()) {
+            return Optional.empty();
+        }
+        return Optional.of(new Problem(
+                Reason.SINK_FAILED,
+                "%s has taken more than %d s over one batch. Unless it is running long DDL, check its locks, its load and the network."
+                        .formatted(settings.target().address(), PATIENCE.toSeconds())));
+    }
+
+    private void run() {
+        try {
+            while (isWanted()) {
+                try (var target = new Target(settings.target())) {
+                    stream(target);
+                } catch (RuntimeException e) {
+                    if (isWanted()) {
+                        Thread.sleep(trouble.report(aboutTheSink(Problem.of(e))));
+                    }
+                }
+            }
+        } catch (InterruptedException _) {
+            // Closed.
+        }
+    }
+
+    private void stream(Target target) throws InterruptedException {
+        var applier = new Applier(settings, delivery, subscription, target);
+        long lastPing = System.nanoTime();
+        while (isWanted()) {
+            busySince = System.nanoTime();
+            if (stuckAt == null) {
+                trouble.clear();
+            }
+            Optional<Batch> batch = subscription.take(SHAPE);
+            if (batch.isPresent()) {
+                if (!apply(applier, batch.get())) {
+                    return;
+                }
+            } else if (wake.tryAcquire(PING.toMillis(), TimeUnit.MILLISECONDS)) {
+                wake.drainPermits();
+            }
+            if (System.nanoTime() - lastPing >= PING.toNanos()) {
+                target.execute("DO 0");
+                lastPing = System.nanoTime();
+            }
+        }
+    }
+
+    /** Returns false if it must be tried again at once, row by row, to find out what is wrong. */
+    private boolean apply(Applier applier, Batch batch) {
+        Cursor end = batch.entries().getLast().after();
+        Cursor stuck = stuckAt;
+        try {
+            applier.apply(batch, stuck != null);
+        } catch (Problem problem) {
+            if (problem.reason() != Reason.CHANGE_NOT_APPLIED && problem.reason() != Reason.ROWS_NOT_LOGGED) {
+                throw problem;
+            }
+            stuckAt = end;
+            if (stuck != null) {
+                throw problem;
+            }
+            return false;
+        }
+        if (stuck != null && !stuck.isAfter(end)) {
+            stuckAt = null;
+        }
+        return true;
+    }
+
+    private boolean isWanted() {
+        return !closed && delivery.isServing();
+    }
+
+    /** The client's reasons are a source's. */
+    private static Problem aboutTheSink(Problem problem) {
+        return switch (problem.reason()) {
+            case SOURCE_UNREACHABLE -> new Problem(Reason.SINK_UNREACHABLE, problem.getMessage());
+            case SOURCE_ERROR, LOGIN_REFUSED, TLS_FAILED -> new Problem(Reason.SINK_FAILED, problem.getMessage());
+            default -> problem;
+        };
+    }
+}

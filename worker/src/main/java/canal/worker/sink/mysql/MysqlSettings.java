@@ -1,0 +1,22 @@
+package canal.worker.sink.mysql;
+
+import canal.worker.filter.TableFilter;
+import canal.worker.mysql.Endpoint;
+import canal.worker.schema.sql.Name;
+
+/**
+ * What to apply, and where.
+ *
+ * @param source the name that the spec gives it
+ * @param tableDdl whether DDL on tables is applied
+ * @param databaseDdl whether DDL on databases is applied
+ */
+public record MysqlSettings(
+        String destination,
+        String source,
+        TableFilter captured,
+        Endpoint target,
+        Renames renames,
+        boolean tableDdl,
+        boolean databaseDdl,
+        Name bookmarkTable) {}

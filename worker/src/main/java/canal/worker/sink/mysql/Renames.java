@@ -1,0 +1,39 @@
+package canal.worker.sink.mysql;
+
+import canal.worker.schema.sql.Name;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+
+/** The target's name for each of the source's. Case is ignored, and a table's rule wins over its schema's. */
+public final class Renames {
+    private final Map<Name, Name> rules = new HashMap<>();
+
+    /** @param rules between two tables, or between two schemas */
+    public Renames(Map<Name, Name> rules) {
+        rules.forEach((from, to) -> this.rules.put(folded(from), to));
+    }
+
+    /** Reads {@code schema} or {@code schema.table}. */
+    public static Name parse(String name) {
+        int dot = name.indexOf('.');
+        return dot < 0 ? new Name(name, "") : new Name(name.substring(0, dot), name.substring(dot + 1));
+    }
+
+    Name apply(Name name) {
+        Name schema = rules.get(folded(new Name(name.schema(), "")));
+        return rules.getOrDefault(folded(name), schema == null ? name : new Name(schema.schema(), name.table()));
+    }
+
+    /** Whether a rule brings tables of another schema to where this one goes. */
+    boolean sharesTarget(String schema) {
+        String target = apply(new Name(schema, "")).schema();
+        return rules.entrySet().stream()
+                .anyMatch(rule -> !rule.getKey().schema().equalsIgnoreCase(schema)
+                        && rule.getValue().schema().equalsIgnoreCase(target));
+    }
+
+    private static Name folded(Name name) {
+        return new Name(name.schema().toLowerCase(Locale.ROOT), name.table().toLowerCase(Locale.ROOT));
+    }
+}

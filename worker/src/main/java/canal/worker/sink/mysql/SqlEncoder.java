@@ -1,0 +1,147 @@
+package canal.worker.sink.mysql;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import canal.worker.bytes.ByteWriter;
+import canal.worker.change.Change;
+import canal.worker.format.Encoder;
+import canal.worker.format.LayoutCache;
+import canal.worker.problem.Problem;
+import canal.worker.problem.Reason;
+import canal.worker.row.Column;
+import canal.worker.row.DataType;
+import canal.worker.row.Operation;
+import canal.worker.row.RowImage;
+import canal.worker.row.RowReader;
+import canal.worker.row.RowsEvent;
+import canal.worker.row.TableLayout;
+import canal.worker.row.value.SqlWriter;
+import canal.worker.schema.sql.Name;
+import canal.worker.schema.sql.Rewriter;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.function.Predicate;
+
+/** Turns changes into {@link Instruction}s. */
+final class SqlEncoder implements Encoder {
+    private static final byte[] NULL = "NULL".getBytes(US_ASCII);
+
+    /**
+     * What is the same for all rows of a layout.
+     *
+     * @param key empty unless the table has a primary key, all of which is delivered
+     */
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
+    private record Table(Name name, byte[] shape, List<Column> columns, List<String> quotedNames, List<Column> key) {}
+
+    private final MysqlSettings settings;
+    private final StatementPlanner statements;
+    private final LayoutCache<Table> tables = new LayoutCache<>(this::prepare);
+    private final RowReader reader = new RowReader(ZoneOffset.UTC);
+    private final SqlWriter sql = new SqlWriter();
+
+    SqlEncoder(MysqlSettings settings) {
+        this.settings = settings;
+        this.statements = new StatementPlanner(settings);
+    }
+
+    @Override
+    public int encode(Change change, long messageId, ByteWriter out) {
+        switch (change) {
+            case Change.Begin _ -> {}
+            case Change.Commit _ -> out.put(Instruction.COMMIT);
+            case Change.Sql statement ->
+                statements.plan(statement).ifPresent(planned -> Instruction.writeStatement(planned, out));
+            case Change.Rows rows -> {
+                return rows(rows.event(), out);
+            }
+        }
+        return 0;
+    }
+
+    private int rows(RowsEvent event, ByteWriter out) {
+        Table table = tables.get(event.layout());
+        if (table.name().equals(settings.bookmarkTable())) {
+            // The source is itself a target, perhaps ours.
+            return 0;
+        }
+        Operation operation = event.operation();
+        Instruction.writeRowsHeader(operation, event.mayCascadeUnlogged(), table.shape(), out);
+        try {
+            reader.open(event);
+            while (reader.next()) {
+                if (operation != Operation.INSERT) {
+                    image(table, reader.before(), identity(event, table), out);
+                }
+                if (operation != Operation.DELETE) {
+                    image(table, reader.after(), this::mustBeSet, out);
+                }
+            }
+            return reader.rowsRead();
+        } finally {
+            reader.release();
+        }
+    }
+
+    /** The columns by which a row is found: its key, or else all that were logged. */
+    private Predicate<Column> identity(RowsEvent event, Table table) {
+        RowImage before = reader.before();
+        if (!table.key().isEmpty() && table.key().stream().allMatch(before::has)) {
+            return Column::isKey;
+        }
+        boolean partOfAKey = !before.isComplete()
+                && event.layout().columns().stream()
+                        .anyMatch(column -> before.has(column)
+                                && !column.delivered()
+                                && !column.name().isEmpty());
+        if (partOfAKey || before.count() == 0) {
+            throw new Problem(
+                    Reason.INVALID_SPEC,
+                    "spec.tables.columns leaves out columns that are needed to find a row in the target. Deliver its whole key.");
+        }
+        return _ -> true;
+    }
+
+    /** A time that an update leaves out might be set by the target, to its own now. */
+    private boolean mustBeSet(Column column) {
+        RowImage before = reader.before();
+        RowImage after = reader.after();
+        if (!before.has(column) || column.type() == DataType.TIMESTAMP || column.type() == DataType.DATETIME) {
+            return true;
+        }
+        return after.isNull(column) ? !before.isNull(column) : !after.hasSameBytes(column, before);
+    }
+
+    private void image(Table table, RowImage image, Predicate<Column> wanted, ByteWriter out) {
+        for (int i = 0; i < table.columns().size(); i++) {
+            Column column = table.columns().get(i);
+            int cell = Cells.begin(out);
+            if (image.has(column) && wanted.test(column)) {
+                if (image.isNull(column)) {
+                    out.put(NULL);
+                } else {
+                    image.writeSql(column, table.quotedNames().get(i), sql, out);
+                }
+            }
+            Cells.end(cell, out);
+        }
+    }
+
+    private Table prepare(TableLayout layout) {
+        Name name = settings.renames()
+                .apply(new Name(layout.name().schema(), layout.name().table()));
+        List<Column> columns =
+                layout.columns().stream().filter(Column::delivered).toList();
+        List<Column> key = layout.columns().stream().filter(Column::isKey).toList();
+        boolean keyed = key.stream().allMatch(Column::delivered);
+        List<TableShape.Field> fields = columns.stream()
+                .map(column -> TableShape.Field.of(column, keyed && column.isKey()))
+                .toList();
+        return new Table(
+                name,
+                new TableShape(name, fields).toBytes(),
+                columns,
+                columns.stream().map(column -> Rewriter.quoted(column.name())).toList(),
+                keyed ? key : List.of());
+    }
+}

@@ -1,0 +1,67 @@
+package canal.worker.sink.mysql;
+
+import canal.worker.row.Column;
+import canal.worker.row.DataType;
+import canal.worker.row.value.SqlWriter;
+import canal.worker.schema.sql.Name;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * What the applier must know of a source table.
+ *
+ * @param name in the target
+ * @param fields the columns that are delivered
+ */
+@SuppressWarnings("EnumOrdinal") // The bytes never leave the process.
+record TableShape(Name name, List<Field> fields) {
+    /** @param charset empty unless it holds text */
+    record Field(String name, DataType type, String charset, boolean key) {
+        static Field of(Column column, boolean key) {
+            boolean text = !column.format().charset().isBinary();
+            return new Field(
+                    column.name(),
+                    column.type(),
+                    text ? SqlWriter.nameOf(column.format().charset()) : "",
+                    key);
+        }
+    }
+
+    byte[] toBytes() {
+        var bytes = new ByteArrayOutputStream();
+        try (var out = new DataOutputStream(bytes)) {
+            out.writeUTF(name.schema());
+            out.writeUTF(name.table());
+            for (Field field : fields) {
+                out.writeUTF(field.name());
+                out.writeByte(field.type().ordinal());
+                out.writeUTF(field.charset());
+                out.writeBoolean(field.key());
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return bytes.toByteArray();
+    }
+
+    static TableShape read(ByteBuffer bytes) {
+        try (var in = new DataInputStream(
+                new ByteArrayInputStream(bytes.array(), bytes.arrayOffset() + bytes.position(), bytes.remaining()))) {
+            var name = new Name(in.readUTF(), in.readUTF());
+            var fields = new ArrayList<Field>();
+            while (in.available() > 0) {
+                fields.add(new Field(in.readUTF(), DataType.values()[in.readByte()], in.readUTF(), in.readBoolean()));
+            }
+            return new TableShape(name, fields);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}
