@@ -50,7 +50,8 @@ final class BrokerRules {
                 rabbit.exchange() != null || (declare.exchangeType() == null && declare.bindingKey() == null),
                 path,
                 RabbitMqSpec.NEEDS_EXCHANGE);
-        rules.require(declare.queue() != null || declare.bindingKey() == null, path + ".declare", "bindingKey needs a queue");
+        rules.require(
+                declare.queue() != null || declare.bindingKey() == null, path + ".declare", "bindingKey needs a queue");
     }
 
     private void common(String path, BrokerSpec broker) {

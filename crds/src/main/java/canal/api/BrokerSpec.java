@@ -13,10 +13,13 @@ public sealed interface BrokerSpec permits KafkaSpec, RocketMqSpec, RabbitMqSpec
     /** One or more of host:port, with commas between them. */
     String ADDRESSES = "^[^,;/@ ]+:[0-9]{1,5}(, ?[^,;/@ ]+:[0-9]{1,5})*$";
 
-    String TOPIC_RULES_DOC = "Topics for some tables or schemas. The first rule on tables that matches wins, and then the first on schemas.";
+    String TOPIC_RULES_DOC =
+            "Topics for some tables or schemas. The first rule on tables that matches wins, and then the first on schemas.";
     String FORMAT_DOC = "Canal's flat JSON, or its protobuf packets.";
-    String MAX_MESSAGE_BYTES_DOC = "Messages are split by row to stay within this. Keep it a little below the broker's limit.";
-    String OVERSIZED_ROWS_DOC = "What to do with a row or statement that fits no message: stop the stream, or leave it out with a warning.";
+    String MAX_MESSAGE_BYTES_DOC =
+            "Messages are split by row to stay within this. Keep it a little below the broker's limit.";
+    String OVERSIZED_ROWS_DOC =
+            "What to do with a row or statement that fits no message: stop the stream, or leave it out with a warning.";
     String PROPERTIES_DOC = "Settings of the broker's client, from the list in docs/sinks.md.";
 
     String topic();

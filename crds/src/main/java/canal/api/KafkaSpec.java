@@ -17,39 +17,92 @@ import org.jspecify.annotations.Nullable;
 
 @ValidationRule(value = "self.exactlyOnce || !has(self.cursorTopic)", message = "cursorTopic needs exactlyOnce")
 public record KafkaSpec(
-        @JsonPropertyDescription("Brokers, as host:port,host:port.") @Required @Pattern(ADDRESSES) @Size(max = 4096) String bootstrapServers,
+        @JsonPropertyDescription("Brokers, as host:port,host:port.") @Required @Pattern(ADDRESSES) @Size(max = 4096)
+        String bootstrapServers,
 
-        @JsonPropertyDescription("Where all goes that no topic rule matches.") @Required @Size(min = 1, max = 249) String topic,
+        @JsonPropertyDescription("Where all goes that no topic rule matches.") @Required @Size(min = 1, max = 249)
+        String topic,
 
-        @JsonPropertyDescription(TOPIC_RULES_DOC) @Size(max = TablesSpec.MAX_ENTRIES) List<TopicRule> topicRules,
+        @JsonPropertyDescription(TOPIC_RULES_DOC) @Size(max = TablesSpec.MAX_ENTRIES)
+        List<TopicRule> topicRules,
 
-        @JsonPropertyDescription("How rows are spread over a topic's partitions. By default all go to partition 0.") @Default("{}") Partitioning partitioning,
+        @JsonPropertyDescription("How rows are spread over a topic's partitions. By default all go to partition 0.")
+        @Default("{}")
+        Partitioning partitioning,
 
-        @JsonPropertyDescription("Create the topics and partitions that are missing. Otherwise the stream stops and names them.") @Default("false") Boolean createTopics,
+        @JsonPropertyDescription(
+                "Create the topics and partitions that are missing. Otherwise the stream stops and names them.")
+        @Default("false")
+        Boolean createTopics,
 
-        @JsonPropertyDescription("Commit records and cursor in one transaction, so that read_committed consumers see each change once.") @Default("false") Boolean exactlyOnce,
+        @JsonPropertyDescription(
+                "Commit records and cursor in one transaction, so that read_committed consumers see each change once.")
+        @Default("false")
+        Boolean exactlyOnce,
 
-        @JsonPropertyDescription("The compacted topic that holds the cursor with exactlyOnce. It is created if it is missing. By default canal-cursor.<namespace>.<name>.") @Size(min = 1, max = 249) @Nullable String cursorTopic,
+        @JsonPropertyDescription(
+                "The compacted topic that holds the cursor with exactlyOnce. It is created if it is missing. By default canal-cursor.<namespace>.<name>.")
+        @Size(min = 1, max = 249)
+        @Nullable
+        String cursorTopic,
 
-        @JsonPropertyDescription("Send one row a record, keyed by its table and primary key.") @Default("false") Boolean recordKeys,
+        @JsonPropertyDescription("Send one row a record, keyed by its table and primary key.") @Default("false")
+        Boolean recordKeys,
 
-        @JsonPropertyDescription(FORMAT_DOC) @Default("FlatJson") Format format,
+        @JsonPropertyDescription(FORMAT_DOC) @Default("FlatJson")
+        Format format,
 
-        @JsonPropertyDescription(MAX_MESSAGE_BYTES_DOC) @Default("1000000") @Min(MIN_MESSAGE_BYTES) @Max(MAX_MESSAGE_BYTES) Integer maxMessageBytes,
+        @JsonPropertyDescription(MAX_MESSAGE_BYTES_DOC)
+        @Default("1000000")
+        @Min(MIN_MESSAGE_BYTES)
+        @Max(MAX_MESSAGE_BYTES)
+        Integer maxMessageBytes,
 
-        @JsonPropertyDescription(OVERSIZED_ROWS_DOC) @Default("Stop") OversizedRows oversizedRows,
+        @JsonPropertyDescription(OVERSIZED_ROWS_DOC) @Default("Stop")
+        OversizedRows oversizedRows,
 
-        @JsonPropertyDescription("Connect with TLS, and check each broker's certificate and name.") @Nullable BrokerTls tls,
+        @JsonPropertyDescription("Connect with TLS, and check each broker's certificate and name.") @Nullable
+        BrokerTls tls,
 
-        @JsonPropertyDescription("A Secret with the username and password for SASL.") @Nullable SecretRef credentialsSecretRef,
+        @JsonPropertyDescription("A Secret with the username and password for SASL.") @Nullable
+        SecretRef credentialsSecretRef,
 
-        @JsonPropertyDescription("How the credentials are presented.") @Default("SCRAM-SHA-512") SaslMechanism saslMechanism,
+        @JsonPropertyDescription("How the credentials are presented.") @Default("SCRAM-SHA-512")
+        SaslMechanism saslMechanism,
 
         @JsonPropertyDescription(PROPERTIES_DOC) Map<String, String> properties)
         implements BrokerSpec {
 
     private static final TopicSyntax TOPICS = new TopicSyntax("-a-zA-Z0-9._", 249);
-    private static final List<String> PROPERTIES = List.of("batch.size", "buffer.memory", "client.dns.lookup", "client.id", "compression.gzip.level", "compression.lz4.level", "compression.type", "compression.zstd.level", "connections.max.idle.ms", "delivery.timeout.ms", "linger.ms", "max.block.ms", "max.in.flight.requests.per.connection", "metadata.max.age.ms", "metadata.max.idle.ms", "receive.buffer.bytes", "reconnect.backoff.max.ms", "reconnect.backoff.ms", "request.timeout.ms", "retry.backoff.max.ms", "retry.backoff.ms", "send.buffer.bytes", "socket.connection.setup.timeout.max.ms", "socket.connection.setup.timeout.ms", "ssl.cipher.suites", "ssl.enabled.protocols", "ssl.endpoint.identification.algorithm", "transaction.timeout.ms");
+    private static final List<String> PROPERTIES = List.of(
+            "batch.size",
+            "buffer.memory",
+            "client.dns.lookup",
+            "client.id",
+            "compression.gzip.level",
+            "compression.lz4.level",
+            "compression.type",
+            "compression.zstd.level",
+            "connections.max.idle.ms",
+            "delivery.timeout.ms",
+            "linger.ms",
+            "max.block.ms",
+            "max.in.flight.requests.per.connection",
+            "metadata.max.age.ms",
+            "metadata.max.idle.ms",
+            "receive.buffer.bytes",
+            "reconnect.backoff.max.ms",
+            "reconnect.backoff.ms",
+            "request.timeout.ms",
+            "retry.backoff.max.ms",
+            "retry.backoff.ms",
+            "send.buffer.bytes",
+            "socket.connection.setup.timeout.max.ms",
+            "socket.connection.setup.timeout.ms",
+            "ssl.cipher.suites",
+            "ssl.enabled.protocols",
+            "ssl.endpoint.identification.algorithm",
+            "transaction.timeout.ms");
 
     public KafkaSpec {
         bootstrapServers = requireNonNullElse(bootstrapServers, "");

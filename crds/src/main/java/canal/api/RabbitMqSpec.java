@@ -15,29 +15,50 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-@ValidationRule(value = "has(self.exchange) || !(has(self.declare.exchangeType) || has(self.declare.bindingKey))", message = RabbitMqSpec.NEEDS_EXCHANGE)
+@ValidationRule(
+        value = "has(self.exchange) || !(has(self.declare.exchangeType) || has(self.declare.bindingKey))",
+        message = RabbitMqSpec.NEEDS_EXCHANGE)
 public record RabbitMqSpec(
-        @JsonPropertyDescription("Nodes, as host:port,host:port.") @Required @Pattern(ADDRESSES) @Size(max = 4096) String addresses,
+        @JsonPropertyDescription("Nodes, as host:port,host:port.") @Required @Pattern(ADDRESSES) @Size(max = 4096)
+        String addresses,
 
-        @JsonPropertyDescription("The virtual host.") @Default("/") @Size(min = 1, max = MAX_NAME) String virtualHost,
+        @JsonPropertyDescription("The virtual host.") @Default("/") @Size(min = 1, max = MAX_NAME)
+        String virtualHost,
 
-        @JsonPropertyDescription("The exchange to publish to. The default one routes to the queue that is named as the topic.") @Size(min = 1, max = MAX_NAME) @Nullable String exchange,
+        @JsonPropertyDescription(
+                "The exchange to publish to. The default one routes to the queue that is named as the topic.")
+        @Size(min = 1, max = MAX_NAME)
+        @Nullable
+        String exchange,
 
-        @JsonPropertyDescription("The routing key of all that no topic rule matches.") @Required @Size(min = 1, max = MAX_NAME) String topic,
+        @JsonPropertyDescription("The routing key of all that no topic rule matches.")
+        @Required
+        @Size(min = 1, max = MAX_NAME)
+        String topic,
 
-        @JsonPropertyDescription(TOPIC_RULES_DOC) @Size(max = TablesSpec.MAX_ENTRIES) List<TopicRule> topicRules,
+        @JsonPropertyDescription(TOPIC_RULES_DOC) @Size(max = TablesSpec.MAX_ENTRIES)
+        List<TopicRule> topicRules,
 
-        @JsonPropertyDescription("What to create if it is missing. All of it is durable.") @Default("{}") Declare declare,
+        @JsonPropertyDescription("What to create if it is missing. All of it is durable.") @Default("{}")
+        Declare declare,
 
-        @JsonPropertyDescription(FORMAT_DOC) @Default("FlatJson") Format format,
+        @JsonPropertyDescription(FORMAT_DOC) @Default("FlatJson")
+        Format format,
 
-        @JsonPropertyDescription(MAX_MESSAGE_BYTES_DOC) @Default("16000000") @Min(MIN_MESSAGE_BYTES) @Max(MAX_MESSAGE_BYTES) Integer maxMessageBytes,
+        @JsonPropertyDescription(MAX_MESSAGE_BYTES_DOC)
+        @Default("16000000")
+        @Min(MIN_MESSAGE_BYTES)
+        @Max(MAX_MESSAGE_BYTES)
+        Integer maxMessageBytes,
 
-        @JsonPropertyDescription(OVERSIZED_ROWS_DOC) @Default("Stop") OversizedRows oversizedRows,
+        @JsonPropertyDescription(OVERSIZED_ROWS_DOC) @Default("Stop")
+        OversizedRows oversizedRows,
 
-        @JsonPropertyDescription("Connect with TLS, and check each node's certificate and name.") @Nullable BrokerTls tls,
+        @JsonPropertyDescription("Connect with TLS, and check each node's certificate and name.") @Nullable
+        BrokerTls tls,
 
-        @JsonPropertyDescription("A Secret with the username and password. By default, guest.") @Nullable SecretRef credentialsSecretRef,
+        @JsonPropertyDescription("A Secret with the username and password. By default, guest.") @Nullable
+        SecretRef credentialsSecretRef,
 
         @JsonPropertyDescription(PROPERTIES_DOC) Map<String, String> properties)
         implements BrokerSpec {
@@ -46,7 +67,12 @@ public record RabbitMqSpec(
     static final String NEEDS_EXCHANGE = "declare.exchangeType and declare.bindingKey need an exchange";
 
     private static final TopicSyntax TOPICS = new TopicSyntax("\\s\\S", MAX_NAME);
-    private static final List<String> PROPERTIES = List.of("channel.rpc.timeout", "connection.frame.max", "connection.heartbeat", "connection.timeout", "handshake.timeout");
+    private static final List<String> PROPERTIES = List.of(
+            "channel.rpc.timeout",
+            "connection.frame.max",
+            "connection.heartbeat",
+            "connection.timeout",
+            "handshake.timeout");
 
     public RabbitMqSpec {
         addresses = requireNonNullElse(addresses, "");
@@ -72,11 +98,18 @@ public record RabbitMqSpec(
 
     @ValidationRule(value = "has(self.queue) || !has(self.bindingKey)", message = "bindingKey needs a queue")
     public record Declare(
-            @JsonPropertyDescription("Declare the exchange, with this type.") @Nullable ExchangeType exchangeType,
+            @JsonPropertyDescription("Declare the exchange, with this type.") @Nullable
+            ExchangeType exchangeType,
 
-            @JsonPropertyDescription("Declare this queue, and bind it to the exchange.") @Size(min = 1, max = MAX_NAME) @Nullable String queue,
+            @JsonPropertyDescription("Declare this queue, and bind it to the exchange.")
+            @Size(min = 1, max = MAX_NAME)
+            @Nullable
+            String queue,
 
-            @JsonPropertyDescription("The key of that binding. By default, the topic.") @Size(min = 1, max = MAX_NAME) @Nullable String bindingKey) {}
+            @JsonPropertyDescription("The key of that binding. By default, the topic.")
+            @Size(min = 1, max = MAX_NAME)
+            @Nullable
+            String bindingKey) {}
 
     public enum ExchangeType {
         @JsonProperty("Direct")

@@ -16,31 +16,57 @@ import org.jspecify.annotations.Nullable;
 
 @ValidationRule(value = "!has(self.tls) || has(self.tls.caSecretRef)", message = RocketMqSpec.NEEDS_AUTHORITY)
 public record RocketMqSpec(
-        @JsonPropertyDescription("Name servers, as host:port,host:port.") @Required @Pattern(ADDRESSES) @Size(max = 4096) String nameServers,
+        @JsonPropertyDescription("Name servers, as host:port,host:port.")
+        @Required
+        @Pattern(ADDRESSES)
+        @Size(max = 4096)
+        String nameServers,
 
-        @JsonPropertyDescription("Where all goes that no topic rule matches.") @Required @Size(min = 1, max = MAX_NAME) String topic,
+        @JsonPropertyDescription("Where all goes that no topic rule matches.") @Required @Size(min = 1, max = MAX_NAME)
+        String topic,
 
-        @JsonPropertyDescription(TOPIC_RULES_DOC) @Size(max = TablesSpec.MAX_ENTRIES) List<TopicRule> topicRules,
+        @JsonPropertyDescription(TOPIC_RULES_DOC) @Size(max = TablesSpec.MAX_ENTRIES)
+        List<TopicRule> topicRules,
 
-        @JsonPropertyDescription("How rows are spread over a topic's queues. By default all go to queue 0.") @Default("{}") Partitioning partitioning,
+        @JsonPropertyDescription("How rows are spread over a topic's queues. By default all go to queue 0.")
+        @Default("{}")
+        Partitioning partitioning,
 
-        @JsonPropertyDescription("Create the topics that are missing. Otherwise the stream stops and names them.") @Default("false") Boolean createTopics,
+        @JsonPropertyDescription("Create the topics that are missing. Otherwise the stream stops and names them.")
+        @Default("false")
+        Boolean createTopics,
 
-        @JsonPropertyDescription("The tag of every message.") @Pattern(TAG) @Size(max = MAX_NAME) @Nullable String tag,
+        @JsonPropertyDescription("The tag of every message.") @Pattern(TAG) @Size(max = MAX_NAME) @Nullable
+        String tag,
 
-        @JsonPropertyDescription("The producer group.") @Default("canal") @Pattern(NAME) @Size(max = MAX_NAME) String producerGroup,
+        @JsonPropertyDescription("The producer group.") @Default("canal") @Pattern(NAME) @Size(max = MAX_NAME)
+        String producerGroup,
 
-        @JsonPropertyDescription("RocketMQ's namespace, which is put before each topic and the group.") @Pattern(NAME) @Size(max = MAX_NAME) @Nullable String namespace,
+        @JsonPropertyDescription("RocketMQ's namespace, which is put before each topic and the group.")
+        @Pattern(NAME)
+        @Size(max = MAX_NAME)
+        @Nullable
+        String namespace,
 
-        @JsonPropertyDescription(FORMAT_DOC) @Default("FlatJson") Format format,
+        @JsonPropertyDescription(FORMAT_DOC) @Default("FlatJson")
+        Format format,
 
-        @JsonPropertyDescription(MAX_MESSAGE_BYTES_DOC) @Default("4000000") @Min(MIN_MESSAGE_BYTES) @Max(MAX_MESSAGE_BYTES) Integer maxMessageBytes,
+        @JsonPropertyDescription(MAX_MESSAGE_BYTES_DOC)
+        @Default("4000000")
+        @Min(MIN_MESSAGE_BYTES)
+        @Max(MAX_MESSAGE_BYTES)
+        Integer maxMessageBytes,
 
-        @JsonPropertyDescription(OVERSIZED_ROWS_DOC) @Default("Stop") OversizedRows oversizedRows,
+        @JsonPropertyDescription(OVERSIZED_ROWS_DOC) @Default("Stop")
+        OversizedRows oversizedRows,
 
-        @JsonPropertyDescription("Connect with TLS. The servers' certificates are checked against caSecretRef, but not their names.") @Nullable BrokerTls tls,
+        @JsonPropertyDescription(
+                "Connect with TLS. The servers' certificates are checked against caSecretRef, but not their names.")
+        @Nullable
+        BrokerTls tls,
 
-        @JsonPropertyDescription("A Secret with the access key as username, and the secret key as password.") @Nullable SecretRef credentialsSecretRef,
+        @JsonPropertyDescription("A Secret with the access key as username, and the secret key as password.") @Nullable
+        SecretRef credentialsSecretRef,
 
         @JsonPropertyDescription(PROPERTIES_DOC) Map<String, String> properties)
         implements BrokerSpec {
@@ -49,10 +75,16 @@ public record RocketMqSpec(
     static final String NAME = "^[-a-zA-Z0-9_%|]+$";
     /** Control characters separate a message's properties. */
     static final String TAG = "^[^\\x00-\\x1f]+$";
+
     static final String NEEDS_AUTHORITY = "tls needs caSecretRef, since RocketMQ's client does not check names";
 
     private static final TopicSyntax TOPICS = new TopicSyntax("-a-zA-Z0-9_%|", MAX_NAME);
-    private static final List<String> PROPERTIES = List.of("clientChannelMaxIdleTimeSeconds", "clientSocketRcvBufSize", "clientSocketSndBufSize", "connectTimeoutMillis", "sendMsgTimeout");
+    private static final List<String> PROPERTIES = List.of(
+            "clientChannelMaxIdleTimeSeconds",
+            "clientSocketRcvBufSize",
+            "clientSocketSndBufSize",
+            "connectTimeoutMillis",
+            "sendMsgTimeout");
 
     public RocketMqSpec {
         nameServers = requireNonNullElse(nameServers, "");

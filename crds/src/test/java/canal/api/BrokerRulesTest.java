@@ -45,7 +45,8 @@ class BrokerRulesTest {
     }
 
     private static List<String> violations(String kafka) throws JsonProcessingException {
-        String spec = "{sources: [{host: h, username: u}], sink: {kafka: {bootstrapServers: 'k:1', %s}}}".formatted(kafka);
+        String spec =
+                "{sources: [{host: h, username: u}], sink: {kafka: {bootstrapServers: 'k:1', %s}}}".formatted(kafka);
         return SpecRules.violations(new YAMLMapper().readValue(spec, DestinationSpec.class));
     }
 }

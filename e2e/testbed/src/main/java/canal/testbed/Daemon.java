@@ -24,7 +24,10 @@ public final class Daemon {
     public static Daemon logging(String words, Scratch folder, List<String> command) {
         var starts = new AtomicLong();
         return new Daemon(folder, command, () -> {
-            long logged = folder.read("log").lines().filter(line -> line.contains(words)).count();
+            long logged = folder.read("log")
+                    .lines()
+                    .filter(line -> line.contains(words))
+                    .count();
             return starts.getAndSet(logged) < logged;
         });
     }

@@ -18,7 +18,8 @@ public final class Rollout {
                 .filter(worker -> !worker.isLeaving() && !workers.isCurrent(worker))
                 .toList();
         List<Worker> last = lastToGo(outdated);
-        List<Worker> first = outdated.stream().filter(worker -> !last.contains(worker)).toList();
+        List<Worker> first =
+                outdated.stream().filter(worker -> !last.contains(worker)).toList();
         if (!first.isEmpty()) {
             return first;
         }
@@ -29,13 +30,15 @@ public final class Rollout {
 
     /** Those that may be serving. In a failover or a restart there are none, and the likeliest to serve next stays. */
     private static List<Worker> lastToGo(List<Worker> outdated) {
-        List<Worker> sound = outdated.stream().filter(worker -> !worker.isBroken()).toList();
+        List<Worker> sound =
+                outdated.stream().filter(worker -> !worker.isBroken()).toList();
         List<Worker> serving = sound.stream().filter(Rollout::mayBeServing).toList();
         // Under a leader that is blocked, a standby with the same spec would do no better.
         if (!serving.isEmpty() || outdated.stream().anyMatch(Worker::leads)) {
             return serving;
         }
-        return sound.stream().max(Comparator.comparing(Worker::isReady)).stream().toList();
+        return sound.stream().max(Comparator.comparing(Worker::isReady)).stream()
+                .toList();
     }
 
     /** The label is news sooner than the report is, and is all there is just after the operator has started. */

@@ -62,9 +62,7 @@ public record Worker(Pod pod, @Nullable WorkerReport report) {
         if (report != null) {
             return report.problem() != null;
         }
-        return container()
-                .map(status -> status.getState().getWaiting() != null)
-                .orElse(!isReady());
+        return container().map(status -> status.getState().getWaiting() != null).orElse(!isReady());
     }
 
     boolean isRunning() {

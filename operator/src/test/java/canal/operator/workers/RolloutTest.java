@@ -66,10 +66,13 @@ class RolloutTest {
         String container = "containerStatuses: [{name: worker, state: {%s}}]";
         Worker unschedulable = silent(1, NEW, "");
 
-        assertThat(replaced(silent(0, OLD, container.formatted("terminated: {exitCode: 137}")), unschedulable)).isEmpty();
-        assertThat(replaced(silent(0, OLD, container.formatted("running: {}")), unschedulable)).isEmpty();
+        assertThat(replaced(silent(0, OLD, container.formatted("terminated: {exitCode: 137}")), unschedulable))
+                .isEmpty();
+        assertThat(replaced(silent(0, OLD, container.formatted("running: {}")), unschedulable))
+                .isEmpty();
         assertThat(replaced(standby(0, OLD), unschedulable)).isEmpty();
-        assertThat(replaced(silent(0, OLD, container.formatted("waiting: {reason: CrashLoopBackOff}")), unschedulable)).containsExactly(0);
+        assertThat(replaced(silent(0, OLD, container.formatted("waiting: {reason: CrashLoopBackOff}")), unschedulable))
+                .containsExactly(0);
     }
 
     @Test

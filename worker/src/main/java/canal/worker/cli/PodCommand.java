@@ -1,8 +1,8 @@
 package canal.worker.cli;
 
-import canal.worker.engine.Rehearsal;
 import canal.api.Names;
 import canal.worker.engine.Destination;
+import canal.worker.engine.Rehearsal;
 import canal.worker.engine.Worker;
 import canal.worker.manifest.Manifest;
 import canal.worker.manifest.Secrets;

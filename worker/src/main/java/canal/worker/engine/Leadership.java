@@ -136,6 +136,11 @@ final class Leadership {
         var reading = new Health.Reading(
                 destination.sourceName(), delivery.putPosition().position(), lag);
         return new Health(
-                term.epoch(), reader.isConnected() && session.isConnected() && problem.isEmpty(), problem, shown, List.of(reading), consumers);
+                term.epoch(),
+                reader.isConnected() && session.isConnected() && problem.isEmpty(),
+                problem,
+                shown,
+                List.of(reading),
+                consumers);
     }
 }

@@ -1,7 +1,5 @@
 package canal.worker.engine;
 
-import java.util.function.Supplier;
-import canal.worker.format.Encoder;
 import canal.worker.binlog.Cursor;
 import canal.worker.binlog.Position;
 import canal.worker.capture.Capture;
@@ -9,11 +7,11 @@ import canal.worker.checkpoint.Checkpoint;
 import canal.worker.checkpoint.CheckpointFormat;
 import canal.worker.delivery.Delivery;
 import canal.worker.delivery.Progress;
+import canal.worker.format.Encoder;
 import canal.worker.pipeline.Pipeline;
 import canal.worker.problem.Threads;
 import canal.worker.problem.Warnings;
 import canal.worker.schema.SchemaHistory;
-import canal.worker.sink.Sink;
 import canal.worker.source.Locator;
 import canal.worker.source.SchemaWitness;
 import canal.worker.source.Start;
@@ -21,6 +19,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CancellationException;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -42,7 +41,8 @@ public final class Rehearsal implements Capture.Observer {
     }
 
     /** Never fails: whatever is wrong, a real term will meet it too, and report it. */
-    public static void hold(Destination destination, Supplier<Encoder> encoders, Duration longest) throws InterruptedException {
+    public static void hold(Destination destination, Supplier<Encoder> encoders, Duration longest)
+            throws InterruptedException {
         Thread thread = Thread.ofPlatform()
                 .name("rehearsal")
                 .daemon()

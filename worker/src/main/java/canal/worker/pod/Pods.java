@@ -30,8 +30,10 @@ record Pods(KubernetesApi api, String namespace) {
         List<Instant> exits = pod.at("/status/containerStatuses")
                 .valueStream()
                 .filter(container -> container.path("name").asText().equals(Names.CONTAINER))
-                .flatMap(container -> Stream.of(container.at("/state/terminated"), container.at("/lastState/terminated")))
-                .filter(exit -> exit.hasNonNull("finishedAt") && !exit.path("reason").asText().equals(UNKNOWN))
+                .flatMap(container ->
+                        Stream.of(container.at("/state/terminated"), container.at("/lastState/terminated")))
+                .filter(exit -> exit.hasNonNull("finishedAt")
+                        && !exit.path("reason").asText().equals(UNKNOWN))
                 .map(exit -> Instant.parse(exit.path("finishedAt").asText()))
                 .toList();
         String role = pod.at("/metadata/labels").path(Names.ROLE_LABEL).asText();

@@ -47,7 +47,10 @@ final class Bench {
     private String catchUp(Workload workload) throws IOException, SQLException {
         try (var backlog = Backlog.prepare(workload, size)) {
             return "%d rows in %d MB of binlog%n%n%s"
-                    .formatted(backlog.rows(), backlog.bytes() / 1_000_000, measure(backlog).table());
+                    .formatted(
+                            backlog.rows(),
+                            backlog.bytes() / 1_000_000,
+                            measure(backlog).table());
         }
     }
 

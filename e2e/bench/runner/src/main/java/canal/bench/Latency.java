@@ -110,9 +110,13 @@ final class Latency {
             }
             for (Entry entry : batch.getEntries()) {
                 if (entry.getEntryType() == EntryType.ROWDATA) {
-                    String id = RowChange.parseFrom(entry.getStoreValue()).getRowDatas(0).getAfterColumns(0).getValue();
+                    String id = RowChange.parseFrom(entry.getStoreValue())
+                            .getRowDatas(0)
+                            .getAfterColumns(0)
+                            .getValue();
                     if (Integer.parseInt(id) != firstId + received) {
-                        throw new IllegalStateException("Row %s arrived in place of %d".formatted(id, firstId + received));
+                        throw new IllegalStateException(
+                                "Row %s arrived in place of %d".formatted(id, firstId + received));
                     }
                     arrived[received++] = now;
                 }

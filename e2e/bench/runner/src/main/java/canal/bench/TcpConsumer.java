@@ -92,7 +92,8 @@ final class TcpConsumer {
     }
 
     static SimpleCanalConnector connector(int port) {
-        return new SimpleCanalConnector(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), "", "", DESTINATION);
+        return new SimpleCanalConnector(
+                new InetSocketAddress(InetAddress.getLoopbackAddress(), port), "", "", DESTINATION);
     }
 
     static boolean subscribes(SimpleCanalConnector client) {

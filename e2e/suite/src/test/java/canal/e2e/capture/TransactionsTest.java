@@ -1,6 +1,5 @@
 package canal.e2e.capture;
 
-import org.junit.jupiter.params.provider.EnumSource;
 import static canal.e2e.capture.Servers.insert;
 import static canal.e2e.capture.Servers.schema;
 import static org.assertj.core.api.Assertions.assertThat;

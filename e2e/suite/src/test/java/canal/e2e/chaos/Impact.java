@@ -54,13 +54,10 @@ record Impact(Fault fault, Store store, Duration pause, long repeated, long term
     static String table(List<Impact> impacts) {
         return impacts.stream().collect(groupingBy(Impact::heading, TreeMap::new, toList())).values().stream()
                 .map(Impact::row)
-                .collect(joining(
-                        "\n",
-                        """
+                .collect(joining("\n", """
                         | Fault | Store | Times | New terms | Median pause | Longest pause | Most changes repeated |
                         |---|---|--:|--:|--:|--:|--:|
-                        """,
-                        "\n"));
+                        """, "\n"));
     }
 
     private static String row(List<Impact> alike) {

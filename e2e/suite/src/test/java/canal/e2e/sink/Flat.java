@@ -22,6 +22,10 @@ public final class Flat {
 
     /** The column {@code id} of each row. */
     public static List<Integer> ids(byte[] message) {
-        return parse(message).path("data").valueStream().map(row -> row.path("id").asInt()).toList();
+        return parse(message)
+                .path("data")
+                .valueStream()
+                .map(row -> row.path("id").asInt())
+                .toList();
     }
 }

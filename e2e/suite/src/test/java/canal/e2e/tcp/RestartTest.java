@@ -3,17 +3,17 @@ package canal.e2e.tcp;
 import static canal.e2e.Received.rowsOf;
 import static canal.e2e.tcp.Shop.ids;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import canal.e2e.StockClient;
 import canal.e2e.Worker;
+import java.io.IOException;
+import java.net.Socket;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
-import java.io.IOException;
-import java.net.Socket;
-import java.time.Duration;
-import static org.awaitility.Awaitility.await;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
@@ -143,7 +143,8 @@ class RestartTest {
     }
 
     private static boolean turnsClientsAway(Worker worker) throws IOException {
-        try (var socket = new Socket(worker.address().getAddress(), worker.address().getPort())) {
+        try (var socket =
+                new Socket(worker.address().getAddress(), worker.address().getPort())) {
             return socket.getInputStream().read() == -1;
         }
     }

@@ -31,13 +31,16 @@ class StockClientTest {
             assertThatThrownBy(() -> StockClient.single(worker.address(), "shop", "reader", "guess"))
                     .hasMessageContaining("Wrong username or password");
             client.subscribe("");
-            shop.run("BEGIN; INSERT INTO orders VALUES (1, 'new'); UPDATE orders SET note = NULL; DELETE FROM orders; COMMIT");
+            shop.run(
+                    "BEGIN; INSERT INTO orders VALUES (1, 'new'); UPDATE orders SET note = NULL; DELETE FROM orders; COMMIT");
             shop.run("ALTER TABLE orders ADD paid bool");
 
             List<Received> entries = client.takeUntil(all -> all.size() >= 6);
 
             assertThat(entries)
-                    .map(entry -> entry.change().hasEventType() ? entry.change().getEventType() : entry.entry().getEntryType())
+                    .map(entry -> entry.change().hasEventType()
+                            ? entry.change().getEventType()
+                            : entry.entry().getEntryType())
                     .map(Object::toString)
                     .containsExactly("TRANSACTIONBEGIN", "INSERT", "UPDATE", "DELETE", "TRANSACTIONEND", "ALTER");
             assertThat(rowsOf(entries).get(1).before()).isEqualTo(Map.of("id", "1", "note", "new"));
@@ -55,10 +58,13 @@ class StockClientTest {
             worker.restart();
             worker.awaitStreaming();
 
-            StockClient.single(worker.address(), "shop", username, password).subscribe("").close();
+            StockClient.single(worker.address(), "shop", username, password)
+                    .subscribe("")
+                    .close();
 
             assertThatThrownBy(() -> StockClient.subscribed(worker)).hasMessageContaining("Wrong username or password");
-            assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(folder))).isEqualTo("rwx------");
+            assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(folder)))
+                    .isEqualTo("rwx------");
             assertThat(worker.log()).contains(folder.toString()).doesNotContain(password);
         }
     }
@@ -120,7 +126,8 @@ class StockClientTest {
             shop.insert("refunds", 2);
             shop.insert("orders", 3);
             var narrow = client.connector().getWithoutAck(3, 0L, TimeUnit.MILLISECONDS);
-            assertThat(narrow.getEntries()).noneMatch(entry -> entry.getHeader().getTableName().equals("refunds"));
+            assertThat(narrow.getEntries())
+                    .noneMatch(entry -> entry.getHeader().getTableName().equals("refunds"));
 
             client.subscribe("");
 
@@ -147,7 +154,10 @@ class StockClientTest {
             shop.run("TRUNCATE orders");
             shop.insert("orders", 2);
 
-            assertThat(client.connector().getWithoutAck(2, 0L, TimeUnit.MILLISECONDS).getEntries()).hasSize(3);
+            assertThat(client.connector()
+                            .getWithoutAck(2, 0L, TimeUnit.MILLISECONDS)
+                            .getEntries())
+                    .hasSize(3);
             assertThat(client.next(1000).entries())
                     .map(entry -> entry.change().getEventType())
                     .containsExactly(EventType.TRUNCATE);

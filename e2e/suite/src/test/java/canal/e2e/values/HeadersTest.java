@@ -29,8 +29,10 @@ class HeadersTest {
             try (var worker = Worker.streaming(manifest);
                     var client = StockClient.subscribed(worker)) {
                 long start = server.position().offset();
-                server.execute("SET timestamp = 1700000000, pseudo_thread_id = 4242", "INSERT INTO shop.t VALUES (1), (2)");
-                List<Received> entries = client.takeUntil(taken -> !taken.isEmpty() && taken.getLast().isEnd());
+                server.execute(
+                        "SET timestamp = 1700000000, pseudo_thread_id = 4242", "INSERT INTO shop.t VALUES (1), (2)");
+                List<Received> entries = client.takeUntil(
+                        taken -> !taken.isEmpty() && taken.getLast().isEnd());
 
                 // The events are Gtid, Query, Table_map, Write_rows and Xid.
                 var events = server.rows("SHOW BINLOG EVENTS FROM " + start);
@@ -39,15 +41,25 @@ class HeadersTest {
                 checkPlace(entries.get(1), events.get(3), server);
                 checkPlace(entries.get(2), events.get(4), server);
 
-                assertThat(TransactionBegin.parseFrom(entries.get(0).entry().getStoreValue()).getThreadId()).isEqualTo(4242);
-                assertThat(events.get(3).getLast()).startsWith("table_id: " + entries.get(1).change().getTableId() + " ");
+                assertThat(TransactionBegin.parseFrom(entries.get(0).entry().getStoreValue())
+                                .getThreadId())
+                        .isEqualTo(4242);
+                assertThat(events.get(3).getLast())
+                        .startsWith("table_id: " + entries.get(1).change().getTableId() + " ");
                 assertThat(events.get(4).getLast())
-                        .contains("xid=" + TransactionEnd.parseFrom(entries.get(2).entry().getStoreValue()).getTransactionId() + " ");
+                        .contains("xid="
+                                + TransactionEnd.parseFrom(
+                                                entries.get(2).entry().getStoreValue())
+                                        .getTransactionId() + " ");
 
                 List<Pair> properties = entries.get(1).entry().getHeader().getPropsList();
-                assertThat(properties).extracting(Pair::getKey).containsExactly("curtGtid", "curtGtidSn", "curtGtidLct", "rowsCount");
-                assertThat(events.getFirst().getLast()).contains("'" + properties.get(0).getValue() + "'");
-                assertThat(Long.parseLong(properties.get(1).getValue())).isGreaterThan(Long.parseLong(properties.get(2).getValue()));
+                assertThat(properties)
+                        .extracting(Pair::getKey)
+                        .containsExactly("curtGtid", "curtGtidSn", "curtGtidLct", "rowsCount");
+                assertThat(events.getFirst().getLast())
+                        .contains("'" + properties.get(0).getValue() + "'");
+                assertThat(Long.parseLong(properties.get(1).getValue()))
+                        .isGreaterThan(Long.parseLong(properties.get(2).getValue()));
             }
         }
     }

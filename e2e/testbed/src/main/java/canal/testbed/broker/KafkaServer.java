@@ -57,7 +57,8 @@ public final class KafkaServer implements AutoCloseable {
                                 folder.write("keystore.pem", key() + certificate()),
                                 identity.certificate()))
                 .toString();
-        folder.run(Jvm.command("kafka", "kafka.tools.StorageTool", "format", "-t", "Y2FuYWwtdGVzdC1rYWZrYQ", "-c", settings));
+        folder.run(Jvm.command(
+                "kafka", "kafka.tools.StorageTool", "format", "-t", "Y2FuYWwtdGVzdC1rYWZrYQ", "-c", settings));
         daemon = Daemon.logging("Kafka Server started", folder, Jvm.command("kafka", "kafka.Kafka", settings));
     }
 

@@ -44,7 +44,14 @@ public final class RabbitServer implements AutoCloseable {
         String mapperPort = Integer.toString(Ports.free());
         portMapper = Child.start(new ProcessBuilder("epmd", "-address", "127.0.0.1", "-port", mapperPort));
         String settings = SETTINGS.formatted(
-                port, securePort, identity.certificate(), identity.certificate(), identity.key(), USER, PASSWORD, MAX_MESSAGE_BYTES);
+                port,
+                securePort,
+                identity.certificate(),
+                identity.certificate(),
+                identity.key(),
+                USER,
+                PASSWORD,
+                MAX_MESSAGE_BYTES);
         daemon = Daemon.logging(
                 "Server startup complete",
                 folder,

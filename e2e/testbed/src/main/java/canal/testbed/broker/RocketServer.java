@@ -84,7 +84,8 @@ public final class RocketServer implements AutoCloseable {
                 "-Dtls.server.keyPath=" + identity.key(),
                 program,
                 "-c",
-                folder.write("settings", "bindAddress=127.0.0.1\nlistenPort=" + port + "\n" + settings).toString());
+                folder.write("settings", "bindAddress=127.0.0.1\nlistenPort=" + port + "\n" + settings)
+                        .toString());
         return Daemon.logging("boot success", folder, command);
     }
 

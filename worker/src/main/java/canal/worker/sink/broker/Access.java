@@ -36,7 +36,10 @@ public record Access(@Nullable Login login, @Nullable Certificates tls) {
     }
 
     /** All are PEM, and the key is in PKCS #8. */
-    public record Certificates(@Nullable String authorities, @Nullable String certificate, @Nullable String key) {
+    public record Certificates(
+            @Nullable String authorities,
+            @Nullable String certificate,
+            @Nullable String key) {
         private static Certificates of(BrokerTls tls, Function<SecretKeyRef, String> secrets) {
             SecretRef client = tls.clientCertificateSecretRef();
             try {
@@ -53,7 +56,8 @@ public record Access(@Nullable Login login, @Nullable Certificates tls) {
 
         /** It checks the broker's certificate, and leaves the check of its name to the client that knows the name. */
         public JdkSslContext context() {
-            var builder = SslContextBuilder.forClient().sslProvider(SslProvider.JDK).endpointIdentificationAlgorithm(null);
+            var builder =
+                    SslContextBuilder.forClient().sslProvider(SslProvider.JDK).endpointIdentificationAlgorithm(null);
             if (authorities != null) {
                 builder.trustManager(stream(authorities));
             }

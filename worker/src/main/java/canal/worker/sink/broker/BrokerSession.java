@@ -138,7 +138,8 @@ final class BrokerSession implements Sink.Session {
         if (closing || inFlight.size() >= (batchBytes < MAX_BATCH_BYTES ? 1 : MAX_IN_FLIGHT)) {
             return false;
         }
-        Batch batch = subscription.take(new Subscription.Shape(batchBytes, false)).orElse(null);
+        Batch batch =
+                subscription.take(new Subscription.Shape(batchBytes, false)).orElse(null);
         if (batch == null) {
             return false;
         }

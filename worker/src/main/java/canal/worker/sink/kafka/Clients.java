@@ -76,20 +76,37 @@ final class Clients implements AutoCloseable {
     private @Nullable Problem recognize(Throwable cause) {
         return switch (cause) {
             case SslAuthenticationException _ ->
-                problem(Reason.TLS_FAILED, "failed the TLS handshake", Throwables.getRootCause(cause), "Check tls, and the names in the brokers' certificates.");
+                problem(
+                        Reason.TLS_FAILED,
+                        "failed the TLS handshake",
+                        Throwables.getRootCause(cause),
+                        "Check tls, and the names in the brokers' certificates.");
             case AuthenticationException _ ->
                 problem(Reason.LOGIN_REFUSED, "refused the login", cause, "Check the credentials and saslMechanism.");
             case AuthorizationException _ ->
                 problem(Reason.GRANT_MISSING, "denied access", cause, "Grant the rights that docs/sinks.md lists.");
             case RecordTooLargeException _ ->
-                problem(Reason.MESSAGE_TOO_LARGE, "refused a record", cause, "Lower maxMessageBytes, or raise the topic's max.message.bytes.");
+                problem(
+                        Reason.MESSAGE_TOO_LARGE,
+                        "refused a record",
+                        cause,
+                        "Lower maxMessageBytes, or raise the topic's max.message.bytes.");
             case ProducerFencedException _, InvalidProducerEpochException _ ->
-                problem(Reason.SINK_FAILED, "fenced this worker", cause, "If it still leads, it goes on from Kafka's cursor.");
-            case ConfigException _ when !String.valueOf(cause.getMessage()).contains("bootstrap.servers") ->
+                problem(
+                        Reason.SINK_FAILED,
+                        "fenced this worker",
+                        cause,
+                        "If it still leads, it goes on from Kafka's cursor.");
+            case ConfigException _
+            when !String.valueOf(cause.getMessage()).contains("bootstrap.servers") ->
                 problem(Reason.INVALID_SPEC, "cannot be used", cause, "Correct spec.sink.kafka.properties.");
             // The client takes a host name that does not resolve for a fault in its settings.
             case RetriableException _, ConfigException _ ->
-                problem(Reason.SINK_UNREACHABLE, "does not answer", cause, "Check that it runs, and that bootstrapServers, tls and the credentials fit its listener.");
+                problem(
+                        Reason.SINK_UNREACHABLE,
+                        "does not answer",
+                        cause,
+                        "Check that it runs, and that bootstrapServers, tls and the credentials fit its listener.");
             default -> null;
         };
     }

@@ -62,7 +62,9 @@ final class CursorTopic {
 
     /** The reader's own idea of the end stops at the first open transaction, which may lie before our last commit. */
     private long end() throws InterruptedException {
-        return Clients.await(clients.admin().listOffsets(Map.of(partition, OffsetSpec.latest())).partitionResult(partition))
+        return Clients.await(clients.admin()
+                        .listOffsets(Map.of(partition, OffsetSpec.latest()))
+                        .partitionResult(partition))
                 .offset();
     }
 

@@ -38,8 +38,8 @@ public final class Kafka implements Broker {
             if (!spec.exactlyOnce()) {
                 return new IdempotentPublisher(clients, topics);
             }
-            String cursorTopic = requireNonNullElse(
-                    spec.cursorTopic(), spec.topicSyntax().legalize("canal-cursor." + destination));
+            String cursorTopic =
+                    requireNonNullElse(spec.cursorTopic(), spec.topicSyntax().legalize("canal-cursor." + destination));
             topics.requireCompacted(cursorTopic);
             return new TransactionalPublisher(
                     clients, topics, new CursorTopic(clients, cursorTopic, source, delivery), delivery);

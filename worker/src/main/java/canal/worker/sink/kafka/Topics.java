@@ -58,7 +58,8 @@ final class Topics {
         if (present == 0) {
             create(new NewTopic(topic, Optional.of(needed), Optional.empty()));
         } else if (present < needed) {
-            await(admin.createPartitions(Map.of(topic, NewPartitions.increaseTo(needed))).all());
+            await(admin.createPartitions(Map.of(topic, NewPartitions.increaseTo(needed)))
+                    .all());
         }
         known.add(topic);
     }
@@ -66,13 +67,17 @@ final class Topics {
     /** Retention would delete the cursor of an idle destination, and a consumer group's offsets would expire. */
     void requireCompacted(String topic) throws InterruptedException {
         if (partitionsOf(topic) == 0) {
-            int replicas = Math.min(CURSOR_REPLICAS, await(admin.describeCluster().nodes()).size());
+            int replicas = Math.min(
+                    CURSOR_REPLICAS, await(admin.describeCluster().nodes()).size());
             create(new NewTopic(topic, 1, (short) replicas)
                     .configs(Map.of(CLEANUP_POLICY, COMPACT, "segment.bytes", CURSOR_SEGMENT_BYTES)));
             return;
         }
         var resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
-        String policy = await(admin.describeConfigs(List.of(resource)).all()).values().iterator().next()
+        String policy = await(admin.describeConfigs(List.of(resource)).all())
+                .values()
+                .iterator()
+                .next()
                 .get(CLEANUP_POLICY)
                 .value();
         if (!COMPACT.equals(policy)) {
@@ -85,7 +90,10 @@ final class Topics {
 
     private int partitionsOf(String topic) throws InterruptedException {
         try {
-            return await(admin.describeTopics(List.of(topic)).allTopicNames()).values().iterator().next()
+            return await(admin.describeTopics(List.of(topic)).allTopicNames())
+                    .values()
+                    .iterator()
+                    .next()
                     .partitions()
                     .size();
         } catch (UnknownTopicOrPartitionException _) {

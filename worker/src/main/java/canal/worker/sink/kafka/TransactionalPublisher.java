@@ -28,7 +28,8 @@ final class TransactionalPublisher implements Publisher {
         this.topics = topics;
         this.cursors = cursors;
         this.producer = clients.openTransactionalProducer(delivery.id());
-        // The last to initialise wins, even a deposed leader. One that still leads afterwards came before its successor.
+        // The last to initialise wins, even a deposed leader. One that still leads afterwards came before its
+        // successor.
         requireLead(delivery);
         producer.initTransactions();
         requireLead(delivery);

@@ -84,7 +84,8 @@ public final class RabbitMq implements Broker {
             if (cause instanceof SSLException) {
                 return problem(
                         Reason.TLS_FAILED,
-                        "failed in TLS (%s). Check tls, and the names in its certificate.".formatted(cause.getMessage()));
+                        "failed in TLS (%s). Check tls, and the names in its certificate."
+                                .formatted(cause.getMessage()));
             }
             if (cause instanceof ShutdownSignalException shutdown) {
                 if (shutdown.getReason() instanceof AMQP.Channel.Close close) {
@@ -119,14 +120,16 @@ public final class RabbitMq implements Broker {
     private Problem unreachable(String why) {
         return problem(
                 Reason.SINK_UNREACHABLE,
-                "cannot be reached (%s). Check that it runs, and that addresses and tls fit its listener.".formatted(why));
+                "cannot be reached (%s). Check that it runs, and that addresses and tls fit its listener."
+                        .formatted(why));
     }
 
     private void declare(Channel channel) throws IOException {
         RabbitMqSpec.Declare declare = spec.declare();
         String exchange = spec.exchange();
         if (declare.exchangeType() != null) {
-            channel.exchangeDeclare(exchange, BuiltinExchangeType.valueOf(declare.exchangeType().name()), true);
+            channel.exchangeDeclare(
+                    exchange, BuiltinExchangeType.valueOf(declare.exchangeType().name()), true);
         } else if (exchange != null) {
             channel.exchangeDeclarePassive(exchange);
         }

@@ -63,8 +63,8 @@ final class OrderedPublisher implements Publisher {
         for (int from = 0, to; from < bodies.size(); from = to) {
             to = endOfRequest(bodies, from);
             RemotingCommand request = request(queue, bodies.subList(from, to));
-            last = last.thenCompose(_ ->
-                    closed ? new CompletableFuture<>() : remoting.send(queue.address(), request, queue.topic()));
+            last = last.thenCompose(
+                    _ -> closed ? new CompletableFuture<>() : remoting.send(queue.address(), request, queue.topic()));
         }
         lastRequests.put(queue, last);
         return last;
@@ -82,9 +82,11 @@ final class OrderedPublisher implements Publisher {
     }
 
     private RemotingCommand request(Queue queue, List<byte[]> bodies) {
-        var batch = MessageBatch.generateFromList(bodies.stream().map(body -> message(queue, body)).toList());
+        var batch = MessageBatch.generateFromList(
+                bodies.stream().map(body -> message(queue, body)).toList());
         var header = new SendMessageRequestHeader();
-        header.setProducerGroup(NamespaceUtil.wrapNamespace(requireNonNullElse(spec.namespace(), ""), spec.producerGroup()));
+        header.setProducerGroup(
+                NamespaceUtil.wrapNamespace(requireNonNullElse(spec.namespace(), ""), spec.producerGroup()));
         header.setTopic(queue.topic());
         header.setDefaultTopic(TopicValidator.AUTO_CREATE_TOPIC_KEY_TOPIC);
         header.setDefaultTopicQueueNums(1);

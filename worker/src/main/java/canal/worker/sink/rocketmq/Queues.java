@@ -54,7 +54,9 @@ final class Queues {
     Queue of(String topic, int partition) throws InterruptedException {
         List<Queue> queues = byTopic.get(topic);
         if (queues == null) {
-            queues = find(NamespaceUtil.wrapNamespace(requireNonNullElse(spec.namespace(), ""), topic), routes.partitionsOf(topic));
+            queues = find(
+                    NamespaceUtil.wrapNamespace(requireNonNullElse(spec.namespace(), ""), topic),
+                    routes.partitionsOf(topic));
             byTopic.put(topic, queues);
         }
         return queues.get(partition % queues.size());
@@ -67,7 +69,8 @@ final class Queues {
             // Going on with fewer queues would move keys, and their changes could overtake each other.
             throw remoting.problem(
                     Reason.SINK_UNREACHABLE,
-                    "no longer lists %s for topic %s. Bring that back, or restart the workers if it is gone for good.".formatted(gone, topic));
+                    "no longer lists %s for topic %s. Bring that back, or restart the workers if it is gone for good."
+                            .formatted(gone, topic));
         }
         if (queues.isEmpty() && spec.createTopics()) {
             queues = create(topic, partitions);
@@ -75,7 +78,8 @@ final class Queues {
         if (queues.isEmpty()) {
             throw remoting.problem(
                     Reason.TOPIC_MISSING,
-                    "has no broker that takes messages for topic %s. Create it with a queue count of %d, or set createTopics.".formatted(topic, partitions));
+                    "has no broker that takes messages for topic %s. Create it with a queue count of %d, or set createTopics."
+                            .formatted(topic, partitions));
         }
         brokersByTopic.put(topic, brokersOf(queues));
         return queues;
@@ -89,7 +93,8 @@ final class Queues {
         if (response.getCode() == ResponseCode.TOPIC_NOT_EXIST) {
             return List.of();
         }
-        var route = TopicRouteData.decode(remoting.successful(response, "to find topic " + topic).getBody(), TopicRouteData.class);
+        var route = TopicRouteData.decode(
+                remoting.successful(response, "to find topic " + topic).getBody(), TopicRouteData.class);
         Map<String, String> masters = masters(route.getBrokerDatas());
         var queues = new ArrayList<Queue>();
         for (QueueData share : route.getQueueDatas().stream().sorted().toList()) {
@@ -105,12 +110,15 @@ final class Queues {
 
     /** Spreads the queues over all masters, and waits until the name server has heard from each. */
     private List<Queue> create(String topic, int partitions) throws InterruptedException {
-        RemotingCommand cluster = remoting.call(null, RemotingCommand.createRequestCommand(RequestCode.GET_BROKER_CLUSTER_INFO, null));
-        Map<String, String> masters = masters(ClusterInfo.decode(remoting.successful(cluster, "to list its brokers").getBody(), ClusterInfo.class)
+        RemotingCommand cluster =
+                remoting.call(null, RemotingCommand.createRequestCommand(RequestCode.GET_BROKER_CLUSTER_INFO, null));
+        Map<String, String> masters = masters(ClusterInfo.decode(
+                        remoting.successful(cluster, "to list its brokers").getBody(), ClusterInfo.class)
                 .getBrokerAddrTable()
                 .values());
         for (String address : masters.values()) {
-            RemotingCommand response = remoting.call(address, creation(topic, Math.ceilDiv(partitions, masters.size())));
+            RemotingCommand response =
+                    remoting.call(address, creation(topic, Math.ceilDiv(partitions, masters.size())));
             remoting.successful(response, "to create topic " + topic);
         }
         for (int check = 0; check < ROUTE_CHECKS && !masters.isEmpty(); check++) {
@@ -120,7 +128,9 @@ final class Queues {
             }
             Thread.sleep(ROUTE_PAUSE);
         }
-        throw remoting.problem(Reason.SINK_UNREACHABLE, "does not list its brokers for the new topic %s. Check that they run.".formatted(topic));
+        throw remoting.problem(
+                Reason.SINK_UNREACHABLE,
+                "does not list its brokers for the new topic %s. Check that they run.".formatted(topic));
     }
 
     private static RemotingCommand creation(String topic, int queues) {

@@ -74,12 +74,13 @@ final class Remoting implements AutoCloseable {
 
     /** Fails unless the broker answers with success. */
     CompletableFuture<RemotingCommand> send(String address, RemotingCommand request, String topic) {
-        return client.invoke(address, versioned(request), settings.timeoutMillis()).handle((response, failure) -> {
-            if (failure != null) {
-                throw unreachable(address + " does not answer", failure);
-            }
-            return successful(response, "messages for topic " + topic);
-        });
+        return client.invoke(address, versioned(request), settings.timeoutMillis())
+                .handle((response, failure) -> {
+                    if (failure != null) {
+                        throw unreachable(address + " does not answer", failure);
+                    }
+                    return successful(response, "messages for topic " + topic);
+                });
     }
 
     RemotingCommand successful(RemotingCommand response, String subject) {
@@ -88,11 +89,13 @@ final class Remoting implements AutoCloseable {
             case ResponseCode.FLUSH_DISK_TIMEOUT, ResponseCode.FLUSH_SLAVE_TIMEOUT, ResponseCode.SLAVE_NOT_AVAILABLE ->
                 throw problem(
                         Reason.SINK_FAILED,
-                        "has not flushed or replicated %s as it is set to. Check the broker's disk and its slaves.".formatted(subject));
+                        "has not flushed or replicated %s as it is set to. Check the broker's disk and its slaves."
+                                .formatted(subject));
             case ResponseCode.NO_PERMISSION ->
                 throw refusal(Reason.GRANT_MISSING, subject, response, "Check the credentials, and their rights.");
             case ResponseCode.MESSAGE_ILLEGAL ->
-                throw refusal(Reason.MESSAGE_TOO_LARGE, subject, response, "Lower maxMessageBytes, or raise maxMessageSize.");
+                throw refusal(
+                        Reason.MESSAGE_TOO_LARGE, subject, response, "Lower maxMessageBytes, or raise maxMessageSize.");
             default -> throw refusal(Reason.SINK_FAILED, subject, response, "See the broker's log.");
         };
     }
@@ -107,13 +110,15 @@ final class Remoting implements AutoCloseable {
     }
 
     private Problem refusal(Reason reason, String subject, RemotingCommand response, String remedy) {
-        return problem(reason, "refused %s (%d: %s). %s".formatted(subject, response.getCode(), response.getRemark(), remedy));
+        return problem(
+                reason, "refused %s (%d: %s). %s".formatted(subject, response.getCode(), response.getRemark(), remedy));
     }
 
     private Problem unreachable(String why, Throwable cause) {
         return new Problem(
                 Reason.SINK_UNREACHABLE,
-                "%s cannot be reached: %s. Check that it runs, and that nameServers and tls fit it.".formatted(settings.name(), why),
+                "%s cannot be reached: %s. Check that it runs, and that nameServers and tls fit it."
+                        .formatted(settings.name(), why),
                 cause);
     }
 

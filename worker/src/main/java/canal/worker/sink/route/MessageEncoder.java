@@ -64,7 +64,8 @@ public final class MessageEncoder implements Encoder {
             case Change.Rows event -> {
                 return output.writeRows(event);
             }
-            case Change.Sql sql -> output.writeWhole(sql, routes.topicOf(sql.statement().named()), "A statement");
+            case Change.Sql sql ->
+                output.writeWhole(sql, routes.topicOf(sql.statement().named()), "A statement");
             case Change.Begin _, Change.Commit _ -> {
                 if (!flat && routes.isOneStream()) {
                     output.writeWhole(change, spec.topic(), "A transaction's marker");
@@ -95,7 +96,8 @@ public final class MessageEncoder implements Encoder {
 
         int writeRows(Change.Rows change) {
             RowsEvent event = change.event();
-            TableRoute route = tables.computeIfAbsent(event.layout(), layout -> TableRoute.of(layout, routes, warnings));
+            TableRoute route =
+                    tables.computeIfAbsent(event.layout(), layout -> TableRoute.of(layout, routes, warnings));
             if (route.hashedColumns().isEmpty() && !spec.recordKeys() && event.size() <= limit) {
                 Attempt whole = attempt(change, route.topic(), route.partition(_ -> 0), null);
                 if (whole.fits()) {
@@ -118,7 +120,9 @@ public final class MessageEncoder implements Encoder {
         private void writeSplit(RowsEvent event, TableRoute route, List<Placed> run) {
             Placed first = run.getFirst();
             RowsEvent part = rows.part(
-                    event, first.operation(), run.stream().mapToInt(Placed::offset).toArray());
+                    event,
+                    first.operation(),
+                    run.stream().mapToInt(Placed::offset).toArray());
             Attempt attempt = attempt(new Change.Rows(origin, part), route.topic(), first.partition(), first.key());
             if (attempt.fits()) {
                 return;
@@ -143,7 +147,10 @@ public final class MessageEncoder implements Encoder {
                 out.truncate(out.length() - 1); // The line break.
             }
             Frames.close(payload, out);
-            long size = (long) out.length() - payload + (key == null ? 0 : key.length) + (flat ? 0 : Packets.OVERHEAD_BYTES);
+            long size = (long) out.length()
+                    - payload
+                    + (key == null ? 0 : key.length)
+                    + (flat ? 0 : Packets.OVERHEAD_BYTES);
             boolean fits = size <= limit;
             if (!fits) {
                 out.truncate(start);
@@ -172,7 +179,8 @@ public final class MessageEncoder implements Encoder {
             if (spec.oversizedRows() == BrokerSpec.OversizedRows.STOP) {
                 throw new Problem(
                         Reason.MESSAGE_TOO_LARGE,
-                        fact + " Raise it and the broker's limit, exclude the large columns, or set oversizedRows to Skip.");
+                        fact
+                                + " Raise it and the broker's limit, exclude the large columns, or set oversizedRows to Skip.");
             }
             String notice = "At %s:%d: %s It was left out, as oversizedRows asks."
                     .formatted(origin.file(), origin.offset(), fact);

@@ -109,7 +109,8 @@ public final class ConfigMapStore implements StateStore {
         private static Optional<Value> valueOf(JsonNode found) {
             return found.path("binaryData")
                     .optional(CHUNK_KEY)
-                    .map(chunk -> new Value(versionOf(found), Base64.getDecoder().decode(chunk.asText())));
+                    .map(chunk ->
+                            new Value(versionOf(found), Base64.getDecoder().decode(chunk.asText())));
         }
 
         /** An apply cannot insist that the object is new, so it makes an empty one, and a patch then fills that. */

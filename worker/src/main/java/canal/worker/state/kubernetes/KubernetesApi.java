@@ -69,7 +69,8 @@ public final class KubernetesApi implements AutoCloseable {
         ObjectNode empty = JSON.createObjectNode()
                 .put("apiVersion", object.kind().apiVersion)
                 .put("kind", object.kind().label);
-        ObjectNode labelsNode = empty.putObject("metadata").put("name", object.name()).putObject("labels");
+        ObjectNode labelsNode =
+                empty.putObject("metadata").put("name", object.name()).putObject("labels");
         labels.forEach(labelsNode::put);
         HttpRequest.Builder apply = request(object.path() + "?fieldManager=canal-worker&force=true")
                 .patch("application/apply-patch+yaml", empty.toString());
@@ -147,7 +148,10 @@ public final class KubernetesApi implements AutoCloseable {
         }
         String cause = body.path("message").asText("HTTP status " + response.code());
         throw response.code() == HTTP_FORBIDDEN
-                ? problem(object, cause, "Check the namespace's quotas, and that the operator runs: it keeps the workers' Role.")
+                ? problem(
+                        object,
+                        cause,
+                        "Check the namespace's quotas, and that the operator runs: it keeps the workers' Role.")
                 : unreachable(object, cause);
     }
 

@@ -41,7 +41,8 @@ final class KubernetesLeases implements LeaseStore, AutoCloseable {
     }
 
     private static LeaseView view(JsonNode lease) {
-        String holder = lease.at("/metadata/annotations").path(HOLDER_ANNOTATION).asText();
+        String holder =
+                lease.at("/metadata/annotations").path(HOLDER_ANNOTATION).asText();
         if (holder.equals(LeaseView.Released.MARK)) {
             return new LeaseView.Released();
         }

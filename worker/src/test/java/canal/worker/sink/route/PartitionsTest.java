@@ -33,17 +33,28 @@ class PartitionsTest {
     @ParameterizedTest
     @CsvSource({"FlatJson, flat", "Protobuf, protobuf"})
     void everyRowGoesWhereCanalSentItUnderEveryRecordedSetting(String format, String recorded) throws IOException {
-        List<Change> changes = lines("recorded-rows.jsonl").stream().map(PartitionsTest::change).toList();
+        List<Change> changes = lines("recorded-rows.jsonl").stream()
+                .map(PartitionsTest::change)
+                .toList();
         List<JsonNode> settings = lines("recorded-partitions.jsonl");
         assertThat(settings).hasSize(80);
 
         for (JsonNode setting : settings) {
             var router = new Router("format: %s, partitioning: {count: %s, hashSchema: %s, rules: [%s]}"
-                    .formatted(format, setting.get("partitionsNum"), setting.get("databaseHash"), rules(setting.get("partitionHash").asText())));
+                    .formatted(
+                            format,
+                            setting.get("partitionsNum"),
+                            setting.get("databaseHash"),
+                            rules(setting.get("partitionHash").asText())));
 
-            assertThat(changes.stream().flatMap(change -> router.route(change).stream()).map(Message::partition))
+            assertThat(changes.stream()
+                            .flatMap(change -> router.route(change).stream())
+                            .map(Message::partition))
                     .as(setting.toString())
-                    .isEqualTo(setting.get(recorded).valueStream().map(JsonNode::asInt).toList());
+                    .isEqualTo(setting.get(recorded)
+                            .valueStream()
+                            .map(JsonNode::asInt)
+                            .toList());
         }
     }
 
@@ -57,8 +68,10 @@ class PartitionsTest {
             decimal(20,10) | f6 | 140a | 80000000000000000000 | 0.000000000
             binary(4)      | fe | fe04 | 0161                 | a
             """)
-    void aValueThatWeSpellBetterIsHashedAsCanalSpellsIt(String type, String code, String metadata, String value, String text) {
-        var layout = TableLayout.bind(TableMaps.map(MYSQL, code, metadata, ""), TableMaps.definition("id " + type), _ -> true);
+    void aValueThatWeSpellBetterIsHashedAsCanalSpellsIt(
+            String type, String code, String metadata, String value, String text) {
+        var layout = TableLayout.bind(
+                TableMaps.map(MYSQL, code, metadata, ""), TableMaps.definition("id " + type), _ -> true);
         byte[] body = HexFormat.of().parseHex("00".repeat(8) + "010100" + value);
 
         assertThat(partitioned(BY_KEY).route(new Change.Rows(TextTable.ORIGIN, RowsEvent.parse(23, body, layout))))
@@ -76,7 +89,13 @@ class PartitionsTest {
 
     @Test
     void aKeyThatMovesIsDeletedFromItsOldPartitionAndInsertedIntoItsNewOne() {
-        Change change = update(List.of("2", "a"), List.of("3", "a"), List.of("1", "b"), List.of("2", "b"), List.of("2", "b"), List.of("2", "c"));
+        Change change = update(
+                List.of("2", "a"),
+                List.of("3", "a"),
+                List.of("1", "b"),
+                List.of("2", "b"),
+                List.of("2", "b"),
+                List.of("2", "c"));
 
         assertThat(describe(partitioned(BY_KEY), change))
                 .containsExactly(
@@ -119,7 +138,9 @@ class PartitionsTest {
     void aHashedColumnThatTheTableLacksIsAWarning() {
         Router router = partitioned("count: 7, rules: [{by: Columns, columns: [ID]}]");
 
-        assertThat(router.route(ORDERS.insert("1001", "eu"))).map(Message::partition).containsExactly(6);
+        assertThat(router.route(ORDERS.insert("1001", "eu")))
+                .map(Message::partition)
+                .containsExactly(6);
         assertThat(router.warnings.isRaised(Reason.HASHED_COLUMN_MISSING)).isTrue();
     }
 
@@ -149,7 +170,9 @@ class PartitionsTest {
         return router.route(changes).stream()
                 .map(message -> {
                     JsonNode flat = Router.parse(message);
-                    return "%d %s %s %s".formatted(message.partition(), flat.get("type"), flat.get("data"), flat.get("old")).replace("\"", "");
+                    return "%d %s %s %s"
+                            .formatted(message.partition(), flat.get("type"), flat.get("data"), flat.get("old"))
+                            .replace("\"", "");
                 })
                 .toList();
     }
@@ -183,7 +206,8 @@ class PartitionsTest {
     }
 
     private static List<JsonNode> lines(String resource) throws IOException {
-        try (MappingIterator<JsonNode> lines = JSON.readerFor(JsonNode.class).readValues(PartitionsTest.class.getResourceAsStream(resource))) {
+        try (MappingIterator<JsonNode> lines =
+                JSON.readerFor(JsonNode.class).readValues(PartitionsTest.class.getResourceAsStream(resource))) {
             return lines.readAll();
         }
     }

@@ -28,17 +28,22 @@ class SplittingTest {
 
             List<Message> messages = new Router("maxMessageBytes: 1024").route(ORDERS.rows(Operation.INSERT, rows));
 
-            assertThat(messages).allSatisfy(message -> assertThat(message.body()).hasSizeLessThanOrEqualTo(1024));
+            assertThat(messages)
+                    .allSatisfy(message -> assertThat(message.body()).hasSizeLessThanOrEqualTo(1024));
             assertThat(messages.stream()
-                            .flatMap(message -> Router.parse(message).get("data").valueStream())
-                            .map(row -> List.of(row.get("id").asText(), row.get("k").asText())))
+                            .flatMap(
+                                    message -> Router.parse(message).get("data").valueStream())
+                            .map(row ->
+                                    List.of(row.get("id").asText(), row.get("k").asText())))
                     .isEqualTo(rows);
         }
     }
 
     @Test
     void entriesShareAPacketForAsLongAsItFits() {
-        Change[] changes = rows(new Random(2)).stream().map(row -> ORDERS.insert(row.get(0), row.get(1))).toArray(Change[]::new);
+        Change[] changes = rows(new Random(2)).stream()
+                .map(row -> ORDERS.insert(row.get(0), row.get(1)))
+                .toArray(Change[]::new);
 
         assertThat(new Router("format: Protobuf").route(changes)).hasSize(1);
         assertThat(new Router("format: Protobuf, maxMessageBytes: 2000").route(changes))
@@ -68,10 +73,15 @@ class SplittingTest {
     void skippingLeavesOutThatRowAloneAndSaysSo() {
         var router = new Router("maxMessageBytes: 1024, oversizedRows: Skip");
 
-        assertThat(router.route(withLargeRow).stream().flatMap(message -> Router.parse(message).get("data").valueStream()))
+        assertThat(router.route(withLargeRow).stream()
+                        .flatMap(message -> Router.parse(message).get("data").valueStream()))
                 .map(row -> row.get("id").asText())
                 .containsExactly("1", "3");
-        assertThat(router.warnings.list()).map(Warnings.Warning::message).singleElement().asString().contains("{\"id\":\"2\"}");
+        assertThat(router.warnings.list())
+                .map(Warnings.Warning::message)
+                .singleElement()
+                .asString()
+                .contains("{\"id\":\"2\"}");
     }
 
     private static List<List<String>> rows(Random random) {

@@ -44,7 +44,10 @@ record TextTable(TableName name, List<String> columns, List<String> key) {
         body.put(columns.size());
         images.subList(0, operation == Operation.UPDATE ? 2 : 1).forEach(image -> body.put(loggedBits(image)));
         images.forEach(image -> write(image, body));
-        return new Change.Rows(ORIGIN, RowsEvent.parse(WRITE_V1 + List.of(Operation.values()).indexOf(operation), body.toByteArray(), layout()));
+        return new Change.Rows(
+                ORIGIN,
+                RowsEvent.parse(
+                        WRITE_V1 + List.of(Operation.values()).indexOf(operation), body.toByteArray(), layout()));
     }
 
     private static int loggedBits(List<String> image) {
@@ -58,7 +61,8 @@ record TextTable(TableName name, List<String> columns, List<String> key) {
     private static void write(List<String> image, ByteWriter body) {
         int nullBits = body.length();
         body.put(0);
-        List<String> logged = image.stream().filter(value -> !ABSENT.equals(value)).toList();
+        List<String> logged =
+                image.stream().filter(value -> !ABSENT.equals(value)).toList();
         for (int i = 0; i < logged.size(); i++) {
             if (logged.get(i) == null) {
                 body.array()[nullBits] |= (byte) (1 << i);

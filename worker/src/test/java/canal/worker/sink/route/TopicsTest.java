@@ -24,17 +24,23 @@ class TopicsTest {
     void tableRulesComeBeforeSchemaRulesAndDdlFollowsItsTable(String schema, String table, String topic) {
         TextTable source = TextTable.of(schema, table);
 
-        assertThat(router.route(source.ddl(), source.insert("1", "a"))).map(Message::topic).containsExactly(topic, topic);
+        assertThat(router.route(source.ddl(), source.insert("1", "a")))
+                .map(Message::topic)
+                .containsExactly(topic, topic);
     }
 
     @Test
     void ddlOnADatabaseGoesToTheDefaultTopic() {
-        assertThat(router.route(TextTable.of("shop", "").ddl())).map(Message::topic).containsExactly("rest");
+        assertThat(router.route(TextTable.of("shop", "").ddl()))
+                .map(Message::topic)
+                .containsExactly("rest");
     }
 
     @Test
     void aTopicsOwnCountGoesBeforeTheGeneralOne() {
-        assertThat(router.route(TextTable.of("shop", "orders").insert("1", "a"), TextTable.of("x", "orders").insert("1", "a")))
+        assertThat(router.route(
+                        TextTable.of("shop", "orders").insert("1", "a"),
+                        TextTable.of("x", "orders").insert("1", "a")))
                 .map(Message::partition)
                 .containsExactly(2, 0);
     }

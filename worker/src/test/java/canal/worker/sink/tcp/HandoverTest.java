@@ -1,6 +1,5 @@
 package canal.worker.sink.tcp;
 
-import java.net.InetAddress;
 import static canal.worker.sink.tcp.RawClient.AT_ONCE;
 import static canal.worker.sink.tcp.RawClient.FOR_EVER;
 import static canal.worker.sink.tcp.Served.NEVER;
@@ -9,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 
 import canal.testbed.Ports;
 import canal.worker.sink.tcp.RawClient.Got;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Optional;

@@ -97,7 +97,9 @@ final class Simulation {
 
     /** A term never becomes valid again, so two can overlap only from the moment when one begins. */
     void checkLeaders() {
-        long leaders = workers.stream().filter(worker -> worker.isLeading() && worker.hasSoundClock()).count();
+        long leaders = workers.stream()
+                .filter(worker -> worker.isLeading() && worker.hasSoundClock())
+                .count();
         check(leaders <= 1, "two workers led at once");
     }
 

@@ -64,7 +64,8 @@ class MessagesTest {
 
         try (Worker worker = Worker.start(topic.addressedBy(manifest), "-Xmx128m")) {
             assertThat(awaitProblem(worker, "MessageTooLarge"))
-                    .containsPattern("case_big_row.attachment with key \\{\"id\":\"2\"} needs a message of 83\\d{5} bytes");
+                    .containsPattern(
+                            "case_big_row.attachment with key \\{\"id\":\"2\"} needs a message of 83\\d{5} bytes");
             await().atMost(Duration.ofMinutes(1)).until(() -> topic.ids().contains(15));
             assertThat(topic.ids()).containsExactly(1, 10, 11, 12, 13, 14, 15);
 
@@ -74,9 +75,13 @@ class MessagesTest {
             assertThat(topic.rows().get(8).path("body").asText()).isEqualTo("0123456789abcdef".repeat(1_114_112));
         }
         try (Worker worker = Worker.start(skipping.addressedBy(manifest).with("sink/kafka/oversizedRows", "Skip"))) {
-            assertThat(awaitConfirmed(worker).warnings()).map(WorkerReport.Notice::reason).contains("RowSkipped");
+            assertThat(awaitConfirmed(worker).warnings())
+                    .map(WorkerReport.Notice::reason)
+                    .contains("RowSkipped");
             assertThat(skipping.ids()).containsExactly(1, 10, 11, 12, 13, 14, 15, 4);
-            assertThat(worker.log().lines()).filteredOn(line -> line.contains("RowSkipped")).hasSize(3);
+            assertThat(worker.log().lines())
+                    .filteredOn(line -> line.contains("RowSkipped"))
+                    .hasSize(3);
         }
     }
 
@@ -87,7 +92,9 @@ class MessagesTest {
         Manifest manifest = schema("packets");
         MYSQL.execute("INSERT INTO packets.t VALUES (1, 'a')", "UPDATE packets.t SET id = 2");
         publish(whole.addressedBy(manifest).with("sink/kafka/format", "Protobuf"));
-        publish(hashed.addressedBy(manifest).with("sink/kafka/format", "Protobuf").with("sink/kafka/partitioning", BY_KEY));
+        publish(hashed.addressedBy(manifest)
+                .with("sink/kafka/format", "Protobuf")
+                .with("sink/kafka/partitioning", BY_KEY));
 
         assertThat(entries(whole))
                 .containsExactly(
@@ -114,9 +121,11 @@ class MessagesTest {
         publish(manifest);
 
         try (var scratch = new Scratch("flink")) {
-            String reader = scratch.write("ReadCanalJson.java", resource("/flink/ReadCanalJson.java")).toString();
+            String reader = scratch.write("ReadCanalJson.java", resource("/flink/ReadCanalJson.java"))
+                    .toString();
             String rows = scratch.run(
-                    Jvm.command("flink", "-Dstdout.encoding=UTF-8", reader), String.join("\n", topic.texts()).getBytes(UTF_8));
+                    Jvm.command("flink", "-Dstdout.encoding=UTF-8", reader),
+                    String.join("\n", topic.texts()).getBytes(UTF_8));
             assertThat(rows.lines().filter(line -> !line.startsWith("SLF4J")))
                     .containsExactly(
                             "+I(1,a\"中,1.50,2024-02-29T01:02:03.004)",
@@ -139,7 +148,8 @@ class MessagesTest {
     private static List<String> entries(Topic topic) throws InvalidProtocolBufferException {
         var entries = new ArrayList<String>();
         for (var record : topic.records()) {
-            for (CanalEntry.Entry entry : CanalMessageDeserializer.deserializer(record.value()).getEntries()) {
+            for (CanalEntry.Entry entry :
+                    CanalMessageDeserializer.deserializer(record.value()).getEntries()) {
                 if (entry.getEntryType() != CanalEntry.EntryType.ROWDATA) {
                     entries.add(entry.getEntryType().name());
                     continue;
@@ -147,23 +157,32 @@ class MessagesTest {
                 var change = RowChange.parseFrom(entry.getStoreValue());
                 change.getRowDatasList()
                         .forEach(row -> entries.add("%s %s %s"
-                                .formatted(change.getEventType(), values(row.getBeforeColumnsList()), values(row.getAfterColumnsList()))));
+                                .formatted(
+                                        change.getEventType(),
+                                        values(row.getBeforeColumnsList()),
+                                        values(row.getAfterColumnsList()))));
             }
         }
         return entries;
     }
 
     private static List<String> values(List<CanalEntry.Column> columns) {
-        return columns.stream().map(column -> column.getValue() + (column.getUpdated() ? "*" : "")).toList();
+        return columns.stream()
+                .map(column -> column.getValue() + (column.getUpdated() ? "*" : ""))
+                .toList();
     }
 
     private static List<JsonNode> interleaved(List<ConsumerRecord<byte[], byte[]>> records, Random random) {
-        var turns = new ArrayList<>(records.stream().map(ConsumerRecord::partition).toList());
+        var turns =
+                new ArrayList<>(records.stream().map(ConsumerRecord::partition).toList());
         Collections.shuffle(turns, random);
         var left = new ArrayList<>(records);
         var messages = new ArrayList<JsonNode>();
         for (int partition : turns) {
-            var next = left.stream().filter(record -> record.partition() == partition).findFirst().orElseThrow();
+            var next = left.stream()
+                    .filter(record -> record.partition() == partition)
+                    .findFirst()
+                    .orElseThrow();
             left.remove(next);
             messages.add(Flat.parse(next.value()));
         }
@@ -185,11 +204,15 @@ class MessagesTest {
             }
         }
         return rows.values().stream()
-                .map(row -> String.join(" ", row.valueStream().map(JsonNode::asText).toList()))
+                .map(row ->
+                        String.join(" ", row.valueStream().map(JsonNode::asText).toList()))
                 .toList();
     }
 
     private static List<String> key(JsonNode message, JsonNode row) {
-        return message.path("pkNames").valueStream().map(name -> row.path(name.asText()).asText()).toList();
+        return message.path("pkNames")
+                .valueStream()
+                .map(name -> row.path(name.asText()).asText())
+                .toList();
     }
 }

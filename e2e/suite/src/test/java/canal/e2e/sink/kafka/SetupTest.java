@@ -62,7 +62,10 @@ class SetupTest {
 
             var raise = new AlterConfigOp(new ConfigEntry("max.message.bytes", "1000000"), AlterConfigOp.OpType.SET);
             var resource = new ConfigResource(ConfigResource.Type.TOPIC, topic.name());
-            Topic.administer(kafka, admin -> admin.incrementalAlterConfigs(Map.of(resource, List.of(raise))).all());
+            Topic.administer(
+                    kafka,
+                    admin -> admin.incrementalAlterConfigs(Map.of(resource, List.of(raise)))
+                            .all());
             awaitConfirmed(worker);
         }
         assertThat(topic.ids().stream().distinct()).containsExactly(1, 2, 3, 4, 5);
@@ -72,8 +75,10 @@ class SetupTest {
     @Tag("long")
     void tlsAndSaslComeFromSecretsAndEachFaultInThemIsNamed() {
         String password = "a \"quote\", a \\ and; more=\"x\"";
-        var user = new UserScramCredentialUpsertion("scram", new ScramCredentialInfo(ScramMechanism.SCRAM_SHA_512, 4096), password);
-        Topic.administer(kafka, admin -> admin.alterUserScramCredentials(List.of(user)).all());
+        var user = new UserScramCredentialUpsertion(
+                "scram", new ScramCredentialInfo(ScramMechanism.SCRAM_SHA_512, 4096), password);
+        Topic.administer(
+                kafka, admin -> admin.alterUserScramCredentials(List.of(user)).all());
         Topic topic = Topic.create(kafka, "secured", 1);
         Manifest untrusting = topic.addressedBy(schema("secured"))
                 .with("sink/kafka/bootstrapServers", kafka.secureAddress())

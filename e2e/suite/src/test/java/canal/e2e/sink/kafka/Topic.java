@@ -46,11 +46,16 @@ public record Topic(KafkaServer kafka, String name, int partitions) {
     public KafkaConsumer<byte[], byte[]> consumer() {
         var consumer = new KafkaConsumer<>(
                 Map.of(
-                        "bootstrap.servers", kafka.address(),
-                        "isolation.level", "read_committed",
-                        "auto.offset.reset", "earliest",
-                        "allow.auto.create.topics", false,
-                        "fetch.max.wait.ms", 20),
+                        "bootstrap.servers",
+                        kafka.address(),
+                        "isolation.level",
+                        "read_committed",
+                        "auto.offset.reset",
+                        "earliest",
+                        "allow.auto.create.topics",
+                        false,
+                        "fetch.max.wait.ms",
+                        20),
                 new ByteArrayDeserializer(),
                 new ByteArrayDeserializer());
         consumer.assign(IntStream.range(0, partitions)
@@ -73,7 +78,9 @@ public record Topic(KafkaServer kafka, String name, int partitions) {
     }
 
     public List<String> texts() {
-        return records().stream().map(record -> new String(record.value(), UTF_8)).toList();
+        return records().stream()
+                .map(record -> new String(record.value(), UTF_8))
+                .toList();
     }
 
     /** Of flat messages. */

@@ -90,7 +90,8 @@ class RabbitMqTest extends SinkContract {
             awaitConfirmed(worker);
             assertThat(drain("lost")).containsExactly(1);
 
-            MYSQL.execute("INSERT INTO rabbit_lost.t VALUES (2, REPEAT('x', %d))".formatted(RabbitServer.MAX_MESSAGE_BYTES));
+            MYSQL.execute(
+                    "INSERT INTO rabbit_lost.t VALUES (2, REPEAT('x', %d))".formatted(RabbitServer.MAX_MESSAGE_BYTES));
             assertThat(awaitProblem(worker, "MessageTooLarge")).contains("max_message_size");
         }
     }
@@ -104,13 +105,23 @@ class RabbitMqTest extends SinkContract {
                 .with("sink/rabbitmq/properties", Map.of("connection.heartbeat", "20"))
                 .with("sink/rabbitmq/tls/caSecretRef", Map.of("name", "tls", "key", "ca.crt"))
                 .with("sink/rabbitmq/tls/clientCertificateSecretRef/name", "tls")
-                .withSecret("tls", Map.of("ca.crt", rabbit.certificate(), "tls.crt", rabbit.clientCertificate(), "tls.key", rabbit.clientKey()));
+                .withSecret(
+                        "tls",
+                        Map.of(
+                                "ca.crt",
+                                rabbit.certificate(),
+                                "tls.crt",
+                                rabbit.clientCertificate(),
+                                "tls.key",
+                                rabbit.clientKey()));
         MYSQL.execute("INSERT INTO rabbit_tls.t (id) VALUES (1)");
 
-        try (Worker worker = Worker.start(manifest.with("sink/rabbitmq/addresses", "localhost:" + rabbit.securePort()))) {
+        try (Worker worker =
+                Worker.start(manifest.with("sink/rabbitmq/addresses", "localhost:" + rabbit.securePort()))) {
             assertThat(awaitProblem(worker, "TlsFailed")).contains("localhost found");
 
-            worker.restart(manifest.withSecret("login", Map.of("username", RabbitServer.USER, "password", "wrong-secret")));
+            worker.restart(
+                    manifest.withSecret("login", Map.of("username", RabbitServer.USER, "password", "wrong-secret")));
             awaitProblem(worker, "LoginRefused");
 
             worker.restart(manifest);
@@ -121,7 +132,8 @@ class RabbitMqTest extends SinkContract {
     }
 
     private Manifest addressed(Manifest manifest, String topic) {
-        return manifest.with("sink", Map.of("rabbitmq", Map.of("addresses", "127.0.0.1:" + rabbit.port(), "topic", topic)))
+        return manifest.with(
+                        "sink", Map.of("rabbitmq", Map.of("addresses", "127.0.0.1:" + rabbit.port(), "topic", topic)))
                 .with("sink/rabbitmq/credentialsSecretRef/name", "login")
                 .withSecret("login", Map.of("username", RabbitServer.USER, "password", RabbitServer.PASSWORD));
     }

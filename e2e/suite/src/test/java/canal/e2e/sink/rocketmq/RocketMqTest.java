@@ -91,7 +91,9 @@ class RocketMqTest extends SinkContract {
         Manifest manifest = addressed(schema("rocket_queues"), "queues")
                 .with("sink/rocketmq/tag", "orders")
                 .with("sink/rocketmq/maxMessageBytes", 20_000)
-                .with("sink/rocketmq/partitioning", Map.of("count", 3, "hashSchema", false, "rules", List.of(Map.of())));
+                .with(
+                        "sink/rocketmq/partitioning",
+                        Map.of("count", 3, "hashSchema", false, "rules", List.of(Map.of())));
         MYSQL.execute("SET cte_max_recursion_depth = " + rows, """
                 INSERT INTO rocket_queues.t WITH RECURSIVE n (id) AS (SELECT 1 UNION ALL SELECT id + 1 FROM n WHERE id < %d)
                 SELECT id, REPEAT('x', 100) FROM n""".formatted(rows));
@@ -106,7 +108,8 @@ class RocketMqTest extends SinkContract {
                     .filter(id -> Integer.toString(id).hashCode() % 3 == queue)
                     .boxed()
                     .toList();
-            await().atMost(PATIENCE).untilAsserted(() -> assertThat(ids("queues", queue)).isEqualTo(expected));
+            await().atMost(PATIENCE)
+                    .untilAsserted(() -> assertThat(ids("queues", queue)).isEqualTo(expected));
             assertThat(messages("queues", queue)).map(MessageExt::getTags).containsOnly("orders");
         }
     }
@@ -136,10 +139,17 @@ class RocketMqTest extends SinkContract {
 
         try (var scratch = new Scratch("stranger");
                 Worker worker = Worker.start(manifest.withSecret(
-                        "tls", Map.of("ca.crt", scratch.read(SelfSigned.in(scratch, "stranger").certificate().toString()))))) {
-            await().atMost(PATIENCE).until(() -> awaitProblem(worker, "SinkUnreachable").contains("nameServers and tls"));
+                        "tls",
+                        Map.of(
+                                "ca.crt",
+                                scratch.read(SelfSigned.in(scratch, "stranger")
+                                        .certificate()
+                                        .toString()))))) {
+            await().atMost(PATIENCE)
+                    .until(() -> awaitProblem(worker, "SinkUnreachable").contains("nameServers and tls"));
 
-            worker.restart(manifest.withSecret("login", Map.of("username", RocketServer.USER, "password", "wrong-secret")));
+            worker.restart(
+                    manifest.withSecret("login", Map.of("username", RocketServer.USER, "password", "wrong-secret")));
             awaitProblem(worker, "GrantMissing");
 
             worker.restart(manifest);
@@ -158,7 +168,8 @@ class RocketMqTest extends SinkContract {
 
     private void replicate(String role, int replicas) throws Exception {
         var settings = new Properties();
-        settings.putAll(Map.of("brokerRole", role, "inSyncReplicas", Integer.toString(replicas), "slaveTimeout", "200"));
+        settings.putAll(
+                Map.of("brokerRole", role, "inSyncReplicas", Integer.toString(replicas), "slaveTimeout", "200"));
         consumer.getDefaultMQPullConsumerImpl()
                 .getRebalanceImpl()
                 .getmQClientFactory()
@@ -167,13 +178,18 @@ class RocketMqTest extends SinkContract {
     }
 
     private List<Integer> ids(String topic, int queue) {
-        return messages(topic, queue).stream().flatMap(message -> Flat.ids(message.getBody()).stream()).toList();
+        return messages(topic, queue).stream()
+                .flatMap(message -> Flat.ids(message.getBody()).stream())
+                .toList();
     }
 
     /** A broker that has just started has no route for a moment. */
     private List<MessageExt> messages(String topic, int queue) {
         var place = new MessageQueue(topic, RocketServer.BROKER, queue);
-        return await().atMost(PATIENCE).pollDelay(Duration.ZERO).ignoreExceptions().until(() -> pullAll(place), _ -> true);
+        return await().atMost(PATIENCE)
+                .pollDelay(Duration.ZERO)
+                .ignoreExceptions()
+                .until(() -> pullAll(place), _ -> true);
     }
 
     private List<MessageExt> pullAll(MessageQueue queue) throws Exception {
