@@ -51,7 +51,11 @@ final class Rewinder {
         }
         Key key = draft.key(alter.table());
         if (draft.get(key) instanceof Table(TableDefinition table)) {
-            draft.put(key, new Table(without(table, alter.clauses())));
+            TableDefinition earlier = without(table, alter.clauses());
+            if (earlier.columns().isEmpty()) {
+                return false;
+            }
+            draft.put(key, new Table(earlier));
         }
         return true;
     }

@@ -200,6 +200,11 @@ class CatalogTest {
     }
 
     @Test
+    void aTableIsNeverRewoundToNoColumns() {
+        assertThat(shown(catalog.before(events("ALTER TABLE other ADD x INT")), "other")).startsWith("unknown");
+    }
+
+    @Test
     void aDefaultCharsetThatWasChangedLaterIsNotUsedForEarlierStatements() {
         var since = events("CREATE TABLE u (s TEXT)", "ALTER DATABASE shop CHARSET gbk", "CREATE TABLE v (s TEXT)");
         var onTable = events("ALTER TABLE t ADD s TEXT", "ALTER TABLE t CHARSET gbk");

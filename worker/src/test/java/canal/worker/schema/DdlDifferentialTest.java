@@ -168,7 +168,8 @@ class DdlDifferentialTest {
             return true;
         }
         // Servers garble the labels of an ENUM that they convert. Rows hold only its ordinals.
-        return EXCUSED.matcher(tracked.toString()).find()
+        List<String> differing = without(tracked, truth);
+        return (!differing.isEmpty() && differing.stream().allMatch(EXCUSED.asPredicate()))
                 || statements.stream().map(Logged::read).anyMatch(Logged::mayLackTableCharset)
                 || (moment.sql().contains("CONVERT TO")
                         && withoutLabels(tracked).equals(withoutLabels(truth)));

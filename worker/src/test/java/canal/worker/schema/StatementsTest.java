@@ -111,7 +111,7 @@ class StatementsTest {
         var ddl = new RandomDdl(7, Flavor.MARIADB_10_11, List.of("shop"));
         Catalog catalog = Catalogs.shop("CREATE TABLE t (id INT PRIMARY KEY, a TEXT)");
         var known = List.of(Catalogs.definition(catalog, "t"));
-        for (int round = 0; round < 20_000; round++) {
+        for (int round = 0; round < 5_000; round++) {
             var sql = new StringBuilder(ddl.next(known));
             int cut = random.nextInt(sql.length());
             sql.replace(

@@ -55,7 +55,8 @@ class CasesTest {
         // What is delivered must not depend on the time zone of the worker's machine.
         behind = new Consumer(Worker.start(manifest(), SMALL_HEAP + " -Duser.timezone=America/St_Johns"));
         behind.stop();
-        live = new Consumer(Worker.start(manifest(), SMALL_HEAP + " -Duser.timezone=Asia/Shanghai"));
+        Manifest everything = manifest().with("changes/otherDdl", true);
+        live = new Consumer(Worker.start(everything,  SMALL_HEAP + " -Duser.timezone=Asia/Shanghai"));
         var scripts =
                 CompletableFuture.runAsync(() -> setup.scripts().forEach(script -> server.runScript(script.text())));
         live.takeUntil(1000, scripts::isDone);

@@ -72,8 +72,8 @@ final class Consumer implements AutoCloseable {
 
     /** Takes all that a server has logged so far. */
     void catchUp(MysqlServer server) {
-        MysqlServer.Position end = server.position();
-        takeUntil(1000, () -> !take(1000) && hasRead(end) && !take(1000));
+        // The end is asked for each time, because MariaDB adds an event of its own some time after a rotation.
+        takeUntil(1000, () -> !take(1000) && hasRead(server.position()) && !take(1000));
     }
 
     /** In order, after which nothing that was acknowledged may come again. */

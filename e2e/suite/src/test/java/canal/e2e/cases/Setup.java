@@ -9,6 +9,7 @@ import static canal.testbed.Flavor.MYSQL_9_6;
 import canal.testbed.Flavor;
 import canal.testbed.MysqlOptions;
 import java.util.List;
+import java.util.regex.Pattern;
 
 /** One server of the matrix. Every server has two, which differ in each of the settings. */
 record Setup(Flavor flavor, boolean gtids, String rowMetadata, String rowImage, int lowerCaseTableNames) {
@@ -28,12 +29,12 @@ record Setup(Flavor flavor, boolean gtids, String rowMetadata, String rowImage, 
             new Setup(MYSQL_9_6, false, "MINIMAL", "MINIMAL", 1),
             new Setup(MARIADB_10_11, true, "MINIMAL", "FULL", 0));
 
-    /** The property {@code canal.setup} picks those whose description holds its text. */
+    /** The property {@code canal.setup} picks those whose description holds a match of its pattern. */
     static List<Setup> chosen() {
         String wanted = System.getProperty("canal.setup");
         if (wanted != null) {
             return ALL.stream()
-                    .filter(setup -> setup.toString().contains(wanted))
+                    .filter(setup -> Pattern.compile(wanted).matcher(setup.toString()).find())
                     .toList();
         }
         return WHOLE_MATRIX ? ALL : ALL.subList(0, SHARE);
