@@ -18,8 +18,8 @@ record Temporaries(Draft draft, QueryEvent event) {
             when drop.form() == Sql.Form.TEMPORARY -> drop.targets().forEach(table -> draft.remove(key(table)));
             // A crash leaves entries behind, and connections are numbered anew after it, so the event must agree.
             case Sql.AlterTable alter when event.threadSpecific() && exists(alter.table()) -> alter(alter);
-            // MariaDB does not mark this statement as one that depends on its connection.
-            case Sql.RenameTables rename -> {
+            // Only MariaDB's applies to temporary tables, and it is not marked as depending on its connection.
+            case Sql.RenameTables rename when event.server().mariaDb() -> {
                 return rename(rename.moves());
             }
             case Sql.Dml _, Sql.Truncate _ -> {

@@ -120,6 +120,14 @@ class CatalogTest {
     }
 
     @Test
+    void mysqlRenamesTheRealTableEvenWhereATemporaryOneHidesIt() {
+        Catalog hidden = after(catalog, onTemporary("CREATE TEMPORARY TABLE t (z INT)"));
+        var rename = new QueryEvent(MYSQL, 2, "shop", "RENAME TABLE t TO u".getBytes(UTF_8), 0, UTF8MB4, UTF8MB4, 0);
+
+        assertThat(shown(after(hidden, List.of(rename)), "t")).startsWith("unknown");
+    }
+
+    @Test
     void ddlOnATemporaryTableFromBeforeTheStartMakesTheTableThatItHidesUnknown() {
         assertThat(shown(after(catalog, onTemporary("ALTER TABLE t DROP a")), "t"))
                 .contains("temporary table");

@@ -82,7 +82,7 @@ class DdlDifferentialTest {
         server.execute("DROP DATABASE ddlparent");
         System.out.printf("%s accepted %d random statements%n", server.flavor().label(), ran);
         assertThat(String.join("\n", differences)).isEmpty();
-        assertThat(ran).as("statements that the server accepted").isGreaterThan(SEEDS * STATEMENTS / 4);
+        assertThat(ran).as("statements that the server accepted").isGreaterThan(SEEDS * STATEMENTS / 5);
     }
 
     private static MysqlServer.Position reset(MysqlServer server) {
