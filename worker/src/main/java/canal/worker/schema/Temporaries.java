@@ -19,7 +19,8 @@ record Temporaries(Draft draft, QueryEvent event) {
             // A crash leaves entries behind, and connections are numbered anew after it, so the event must agree.
             case Sql.AlterTable alter when event.threadSpecific() && exists(alter.table()) -> alter(alter);
             // Only MariaDB's applies to temporary tables, and it is not marked as depending on its connection.
-            case Sql.RenameTables rename when event.server().mariaDb() -> {
+            case Sql.RenameTables rename
+            when event.server().mariaDb() -> {
                 return rename(rename.moves());
             }
             case Sql.Dml _, Sql.Truncate _ -> {

@@ -209,7 +209,8 @@ class CatalogTest {
 
     @Test
     void aTableIsNeverRewoundToNoColumns() {
-        assertThat(shown(catalog.before(events("ALTER TABLE other ADD x INT")), "other")).startsWith("unknown");
+        assertThat(shown(catalog.before(events("ALTER TABLE other ADD x INT")), "other"))
+                .startsWith("unknown");
     }
 
     @Test

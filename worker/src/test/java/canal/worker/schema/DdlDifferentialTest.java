@@ -82,7 +82,7 @@ class DdlDifferentialTest {
         server.execute("DROP DATABASE ddlparent");
         System.out.printf("%s accepted %d random statements%n", server.flavor().label(), ran);
         assertThat(String.join("\n", differences)).isEmpty();
-        assertThat(ran).as("statements that the server accepted").isGreaterThan(SEEDS * STATEMENTS / 5);
+        assertThat(ran).as("statements that the server accepted").isGreaterThan(SEEDS * STATEMENTS / 4);
     }
 
     private static MysqlServer.Position reset(MysqlServer server) {
@@ -103,7 +103,8 @@ class DdlDifferentialTest {
                 admin.execute("SET system_versioning_alter_history = KEEP");
             }
             moments.add(new Moment("", at(start.offset()), Catalog.read(reader, reader.version())));
-            for (int round = 0; round < STATEMENTS; round++) {
+            // A seed whose statements are mostly refused goes on for longer.
+            for (int round = 0; round < STATEMENTS * (moments.size() > STATEMENTS / 3 ? 1 : 4); round++) {
                 String sql = ddl.next(tables(moments.getLast().truth()));
                 try {
                     admin.execute(sql);

@@ -56,7 +56,7 @@ class CasesTest {
         behind = new Consumer(Worker.start(manifest(), SMALL_HEAP + " -Duser.timezone=America/St_Johns"));
         behind.stop();
         Manifest everything = manifest().with("changes/otherDdl", true);
-        live = new Consumer(Worker.start(everything,  SMALL_HEAP + " -Duser.timezone=Asia/Shanghai"));
+        live = new Consumer(Worker.start(everything, SMALL_HEAP + " -Duser.timezone=Asia/Shanghai"));
         var scripts =
                 CompletableFuture.runAsync(() -> setup.scripts().forEach(script -> server.runScript(script.text())));
         live.takeUntil(1000, scripts::isDone);

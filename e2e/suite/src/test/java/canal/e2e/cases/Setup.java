@@ -34,7 +34,8 @@ record Setup(Flavor flavor, boolean gtids, String rowMetadata, String rowImage, 
         String wanted = System.getProperty("canal.setup");
         if (wanted != null) {
             return ALL.stream()
-                    .filter(setup -> Pattern.compile(wanted).matcher(setup.toString()).find())
+                    .filter(setup ->
+                            Pattern.compile(wanted).matcher(setup.toString()).find())
                     .toList();
         }
         return WHOLE_MATRIX ? ALL : ALL.subList(0, SHARE);

@@ -1,7 +1,6 @@
 package canal.e2e.sink.mysql;
 
 import static canal.e2e.sink.mysql.Targets.awaitRows;
-import static canal.e2e.sink.mysql.Targets.copyOf;
 import static canal.e2e.sink.mysql.Targets.rows;
 import static canal.testbed.Flavor.MARIADB_10_11;
 import static canal.testbed.Flavor.MYSQL_5_7;
@@ -94,9 +93,12 @@ class ReplayTest {
 
     private static void assertSameTables(MysqlServer server, String schema) {
         List<String> tables = tables(server, schema);
-        assertThat(tables(server, copyOf(schema))).as(schema).isEqualTo(tables).isNotEmpty();
+        assertThat(tables(server, Targets.copyOf(schema)))
+                .as(schema)
+                .isEqualTo(tables)
+                .isNotEmpty();
         for (String table : tables) {
-            assertThat(summary(server, copyOf(schema), table))
+            assertThat(summary(server, Targets.copyOf(schema), table))
                     .as(schema + "." + table)
                     .isEqualTo(summary(server, schema, table));
         }
