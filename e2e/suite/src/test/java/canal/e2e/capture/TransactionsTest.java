@@ -19,6 +19,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 @Tag("server")
@@ -26,8 +27,9 @@ class TransactionsTest {
     /** Leaves 4 MiB to hold a transaction in. */
     private static final String SMALL_HEAP = "-Xmx64m";
 
+    /** MySQL 8.4 cuts such rows out of a row log. */
     @ParameterizedTest
-    @MethodSource(Servers.SHARE)
+    @EnumSource(names = {"MYSQL_5_7", "MARIADB_10_11"})
     void rowsThatASavepointUndoesAreDroppedHoweverLargeTheTransaction(Flavor flavor) {
         MysqlServer server = MysqlServer.shared(MysqlOptions.of(flavor).withGtids(false));
         Manifest manifest = schema(server, "undone");

@@ -106,6 +106,8 @@ class RestartTest {
     @Test
     void killUnderLoadLosesNothingAndOnlyEverStepsBack() {
         List<Integer> received = consumeThrough((worker, ack) -> {
+            // Long enough for a checkpoint to be written while the ring holds unconfirmed rows.
+            await().pollDelay(Duration.ofMillis(1500)).until(worker.process()::isAlive);
             worker.kill();
             worker.restart();
             ack.run();
