@@ -47,6 +47,7 @@ class TransactionsTest {
                         "INSERT INTO t VALUES (%d, %s)".formatted(base + 2, pad),
                         "SAVEPOINT inner_one",
                         "CREATE TEMPORARY TABLE scratch (a INT)",
+                        "DROP TEMPORARY TABLE scratch",
                         "INSERT INTO plain VALUES (%d)".formatted(base + 50),
                         "INSERT INTO t VALUES (%d, %s)".formatted(base + 3, pad),
                         "ROLLBACK TO inner_one",
