@@ -108,5 +108,5 @@ bench-encoders:
 # The cases and the differential tests on every server and setting. `make test` runs a share of them.
 .PHONY: matrix
 matrix: servers dist
-	$(MVN) test -Dcanal.matrix=full -DexcludedGroups=cluster,long -Dsurefire.failIfNoSpecifiedTests=false \
+	JAVA_OPTS=-XX:TieredStopAtLevel=1 $(MVN) test -DforkCount=2 -Dcanal.matrix=full -DexcludedGroups=cluster,long -Dsurefire.failIfNoSpecifiedTests=false \
 		-Dtest='DdlDifferentialTest,RandomValuesTest,ServerCharacterSetsTest,canal/e2e/cases/*,canal/e2e/capture/*'

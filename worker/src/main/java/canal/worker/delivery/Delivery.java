@@ -137,8 +137,16 @@ public final class Delivery {
             added = addWhatFits(entries, added);
             listeners.forEach(Runnable::run);
             if (added < entries.size()) {
-                awaitRoomFor(entries.get(added));
+                awaitFreeing();
             }
+        }
+    }
+
+    /** Waits until all that the ring holds is confirmed. Meanwhile it counts as full, so no consumer waits for more. */
+    public void awaitEmpty() throws InterruptedException {
+        while (!isEmptyOrElseFull()) {
+            listeners.forEach(Runnable::run);
+            awaitFreeing();
         }
     }
 
@@ -270,9 +278,16 @@ public final class Delivery {
         return next;
     }
 
-    private synchronized void awaitRoomFor(Entry entry) throws InterruptedException {
-        // Any freeing ends the wait, so that the caller finds out afresh whether the ring is full, and says so.
-        while (full && !ring.hasRoomFor(entry)) {
+    private synchronized boolean isEmptyOrElseFull() {
+        full = ring.size() > 0;
+        subscriptions.values().forEach(Subscription::passOverUnwanted);
+        freeConfirmed();
+        return ring.size() == 0;
+    }
+
+    /** Any freeing ends the wait, so that the caller finds out afresh whether the ring is full, and says so. */
+    private synchronized void awaitFreeing() throws InterruptedException {
+        while (full) {
             wait();
         }
     }

@@ -27,11 +27,15 @@ public final class Pipeline implements Outlet, AutoCloseable {
     private static final int MAX_SLOT_BYTES = 256 * 1024;
     /** A slot's share of the bytes in flight. One with a huge row takes several shares. */
     private static final int SHARE_BYTES = 2 * MAX_SLOT_BYTES;
+    /** A row past this and its message leave no room on the heap for a full ring. It takes all shares. */
+    private static final long HUGE_BYTES =
+            Math.max(16L * SHARE_BYTES, Runtime.getRuntime().maxMemory() / 16);
 
     private final Thread reader = Thread.currentThread();
     private final SleepingStages waiting = new SleepingStages();
     private final RingBuffer<Slot> slots;
     private final Semaphore shares;
+    private final Delivery delivery;
     private final List<BatchEventProcessor<Slot>> stages = new ArrayList<>();
     private final List<Thread> threads = new ArrayList<>();
     private volatile int slotBytes = MIN_SLOT_BYTES;
@@ -42,6 +46,7 @@ public final class Pipeline implements Outlet, AutoCloseable {
     private long gatheredBytes;
 
     public Pipeline(Supplier<Encoder> encoders, int encoderThreads, Delivery delivery) {
+        this.delivery = delivery;
         int size = Math.max(8, Integer.highestOneBit(4 * encoderThreads));
         slots = RingBuffer.createSingleProducer(Slot::new, size, waiting);
         shares = new Semaphore(size);
@@ -49,7 +54,7 @@ public final class Pipeline implements Outlet, AutoCloseable {
         for (int i = 0; i < encoderThreads; i++) {
             encoded[i] = start("encoder-" + i, new Encoding(encoders.get(), i, encoderThreads));
         }
-        slots.addGatingSequences(start("hand-off", new HandOff(encoders.get(), delivery), encoded));
+        slots.addGatingSequences(start("hand-off", new HandOff(encoders.get()), encoded));
     }
 
     static int weight(Captured captured) {
@@ -72,6 +77,9 @@ public final class Pipeline implements Outlet, AutoCloseable {
         }
         int needed = sharesFor(gatheredBytes);
         acquire(needed);
+        if (gatheredBytes > HUGE_BYTES) {
+            awaitEmptyRing();
+        }
         long sequence = slots.next();
         slots.get(sequence).fill(gathered, gatheredBytes);
         gathered = new ArrayList<>(gathered.size());
@@ -103,7 +111,8 @@ public final class Pipeline implements Outlet, AutoCloseable {
     }
 
     private int sharesFor(long bytes) {
-        return (int) Math.min(Math.ceilDiv(bytes, SHARE_BYTES), slots.getBufferSize());
+        int all = slots.getBufferSize();
+        return bytes > HUGE_BYTES ? all : (int) Math.min(Math.ceilDiv(bytes, SHARE_BYTES), all);
     }
 
     /** Waiting here first means that the Disruptor, which would spin, always has a free slot. */
@@ -111,9 +120,21 @@ public final class Pipeline implements Outlet, AutoCloseable {
         try {
             shares.acquire(count);
         } catch (InterruptedException _) {
-            Thread.currentThread().interrupt();
-            throw new CancellationException();
+            throw cancelled();
         }
+    }
+
+    private void awaitEmptyRing() {
+        try {
+            delivery.awaitEmpty();
+        } catch (InterruptedException _) {
+            throw cancelled();
+        }
+    }
+
+    private static CancellationException cancelled() {
+        Thread.currentThread().interrupt();
+        return new CancellationException();
     }
 
     private Sequence start(String name, Stage stage, Sequence... after) {
@@ -178,11 +199,9 @@ public final class Pipeline implements Outlet, AutoCloseable {
 
     private final class HandOff extends Stage {
         private final Encoder encoder;
-        private final Delivery delivery;
 
-        HandOff(Encoder encoder, Delivery delivery) {
+        HandOff(Encoder encoder) {
             this.encoder = encoder;
-            this.delivery = delivery;
         }
 
         @Override

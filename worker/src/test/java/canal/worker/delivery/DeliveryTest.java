@@ -167,6 +167,27 @@ class DeliveryTest {
     }
 
     @Test
+    void aRingThatMustBeEmptiedCountsAsFullUntilItsLastAck() throws Exception {
+        Subscription client = subscribe("1", "");
+        delivery.put(transaction(1, "a"));
+        delivery.put(transaction(2, "a").subList(0, 1));
+        var producer = new FutureTask<>(() -> {
+            delivery.awaitEmpty();
+            return true;
+        });
+        Thread.ofPlatform().daemon().start(producer);
+
+        await().until(() -> client.hasFullBatch(Long.MAX_VALUE));
+        Batch batch = client.take(ALL).orElseThrow();
+        assertThat(producer.isDone()).isFalse();
+        client.ack(batch.id());
+
+        assertThat(producer.get()).isTrue();
+        delivery.put(transaction(2, "a").subList(1, 3));
+        assertThat(texts(client.take(ALL))).containsExactly("begin", "2a", "end");
+    }
+
+    @Test
     void aDeposedLeaderHandsOutNothing() throws InterruptedException {
         Subscription client = subscribe("1", "");
         delivery.put(transaction(1, "a"));
