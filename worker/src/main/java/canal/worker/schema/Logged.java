@@ -23,7 +23,7 @@ record Logged(
                 .filter(charset -> !charset.isBinary() && !charset.name().startsWith("utf8"))
                 .orElse(null);
         Logged logged = parse(event, client == null ? new String(event.sql(), UTF_8) : client.decode(event.sql()));
-        if (client == null || !logged.mayBeWrittenByServer()) {
+        if (client == null || !mayBeWrittenByServer(logged.sql, logged.text)) {
             return logged;
         }
         Logged asUtf8 = parse(event, new String(event.sql(), UTF_8));
@@ -47,6 +47,11 @@ record Logged(
             doubt = "the sql_mode that it was parsed in is not logged";
         } else if (event.threadSpecific() && buildsOnTable(sql)) {
             doubt = "it involves a temporary table";
+        } else if (mayBeWrittenByServer(sql, text)
+                && text.contains("\\")
+                && !sql.equals(Parser.parse(text, dialect.withBackslashEscapes(), event.database()))) {
+            // The server writes escapes even in the mode that has none.
+            doubt = "its backslashes may or may not be escapes";
         }
         return new Logged(event, text, sql, doubt);
     }
@@ -58,13 +63,13 @@ record Logged(
     }
 
     /** For CREATE TABLE ... SELECT the server logs a statement of its own, in UTF-8 whatever the client's was in. */
-    private boolean mayBeWrittenByServer() {
+    private static boolean mayBeWrittenByServer(Sql sql, String text) {
         return sql instanceof Sql.CreateTable && text.startsWith("CREATE ") && text.contains(" (\n  ");
     }
 
     /** The server's own CREATE TABLE names no character set in some modes, nor for a copy of a temporary table. */
     boolean mayLackTableCharset() {
-        return mayBeWrittenByServer() && (dialect().omitsTableOptions() || event.threadSpecific());
+        return mayBeWrittenByServer(sql, text) && (dialect().omitsTableOptions() || event.threadSpecific());
     }
 
     Dialect dialect() {

@@ -19,6 +19,7 @@ import canal.worker.problem.Reason;
 import java.nio.charset.Charset;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -66,6 +67,28 @@ class CatalogTest {
 
         assertThat(shown(changed, "t")).startsWith("unknown: the statement \"" + sql.substring(0, 12));
         assertThat(definition(changed, "other")).isSameAs(definition(catalog, "other"));
+    }
+
+    @Test
+    void labelsWithBackslashesAreInDoubtWhereTheServerMayHaveEscapedThemAgainstTheMode() {
+        long noBackslashEscapes = 1 << 20;
+        String label = "`e` enum('c\\\\d')";
+        Catalog catalog = Catalogs.after(
+                Catalogs.shop(),
+                Stream.of("CREATE TABLE `written` (\n  " + label + "\n)", "CREATE TABLE typed (" + label + ")")
+                        .map(sql -> new QueryEvent(
+                                Catalogs.MYSQL,
+                                1,
+                                "shop",
+                                sql.getBytes(UTF_8),
+                                noBackslashEscapes,
+                                Catalogs.UTF8MB4,
+                                Catalogs.UTF8MB4,
+                                0))
+                        .toList());
+
+        assertThat(catalog.lookup(new TableName("shop", "written")).toString()).contains("may or may not be escapes");
+        assertThat(Catalogs.shown(catalog, "typed")).contains("enum('c\\\\\\\\d')");
     }
 
     @Test

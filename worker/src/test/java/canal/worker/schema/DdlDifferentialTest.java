@@ -30,10 +30,10 @@ class DdlDifferentialTest {
     private static final List<String> DATABASES = List.of("ddlone", "ddltwo");
 
     /** The statements that the generator can make and that we do not claim to follow. */
-    private static final Pattern EXCUSED = Pattern.compile(
-            "two character sets|two of its clauses change|period of a"
-                    + "|adds one if there is none|on a column that it does not add|depends on the connection|failed on the server"
-                    + "|both converts and redefines|come from a query|involves a temporary|may be in UTF-8|keeps my_row_id first");
+    private static final Pattern EXCUSED = Pattern.compile("two character sets|two of its clauses change|period of a"
+            + "|adds one if there is none|on a column that it does not add|depends on the connection|failed on the server"
+            + "|both converts and redefines|come from a query|involves a temporary|may be in UTF-8|keeps my_row_id first"
+            + "|may or may not be escapes");
 
     static Stream<MysqlOptions> servers() {
         if (!FULL) {

@@ -39,6 +39,10 @@ public record Dialect(ServerVersion server, long sqlMode) {
         return (sqlMode & NO_BACKSLASH_ESCAPES) == 0;
     }
 
+    public Dialect withBackslashEscapes() {
+        return new Dialect(server, sqlMode & ~NO_BACKSLASH_ESCAPES);
+    }
+
     /** Older servers accept REFERENCES in a column's definition, and ignore it. */
     boolean honoursInlineReferences() {
         return server.number() >= (server.mariaDb() ? 100500 : 90000);
