@@ -69,6 +69,109 @@ spec:
                     description: Updated rows.
                     type: boolean
                 type: object
+              operations:
+                description: "What to do once, in this order. Entries may stay in the spec, and status.operations tells what became of each."
+                items:
+                  properties:
+                    dropSource:
+                      description: Forgets the cursor of a source that is no longer in the spec.
+                      properties:
+                        name:
+                          description: The name that the source had.
+                          maxLength: 63
+                          minLength: 1
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    dropSubscriber:
+                      description: "Forgets a client of the tcp sink, so that it holds nobody up."
+                      properties:
+                        id:
+                          description: "The client id, as status.subscribers shows it."
+                          maxLength: 256
+                          minLength: 1
+                          type: string
+                      required:
+                      - id
+                      type: object
+                    moveCursor:
+                      description: "Moves every consumer to another place in the log, back or forward."
+                      properties:
+                        file:
+                          description: "A binlog file, such as binlog.000042."
+                          maxLength: 512
+                          minLength: 1
+                          type: string
+                        gtidSet:
+                          description: Goes to the first transaction that is not in this set.
+                          maxLength: 65536
+                          type: string
+                        offset:
+                          description: An offset in that file. By default the file's start.
+                          minimum: 4.0
+                          type: integer
+                        source:
+                          description: "The source's name. By default all sources, which a file or a GTID set allows only if there is one."
+                          maxLength: 63
+                          minLength: 1
+                          type: string
+                        time:
+                          description: Goes to the first transaction at or after this RFC 3339 time.
+                          pattern: "^\\d{4}-\\d\\d-\\d\\dT\\d\\d:\\d\\d:\\d\\d(\\.\\d{1,9})?(Z|[-+]\\d\\d:\\d\\d)$"
+                          type: string
+                          format: date-time
+                        to:
+                          description: "The end of the log, or the oldest file that the server still has."
+                          enum:
+                          - Earliest
+                          - Latest
+                          type: string
+                      type: object
+                      x-kubernetes-validations:
+                      - message: "give exactly one of to, file, gtidSet and time"
+                        rule: "[has(self.to), has(self.file), has(self.gtidSet), has(self.time)].filter(given, given).size() == 1"
+                      - message: offset needs file
+                        rule: '!has(self.offset) || has(self.file)'
+                    name:
+                      description: "An operation is carried out once under its name. To repeat it, give it a new one."
+                      maxLength: 63
+                      pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$"
+                      type: string
+                    skipTransaction:
+                      description: "Passes over one transaction, which is then never delivered."
+                      properties:
+                        at:
+                          description: "Any place in the transaction as file:offset, copied from the message of the stop."
+                          maxLength: 533
+                          pattern: "^.+:[0-9]{1,18}$"
+                          type: string
+                        source:
+                          description: The source's name. It may be left out if there is one source.
+                          maxLength: 63
+                          minLength: 1
+                          type: string
+                      required:
+                      - at
+                      type: object
+                  required:
+                  - name
+                  type: object
+                  x-kubernetes-validations:
+                  - message: "give exactly one of moveCursor, skipTransaction, dropSubscriber and dropSource"
+                    rule: "[has(self.moveCursor), has(self.skipTransaction), has(self.dropSubscriber), has(self.dropSource)].filter(given, given).size() == 1"
+                maxItems: 64
+                type: array
+                x-kubernetes-list-type: map
+                x-kubernetes-list-map-keys:
+                - name
+              ordering:
+                default: Arrival
+                description: "The order of a group's transactions: as they arrive, or by the second in which they committed."
+                enum:
+                - Arrival
+                - CommitTime
+                type: string
               pod:
                 default: {}
                 description: Settings of the worker pods.
@@ -489,6 +592,12 @@ spec:
                 default: 2
                 description: "Worker pods. One leads, and the others stand by. 0 stops the stream and keeps its state."
                 maximum: 9.0
+                minimum: 0.0
+                type: integer
+              rewindHours:
+                default: 168
+                description: "How far back, in hours of the log, schema history is kept so that the cursor can be moved there."
+                maximum: 8784.0
                 minimum: 0.0
                 type: integer
               service:
@@ -1263,9 +1372,30 @@ spec:
                 - message: "give exactly one of tcp: {}, kafka, rocketmq, rabbitmq, mysql and stdout: {}"
                   rule: "[has(self.tcp), has(self.kafka), has(self.rocketmq), has(self.rabbitmq), has(self.mysql), has(self.stdout)].exists_one(given, given)"
               sources:
-                description: The MySQL or MariaDB server to read. Exactly one.
+                description: "The MySQL or MariaDB servers to read. Several make a group, and each then needs a name."
                 items:
                   properties:
+                    failover:
+                      default: {}
+                      description: "When and how reading goes on at a standby, or at another server that answers at the same address."
+                      properties:
+                        acceptMissing:
+                          description: "Delivered transactions that the new server may lack, copied from the message that refuses it."
+                          maxLength: 65536
+                          minLength: 1
+                          type: string
+                        afterProbes:
+                          default: 3
+                          description: "How many attempts to connect, a second apart, must fail before a standby is taken."
+                          maximum: 3600.0
+                          minimum: 1.0
+                          type: integer
+                        rewindSeconds:
+                          description: "With no GTIDs, reading goes on this long before the last transaction that was delivered. By default 60 if there are standbys; otherwise another server is refused."
+                          maximum: 86400.0
+                          minimum: 0.0
+                          type: integer
+                      type: object
                     heartbeatSeconds:
                       default: 5
                       description: How often an idle server is asked to show that it is there. Three missed heartbeats replace the connection.
@@ -1306,6 +1436,30 @@ spec:
                       maximum: 65535.0
                       minimum: 1.0
                       type: integer
+                    semiSync:
+                      default: false
+                      description: "Acts as a semi-synchronous replica, so that a commit on the server waits until the sink has confirmed it."
+                      type: boolean
+                    standbys:
+                      description: "Replicas to go on from when this server is gone, in order of preference. They have the same account, and log what they replicate."
+                      items:
+                        properties:
+                          host:
+                            description: "The replica's host name or address, without a port."
+                            maxLength: 253
+                            minLength: 1
+                            type: string
+                          port:
+                            default: 3306
+                            description: The replica's port.
+                            maximum: 65535.0
+                            minimum: 1.0
+                            type: integer
+                        required:
+                        - host
+                        type: object
+                      maxItems: 8
+                      type: array
                     start:
                       default: {}
                       description: "Where to begin the first time: one of from, file, gtidSet and time. A stored cursor always wins."
@@ -1397,9 +1551,12 @@ spec:
                   - host
                   - username
                   type: object
-                maxItems: 1
+                maxItems: 16
                 minItems: 1
                 type: array
+                x-kubernetes-list-type: map
+                x-kubernetes-list-map-keys:
+                - name
               state:
                 default: {}
                 description: Where the leader is elected and the checkpoint is kept.
@@ -1648,12 +1805,28 @@ spec:
                 description: How far each source has been read.
                 items:
                   properties:
+                    address:
+                      description: "The server that is being read, as host:port."
+                      type: string
                     gtidSet:
                       description: "The same place as a GTID set, if the server has GTIDs."
                       type: string
                     lagSeconds:
                       description: How far reading is behind the server.
                       type: integer
+                    lastFailover:
+                      description: The last time that reading went on at another server.
+                      properties:
+                        message:
+                          description: "From where to where, and what may have been repeated."
+                          type: string
+                        rewindSeconds:
+                          description: "How far reading went back, if there were no GTIDs to go by."
+                          type: integer
+                        time:
+                          description: When it happened.
+                          type: string
+                      type: object
                     name:
                       description: The source's name in the spec.
                       type: string

@@ -2,6 +2,7 @@ package canal.api;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.fabric8.generator.annotation.Default;
 import io.fabric8.generator.annotation.Max;
@@ -24,8 +25,16 @@ public record DestinationSpec(
         @SpecReplicas
         Integer replicas,
 
-        @JsonPropertyDescription("The MySQL or MariaDB server to read. Exactly one.") @Required @Size(min = 1, max = 1)
+        @JsonPropertyDescription(
+                "The MySQL or MariaDB servers to read. Several make a group, and each then needs a name.")
+        @Required
+        @Size(min = 1, max = MAX_SOURCES)
         List<SourceSpec> sources,
+
+        @JsonPropertyDescription(
+                "The order of a group's transactions: as they arrive, or by the second in which they committed.")
+        @Default("Arrival")
+        Ordering ordering,
 
         @JsonPropertyDescription("The tables and columns to capture. By default, all but the system schemas.")
         @Default("{}")
@@ -53,6 +62,18 @@ public record DestinationSpec(
         @JsonPropertyDescription("Where the leader is elected and the checkpoint is kept.") @Default("{}")
         StateSpec state,
 
+        @JsonPropertyDescription(
+                "How far back, in hours of the log, schema history is kept so that the cursor can be moved there.")
+        @Default("168")
+        @Min(0)
+        @Max(MAX_REWIND_HOURS)
+        Integer rewindHours,
+
+        @JsonPropertyDescription(
+                "What to do once, in this order. Entries may stay in the spec, and status.operations tells what became of each.")
+        @Size(max = OperationSpec.MAX_COUNT)
+        List<OperationSpec> operations,
+
         @JsonPropertyDescription("Settings of the worker pods.") @Default("{}")
         PodOptions pod,
 
@@ -61,10 +82,15 @@ public record DestinationSpec(
 
     public static final int MAX_REPLICAS = 9;
     public static final int MAX_BUFFER_MIB = 16384;
+    public static final int MAX_SOURCES = 16;
+    public static final int MAX_REWIND_HOURS = 8784;
 
     public DestinationSpec {
         replicas = requireNonNullElse(replicas, 2);
         sources = Defaults.list(sources);
+        ordering = requireNonNullElse(ordering, Ordering.ARRIVAL);
+        rewindHours = requireNonNullElse(rewindHours, 168);
+        operations = Defaults.list(operations);
         tables = requireNonNullElse(tables, TablesSpec.DEFAULT);
         changes = requireNonNullElse(changes, ChangesSpec.DEFAULT);
         timeZone = requireNonNullElse(timeZone, "UTC");
@@ -73,5 +99,12 @@ public record DestinationSpec(
         state = requireNonNullElse(state, StateSpec.DEFAULT);
         pod = requireNonNullElse(pod, PodOptions.DEFAULT);
         service = requireNonNullElse(service, ServiceOptions.DEFAULT);
+    }
+
+    public enum Ordering {
+        @JsonProperty("Arrival")
+        ARRIVAL,
+        @JsonProperty("CommitTime")
+        COMMIT_TIME
     }
 }

@@ -9,6 +9,7 @@ import io.fabric8.generator.annotation.Min;
 import io.fabric8.generator.annotation.Pattern;
 import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.Size;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 public record SourceSpec(
@@ -48,8 +49,25 @@ public record SourceSpec(
         @JsonPropertyDescription(
                 "Where to begin the first time: one of from, file, gtidSet and time. A stored cursor always wins.")
         @Default("{}")
-        StartSpec start)
+        StartSpec start,
+
+        @JsonPropertyDescription(
+                "Replicas to go on from when this server is gone, in order of preference. They have the same account, and log what they replicate.")
+        @Size(max = MAX_STANDBYS)
+        List<Standby> standbys,
+
+        @JsonPropertyDescription(
+                "When and how reading goes on at a standby, or at another server that answers at the same address.")
+        @Default("{}")
+        FailoverSpec failover,
+
+        @JsonPropertyDescription(
+                "Acts as a semi-synchronous replica, so that a commit on the server waits until the sink has confirmed it.")
+        @Default("false")
+        Boolean semiSync)
         implements MysqlAccount {
+
+    public static final int MAX_STANDBYS = 8;
 
     static final String NAME = "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$";
 
@@ -61,5 +79,23 @@ public record SourceSpec(
         tls = requireNonNullElse(tls, SourceTls.DEFAULT);
         heartbeatSeconds = requireNonNullElse(heartbeatSeconds, 5);
         start = requireNonNullElse(start, StartSpec.DEFAULT);
+        standbys = Defaults.list(standbys);
+        failover = requireNonNullElse(failover, FailoverSpec.DEFAULT);
+        semiSync = requireNonNullElse(semiSync, false);
+    }
+
+    public record Standby(
+            @JsonPropertyDescription("The replica's host name or address, without a port.")
+            @Required
+            @Size(min = 1, max = 253)
+            String host,
+
+            @JsonPropertyDescription("The replica's port.") @Default("3306") @Min(1) @Max(65535)
+            Integer port) {
+
+        public Standby {
+            host = requireNonNullElse(host, "");
+            port = requireNonNullElse(port, 3306);
+        }
     }
 }

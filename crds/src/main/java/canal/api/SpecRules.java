@@ -2,14 +2,11 @@ package canal.api;
 
 import com.google.re2j.Pattern;
 import com.google.re2j.PatternSyntaxException;
-import java.time.DateTimeException;
-import java.time.OffsetDateTime;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
-import java.util.Objects;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -29,8 +26,8 @@ public final class SpecRules {
 
     private void destination(DestinationSpec spec) {
         range("spec.replicas", spec.replicas(), 0, DestinationSpec.MAX_REPLICAS);
-        require(spec.sources().size() == 1, "spec.sources", "give exactly one source");
-        each("spec.sources", spec.sources(), this::source);
+        new SourceRules(this).check(spec);
+        range("spec.rewindHours", spec.rewindHours(), 0, DestinationSpec.MAX_REWIND_HOURS);
         tables(spec.tables());
         require(
                 isZone(spec.timeZone()),
@@ -42,17 +39,7 @@ public final class SpecRules {
         each("spec.pod.imagePullSecrets", spec.pod().imagePullSecrets(), this::secret);
     }
 
-    private void source(String path, SourceSpec source) {
-        require(
-                matches(SourceSpec.NAME, 63, source.name()),
-                path + ".name",
-                "use up to 63 lower-case letters, digits and dashes");
-        account(path, source);
-        range(path + ".heartbeatSeconds", source.heartbeatSeconds(), 1, 3600);
-        start(path + ".start", source.start());
-    }
-
-    private void account(String path, MysqlAccount account) {
+    void account(String path, MysqlAccount account) {
         text(path + ".host", account.host(), 253);
         range(path + ".port", account.port(), 1, 65535);
         text(path + ".username", account.username(), 128);
@@ -72,28 +59,6 @@ public final class SpecRules {
                 "clientCertificateSecretRef needs TLS: set mode to Required or stricter");
         secretKey(path + ".caSecretRef", tls.caSecretRef());
         secret(path + ".clientCertificateSecretRef", tls.clientCertificateSecretRef());
-    }
-
-    private void start(String path, StartSpec start) {
-        long given = Stream.of(start.from(), start.file(), start.gtidSet(), start.time())
-                .filter(Objects::nonNull)
-                .count();
-        require(given == 1, path, "give only one of from, file, gtidSet and time");
-        if (start.file() != null) {
-            text(path + ".file", start.file(), 512);
-        }
-        if (start.offset() != null) {
-            require(start.file() != null, path, "offset needs file");
-            require(start.offset() >= StartSpec.FIRST_OFFSET, path + ".offset", "give 4, the file's start, or more");
-        }
-        require(
-                start.gtidSet() == null || start.gtidSet().length() <= 65536,
-                path + ".gtidSet",
-                "use at most 65536 characters");
-        require(
-                start.time() == null || isTime(start.time()),
-                path + ".time",
-                "give an RFC 3339 time such as 2026-01-31T08:00:00Z");
     }
 
     private void tables(TablesSpec tables) {
@@ -264,14 +229,5 @@ public final class SpecRules {
         return zone.equals("UTC")
                 || Pattern.matches("[-+](0\\d|1[0-7]):[0-5]\\d", zone)
                 || ZoneId.getAvailableZoneIds().contains(zone);
-    }
-
-    private static boolean isTime(String time) {
-        try {
-            var _ = OffsetDateTime.parse(time);
-            return Pattern.matches(StartSpec.TIME, time);
-        } catch (DateTimeException e) {
-            return false;
-        }
     }
 }

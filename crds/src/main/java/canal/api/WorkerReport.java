@@ -24,17 +24,19 @@ public record WorkerReport(
         @Nullable Notice problem,
         List<Notice> warnings,
         List<Source> sources,
-        List<Subscriber> subscribers) {
+        List<Subscriber> subscribers,
+        List<Operation> operations) {
 
     public WorkerReport {
         requireNonNull(role, "role");
         warnings = Defaults.list(warnings);
         sources = Defaults.list(sources);
         subscribers = Defaults.list(subscribers);
+        operations = Defaults.list(operations);
     }
 
     public static WorkerReport standby(@Nullable Notice problem) {
-        return new WorkerReport(Role.STANDBY, false, 0, problem, List.of(), List.of(), List.of());
+        return new WorkerReport(Role.STANDBY, false, 0, problem, List.of(), List.of(), List.of(), List.of());
     }
 
     public enum Role {
@@ -57,6 +59,9 @@ public record WorkerReport(
             @JsonPropertyDescription("The source's name in the spec.")
             String name,
 
+            @JsonPropertyDescription("The server that is being read, as host:port.")
+            String address,
+
             @JsonPropertyDescription("Where reading has got to, as file:offset.")
             String position,
 
@@ -64,7 +69,20 @@ public record WorkerReport(
             String gtidSet,
 
             @JsonPropertyDescription("How far reading is behind the server.")
-            long lagSeconds) {}
+            long lagSeconds,
+
+            @JsonPropertyDescription("The last time that reading went on at another server.") @Nullable
+            Failover lastFailover) {}
+
+    @JsonIgnoreProperties(ignoreUnknown = true)
+    public record Failover(
+            @JsonPropertyDescription("When it happened.") String time,
+
+            @JsonPropertyDescription("From where to where, and what may have been repeated.")
+            String message,
+
+            @JsonPropertyDescription("How far reading went back, if there were no GTIDs to go by.") @Nullable
+            Long rewindSeconds) {}
 
     @JsonIgnoreProperties(ignoreUnknown = true)
     public record Subscriber(
@@ -78,4 +96,24 @@ public record WorkerReport(
 
             @JsonPropertyDescription("The age of the oldest change that it has not acknowledged.")
             long lagSeconds) {}
+
+    @JsonIgnoreProperties(ignoreUnknown = true)
+    public record Operation(
+            @JsonPropertyDescription("The operation's name in the spec.")
+            String name,
+
+            @JsonPropertyDescription("What became of it. It is not tried again under this name.")
+            Outcome outcome,
+
+            @JsonPropertyDescription("What was done, or why not.")
+            String message) {}
+
+    public enum Outcome {
+        @JsonProperty("Done")
+        DONE,
+        @JsonProperty("Refused")
+        REFUSED,
+        @JsonProperty("Ignored")
+        IGNORED
+    }
 }

@@ -100,6 +100,8 @@ final class Crd {
                     .put("rule", "''.matches(self) in [true, false]")
                     .put("message", "give an RE2 pattern such as shop\\..*");
         }
+        keyBy(field(spec, "sources"), "name");
+        keyBy(field(spec, "operations"), "name");
         keyBy(field(spec, "tables.columns"), "table");
         keyBy(field(spec, "tables.definitions"), "table", "at");
         field(spec, "state.etcd.endpoints")
@@ -108,6 +110,9 @@ final class Crd {
                 .put("pattern", StateSpec.Etcd.ENDPOINT);
         field(spec, "sources")
                 .withObject("/items/properties/start/properties/time")
+                .put("format", "date-time");
+        field(spec, "operations")
+                .withObject("/items/properties/moveCursor/properties/time")
                 .put("format", "date-time");
     }
 

@@ -44,7 +44,7 @@ public final class Fixtures {
     }
 
     public static WorkerReport leading(long epoch, String position, @Nullable Notice problem) {
-        var source = new WorkerReport.Source("main", position, null, 0);
+        var source = new WorkerReport.Source("main", "mysql:3306", position, null, 0, null);
         var subscriber = new WorkerReport.Subscriber("1001", "", position, 0);
         return new WorkerReport(
                 WorkerReport.Role.LEADER,
@@ -53,7 +53,8 @@ public final class Fixtures {
                 problem,
                 List.of(),
                 List.of(source),
-                List.of(subscriber));
+                List.of(subscriber),
+                List.of());
     }
 
     public static Worker leader(int ordinal, String revision) {

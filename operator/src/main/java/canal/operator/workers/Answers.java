@@ -34,6 +34,7 @@ record Answers(@Nullable WorkerReport report, int misses) {
                         whole.subscribers().stream()
                                 .map(subscriber ->
                                         new WorkerReport.Subscriber(subscriber.id(), subscriber.filter(), "", 0))
-                                .toList()));
+                                .toList(),
+                        whole.operations()));
     }
 }

@@ -16,6 +16,7 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.util.List;
 import java.util.concurrent.Executors;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -94,16 +95,19 @@ final class HealthServer implements AutoCloseable {
                 health.consumers().stream()
                         .map(c -> new WorkerReport.Subscriber(
                                 c.id(), c.filter(), c.position().toString(), c.lagSeconds()))
-                        .toList());
+                        .toList(),
+                List.of());
     }
 
     private static WorkerReport.Source source(Health.Reading reading) {
         GtidSet gtids = reading.position().gtids();
         return new WorkerReport.Source(
                 reading.source(),
+                "",
                 reading.position().toString(),
                 gtids.isEmpty() ? null : gtids.toString(),
-                reading.lagSeconds());
+                reading.lagSeconds(),
+                null);
     }
 
     private static WorkerReport.Notice notice(Reason reason, String message) {
