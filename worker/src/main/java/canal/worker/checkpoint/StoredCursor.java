@@ -16,7 +16,9 @@ record StoredCursor(
         long offset,
         long skip,
         String gtidSet,
-        long time) {
+        long time,
+        long lastServerId,
+        long lastCommitTime) {
 
     static StoredCursor of(Cursor cursor) {
         Position at = cursor.position();
@@ -30,11 +32,15 @@ record StoredCursor(
                 at.offset(),
                 cursor.skip(),
                 at.gtids().toString(),
-                at.epochSeconds());
+                at.epochSeconds(),
+                at.lastServerId(),
+                at.lastCommitSeconds());
     }
 
     Cursor cursor() {
         var logFile = new LogFile(new Timeline(timeline, mariaDb, server), file, fileCreated);
-        return new Cursor(new Position(logFile, offset, GtidSet.parse(gtidSet, mariaDb), time), skip);
+        return new Cursor(
+                new Position(logFile, offset, GtidSet.parse(gtidSet, mariaDb), time, lastServerId, lastCommitTime),
+                skip);
     }
 }

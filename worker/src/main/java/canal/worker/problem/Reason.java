@@ -13,6 +13,7 @@ public enum Reason {
     BINLOG_DISABLED("BinlogDisabled"),
     BINLOG_PURGED("BinlogPurged"),
     SOURCE_CHANGED("SourceChanged"),
+    TRANSACTIONS_MISSING("TransactionsMissing"),
     START_NOT_FOUND("StartNotFound"),
 
     BINLOG_DAMAGED("BinlogDamaged"),
@@ -41,6 +42,7 @@ public enum Reason {
     CASCADES_NOT_LOGGED("CascadesNotLogged"),
     HASHED_COLUMN_MISSING("HashedColumnMissing"),
     ROW_SKIPPED("RowSkipped"),
+    SEMI_SYNC_OFF("SemiSyncOff"),
 
     INTERNAL_ERROR("InternalError");
 
