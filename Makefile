@@ -88,7 +88,7 @@ LEASE ?= 4
 .PHONY: chaos
 chaos: images
 	$(IN_CLUSTER) -Dtest='ChaosTest#theRequested*' -Dsurefire.failIfNoSpecifiedTests=false \
-		-Dchaos.seed=$(SEED) -Dchaos.stores=$(STORES) -Dchaos.kinds=$(KINDS) -Dchaos.faults=$(FAULTS) -Dchaos.lease=$(LEASE)
+		-Dchaos.seed=$(SEED) -Dchaos.sinks=$(SINKS) -Dchaos.stores=$(STORES) -Dchaos.kinds=$(KINDS) -Dchaos.faults=$(FAULTS) -Dchaos.lease=$(LEASE)
 
 # Seconds for each target, and the targets, which default to all.
 FUZZ_SECONDS ?= 60

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param change empty for the start or end of a transaction
  */
 public record Received(Entry entry, RowChange change) {
-    static Received parse(Entry entry) {
+    public static Received parse(Entry entry) {
         try {
             boolean isChange = entry.getEntryType() == EntryType.ROWDATA;
             return new Received(

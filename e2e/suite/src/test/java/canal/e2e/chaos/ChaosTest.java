@@ -7,6 +7,7 @@ import canal.e2e.chaos.Saboteur.Target;
 import canal.e2e.chaos.Schedule.Step;
 import canal.e2e.cluster.LocalNode;
 import canal.e2e.cluster.SharedCluster;
+import canal.testbed.broker.KafkaServer;
 import canal.testbed.kubernetes.Etcd;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -18,6 +19,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 @Tag("cluster")
 class ChaosTest {
@@ -37,19 +40,25 @@ class ChaosTest {
                 Fault.MYSQL_PARTITION,
                 Fault.LEASE_DELETION,
                 Fault.CONSUMER_RESTART);
-        run(new Schedule(1, List.of(Store.values()), kinds, kinds.size(), Duration.ofSeconds(4)));
+        run(new Schedule(1, Sink.TCP, List.of(Store.values()), kinds, kinds.size(), Duration.ofSeconds(4)));
     }
 
     /** {@code make chaos} runs this. */
-    @Test
+    @ParameterizedTest
+    @MethodSource("requestedSinks")
     @Tag("long")
-    void theRequestedScheduleBreaksNoGuarantee() throws Exception {
+    void theRequestedScheduleBreaksNoGuarantee(Sink sink) throws Exception {
         run(new Schedule(
                 Long.getLong("chaos.seed", new Random().nextInt(1_000_000)),
+                sink,
                 requested("chaos.stores", Store.class),
                 requested("chaos.kinds", Fault.class),
                 Integer.getInteger("chaos.faults", 200),
                 Duration.ofSeconds(Integer.getInteger("chaos.lease", 4))));
+    }
+
+    static List<Sink> requestedSinks() {
+        return requested("chaos.sinks", Sink.class);
     }
 
     private static <E extends Enum<E>> List<E> requested(String property, Class<E> type) {
@@ -66,12 +75,14 @@ class ChaosTest {
         var node = (LocalNode) shared.cluster();
         System.out.println(schedule);
         Writer.createTable(shared.mysql());
-        try (Etcd etcd = Etcd.startOn(node.bindAddress())) {
+        try (Etcd etcd = Etcd.startOn(node.bindAddress());
+                KafkaServer kafka = schedule.sink() == Sink.KAFKA ? new KafkaServer(node.bindAddress()) : null) {
             var destinations = schedule.stores().stream()
-                    .map(store -> shared.apply(Lane.manifest(store, shared, etcd, schedule.lease())))
+                    .map(store -> Lane.manifest(store, shared, etcd, schedule.lease()))
+                    .map(manifest -> shared.apply(kafka == null ? manifest : TopicReader.addressed(manifest, kafka)))
                     .toList();
             for (int i = 0; i < destinations.size(); i++) {
-                lanes.add(new Lane(schedule.stores().get(i), shared, etcd, destinations.get(i)));
+                lanes.add(new Lane(schedule.stores().get(i), shared, etcd, destinations.get(i), kafka));
             }
             try (var writer = new Writer(shared.mysql(), schedule.seed())) {
                 var saboteur = new Saboteur(shared, node, etcd, writer, schedule.lease());
@@ -82,6 +93,9 @@ class ChaosTest {
                 long last = writer.finish();
                 lanes.forEach(lane -> lane.awaitChange(last));
                 check(last);
+                if (schedule.sink() == Sink.KAFKA) {
+                    lanes.forEach(lane -> assertThat(numbers(lane)).as("changes on " + lane.store().label()).doesNotHaveDuplicates());
+                }
                 System.out.printf("Each consumer got all %d changes.%n", last);
             }
             ruinCheckpoints();
@@ -114,6 +128,13 @@ class ChaosTest {
         lanes.forEach(lane -> assertThat(Checker.violations(lane.history(), due))
                 .as("violations on " + lane.store().label())
                 .isEmpty());
+    }
+
+    private static List<Long> numbers(Lane lane) {
+        return lane.consumer().batches().stream()
+                .flatMap(batch -> batch.changes().stream())
+                .map(History.Change::number)
+                .toList();
     }
 
     /** These faults come last, because no destination recovers from them unaided. */

@@ -83,7 +83,7 @@ class CheckerTest {
 
     private static List<Schedule.Step> steps(long seed) {
         List<Fault> kinds = List.of(Fault.values());
-        return new Schedule(seed, List.of(Store.ETCD), kinds, kinds.size(), Duration.ofSeconds(4)).steps();
+        return new Schedule(seed, Sink.TCP, List.of(Store.ETCD), kinds, kinds.size(), Duration.ofSeconds(4)).steps();
     }
 
     private static void assertFound(String violation, List<Batch> batches, List<Write> writes) {

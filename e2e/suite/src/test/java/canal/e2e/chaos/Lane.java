@@ -6,6 +6,7 @@ import canal.e2e.Manifest;
 import canal.e2e.cluster.Destination;
 import canal.e2e.cluster.Patience;
 import canal.e2e.cluster.SharedCluster;
+import canal.testbed.broker.KafkaServer;
 import canal.testbed.kubernetes.Etcd;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.readiness.Readiness;
@@ -13,6 +14,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import org.awaitility.core.ConditionFactory;
+import org.jspecify.annotations.Nullable;
 
 /** One destination on one store, with its consumer and the log of its checkpoint. */
 final class Lane implements AutoCloseable {
@@ -23,11 +25,11 @@ final class Lane implements AutoCloseable {
     private final SharedCluster shared;
     private final Etcd etcd;
     private final Destination destination;
-    private final Subscriber consumer;
+    private final Downstream consumer;
     private final StateLog log;
 
     /** @param destination as {@link #manifest} gives it */
-    Lane(Store store, SharedCluster shared, Etcd etcd, Destination destination) {
+    Lane(Store store, SharedCluster shared, Etcd etcd, Destination destination, @Nullable KafkaServer kafka) {
         this.store = store;
         this.shared = shared;
         this.etcd = etcd;
@@ -39,7 +41,9 @@ final class Lane implements AutoCloseable {
                         API_SERVERS_ETCD, "/registry/configmaps/%s/%s".formatted(namespace(), names().checkpoint()));
             case ETCD -> new StateLog(etcd.endpoint(), etcdKey("checkpoint"));
         };
-        consumer = new Subscriber(shared.cluster().serviceOf(destination), names().destination());
+        consumer = kafka == null
+                ? new Subscriber(shared.cluster().serviceOf(destination), names().destination())
+                : new TopicReader(kafka, names().destination());
     }
 
     static Manifest manifest(Store store, SharedCluster shared, Etcd etcd, Duration lease) {
@@ -60,7 +64,7 @@ final class Lane implements AutoCloseable {
         return destination;
     }
 
-    Subscriber consumer() {
+    Downstream consumer() {
         return consumer;
     }
 

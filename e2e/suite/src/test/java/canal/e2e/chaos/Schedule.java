@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Random;
 
 /** What a run does. The same values give the same faults, in the same order and after the same delays. */
-record Schedule(long seed, List<Store> stores, List<Fault> kinds, int faults, Duration lease) {
+record Schedule(long seed, Sink sink, List<Store> stores, List<Fault> kinds, int faults, Duration lease) {
     /** @param delay moves the fault about within the cycles of renewals and checkpoints */
     record Step(int number, Fault fault, Duration delay) {}
 

@@ -18,7 +18,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
 /** Canal's stock cluster connector, behind the Service. It records each batch, and then acknowledges it. */
-final class Subscriber implements AutoCloseable {
+final class Subscriber implements Downstream {
     private static final int BATCH_SIZE = 40;
 
     /** With the connector's default it would wait a minute for a frozen leader. */
@@ -68,7 +68,7 @@ final class Subscriber implements AutoCloseable {
         }
     }
 
-    private static Stream<Change> changesOf(Received received) {
+    static Stream<Change> changesOf(Received received) {
         Header header = received.entry().getHeader();
         var place = new Place(header.getLogfileName(), header.getLogfileOffset());
         if (received.change().getIsDdl()) {
@@ -82,18 +82,21 @@ final class Subscriber implements AutoCloseable {
     }
 
     /** Makes it drop its next batch, unprocessed and unacknowledged, and start again with a new connector. */
-    void crash() {
+    @Override
+    public void crash() {
         crashing = true;
     }
 
-    boolean hasReached(long number) {
+    @Override
+    public boolean hasReached(long number) {
         if (running.isDone()) {
             running.join();
         }
         return !crashing && highest >= number;
     }
 
-    List<Batch> batches() {
+    @Override
+    public List<Batch> batches() {
         return List.copyOf(batches);
     }
 

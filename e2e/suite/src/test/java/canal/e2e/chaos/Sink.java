@@ -1,0 +1,7 @@
+package canal.e2e.chaos;
+
+enum Sink {
+    TCP,
+    /** With exactlyOnce. */
+    KAFKA
+}
