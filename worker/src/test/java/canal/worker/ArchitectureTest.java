@@ -31,6 +31,7 @@ class ArchitectureTest {
             "sink",
             "engine",
             "manifest",
+            "decode",
             "cli");
 
     private static final JavaClasses WORKER = new ClassFileImporter()

@@ -42,6 +42,12 @@ public final class EventReader implements AutoCloseable {
         this.current = outer;
     }
 
+    /** Says where the events lie, for a feed that opens with no rotation. Call it before the first is read. */
+    public void startAt(String name, long firstOffset) {
+        file = name;
+        end = firstOffset;
+    }
+
     /** Moves to the next event, or returns false at the end of a finite log. */
     public boolean next() {
         while (!(payload != null && current.next())) {

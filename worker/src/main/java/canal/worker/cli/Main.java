@@ -1,40 +1,90 @@
 package canal.worker.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import canal.worker.decode.Window;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
+import java.io.PrintWriter;
+import java.time.ZoneId;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.UnmatchedArgumentException;
 
 @Command(
         name = "canal-worker",
         description = "Streams a MySQL server's changes in Canal's formats.",
-        subcommands = {RunCommand.class, PodCommand.class},
-        exitCodeListHeading = "%nExit codes:%n",
-        exitCodeList = {"0:Stopped in good order", "1:Could not go on", "2:The command line or the manifest is wrong"})
+        subcommands = {RunCommand.class, DecodeCommand.class, PodCommand.class},
+        exitCodeList = {"0:Done, or stopped in good order", "1:Could not go on", "2:The command line or a file is wrong"
+        })
 public final class Main {
+    /** Names and values are UTF-8 whatever the locale, as the changes are. */
+    static final PrintWriter OUT = new PrintWriter(System.out, true, UTF_8);
+
+    static final PrintWriter ERR = new PrintWriter(System.err, true, UTF_8);
+
     @Option(
             names = {"-h", "--help"},
             usageHelp = true,
             scope = ScopeType.INHERIT,
+            order = Integer.MAX_VALUE,
             description = "Show this help.")
     boolean help;
 
     private Main() {}
 
     public static void main(String[] args) {
-        System.exit(new CommandLine(new Main())
-                .setExecutionExceptionHandler((failure, command, _) -> {
-                    if (!(failure instanceof Problem problem)) {
-                        throw failure;
+        var main = new CommandLine(new Main())
+                .registerConverter(Moment.class, Moment::parse)
+                .registerConverter(Window.Place.class, Arguments::place)
+                .registerConverter(ZoneId.class, Arguments::zone)
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setExpandAtFiles(false)
+                .setOut(OUT)
+                .setErr(ERR)
+                .setParameterExceptionHandler((failure, _) -> misused(failure))
+                .setExecutionExceptionHandler((failure, _, _) -> {
+                    if (failure instanceof Problem problem) {
+                        return failed(problem);
                     }
-                    command.getErr().println("canal-worker: " + problem.getMessage());
-                    boolean usersInput =
-                            problem.reason() == Reason.INVALID_SPEC || problem.reason() == Reason.SECRET_MISSING;
-                    return usersInput ? ExitCode.USAGE : ExitCode.SOFTWARE;
-                })
-                .execute(args));
+                    throw failure;
+                });
+        layOut(main);
+        main.getSubcommands().values().forEach(Main::layOut);
+        System.exit(main.execute(args));
+    }
+
+    static void warn(String message) {
+        ERR.println("canal-worker: warning: " + message);
+    }
+
+    private static void layOut(CommandLine command) {
+        command.getCommandSpec()
+                .usageMessage()
+                .sortOptions(false)
+                .sortSynopsis(false)
+                .width(100)
+                .exitCodeListHeading("%nExit codes:%n");
+    }
+
+    private static int misused(ParameterException failure) {
+        CommandLine command = failure.getCommandLine();
+        ERR.println("canal-worker: " + failure.getMessage());
+        if (!UnmatchedArgumentException.printSuggestions(failure, ERR) && command.getParent() == null) {
+            command.usage(ERR);
+        } else {
+            ERR.println("See " + command.getCommandSpec().qualifiedName() + " --help.");
+        }
+        return ExitCode.USAGE;
+    }
+
+    private static int failed(Problem problem) {
+        ERR.println("canal-worker: " + problem.getMessage());
+        boolean usersInput = problem.reason() == Reason.INVALID_SPEC || problem.reason() == Reason.SECRET_MISSING;
+        return usersInput ? ExitCode.USAGE : ExitCode.SOFTWARE;
     }
 }

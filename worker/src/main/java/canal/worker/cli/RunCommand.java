@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-@Command(name = "run", description = "Runs a destination with no cluster.", sortOptions = false)
+@Command(name = "run", description = "Runs a destination with no cluster.")
 @SuppressWarnings("NullAway.Init") // picocli fills in the required options.
 final class RunCommand implements Runnable {
     @Option(

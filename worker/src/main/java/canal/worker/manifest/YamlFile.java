@@ -1,16 +1,10 @@
 package canal.worker.manifest;
 
 import canal.worker.problem.Problem;
-import canal.worker.problem.Reason;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.io.ByteArrayInputStream;
-import java.io.IOException;
-import java.io.InputStream;
-import java.nio.charset.CharacterCodingException;
-import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
+import java.io.StringReader;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,7 +19,6 @@ import org.yaml.snakeyaml.nodes.NodeTuple;
 import org.yaml.snakeyaml.nodes.ScalarNode;
 import org.yaml.snakeyaml.nodes.SequenceNode;
 import org.yaml.snakeyaml.nodes.Tag;
-import org.yaml.snakeyaml.reader.UnicodeReader;
 
 /**
  * The documents of a YAML file, with every scalar as the text that was typed. The field that a scalar lands in gives it
@@ -33,7 +26,7 @@ import org.yaml.snakeyaml.reader.UnicodeReader;
  */
 final class YamlFile {
     /** Kubernetes refuses an object above 1.5 MiB. */
-    private static final int MAX_BYTES = 3 * 1024 * 1024;
+    private static final int MAX_MIB = 3;
 
     private static final int MAX_DEPTH = 50;
     /** Aliases can make a small file stand for a huge tree. */
@@ -55,27 +48,15 @@ final class YamlFile {
         options.setMergeOnCompose(true);
         options.setNestingDepthLimit(MAX_DEPTH);
         var documents = new ArrayList<JsonNode>();
-        try (InputStream file = Files.newInputStream(path)) {
-            byte[] bytes = file.readNBytes(MAX_BYTES + 1);
-            if (bytes.length > MAX_BYTES) {
-                throw invalid("it is larger than " + (MAX_BYTES >> 20)
-                        + " MiB. Give it only the destination and its Secrets");
-            }
-            for (Node document : new Yaml(options).composeAll(new UnicodeReader(new ByteArrayInputStream(bytes)))) {
+        try {
+            for (Node document : new Yaml(options).composeAll(new StringReader(TextFile.read(path, MAX_MIB)))) {
                 documents.add(tree(document, 0));
             }
             return documents;
-        } catch (NoSuchFileException _) {
-            throw invalid("there is no such file. Check the path after -f");
-        } catch (IOException e) {
-            throw invalid("it cannot be opened (" + e.getMessage() + "). Check the path and its permissions");
         } catch (MarkedYAMLException e) {
             throw invalid(e.getProblemMark(), hint(e));
         } catch (YAMLException e) {
-            throw invalid(
-                    e.getCause() instanceof CharacterCodingException
-                            ? "it is not UTF-8. Save it as UTF-8"
-                            : e.getMessage() + ". Save it as plain YAML text in UTF-8");
+            throw invalid(e.getMessage() + ". Save it as plain YAML text in UTF-8");
         }
     }
 
@@ -129,6 +110,6 @@ final class YamlFile {
     }
 
     private Problem invalid(String why) {
-        return new Problem(Reason.INVALID_SPEC, "Cannot read %s: %s.".formatted(path, why));
+        return TextFile.invalid(path, why);
     }
 }

@@ -57,6 +57,11 @@ public final class TableMap {
         return columns.getFirst().name != null;
     }
 
+    /** Whether it names the character set of each column that has one. */
+    public boolean logsCharsets() {
+        return columns.stream().noneMatch(column -> column.type.isString() && column.charset == null);
+    }
+
     List<LoggedColumn> columns() {
         return columns;
     }
