@@ -1,13 +1,26 @@
 package canal.worker.binlog;
 
 /**
- * How far a stream has come: where to reconnect, and how much to skip there.
+ * How far a stream has come: where to reconnect, how much to skip there, and which existing rows have been copied.
  *
  * @param skip how many events of the transaction at that position are done, counted before any filter
+ * @param step orders the copied rows that stand before that transaction, and is 0 for all that comes from the log. No
+ *     step is used twice, because reading a table again gives other rows, which no consumer may take for done
+ * @param copy plays no part in the order
  */
-public record Cursor(Position position, long skip) implements Comparable<Cursor> {
+public record Cursor(Position position, long skip, long step, CopyProgress copy) implements Comparable<Cursor> {
+    public Cursor(Position position, long skip) {
+        this(position, skip, 0, CopyProgress.NONE);
+    }
+
+    /** With nothing copied. A stream that has begun goes on with {@link #continuedAt}. */
     public static Cursor at(Position position) {
         return new Cursor(position, 0);
+    }
+
+    /** The same progress of the copy, at another place in the log. */
+    public Cursor continuedAt(Position other) {
+        return new Cursor(other, 0, 0, copy);
     }
 
     public boolean isAfter(Cursor other) {
@@ -17,6 +30,9 @@ public record Cursor(Position position, long skip) implements Comparable<Cursor>
     @Override
     public int compareTo(Cursor other) {
         int byPosition = position.order().compareTo(other.position.order());
-        return byPosition != 0 ? byPosition : Long.compare(skip, other.skip);
+        if (byPosition != 0) {
+            return byPosition;
+        }
+        return skip != other.skip ? Long.compare(skip, other.skip) : Long.compare(step, other.step);
     }
 }

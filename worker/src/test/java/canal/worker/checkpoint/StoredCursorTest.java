@@ -1,0 +1,49 @@
+package canal.worker.checkpoint;
+
+import static canal.worker.binlog.Cursors.at;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import canal.worker.binlog.CopyProgress;
+import canal.worker.binlog.CopyProgress.Place;
+import canal.worker.binlog.CopyProgress.Table;
+import canal.worker.binlog.CopyProgress.Tally;
+import canal.worker.binlog.CopyProgress.Task;
+import canal.worker.binlog.Cursor;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class StoredCursorTest {
+    private static final Table ORDERS = new Table("shop", "orders");
+    private static final Cursor COPYING = new Cursor(
+            at(150, 0).position(),
+            0,
+            1099511627783L,
+            new CopyProgress(
+                    List.of(new Tally("Initial", 3, 900, List.of("shop.log"))),
+                    new Task(
+                            new Tally("refill", 1, 70, List.of()),
+                            ORDERS,
+                            List.of(new Table("shop", "items")),
+                            new Place(ORDERS, 20, List.of("id"), "int A", List.of("41")))));
+
+    @Test
+    void theProgressOfACopyIsReadAndWrittenAsInFormatOne() throws IOException {
+        try (var in = StoredCursorTest.class.getResourceAsStream("copying-1.json")) {
+            JsonNode sample = CheckpointFormat.JSON.readTree(in);
+
+            assertThat(CheckpointFormat.JSON
+                            .treeToValue(sample, StoredCursor.class)
+                            .cursor())
+                    .isEqualTo(COPYING);
+            assertThat(CheckpointFormat.JSON.writeValueAsString(StoredCursor.of(COPYING)))
+                    .isEqualTo(sample.toString());
+        }
+    }
+
+    @Test
+    void copiedRowsStandBetweenTwoTransactions() {
+        assertThat(COPYING).isGreaterThan(at(150, 0)).isLessThan(at(150, 1));
+    }
+}
