@@ -27,3 +27,6 @@ worker:
 
 # The namespaces whose destinations are served, and the only ones in which the operator has rights. Empty means all.
 watchNamespaces: []
+
+# text or json, for the operator and all workers.
+logFormat: text

@@ -69,6 +69,120 @@ spec:
                     description: Updated rows.
                     type: boolean
                 type: object
+              networkPolicy:
+                description: Limits who may connect to the workers. By default there is no NetworkPolicy.
+                properties:
+                  clients:
+                    description: "Who may reach the tcp sink, as the \"from\" of a NetworkPolicy. By default nobody."
+                    items:
+                      properties:
+                        ipBlock:
+                          properties:
+                            cidr:
+                              type: string
+                            except:
+                              items:
+                                type: string
+                              type: array
+                          type: object
+                        namespaceSelector:
+                          properties:
+                            matchExpressions:
+                              items:
+                                properties:
+                                  key:
+                                    type: string
+                                  operator:
+                                    type: string
+                                  values:
+                                    items:
+                                      type: string
+                                    type: array
+                                type: object
+                              type: array
+                            matchLabels:
+                              additionalProperties:
+                                type: string
+                              type: object
+                          type: object
+                        podSelector:
+                          properties:
+                            matchExpressions:
+                              items:
+                                properties:
+                                  key:
+                                    type: string
+                                  operator:
+                                    type: string
+                                  values:
+                                    items:
+                                      type: string
+                                    type: array
+                                type: object
+                              type: array
+                            matchLabels:
+                              additionalProperties:
+                                type: string
+                              type: object
+                          type: object
+                      type: object
+                    type: array
+                  monitors:
+                    description: "Who may reach the metrics and the status, besides the operator. By default nobody."
+                    items:
+                      properties:
+                        ipBlock:
+                          properties:
+                            cidr:
+                              type: string
+                            except:
+                              items:
+                                type: string
+                              type: array
+                          type: object
+                        namespaceSelector:
+                          properties:
+                            matchExpressions:
+                              items:
+                                properties:
+                                  key:
+                                    type: string
+                                  operator:
+                                    type: string
+                                  values:
+                                    items:
+                                      type: string
+                                    type: array
+                                type: object
+                              type: array
+                            matchLabels:
+                              additionalProperties:
+                                type: string
+                              type: object
+                          type: object
+                        podSelector:
+                          properties:
+                            matchExpressions:
+                              items:
+                                properties:
+                                  key:
+                                    type: string
+                                  operator:
+                                    type: string
+                                  values:
+                                    items:
+                                      type: string
+                                    type: array
+                                type: object
+                              type: array
+                            matchLabels:
+                              additionalProperties:
+                                type: string
+                              type: object
+                          type: object
+                      type: object
+                    type: array
+                type: object
               operations:
                 description: "What to do once, in this order. Entries may stay in the spec, and status.operations tells what became of each."
                 items:
@@ -1361,6 +1475,40 @@ spec:
                         maximum: 65535.0
                         minimum: 1.0
                         type: integer
+                      tls:
+                        description: Serve TLS only. Canal's own clients then need a proxy beside them that speaks it.
+                        properties:
+                          certificateSecretRef:
+                            description: A Secret with the server's tls.crt and tls.key.
+                            properties:
+                              name:
+                                description: A Secret in the destination's namespace.
+                                maxLength: 253
+                                pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                type: string
+                            required:
+                            - name
+                            type: object
+                          clientCaSecretRef:
+                            description: PEM certificates of the authorities whose clients are let in. By default no certificate is asked for.
+                            properties:
+                              key:
+                                description: The key within that Secret.
+                                maxLength: 253
+                                pattern: "^\\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$"
+                                type: string
+                              name:
+                                description: A Secret in the destination's namespace.
+                                maxLength: 253
+                                pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                type: string
+                            required:
+                            - key
+                            - name
+                            type: object
+                        required:
+                        - certificateSecretRef
+                        type: object
                     type: object
                     x-kubernetes-validations:
                     - message: give either anonymous or credentialsSecretRef
@@ -1650,6 +1798,10 @@ spec:
                   rule: '!has(self.etcd) || self.deletionPolicy == ''Retain'''
                 - message: "the store and its prefix cannot change, because the checkpoint would stay behind: create another destination"
                   rule: has(self.etcd) == has(oldSelf.etcd) && (!has(self.etcd) || self.etcd.prefix == oldSelf.etcd.prefix)
+              suspend:
+                default: false
+                description: "Stops the stream and removes its pods, until this is false again. Its state is kept."
+                type: boolean
               tables:
                 default: {}
                 description: "The tables and columns to capture. By default, all but the system schemas."
@@ -1787,6 +1939,25 @@ spec:
               observedGeneration:
                 description: The generation of the spec that this status describes.
                 type: integer
+              operations:
+                description: What became of each of spec.operations. One that is not listed has not been reached yet.
+                items:
+                  properties:
+                    message:
+                      description: "What was done, or why not."
+                      type: string
+                    name:
+                      description: The operation's name in the spec.
+                      type: string
+                    outcome:
+                      description: What became of it. It is not tried again under this name.
+                      enum:
+                      - Done
+                      - Ignored
+                      - Refused
+                      type: string
+                  type: object
+                type: array
               phase:
                 description: The destination's state in one word.
                 enum:
@@ -1794,6 +1965,7 @@ spec:
                 - Starting
                 - Stopped
                 - Streaming
+                - Suspended
                 type: string
               replicas:
                 description: Worker pods that exist.
@@ -1812,7 +1984,7 @@ spec:
                       description: "The same place as a GTID set, if the server has GTIDs."
                       type: string
                     lagSeconds:
-                      description: How far reading is behind the server.
+                      description: How far reading is behind the server. Absent while no worker reads.
                       type: integer
                     lastFailover:
                       description: The last time that reading went on at another server.
@@ -1858,6 +2030,19 @@ spec:
                       type: string
                   type: object
                 type: array
+              summary:
+                description: "The sources and subscribers in a few words, for kubectl get."
+                properties:
+                  lagSeconds:
+                    description: The greatest lag of any source or consumer.
+                    type: integer
+                  position:
+                    description: The position of the source that is furthest behind.
+                    type: string
+                  subscribers:
+                    description: "The slowest consumers, as id=position(lag)."
+                    type: string
+                type: object
               updateTime:
                 description: When the status was written. Positions and lags alone are written at most every ten seconds.
                 type: string
@@ -1900,18 +2085,26 @@ spec:
       jsonPath: .status.leader
     - name: Position
       type: string
-      jsonPath: ".status.sources[0].position"
+      jsonPath: .status.summary.position
     - name: Lag
       type: integer
-      jsonPath: ".status.sources[0].lagSeconds"
+      jsonPath: .status.summary.lagSeconds
       description: In seconds.
     - name: Standbys
       type: string
       jsonPath: .status.standbys
       priority: 1
+    - name: Subscribers
+      type: string
+      jsonPath: .status.summary.subscribers
+      priority: 1
     - name: Reason
       type: string
       jsonPath: ".status.conditions[?(@.type==\"Ready\")].reason"
+      priority: 1
+    - name: Health
+      type: string
+      jsonPath: ".status.conditions[?(@.type==\"Degraded\")].reason"
       priority: 1
     - name: Age
       type: date

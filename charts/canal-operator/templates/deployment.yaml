@@ -51,9 +51,11 @@ spec:
               value: {{ $worker.image.pullPolicy }}
             - name: WATCH_NAMESPACES
               value: {{ join "," .Values.watchNamespaces | quote }}
-            {{- if gt (int $operator.replicas) 1 }}
-            - name: LEASE_NAMESPACE
+            - name: CANAL_LOG_FORMAT
+              value: {{ .Values.logFormat }}
+            - name: POD_NAMESPACE
               value: {{ quote .Release.Namespace }}
+            {{- if gt (int $operator.replicas) 1 }}
             - name: LEASE_NAME
               value: {{ include "canal.name" . }}
             {{- end }}

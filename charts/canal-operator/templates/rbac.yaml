@@ -20,6 +20,12 @@
 - apiGroups: [""]
   resources: [services]
   verbs: [get, list, watch, create, patch, delete]
+- apiGroups: [networking.k8s.io]
+  resources: [networkpolicies]
+  verbs: [get, list, watch, create, patch, delete]
+- apiGroups: [""]
+  resources: [events]
+  verbs: [list, create]
 # Kubernetes lets the operator grant its workers only rights that it has itself.
 - apiGroups: [""]
   resources: [pods]

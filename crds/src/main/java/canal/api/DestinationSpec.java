@@ -12,6 +12,7 @@ import io.fabric8.generator.annotation.Size;
 import io.fabric8.generator.annotation.ValidationRule;
 import io.fabric8.kubernetes.model.annotation.SpecReplicas;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 @ValidationRule(
         value = "timestamp('2000-01-01T00:00:00Z').getHours(self.timeZone) >= 0",
@@ -24,6 +25,10 @@ public record DestinationSpec(
         @Max(MAX_REPLICAS)
         @SpecReplicas
         Integer replicas,
+
+        @JsonPropertyDescription("Stops the stream and removes its pods, until this is false again. Its state is kept.")
+        @Default("false")
+        Boolean suspend,
 
         @JsonPropertyDescription(
                 "The MySQL or MariaDB servers to read. Several make a group, and each then needs a name.")
@@ -78,7 +83,11 @@ public record DestinationSpec(
         PodOptions pod,
 
         @JsonPropertyDescription("Settings of the Service through which clients reach the tcp sink.") @Default("{}")
-        ServiceOptions service) {
+        ServiceOptions service,
+
+        @JsonPropertyDescription("Limits who may connect to the workers. By default there is no NetworkPolicy.")
+        @Nullable
+        NetworkPolicyOptions networkPolicy) {
 
     public static final int MAX_REPLICAS = 9;
     public static final int MAX_BUFFER_MIB = 16384;
@@ -87,6 +96,7 @@ public record DestinationSpec(
 
     public DestinationSpec {
         replicas = requireNonNullElse(replicas, 2);
+        suspend = requireNonNullElse(suspend, false);
         sources = Defaults.list(sources);
         ordering = requireNonNullElse(ordering, Ordering.ARRIVAL);
         rewindHours = requireNonNullElse(rewindHours, 168);
@@ -99,6 +109,10 @@ public record DestinationSpec(
         state = requireNonNullElse(state, StateSpec.DEFAULT);
         pod = requireNonNullElse(pod, PodOptions.DEFAULT);
         service = requireNonNullElse(service, ServiceOptions.DEFAULT);
+    }
+
+    public int wantedPods() {
+        return suspend ? 0 : replicas;
     }
 
     public enum Ordering {

@@ -39,6 +39,13 @@ public record DestinationStatus(
         List<WorkerReport.Subscriber> subscribers,
 
         @JsonPropertyDescription(
+                "What became of each of spec.operations. One that is not listed has not been reached yet.")
+        List<WorkerReport.Operation> operations,
+
+        @JsonPropertyDescription("The sources and subscribers in a few words, for kubectl get.") @Nullable
+        Summary summary,
+
+        @JsonPropertyDescription(
                 "When the status was written. Positions and lags alone are written at most every ten seconds.")
         @Required
         String updateTime,
@@ -66,6 +73,7 @@ public record DestinationStatus(
         standbys = Defaults.list(standbys);
         sources = Defaults.list(sources);
         subscribers = Defaults.list(subscribers);
+        operations = Defaults.list(operations);
         warnings = Defaults.list(warnings);
     }
 
@@ -75,6 +83,17 @@ public record DestinationStatus(
                 .findFirst();
     }
 
+    @JsonIgnoreProperties(ignoreUnknown = true)
+    public record Summary(
+            @JsonPropertyDescription("The position of the source that is furthest behind.") @Nullable
+            String position,
+
+            @JsonPropertyDescription("The greatest lag of any source or consumer.") @Nullable
+            Long lagSeconds,
+
+            @JsonPropertyDescription("The slowest consumers, as id=position(lag).") @Nullable
+            String subscribers) {}
+
     public enum Phase {
         @JsonProperty("Starting")
         STARTING,
@@ -82,6 +101,8 @@ public record DestinationStatus(
         STREAMING,
         @JsonProperty("Blocked")
         BLOCKED,
+        @JsonProperty("Suspended")
+        SUSPENDED,
         @JsonProperty("Stopped")
         STOPPED
     }

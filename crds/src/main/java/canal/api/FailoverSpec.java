@@ -32,7 +32,7 @@ public record FailoverSpec(
     public static final int MAX_PROBES = 3600;
     public static final int MAX_REWIND_SECONDS = 86400;
     public static final int DEFAULT_REWIND_SECONDS = 60;
-    public static final FailoverSpec DEFAULT = new FailoverSpec(null, null, null);
+    public static final FailoverSpec DEFAULT = new FailoverSpec(3, null, null);
 
     public FailoverSpec {
         afterProbes = requireNonNullElse(afterProbes, 3);

@@ -48,6 +48,9 @@ public record Names(String destination) {
     public static final String POD_UID_ENV = "POD_UID";
     public static final String POD_IP_ENV = "POD_IP";
 
+    /** Either text or json. */
+    public static final String LOG_FORMAT_ENV = "CANAL_LOG_FORMAT";
+
     public static final String CONTAINER = "worker";
     public static final String MANIFEST_PATH = "/etc/canal/manifest/destination.yaml";
 
@@ -58,6 +61,7 @@ public record Names(String destination) {
     public static final String STATUS_PATH = "/status";
     public static final String HEALTH_PATH = "/healthz";
     public static final String READY_PATH = "/readyz";
+    public static final String METRICS_PATH = "/metrics";
 
     /** RBAC grants by name, so the ConfigMaps that may hold chunks are a fixed set. */
     public static final int CHUNK_SLOTS = 128;

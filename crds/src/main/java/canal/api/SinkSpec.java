@@ -6,6 +6,7 @@ import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.fabric8.generator.annotation.Default;
 import io.fabric8.generator.annotation.Max;
 import io.fabric8.generator.annotation.Min;
+import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.ValidationRule;
 import java.util.Objects;
 import java.util.Optional;
@@ -66,12 +67,31 @@ public record SinkSpec(
             SecretRef credentialsSecretRef,
 
             @JsonPropertyDescription("Deliver each DDL statement in a batch of its own.") @Default("false")
-            Boolean isolateDdl) {
+            Boolean isolateDdl,
+
+            @JsonPropertyDescription(
+                    "Serve TLS only. Canal's own clients then need a proxy beside them that speaks it.")
+            @Nullable
+            TcpTls tls) {
 
         public Tcp {
             port = requireNonNullElse(port, 11111);
             anonymous = requireNonNullElse(anonymous, false);
             isolateDdl = requireNonNullElse(isolateDdl, false);
+        }
+    }
+
+    public record TcpTls(
+            @JsonPropertyDescription("A Secret with the server's tls.crt and tls.key.") @Required
+            SecretRef certificateSecretRef,
+
+            @JsonPropertyDescription(
+                    "PEM certificates of the authorities whose clients are let in. By default no certificate is asked for.")
+            @Nullable
+            SecretKeyRef clientCaSecretRef) {
+
+        public TcpTls {
+            certificateSecretRef = requireNonNullElse(certificateSecretRef, new SecretRef(""));
         }
     }
 

@@ -120,6 +120,10 @@ public final class SpecRules {
                     "spec.sink.tcp",
                     "give either anonymous or credentialsSecretRef");
             secret("spec.sink.tcp.credentialsSecretRef", tcp.credentialsSecretRef());
+            if (tcp.tls() != null) {
+                secret("spec.sink.tcp.tls.certificateSecretRef", tcp.tls().certificateSecretRef());
+                secretKey("spec.sink.tcp.tls.clientCaSecretRef", tcp.tls().clientCaSecretRef());
+            }
         }
     }
 

@@ -68,11 +68,17 @@ public record WorkerReport(
             @JsonPropertyDescription("The same place as a GTID set, if the server has GTIDs.") @Nullable
             String gtidSet,
 
-            @JsonPropertyDescription("How far reading is behind the server.")
-            long lagSeconds,
+            @JsonPropertyDescription("How far reading is behind the server. Absent while no worker reads.") @Nullable
+            Long lagSeconds,
 
             @JsonPropertyDescription("The last time that reading went on at another server.") @Nullable
-            Failover lastFailover) {}
+            Failover lastFailover) {
+
+        /** What stays true when its leader has gone. */
+        public Source unread() {
+            return new Source(name, address, position, gtidSet, null, lastFailover);
+        }
+    }
 
     @JsonIgnoreProperties(ignoreUnknown = true)
     public record Failover(

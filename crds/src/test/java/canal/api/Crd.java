@@ -66,10 +66,13 @@ final class Crd {
         column(columns, "Ready", "string", ready + ".status");
         column(columns, "Phase", "string", ".status.phase");
         column(columns, "Leader", "string", ".status.leader");
-        column(columns, "Position", "string", ".status.sources[0].position");
-        column(columns, "Lag", "integer", ".status.sources[0].lagSeconds").put("description", "In seconds.");
+        column(columns, "Position", "string", ".status.summary.position");
+        column(columns, "Lag", "integer", ".status.summary.lagSeconds").put("description", "In seconds.");
         column(columns, "Standbys", "string", ".status.standbys").put("priority", 1);
+        column(columns, "Subscribers", "string", ".status.summary.subscribers").put("priority", 1);
         column(columns, "Reason", "string", ready + ".reason").put("priority", 1);
+        column(columns, "Health", "string", ".status.conditions[?(@.type==\"Degraded\")].reason")
+                .put("priority", 1);
         column(columns, "Age", "date", ".metadata.creationTimestamp");
     }
 

@@ -4,18 +4,23 @@ import canal.api.CanalDestination;
 import canal.api.DestinationSpec;
 import canal.api.DestinationStatus;
 import canal.api.Names;
+import canal.api.NetworkPolicyOptions;
 import canal.api.SinkSpec;
 import canal.api.SpecRules;
 import canal.api.WorkerReport.Notice;
 import canal.operator.desired.ClientService;
 import canal.operator.desired.DisruptionBudget;
+import canal.operator.desired.Installation;
 import canal.operator.desired.Metadata;
 import canal.operator.desired.SecretKeys;
 import canal.operator.desired.WorkerAccess;
-import canal.operator.desired.WorkerImage;
+import canal.operator.desired.WorkerIngress;
 import canal.operator.desired.WorkerSet;
+import canal.operator.problem.Reason;
+import canal.operator.status.Happenings;
 import canal.operator.status.Observation;
 import canal.operator.status.StatusBuilder;
+import canal.operator.status.StatusMetrics;
 import canal.operator.status.StatusWrites;
 import canal.operator.workers.Rollout;
 import canal.operator.workers.Worker;
@@ -24,6 +29,7 @@ import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.Service;
 import io.fabric8.kubernetes.api.model.apps.StatefulSet;
+import io.fabric8.kubernetes.api.model.networking.v1.NetworkPolicy;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.javaoperatorsdk.operator.api.reconciler.Context;
 import io.javaoperatorsdk.operator.api.reconciler.ControllerConfiguration;
@@ -37,6 +43,8 @@ import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -48,16 +56,18 @@ final class DestinationReconciler implements Reconciler<CanalDestination> {
     private static final Logger LOG = LoggerFactory.getLogger(DestinationReconciler.class);
     private static final Duration RETRY = Duration.ofSeconds(3);
 
-    private final WorkerImage image;
+    private final Installation installation;
     private final InstantSource clock;
+    private volatile Supplier<Stream<CanalDestination>> destinations = Stream::empty;
 
-    DestinationReconciler(WorkerImage image, InstantSource clock) {
-        this.image = image;
+    DestinationReconciler(Installation installation, InstantSource clock) {
+        this.installation = installation;
         this.clock = clock;
     }
 
     @Override
     public List<EventSource<?, CanalDestination>> prepareEventSources(EventSourceContext<CanalDestination> context) {
+        destinations = context.getPrimaryCache()::list;
         return Watches.all(context);
     }
 
@@ -65,31 +75,39 @@ final class DestinationReconciler implements Reconciler<CanalDestination> {
     public UpdateControl<CanalDestination> reconcile(CanalDestination destination, Context<CanalDestination> context) {
         var objects = new ObjectKeeper(destination, context);
         var state = new StateKeeper(destination, objects);
+        var events = new EventLog(destination, context.getClient());
         var workers = new Workers(List.copyOf(context.getSecondaryResources(Worker.class)), null);
         Notice obstacle = null;
         try {
             scaleDown(destination, objects);
             validate(destination.getSpec());
             state.keep();
-            workers = workers.wanting(keepObjects(destination, objects));
+            StatefulSet set = keepObjects(destination, objects);
+            workers = workers.wanting(set);
             for (Worker worker :
-                    Rollout.toReplace(workers, destination.getSpec().replicas())) {
+                    Rollout.toReplace(workers, destination.getSpec().wantedPods())) {
                 LOG.info("Replacing pod {}", worker.name());
                 objects.deleteIfUnchanged(worker.pod());
             }
+            events.requireNoRefusedPod(set, workers);
         } catch (Obstacle e) {
             obstacle = e.notice();
         } catch (KubernetesClientException e) {
             obstacle = refusal(e);
         }
         UpdateControl<CanalDestination> update =
-                report(destination, new Observation(workers, state.checkpoint(), obstacle));
+                report(destination, new Observation(workers, state.checkpoint(), obstacle), events);
         return obstacle == null ? update : update.rescheduleAfter(RETRY);
+    }
+
+    /** A replica that has not been elected watches nothing, and so reports no destination. */
+    String metrics() {
+        return StatusMetrics.of(destinations.get());
     }
 
     /** Comes first, so that a user can stop a destination whatever else is wrong with it. */
     private static void scaleDown(CanalDestination destination, ObjectKeeper objects) {
-        int replicas = destination.getSpec().replicas();
+        int replicas = destination.getSpec().wantedPods();
         objects.cached(StatefulSet.class, Metadata.names(destination).workers())
                 .filter(set ->
                         set.hasOwnerReferenceFor(destination) && set.getSpec().getReplicas() > replicas)
@@ -100,7 +118,7 @@ final class DestinationReconciler implements Reconciler<CanalDestination> {
     private static void validate(DestinationSpec spec) throws Obstacle {
         List<String> violations = SpecRules.violations(spec);
         if (!violations.isEmpty()) {
-            throw new Obstacle("InvalidSpec", String.join("; ", violations));
+            throw new Obstacle(Reason.INVALID_SPEC, String.join("; ", violations));
         }
     }
 
@@ -115,28 +133,36 @@ final class DestinationReconciler implements Reconciler<CanalDestination> {
         } else {
             objects.keep(ClientService.desired(destination, tcp));
         }
+        NetworkPolicyOptions policy = destination.getSpec().networkPolicy();
+        if (policy == null) {
+            objects.remove(NetworkPolicy.class, Metadata.names(destination).workers());
+        } else {
+            objects.keep(WorkerIngress.desired(destination, policy, installation));
+        }
         String secrets = SecretDigests.digest(
                 SecretKeys.of(destination),
                 name -> objects.cached(Secret.class, name)
                         .or(() -> objects.find(Secret.class, name).map(SecretDigests::digested)));
-        return objects.keep(WorkerSet.desired(destination, image, secrets));
+        return objects.keep(WorkerSet.desired(destination, installation, secrets));
     }
 
     private static Notice refusal(KubernetesClientException e) {
         String cause = e.getStatus() == null ? e.getMessage() : e.getStatus().getMessage();
-        return new Notice(
-                "ApiRequestFailed", "Kubernetes did not accept a request, which will be tried again: " + cause);
+        return Reason.API_REQUEST_FAILED.saying(
+                "Kubernetes did not accept a request, which will be tried again: " + cause);
     }
 
-    private UpdateControl<CanalDestination> report(CanalDestination destination, Observation observation) {
+    private UpdateControl<CanalDestination> report(
+            CanalDestination destination, Observation observation, EventLog events) {
+        if (StatusWrites.isPremature(destination.getStatus(), observation.workers())) {
+            return UpdateControl.noUpdate();
+        }
         DestinationStatus status = new StatusBuilder(destination, observation, clock.instant()).build();
         if (!StatusWrites.isDue(destination.getStatus(), status)) {
             return UpdateControl.noUpdate();
         }
-        if (destination.getStatus() == null || destination.getStatus().phase() != status.phase()) {
-            status.condition(DestinationStatus.READY)
-                    .ifPresent(ready -> LOG.info("{}: {}", ready.getReason(), ready.getMessage()));
-        }
+        Happenings.between(destination.getStatus(), status)
+                .forEach(happening -> events.record(happening, status.updateTime()));
         var patch = new CanalDestination();
         patch.setMetadata(new ObjectMetaBuilder()
                 .withName(destination.getMetadata().getName())

@@ -1,5 +1,8 @@
 package canal.operator;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import canal.api.Exposition;
 import canal.api.Names;
 import com.sun.net.httpserver.HttpServer;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -10,6 +13,7 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.concurrent.Executors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -28,14 +32,15 @@ public final class Main {
             System.exit(2);
             return;
         }
-        Operator operator = operator(new KubernetesClientBuilder().build(), settings);
+        var reconciler = new DestinationReconciler(settings.installation(), InstantSource.system());
+        Operator operator = operator(new KubernetesClientBuilder().build(), settings, reconciler);
         operator.installShutdownHook(SHUTDOWN_GRACE);
         operator.start();
-        serveHealth(operator);
+        serve(operator, reconciler);
         LOG.info("Watching {}", settings.namespaces().isEmpty() ? "all namespaces" : settings.namespaces());
     }
 
-    static Operator operator(KubernetesClient client, Settings settings) {
+    static Operator operator(KubernetesClient client, Settings settings, DestinationReconciler reconciler) {
         var operator = new Operator(service -> {
             service.withKubernetesClient(client).withConcurrentReconciliationThreads(8);
             if (settings.lease() != null) {
@@ -45,7 +50,7 @@ public final class Main {
                         .build());
             }
         });
-        operator.register(new DestinationReconciler(settings.workerImage(), InstantSource.system()), controller -> {
+        operator.register(reconciler, controller -> {
             if (!settings.namespaces().isEmpty()) {
                 controller.settingNamespaces(settings.namespaces());
             }
@@ -53,13 +58,23 @@ public final class Main {
         return operator;
     }
 
-    private static void serveHealth(Operator operator) throws IOException {
+    private static void serve(Operator operator, DestinationReconciler reconciler) throws IOException {
         HttpServer server = HttpServer.create(new InetSocketAddress(Names.HTTP_PORT), 0);
         server.createContext(Names.HEALTH_PATH, exchange -> {
             try (exchange) {
                 exchange.sendResponseHeaders(operator.getRuntimeInfo().allEventSourcesAreHealthy() ? 200 : 503, -1);
             }
         });
+        server.createContext(Names.METRICS_PATH, exchange -> {
+            try (exchange) {
+                byte[] page = reconciler.metrics().getBytes(UTF_8);
+                exchange.getResponseHeaders().set("Content-Type", Exposition.CONTENT_TYPE);
+                exchange.sendResponseHeaders(200, page.length);
+                exchange.getResponseBody().write(page);
+            }
+        });
+        // A thread for each request, so that a slow scraper cannot fail the probes.
+        server.setExecutor(Executors.newVirtualThreadPerTaskExecutor());
         server.start();
     }
 }

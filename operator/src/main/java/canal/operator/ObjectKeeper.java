@@ -5,6 +5,7 @@ import static java.net.HttpURLConnection.HTTP_CONFLICT;
 import canal.api.CanalDestination;
 import canal.api.Names;
 import canal.operator.desired.Metadata;
+import canal.operator.problem.Reason;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -106,7 +107,7 @@ final class ObjectKeeper {
     void requireOurs(HasMetadata object) throws Obstacle {
         if (!isOurs(object)) {
             throw new Obstacle(
-                    "NameTaken",
+                    Reason.NAME_TAKEN,
                     "%s %s exists and does not belong to this destination. Remove it, or give the destination another name."
                             .formatted(object.getKind(), object.getMetadata().getName()));
         }

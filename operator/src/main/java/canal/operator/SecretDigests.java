@@ -1,6 +1,7 @@
 package canal.operator;
 
 import canal.api.Hashes;
+import canal.operator.problem.Reason;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.SecretBuilder;
 import io.fabric8.kubernetes.client.informers.cache.BasicItemStore;
@@ -48,14 +49,14 @@ final class SecretDigests extends BasicItemStore<Secret> {
             Map<String, String> digests = digestedSecrets
                     .apply(name)
                     .orElseThrow(() -> new Obstacle(
-                            "SecretMissing",
+                            Reason.SECRET_MISSING,
                             "Secret %s does not exist. Create it in the destination's namespace, with the keys %s."
                                     .formatted(name, used.getValue())))
                     .getData();
             for (String key : used.getValue()) {
                 if (!digests.containsKey(key)) {
                     throw new Obstacle(
-                            "SecretKeyMissing",
+                            Reason.SECRET_KEY_MISSING,
                             "Secret %s has no key %s, only %s. Add the key, or name one of those."
                                     .formatted(name, key, new TreeSet<>(digests.keySet())));
                 }

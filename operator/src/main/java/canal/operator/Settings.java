@@ -1,7 +1,7 @@
 package canal.operator;
 
 import canal.api.Names;
-import canal.operator.desired.WorkerImage;
+import canal.operator.desired.Installation;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.Set;
@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param lease where several replicas elect one of them, or null for a single replica
  */
 record Settings(
-        WorkerImage workerImage,
+        Installation installation,
         Set<String> namespaces,
         @Nullable LeaseName lease) {
 
@@ -27,14 +27,17 @@ record Settings(
         if (image.isBlank()) {
             throw new IllegalArgumentException("WORKER_IMAGE is not set. Name the image that workers should run.");
         }
-        String leaseNamespace = environment.get("LEASE_NAMESPACE");
+        String namespace = environment.getOrDefault(Names.POD_NAMESPACE_ENV, "default");
+        String lease = environment.get("LEASE_NAME");
         return new Settings(
-                new WorkerImage(image, environment.getOrDefault("WORKER_PULL_POLICY", "IfNotPresent")),
+                new Installation(
+                        image,
+                        environment.getOrDefault("WORKER_PULL_POLICY", "IfNotPresent"),
+                        environment.getOrDefault(Names.LOG_FORMAT_ENV, "text"),
+                        namespace),
                 Arrays.stream(environment.getOrDefault("WATCH_NAMESPACES", "").split(","))
                         .filter(Predicate.not(String::isBlank))
                         .collect(Collectors.toUnmodifiableSet()),
-                leaseNamespace == null
-                        ? null
-                        : new LeaseName(leaseNamespace, environment.getOrDefault("LEASE_NAME", Names.MANAGER)));
+                lease == null ? null : new LeaseName(namespace, lease));
     }
 }

@@ -5,6 +5,7 @@ import canal.api.Names;
 import canal.operator.desired.Metadata;
 import canal.operator.desired.SecretKeys;
 import canal.operator.desired.StateObjects;
+import canal.operator.problem.Reason;
 import canal.operator.status.Observation;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -85,7 +86,7 @@ final class StateKeeper {
         String wanted = StateObjects.storeOf(fresh);
         if (store != null && !store.equals(wanted)) {
             throw new Obstacle(
-                    "StateStoreChanged",
+                    Reason.STATE_STORE_CHANGED,
                     "The state of this destination is in %s, but spec.state names %s. Delete the destination and apply it with the old store, or use another name."
                             .formatted(store, wanted));
         }
@@ -101,7 +102,7 @@ final class StateKeeper {
             keepMetadata(found.get(), StateObjects.credentials(destination));
         } else {
             throw new Obstacle(
-                    "NameTaken",
+                    Reason.NAME_TAKEN,
                     "Secret %s exists and was not generated for this destination. Name it or another in spec.sink.tcp.credentialsSecretRef."
                             .formatted(names.credentials()));
         }
@@ -118,7 +119,7 @@ final class StateKeeper {
                 .anyMatch(owner -> isDestination(owner)
                         && !owner.getUid().equals(destination.getMetadata().getUid()))) {
             throw new Obstacle(
-                    "AwaitingDeletion",
+                    Reason.AWAITING_DELETION,
                     "%s %s belongs to a deleted destination of this name. This one starts when Kubernetes has removed it."
                             .formatted(object.getKind(), object.getMetadata().getName()));
         }

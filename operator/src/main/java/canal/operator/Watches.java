@@ -14,6 +14,7 @@ import io.fabric8.kubernetes.api.model.Service;
 import io.fabric8.kubernetes.api.model.ServiceAccount;
 import io.fabric8.kubernetes.api.model.apps.StatefulSet;
 import io.fabric8.kubernetes.api.model.coordination.v1.Lease;
+import io.fabric8.kubernetes.api.model.networking.v1.NetworkPolicy;
 import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudget;
 import io.fabric8.kubernetes.api.model.rbac.Role;
 import io.fabric8.kubernetes.api.model.rbac.RoleBinding;
@@ -62,6 +63,7 @@ final class Watches {
                 watch(labelled(StatefulSet.class)),
                 watch(labelled(Service.class)),
                 watch(labelled(PodDisruptionBudget.class)),
+                watch(labelled(NetworkPolicy.class)),
                 watch(labelled(ServiceAccount.class)),
                 watch(labelled(Role.class)),
                 watch(labelled(RoleBinding.class)),

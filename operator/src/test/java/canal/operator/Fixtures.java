@@ -4,7 +4,7 @@ import canal.api.CanalDestination;
 import canal.api.Names;
 import canal.api.WorkerReport;
 import canal.api.WorkerReport.Notice;
-import canal.operator.desired.WorkerImage;
+import canal.operator.desired.Installation;
 import canal.operator.workers.Worker;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** Destinations, pods and reports for tests. */
 public final class Fixtures {
     public static final KubernetesSerialization JSON = new KubernetesSerialization();
-    public static final WorkerImage IMAGE = new WorkerImage("worker:test", "Never");
+    public static final Installation INSTALLATION = new Installation("worker:test", "Never", "text", "canal-system");
     public static final String OLD = "old";
     public static final String NEW = "new";
     public static final Notice PROBLEM = new Notice("LoginRefused", "Mend the password.");
@@ -44,7 +44,7 @@ public final class Fixtures {
     }
 
     public static WorkerReport leading(long epoch, String position, @Nullable Notice problem) {
-        var source = new WorkerReport.Source("main", "mysql:3306", position, null, 0, null);
+        var source = new WorkerReport.Source("main", "mysql:3306", position, null, 0L, null);
         var subscriber = new WorkerReport.Subscriber("1001", "", position, 0);
         return new WorkerReport(
                 WorkerReport.Role.LEADER,
@@ -55,6 +55,13 @@ public final class Fixtures {
                 List.of(source),
                 List.of(subscriber),
                 List.of());
+    }
+
+    /** A streaming leader's, in which the given fields are added or replaced. */
+    public static WorkerReport report(String fields) {
+        ObjectNode report = JSON.convertValue(leading(1, "binlog.000001:4", null), ObjectNode.class);
+        return JSON.convertValue(
+                report.setAll(JSON.unmarshal("---\n{" + fields + "}", ObjectNode.class)), WorkerReport.class);
     }
 
     public static Worker leader(int ordinal, String revision) {

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import canal.api.CanalDestination;
 import canal.api.Names;
+import canal.operator.status.Happening;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fabric8.kubernetes.api.model.Condition;
@@ -17,6 +18,7 @@ import io.fabric8.kubernetes.api.model.apps.StatefulSet;
 import io.fabric8.kubernetes.client.dsl.Resource;
 import io.javaoperatorsdk.operator.Operator;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -43,7 +45,9 @@ class OperatorTest {
     @BeforeAll
     static void startOperator() {
         operator = Main.operator(
-                ControlPlane.clientOf("default", Names.MANAGER), new Settings(Fixtures.IMAGE, Set.of(), null));
+                ControlPlane.clientOf("default", Names.MANAGER),
+                new Settings(Fixtures.INSTALLATION, Set.of(), null),
+                new DestinationReconciler(Fixtures.INSTALLATION, InstantSource.system()));
         operator.start();
     }
 
@@ -225,6 +229,52 @@ class OperatorTest {
     }
 
     @Test
+    void aSuspensionAndItsEndAreAnEventEach() {
+        applyAndAwait("", "NoPods");
+        applyAndAwait("suspend: true", "Suspended");
+        assertThat(json("statefulset/orders-worker").at("/spec/replicas")).hasToString("0");
+        applyAndAwait("suspend: true, replicas: 3", "Suspended");
+        applyAndAwait("replicas: 3", "NoPods");
+
+        assertThat(json("statefulset/orders-worker").at("/spec/replicas")).hasToString("3");
+        assertThat(eventReasons()).containsExactlyInAnyOrder("Suspended", "Resumed");
+    }
+
+    @Test
+    void aHappeningThatIsFoundAgainBecauseItsStatusWasLostHasOneEvent() {
+        applyAndAwait("", "NoPods");
+        var log = new EventLog(orders().get(), ControlPlane.clientOf("default", Names.MANAGER));
+        var done = new Happening("rewind", false, "OperationDone", "x".repeat(5000));
+
+        log.record(done, "2026-01-01T00:00:00Z");
+        log.record(done, "2026-01-01T00:00:09Z");
+
+        assertThat(eventReasons()).containsExactly("OperationDone");
+    }
+
+    @Test
+    void theNetworkPolicyAdmitsOurOwnPodsAndThoseNamedAndGoesWithItsField() {
+        applyAndAwait("networkPolicy: {clients: [{podSelector: {matchLabels: {app: search}}}]}", "NoPods");
+
+        assertThat(json("networkpolicy/orders-worker").at("/spec/ingress"))
+                .isEqualTo(Fixtures.JSON.unmarshal("""
+                ingress:
+                  - ports: [{protocol: TCP, port: http}]
+                    from:
+                      - namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: canal-system}}
+                        podSelector: {matchLabels: {app.kubernetes.io/name: canal-operator}}
+                  - ports: [{protocol: TCP, port: canal}]
+                    from:
+                      - podSelector: {matchLabels: {canal-operator.io/destination: orders}}
+                      - podSelector: {matchLabels: {app: search}}
+                """, ObjectNode.class).get("ingress"));
+
+        applyAndAwait("", "NoPods");
+        eventually(() ->
+                assertThat(kubectl("get", "networkpolicies", "--output=name")).isEmpty());
+    }
+
+    @Test
     void aZoneThatOnlyTheApiServerKnowsIsRefusedByTheOperator() {
         applyAndAwait("timeZone: Local", "InvalidSpec");
 
@@ -240,7 +290,8 @@ class OperatorTest {
 
     @Test
     void aReconciliationThatFindsNothingToDoWritesOnlyTheNewGeneration() {
-        String fields = "pod: {resources: {limits: {cpu: '0.5', memory: 1024Mi}}, tolerations: [{operator: Exists}]}";
+        String fields =
+                "pod: {resources: {limits: {cpu: '0.5', memory: 1024Mi}}, tolerations: [{operator: Exists}]}, networkPolicy: {}";
         applyAndAwait(fields, "NoPods");
         applyAndAwait(fields + ", state: {kubernetes: {}}", "NoPods");
         List<String> before = patchCounts();
@@ -272,6 +323,10 @@ class OperatorTest {
         allowed.forEach(request -> assertThat(askAsWorker(request)).as(request).contains("yes"));
         denied.forEach(request ->
                 assertThatThrownBy(() -> askAsWorker(request), request).hasMessageEndingWith("no\n"));
+    }
+
+    private List<String> eventReasons() {
+        return json("events").findValuesAsText("reason");
     }
 
     private String askAsWorker(String request) {

@@ -32,6 +32,10 @@ public final class SecretKeys {
         } else if (tcp != null) {
             keys.addCredentials(tcp.credentialsSecretRef());
         }
+        if (tcp != null && tcp.tls() != null) {
+            keys.addCertificate(tcp.tls().certificateSecretRef());
+            keys.add(tcp.tls().clientCaSecretRef());
+        }
         spec.sink().broker().ifPresent(keys::addBroker);
         StateSpec.Etcd etcd = spec.state().etcd();
         if (etcd != null) {

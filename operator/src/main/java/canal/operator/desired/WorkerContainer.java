@@ -20,23 +20,27 @@ import io.fabric8.kubernetes.api.model.ResourceRequirementsBuilder;
 import org.jspecify.annotations.Nullable;
 
 final class WorkerContainer {
+    static final String HTTP_PORT_NAME = "http";
+
     private static final String MEMORY = "memory";
     private static final String CPU = "cpu";
 
     private WorkerContainer() {}
 
-    static Container desired(DestinationSpec spec, WorkerImage image) {
+    static Container desired(DestinationSpec spec, Installation installation) {
         var container = new ContainerBuilder()
                 .withName(Names.CONTAINER)
-                .withImage(image.name())
-                .withImagePullPolicy(image.pullPolicy())
+                .withImage(installation.workerImage())
+                .withImagePullPolicy(installation.pullPolicy())
                 .withArgs("pod", "-f", Names.MANIFEST_PATH, "--secrets-dir", Names.SECRETS_PATH)
                 .withEnv(
                         fromPod(Names.POD_NAME_ENV, "metadata.name"),
                         fromPod(Names.POD_NAMESPACE_ENV, "metadata.namespace"),
                         fromPod(Names.POD_UID_ENV, "metadata.uid"),
-                        fromPod(Names.POD_IP_ENV, "status.podIP"))
-                .withPorts(port("http", Names.HTTP_PORT))
+                        fromPod(Names.POD_IP_ENV, "status.podIP"),
+                        new EnvVar(Names.LOG_FORMAT_ENV, installation.logFormat(), null))
+                .withTerminationMessagePolicy("FallbackToLogsOnError")
+                .withPorts(port(HTTP_PORT_NAME, Names.HTTP_PORT))
                 .withVolumeMounts(WorkerVolumes.mounts())
                 .withResources(resources(spec.pod().resources()))
                 .withStartupProbe(probe(Names.HEALTH_PATH, 1, 180))

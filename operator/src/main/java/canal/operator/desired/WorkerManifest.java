@@ -13,7 +13,7 @@ final class WorkerManifest {
 
     static String json(CanalDestination destination) {
         ObjectNode spec = JSON.convertValue(destination.getSpec(), ObjectNode.class);
-        spec.remove(List.of("replicas", "pod", "service"));
+        spec.remove(List.of("replicas", "suspend", "pod", "service", "networkPolicy"));
         spec.withObject("/state").remove("deletionPolicy");
         if (SecretKeys.generatesCredentials(destination.getSpec())) {
             spec.withObject("/sink/tcp/credentialsSecretRef")

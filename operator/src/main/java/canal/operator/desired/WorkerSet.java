@@ -26,12 +26,12 @@ public final class WorkerSet {
     private WorkerSet() {}
 
     /** The digest is part of the template, so that a change to a Secret makes the pods outdated. */
-    public static StatefulSet desired(CanalDestination destination, WorkerImage image, String secretsDigest) {
+    public static StatefulSet desired(CanalDestination destination, Installation installation, String secretsDigest) {
         Names names = Metadata.names(destination);
         return new StatefulSetBuilder()
                 .withMetadata(Metadata.owned(destination, names.workers()).build())
                 .withNewSpec()
-                .withReplicas(destination.getSpec().replicas())
+                .withReplicas(destination.getSpec().wantedPods())
                 .withPodManagementPolicy("Parallel")
                 .withNewUpdateStrategy()
                 .withType("OnDelete")
@@ -42,7 +42,7 @@ public final class WorkerSet {
                 .endSelector()
                 .withNewTemplate()
                 .withMetadata(podMetadata(destination, secretsDigest))
-                .withSpec(podSpec(destination, image))
+                .withSpec(podSpec(destination, installation))
                 .endTemplate()
                 .endSpec()
                 .build();
@@ -61,7 +61,7 @@ public final class WorkerSet {
                 .build();
     }
 
-    private static PodSpec podSpec(CanalDestination destination, WorkerImage image) {
+    private static PodSpec podSpec(CanalDestination destination, Installation installation) {
         Names names = Metadata.names(destination);
         PodOptions options = destination.getSpec().pod();
         return new PodSpecBuilder()
@@ -71,7 +71,7 @@ public final class WorkerSet {
                 .withRunAsNonRoot(true)
                 .withNewSeccompProfile(null, "RuntimeDefault")
                 .endSecurityContext()
-                .withContainers(WorkerContainer.desired(destination.getSpec(), image))
+                .withContainers(WorkerContainer.desired(destination.getSpec(), installation))
                 .withVolumes(WorkerVolumes.volumes(destination))
                 .withNodeSelector(options.nodeSelector())
                 .withTolerations(options.tolerations())

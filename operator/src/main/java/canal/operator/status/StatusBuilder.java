@@ -6,6 +6,7 @@ import canal.api.DestinationStatus.Phase;
 import canal.api.Names;
 import canal.api.WorkerReport;
 import canal.api.WorkerReport.Notice;
+import canal.operator.problem.Reason;
 import canal.operator.workers.Worker;
 import canal.operator.workers.Workers;
 import io.fabric8.kubernetes.api.model.Condition;
@@ -40,6 +41,9 @@ public final class StatusBuilder {
         Verdict verdict = verdict();
         Optional<WorkerReport> report = workers.leader().map(Worker::report);
         List<Notice> warnings = report.map(WorkerReport::warnings).orElse(List.of());
+        Memory memory = Memory.of(destination.getStatus()).after(report.orElse(null));
+        List<WorkerReport.Subscriber> subscribers =
+                report.map(WorkerReport::subscribers).orElse(List.of());
         return new DestinationStatus(
                 generation,
                 verdict.phase(),
@@ -50,8 +54,10 @@ public final class StatusBuilder {
                         .filter(Worker::canTakeOver)
                         .map(Worker::name)
                         .toList(),
-                report.map(WorkerReport::sources).orElse(List.of()),
-                report.map(WorkerReport::subscribers).orElse(List.of()),
+                memory.sources(),
+                subscribers,
+                memory.operations(),
+                Summaries.of(memory.sources(), subscribers),
                 now,
                 warnings,
                 observation.checkpoint() == Observation.Checkpoint.NOT_YET ? null : names.checkpoint(),
@@ -60,19 +66,26 @@ public final class StatusBuilder {
     }
 
     private Verdict verdict() {
+        if (destination.getSpec().suspend()) {
+            return new Verdict(
+                    Phase.SUSPENDED,
+                    workers.all().isEmpty()
+                            ? Reason.SUSPENDED.saying("Set spec.suspend to false to go on from the checkpoint.")
+                            : Reason.SUSPENDING.saying("The workers are storing their checkpoint and stopping."));
+        }
         if (observation.checkpoint() == Observation.Checkpoint.MISSING) {
             return new Verdict(Phase.BLOCKED, stateMissing());
         }
         Optional<Worker> leader = workers.leader();
         if (leader.filter(Worker::isStreaming).isPresent()) {
-            return new Verdict(Phase.STREAMING, new Notice("Streaming", "Changes are flowing."));
+            return new Verdict(Phase.STREAMING, Reason.STREAMING.saying("Changes are flowing."));
         }
         if (observation.obstacle() != null) {
             return new Verdict(Phase.BLOCKED, observation.obstacle());
         }
         if (destination.getSpec().replicas() == 0) {
             return new Verdict(
-                    Phase.STOPPED, new Notice("ScaledToZero", "Raise spec.replicas to resume from the checkpoint."));
+                    Phase.STOPPED, Reason.SCALED_TO_ZERO.saying("Raise spec.replicas to resume from the checkpoint."));
         }
         return leader.map(StatusBuilder::withIdleLeader).orElseGet(this::withoutLeader);
     }
@@ -82,7 +95,7 @@ public final class StatusBuilder {
                 .map(problem -> new Verdict(Phase.BLOCKED, problem))
                 .orElseGet(() -> new Verdict(
                         Phase.STARTING,
-                        new Notice("Connecting", leader.name() + " leads, and is opening its source and sink.")));
+                        Reason.CONNECTING.saying(leader.name() + " leads, and is opening its source and sink.")));
     }
 
     private Verdict withoutLeader() {
@@ -93,29 +106,28 @@ public final class StatusBuilder {
         if (workers.all().isEmpty()) {
             return new Verdict(
                     Phase.STARTING,
-                    new Notice(
-                            "NoPods",
+                    Reason.NO_PODS.saying(
                             "No worker pod exists yet. If this lasts, see why with: kubectl describe statefulset "
                                     + names.workers()));
         }
-        return new Verdict(
-                Phase.STARTING,
-                workers.all().stream()
-                        .filter(worker -> worker.isLabelledLeader() && worker.report() == null && !worker.isLeaving())
-                        .findFirst()
-                        .map(worker -> new Notice(
-                                "LeaderNotReporting",
+        return workers.all().stream()
+                .filter(worker -> worker.isLabelledLeader() && worker.isSilent())
+                .findFirst()
+                .map(worker -> new Verdict(
+                        Phase.BLOCKED,
+                        Reason.LEADER_NOT_REPORTING.saying(
                                 "%s does not answer on port %d. If no standby takes over, check that the operator may reach that port."
-                                        .formatted(worker.name(), Names.HTTP_PORT)))
-                        .orElse(new Notice("NoLeader", "Waiting for a worker to start and take the lease.")));
+                                        .formatted(worker.name(), Names.HTTP_PORT))))
+                .orElseGet(() -> new Verdict(
+                        Phase.STARTING, Reason.NO_LEADER.saying("Waiting for a worker to start and take the lease.")));
     }
 
     private Notice stateMissing() {
-        return new Notice("StateMissing", """
+        return Reason.STATE_MISSING.saying(
+                """
                 ConfigMap %1$s has been deleted, so the place to resume is unknown. Restore it from a backup. Or start \
                 afresh from spec.sources[].start, which may skip changes: kubectl -n %2$s create configmap %1$s \
-                --from-literal=%3$s=true""".formatted(
-                        names.checkpoint(), destination.getMetadata().getNamespace(), Names.FIRST_START_KEY));
+                --from-literal=%3$s=true""".formatted(names.checkpoint(), destination.getMetadata().getNamespace(), Names.FIRST_START_KEY));
     }
 
     /** A worker's own words come before what Kubernetes says of a pod. */
@@ -146,7 +158,7 @@ public final class StatusBuilder {
         if (observation.obstacle() != null) {
             return condition(DestinationStatus.PROGRESSING, false, observation.obstacle());
         }
-        int wanted = destination.getSpec().replicas();
+        int wanted = destination.getSpec().wantedPods();
         long done = workers.all().stream()
                 .filter(worker -> workers.isCurrent(worker) && worker.isReady() && !worker.isLeaving())
                 .count();
@@ -154,21 +166,22 @@ public final class StatusBuilder {
         return condition(
                 DestinationStatus.PROGRESSING,
                 moving,
-                new Notice(
-                        moving ? "UpdatingPods" : "UpToDate",
-                        "%d of %d pods are up to date and ready.".formatted(done, wanted)));
+                (moving ? Reason.UPDATING_PODS : Reason.UP_TO_DATE)
+                        .saying("%d of %d pods are up to date and ready.".formatted(done, wanted)));
     }
 
     private Condition degraded(Verdict verdict, List<Notice> warnings) {
         Optional<Notice> worst = Optional.of(verdict.notice())
                 .filter(_ -> verdict.phase() == Phase.BLOCKED)
+                .or(() -> Optional.of(stateMissing())
+                        .filter(_ -> observation.checkpoint() == Observation.Checkpoint.MISSING))
                 .or(() -> Optional.ofNullable(observation.obstacle()))
                 .or(this::firstTrouble)
                 .or(() -> warnings.stream().findFirst());
         return condition(
                 DestinationStatus.DEGRADED,
                 worst.isPresent(),
-                worst.orElse(new Notice("Healthy", "Nothing needs attention.")));
+                worst.orElse(Reason.HEALTHY.saying("Nothing needs attention.")));
     }
 
     private Condition condition(String type, boolean holds, Notice notice) {

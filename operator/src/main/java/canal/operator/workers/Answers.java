@@ -1,8 +1,6 @@
 package canal.operator.workers;
 
 import canal.api.WorkerReport;
-import java.util.List;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A worker's last report, which stands through a short silence. */
@@ -15,26 +13,17 @@ record Answers(@Nullable WorkerReport report, int misses) {
     }
 
     Answers missed() {
-        return misses < TOLERATED_MISSES ? new Answers(report, misses + 1) : NONE;
+        return misses < TOLERATED_MISSES ? new Answers(report, misses + 1) : new Answers(null, TOLERATED_MISSES + 1);
+    }
+
+    boolean areAwaited() {
+        return report == null && misses <= TOLERATED_MISSES;
     }
 
     boolean isNewsAfter(Answers earlier) {
-        return !gist().equals(earlier.gist());
-    }
-
-    private Optional<WorkerReport> gist() {
-        return Optional.ofNullable(report)
-                .map(whole -> new WorkerReport(
-                        whole.role(),
-                        whole.streaming(),
-                        whole.epoch(),
-                        whole.problem(),
-                        whole.warnings(),
-                        List.of(),
-                        whole.subscribers().stream()
-                                .map(subscriber ->
-                                        new WorkerReport.Subscriber(subscriber.id(), subscriber.filter(), "", 0))
-                                .toList(),
-                        whole.operations()));
+        if (report == null || earlier.report == null) {
+            return (report == null) != (earlier.report == null) || areAwaited() != earlier.areAwaited();
+        }
+        return !report.equals(earlier.report) && !Progress.leftOutOf(report).equals(Progress.leftOutOf(earlier.report));
     }
 }

@@ -3,19 +3,35 @@ package canal.operator.workers;
 import canal.api.Names;
 import canal.api.WorkerReport;
 import canal.api.WorkerReport.Notice;
+import canal.operator.problem.Reason;
 import io.fabric8.kubernetes.api.model.ContainerState;
 import io.fabric8.kubernetes.api.model.ContainerStateTerminated;
 import io.fabric8.kubernetes.api.model.ContainerStateWaiting;
 import io.fabric8.kubernetes.api.model.ContainerStatus;
 import io.fabric8.kubernetes.api.model.Pod;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A worker pod, and its latest report if it answers. */
-public record Worker(Pod pod, @Nullable WorkerReport report) {
+/**
+ * A worker pod, and its latest report if it answers.
+ *
+ * @param awaited whether it runs, but has not been asked often enough to tell if it answers
+ */
+public record Worker(Pod pod, @Nullable WorkerReport report, boolean awaited) {
+    /** How the JVM ends when its heap is exhausted. */
+    private static final int HEAP_EXHAUSTED = 3;
+
+    /** How a worker that refuses to start begins its last line. */
+    private static final String LAST_WORDS = "canal-worker: ";
+
     private static final Set<String> PULL_FAILURES =
             Set.of("ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName");
+
+    public Worker(Pod pod, @Nullable WorkerReport report) {
+        this(pod, report, false);
+    }
 
     public String name() {
         return pod.getMetadata().getName();
@@ -45,6 +61,14 @@ public record Worker(Pod pod, @Nullable WorkerReport report) {
         return pod.getStatus().getConditions().stream()
                 .anyMatch(condition -> condition.getType().equals("Ready")
                         && condition.getStatus().equals("True"));
+    }
+
+    /** It has served its probes once, so it should answer. */
+    public boolean isSilent() {
+        return report == null
+                && !awaited
+                && !isLeaving()
+                && (isReady() || container().map(ContainerStatus::getStarted).orElse(false));
     }
 
     /** What the worker says is wrong, or else what keeps its pod from running. */
@@ -83,17 +107,15 @@ public record Worker(Pod pod, @Nullable WorkerReport report) {
         return pod.getStatus().getConditions().stream()
                 .filter(condition -> "Unschedulable".equals(condition.getReason()))
                 .findFirst()
-                .map(condition -> new Notice(
-                        "PodUnschedulable",
-                        "No node can take pod %s. Change spec.pod or add a node. %s"
+                .map(condition ->
+                        Reason.POD_UNSCHEDULABLE.saying("No node can take pod %s. Change spec.pod or add a node. %s"
                                 .formatted(name(), condition.getMessage())));
     }
 
     private Optional<Notice> failure(ContainerStatus container) {
         ContainerStateWaiting waiting = container.getState().getWaiting();
         if (waiting != null && waiting.getReason() != null && PULL_FAILURES.contains(waiting.getReason())) {
-            return Optional.of(new Notice(
-                    "ImagePullFailed",
+            return Optional.of(Reason.IMAGE_PULL_FAILED.saying(
                     "Pod %s cannot pull %s. Check the chart's worker.image and spec.pod.imagePullSecrets."
                             .formatted(name(), container.getImage())));
         }
@@ -104,13 +126,17 @@ public record Worker(Pod pod, @Nullable WorkerReport report) {
     }
 
     private Notice exit(ContainerStateTerminated exit) {
-        if ("OOMKilled".equals(exit.getReason())) {
-            return new Notice(
-                    "OutOfMemory", "Pod %s passed its memory limit. Raise it in spec.pod.resources.".formatted(name()));
+        if ("OOMKilled".equals(exit.getReason()) || exit.getExitCode() == HEAP_EXHAUSTED) {
+            return Reason.OUT_OF_MEMORY.saying(
+                    "Pod %s passed its memory limit. Raise it in spec.pod.resources.".formatted(name()));
         }
-        return new Notice(
-                "WorkerCrashed",
-                "The worker in pod %s ended with code %d. See why with: kubectl logs --previous %s"
-                        .formatted(name(), exit.getExitCode(), name()));
+        String cause = Objects.requireNonNullElse(exit.getMessage(), "")
+                .lines()
+                .filter(line -> line.startsWith(LAST_WORDS))
+                .map(line -> line.substring(LAST_WORDS.length()))
+                .findFirst()
+                .orElse("See why with: kubectl logs --previous " + name());
+        return Reason.WORKER_CRASHED.saying(
+                "The worker in pod %s ended with code %d. %s".formatted(name(), exit.getExitCode(), cause));
     }
 }

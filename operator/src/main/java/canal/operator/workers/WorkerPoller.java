@@ -53,7 +53,7 @@ public final class WorkerPoller extends AbstractEventSource<Worker, CanalDestina
         List<String> possible = names.pods();
         return pods.byIndex(BY_DESTINATION, key(destination, names.labelValue())).stream()
                 .filter(pod -> possible.contains(pod.getMetadata().getName()))
-                .map(pod -> new Worker(pod, isRunning(pod) ? latest(pod) : null))
+                .map(pod -> isRunning(pod) ? heardFrom(pod) : new Worker(pod, null))
                 .collect(Collectors.toSet());
     }
 
@@ -70,10 +70,9 @@ public final class WorkerPoller extends AbstractEventSource<Worker, CanalDestina
         super.stop();
     }
 
-    private @Nullable WorkerReport latest(Pod pod) {
-        return answersByUid
-                .getOrDefault(pod.getMetadata().getUid(), Answers.NONE)
-                .report();
+    private Worker heardFrom(Pod pod) {
+        Answers answers = answersByUid.getOrDefault(pod.getMetadata().getUid(), Answers.NONE);
+        return new Worker(pod, answers.report(), answers.areAwaited());
     }
 
     private void pollAll() {

@@ -18,9 +18,13 @@ import org.junit.jupiter.params.provider.CsvSource;
 class WorkerSetTest {
     @Test
     void whatOnlyTheOperatorActsOnReplacesNoPod() {
-        assertThat(template("replicas: 3, service: {type: NodePort}, state: {deletionPolicy: Delete}"))
+        assertThat(
+                        template(
+                                "replicas: 3, suspend: true, networkPolicy: {}, service: {type: NodePort}, state: {deletionPolicy: Delete}"))
                 .isEqualTo(template(""));
         assertThat(template("timeZone: Asia/Shanghai")).isNotEqualTo(template(""));
+        assertThat(template("operations: [{name: a, moveCursor: {to: Latest}}]"))
+                .isNotEqualTo(template(""));
     }
 
     @Test
@@ -41,8 +45,11 @@ class WorkerSetTest {
     void exactlyTheKeysThatTheSpecNamesAreMounted() {
         PodTemplateSpec template = template("""
                 sources: [{host: h, username: u, passwordSecretRef: {name: db, key: pw},
-                  tls: {mode: VerifyCA, caSecretRef: {name: db, key: ca}, clientCertificateSecretRef: {name: me}}}],
-                sink: {tcp: {credentialsSecretRef: {name: clients}}},
+                  tls: {mode: VerifyCA, caSecretRef: {name: db, key: ca}, clientCertificateSecretRef: {name: me}}},
+                  {name: second, host: h2, username: u, passwordSecretRef: {name: db2, key: pw},
+                  tls: {mode: VerifyCA, caSecretRef: {name: db2, key: ca}, clientCertificateSecretRef: {name: me}}}],
+                sink: {tcp: {credentialsSecretRef: {name: clients},
+                  tls: {certificateSecretRef: {name: server}, clientCaSecretRef: {name: server, key: ca}}}},
                 state: {etcd: {endpoints: ['https://e'], credentialsSecretRef: {name: etcd},
                   tls: {caSecretRef: {name: db, key: ca}, clientCertificateSecretRef: {name: peer}}}}
                 """);
@@ -57,12 +64,17 @@ class WorkerSetTest {
                         "clients/username",
                         "db/ca",
                         "db/pw",
+                        "db2/ca",
+                        "db2/pw",
                         "etcd/password",
                         "etcd/username",
                         "me/tls.crt",
                         "me/tls.key",
                         "peer/tls.crt",
-                        "peer/tls.key");
+                        "peer/tls.key",
+                        "server/ca",
+                        "server/tls.crt",
+                        "server/tls.key");
     }
 
     @Test
@@ -106,7 +118,7 @@ class WorkerSetTest {
     }
 
     private static PodTemplateSpec template(String fields) {
-        return WorkerSet.desired(Fixtures.destination(fields), Fixtures.IMAGE, "")
+        return WorkerSet.desired(Fixtures.destination(fields), Fixtures.INSTALLATION, "")
                 .getSpec()
                 .getTemplate();
     }

@@ -13,6 +13,7 @@ import static canal.operator.Fixtures.readyPod;
 import static canal.operator.Fixtures.silent;
 import static canal.operator.Fixtures.standby;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import canal.api.CanalDestination;
 import canal.api.DestinationStatus;
@@ -25,6 +26,7 @@ import canal.operator.workers.Workers;
 import io.fabric8.kubernetes.api.model.Condition;
 import java.time.Instant;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -81,11 +83,45 @@ class StatusTest {
             PodUnschedulable | conditions: [{type: PodScheduled, status: "False", reason: Unschedulable}]
             ImagePullFailed  | containerStatuses: [{name: worker, state: {waiting: {reason: ImagePullBackOff}}}]
             OutOfMemory      | containerStatuses: [{name: worker, state: {waiting: {}}, lastState: {terminated: {reason: OOMKilled}}}]
+            OutOfMemory      | containerStatuses: [{name: worker, state: {terminated: {exitCode: 3}}}]
             WorkerCrashed    | containerStatuses: [{name: worker, state: {terminated: {exitCode: 1}}}]
             NoLeader         | containerStatuses: [{name: worker, state: {waiting: {reason: ContainerCreating}}}]
             """)
     void aPodThatCannotRunSaysWhy(String reason, String podStatus) {
         assertThat(summary(status(silent(0, NEW, podStatus)))).startsWith("False " + reason);
+    }
+
+    @Test
+    void aWorkerThatRefusesToStartIsQuoted() {
+        String ended =
+                "containerStatuses: [{name: worker, state: {terminated: {exitCode: 2, message: 'canal-worker: Lower it.'}}}]";
+
+        assertThat(condition(status(silent(0, NEW, ended)), READY).getMessage()).endsWith("code 2. Lower it.");
+    }
+
+    @Test
+    void nothingIsWrittenUntilTheWorkersOfTheStoredStatusHaveHadTimeToAnswer() {
+        DestinationStatus stored = status(leader(0, NEW));
+        Function<Worker, Boolean> isPremature =
+                worker -> StatusWrites.isPremature(stored, new Workers(List.of(worker), NEW));
+
+        assertThat(isPremature.apply(new Worker(readyPod(0, NEW), null, true))).isTrue();
+        assertThat(isPremature.apply(new Worker(readyPod(0, NEW), null, false))).isFalse();
+        assertThat(isPremature.apply(new Worker(readyPod(1, NEW), null, true))).isFalse();
+    }
+
+    @Test
+    void aGroupIsSummedUpByItsSlowestSourceAndKeepsItsPositionsButNoLagWithoutALeader() {
+        WorkerReport report = Fixtures.report("""
+                sources: [{name: east, position: 'e:4', lagSeconds: 1}, {name: west, position: 'w:9', lagSeconds: 7}],
+                subscribers: [{id: '1', position: 'w:8', lagSeconds: 7}, {id: '2', position: 'w:4', lagSeconds: 30}]""");
+        destination.setStatus(status(new Worker(readyPod(0, NEW), report)));
+
+        assertThat(destination.getStatus().summary())
+                .isEqualTo(new DestinationStatus.Summary("west=w:9", 30L, "2=w:4(30s),1=w:8(7s)"));
+        assertThat(status().sources())
+                .extracting("position", "lagSeconds")
+                .containsExactly(tuple("e:4", null), tuple("w:9", null));
     }
 
     @Test

@@ -20,6 +20,15 @@ class AnswersTest {
     }
 
     @Test
+    void aWorkerThatNeverAnswersIsAwaitedForThreePollsAndThatEndIsNews() {
+        Answers twice = Answers.NONE.missed().missed();
+
+        assertThat(twice.areAwaited()).isTrue();
+        assertThat(twice.missed().missed().areAwaited()).isFalse();
+        assertThat(twice.missed().isNewsAfter(twice)).isTrue();
+    }
+
+    @Test
     void aProblemIsNewsAndProgressIsNot() {
         assertThat(Answers.of(leading(1, "binlog.000001:4", PROBLEM)).isNewsAfter(streaming))
                 .isTrue();

@@ -16,6 +16,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(name = "pod", description = "Runs as one of the pods that the operator makes.")
@@ -43,9 +44,13 @@ final class PodCommand implements Callable<Integer> {
             description = "Where its Secrets are mounted.")
     Path secretsDir;
 
+    @Mixin
+    Logging.Options logging;
+
     @Override
     public Integer call() {
         Manifest manifest = Manifest.read(file).withSecrets(Secrets.mountedAt(secretsDir));
+        logging.applyTo(manifest.name());
         Destination destination = Destinations.of(manifest);
         try (var shutdown = new Shutdown();
                 Election election =

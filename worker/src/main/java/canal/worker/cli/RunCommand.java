@@ -5,6 +5,8 @@ import canal.worker.engine.Destination;
 import canal.worker.engine.Health;
 import canal.worker.engine.Worker;
 import canal.worker.manifest.Manifest;
+import canal.worker.problem.Problem;
+import canal.worker.problem.Reason;
 import canal.worker.sink.Sink;
 import canal.worker.state.Election;
 import canal.worker.state.etcd.StandaloneEtcd;
@@ -13,8 +15,12 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.concurrent.CountDownLatch;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(name = "run", description = "Runs a destination with no cluster.")
@@ -49,23 +55,46 @@ final class RunCommand implements Runnable {
             description = "The address to listen on. Default: ${DEFAULT-VALUE}.")
     InetAddress bind;
 
+    @Mixin
+    Logging.Options logging;
+
     @Override
     public void run() {
         Manifest manifest = Manifest.read(file);
+        logging.applyTo(manifest.name());
+        if (manifest.spec().suspend()) {
+            staySuspended();
+            return;
+        }
         Destination destination = Destinations.of(manifest);
         try (var shutdown = new Shutdown();
                 Election election = election(manifest);
                 Sink sink = Sinks.standalone(manifest, bind, stateDir, shutdown)) {
             var worker = new Worker(destination, election, sink);
-            Optional<HealthServer> http = Optional.ofNullable(httpPort)
-                    .map(port ->
-                            new HealthServer(new InetSocketAddress(bind, port), worker::health, Health::streaming));
-            try {
+            try (var _ = serve(worker::health)) {
                 shutdown.run(worker);
-            } finally {
-                http.ifPresent(HealthServer::close);
             }
         }
+    }
+
+    /** It does not exit, or its supervisor would start it again and again. */
+    private void staySuspended() {
+        var why = new Problem(
+                Reason.SUSPENDED,
+                "spec.suspend is true. Set it to false and start the worker again to go on from the checkpoint.");
+        LoggerFactory.getLogger(RunCommand.class).info("{}: {}", why.reason().label(), why.getMessage());
+        try (var _ = new Shutdown();
+                var _ = serve(() -> Health.idle(0, Optional.of(why)))) {
+            new CountDownLatch(1).await();
+        } catch (InterruptedException _) {
+            // Told to stop.
+        }
+    }
+
+    private @Nullable HealthServer serve(Supplier<Health> health) {
+        return httpPort == null
+                ? null
+                : new HealthServer(new InetSocketAddress(bind, httpPort), health, Health::streaming);
     }
 
     private Election election(Manifest manifest) {

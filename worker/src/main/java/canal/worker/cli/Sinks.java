@@ -9,6 +9,7 @@ import canal.worker.manifest.Secrets;
 import canal.worker.sink.Sink;
 import canal.worker.sink.stdout.StdoutSink;
 import canal.worker.sink.tcp.Credentials;
+import canal.worker.sink.tcp.ServerTls;
 import canal.worker.sink.tcp.TcpSettings;
 import canal.worker.sink.tcp.TcpSink;
 import java.io.FileDescriptor;
@@ -64,7 +65,15 @@ final class Sinks {
                 bind,
                 credentials,
                 tcp.isolateDdl(),
-                ZoneId.of(manifest.spec().timeZone()));
+                ZoneId.of(manifest.spec().timeZone()),
+                tcp.tls() == null ? null : tls(tcp.tls(), manifest.secrets()));
+    }
+
+    private static ServerTls tls(SinkSpec.TcpTls tls, Secrets secrets) {
+        return new ServerTls(
+                secrets.value(tls.certificateSecretRef().certificate()),
+                secrets.value(tls.certificateSecretRef().privateKey()),
+                tls.clientCaSecretRef() == null ? null : secrets.value(tls.clientCaSecretRef()));
     }
 
     private static Sink pushing(Manifest manifest, Shutdown shutdown) {

@@ -24,7 +24,7 @@ public record Health(
 
     public record Consuming(String id, String filter, Position position, long lagSeconds) {}
 
-    static Health idle(long epoch, Optional<Problem> problem) {
+    public static Health idle(long epoch, Optional<Problem> problem) {
         return new Health(epoch, false, problem, List.of(), List.of(), List.of());
     }
 }

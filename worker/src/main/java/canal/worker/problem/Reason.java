@@ -4,6 +4,7 @@ package canal.worker.problem;
 public enum Reason {
     INVALID_SPEC("InvalidSpec"),
     SECRET_MISSING("SecretMissing"),
+    SUSPENDED("Suspended"),
 
     SOURCE_UNREACHABLE("SourceUnreachable"),
     LOGIN_REFUSED("LoginRefused"),

@@ -16,9 +16,11 @@ import io.netty.channel.socket.SocketChannel;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.handler.codec.DecoderException;
+import io.netty.handler.ssl.SslHandler;
 import io.netty.util.ReferenceCountUtil;
 import java.io.IOException;
 import java.util.concurrent.TimeUnit;
+import javax.net.ssl.SSLException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -65,6 +67,10 @@ final class Sockets {
         if (!socket.isActive() || socket.pipeline().get(Discard.class) != null) {
             return;
         }
+        SslHandler tls = socket.pipeline().get(SslHandler.class);
+        if (tls != null) {
+            tls.closeOutbound();
+        }
         while (socket.pipeline().last() != null) {
             socket.pipeline().removeLast();
         }
@@ -82,6 +88,9 @@ final class Sockets {
     static void fail(Channel socket, Throwable cause) {
         switch (cause) {
             case IOException _ -> socket.close();
+            case DecoderException e
+            when e.getCause() instanceof SSLException ->
+                hangUp(socket, "it does not speak TLS, or one side does not trust the other's certificate");
             case DecoderException garbage -> hangUp(socket, "not Canal's protocol, as " + garbage.getMessage());
             default -> {
                 LOG.error("Closing the connection from {} after an internal error.", socket.remoteAddress(), cause);

@@ -69,6 +69,9 @@ final class TcpSession implements Sink.Session {
 
     void serve(Channel socket) {
         sockets.add(socket);
+        if (settings.tls() != null) {
+            settings.tls().protect(socket);
+        }
         socket.pipeline().addLast(new ChunkedWriteHandler(), new RequestDecoder(), new Login(this));
     }
 

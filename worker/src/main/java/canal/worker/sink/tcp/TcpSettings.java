@@ -9,10 +9,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param bind its port is also where the leader is expected to listen
  * @param credentials null to let anybody in
+ * @param tls null to serve in the clear
  */
 public record TcpSettings(
         String destination,
         InetSocketAddress bind,
         @Nullable Credentials credentials,
         boolean isolateDdl,
-        ZoneId zone) {}
+        ZoneId zone,
+        @Nullable ServerTls tls) {}

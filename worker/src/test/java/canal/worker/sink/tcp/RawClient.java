@@ -19,11 +19,16 @@ final class RawClient implements AutoCloseable {
     static final long AT_ONCE = -1;
     static final long FOR_EVER = 0;
 
-    private final Socket socket = new Socket();
+    private final Socket socket;
     private final DataInputStream in;
     private final String id;
 
     RawClient(InetSocketAddress address, String id) throws IOException {
+        this(new Socket(), address, id);
+    }
+
+    RawClient(Socket socket, InetSocketAddress address, String id) throws IOException {
+        this.socket = socket;
         this.id = id;
         socket.setSoTimeout(60_000);
         socket.setReceiveBufferSize(64 * 1024);

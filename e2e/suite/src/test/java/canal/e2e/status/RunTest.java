@@ -1,0 +1,36 @@
+package canal.e2e.status;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import canal.e2e.Manifest;
+import canal.e2e.Worker;
+import canal.testbed.Flavor;
+import canal.testbed.MysqlServer;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+@Tag("server")
+class RunTest {
+    private final MysqlServer server = MysqlServer.shared(Flavor.MYSQL_8_4);
+
+    @Test
+    void aSuspendedWorkerReadsNothingAndTheNextGoesOnFromTheCheckpoint() {
+        server.execute("CREATE DATABASE paused", "CREATE TABLE paused.t (word TEXT)");
+        Manifest manifest = Manifest.of("paused", server).including("paused\\..*");
+        try (Worker worker = Worker.streaming(manifest)) {
+            worker.terminate();
+            server.execute("INSERT INTO paused.t VALUES ('meanwhile')");
+
+            worker.restart(manifest.with("suspend", true));
+            assertThat(worker.awaitProblem().reason()).isEqualTo("Suspended");
+            assertThat(worker.terminate()).isZero();
+            assertThat(worker.output()).isEmpty();
+
+            worker.restart(manifest);
+            assertThat(worker.awaitOutput("print the row", lines -> !lines.isEmpty())
+                            .getFirst())
+                    .contains("meanwhile");
+            assertThat(worker.log().lines()).isNotEmpty().allMatch(line -> line.matches("\\S+Z INFO  \\[paused] .*"));
+        }
+    }
+}

@@ -1,0 +1,114 @@
+package canal.operator;
+
+import static java.net.HttpURLConnection.HTTP_CONFLICT;
+import static java.net.HttpURLConnection.HTTP_FORBIDDEN;
+
+import canal.api.CanalDestination;
+import canal.api.Hashes;
+import canal.api.Names;
+import canal.operator.desired.Metadata;
+import canal.operator.problem.Reason;
+import canal.operator.status.Happening;
+import canal.operator.workers.Workers;
+import io.fabric8.kubernetes.api.model.Event;
+import io.fabric8.kubernetes.api.model.EventBuilder;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.api.model.apps.StatefulSet;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.util.Comparator;
+import java.util.Map;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
+
+/** Writes a destination's Events, and reads those that explain its missing pods. */
+final class EventLog {
+    private static final Logger LOG = LoggerFactory.getLogger(EventLog.class);
+    private static final int MAX_MESSAGE = 1024;
+
+    private final CanalDestination destination;
+    private final KubernetesClient client;
+
+    EventLog(CanalDestination destination, KubernetesClient client) {
+        this.destination = destination;
+        this.client = client;
+    }
+
+    /**
+     * Comes before the status that records it. If that is never written, the happening is found again, and Kubernetes
+     * refuses a second Event of the same name.
+     */
+    void record(Happening happening, String time) {
+        try {
+            client.resource(event(happening, time)).create();
+        } catch (KubernetesClientException e) {
+            if (e.getCode() == HTTP_CONFLICT) {
+                return;
+            }
+            // A quota on Events, or a namespace that is being deleted, must not hold up the status for ever.
+            if (e.getCode() != HTTP_FORBIDDEN) {
+                throw e;
+            }
+        }
+        LOG.atLevel(happening.warning() ? Level.WARN : Level.INFO)
+                .log("{}: {}", happening.reason(), happening.message());
+    }
+
+    /** Nothing but an Event tells why a StatefulSet has no pods. One that is older than a pod has been overcome. */
+    void requireNoRefusedPod(StatefulSet set, Workers workers) throws Obstacle {
+        if (workers.revision() == null || workers.all().size() >= set.getSpec().getReplicas()) {
+            return;
+        }
+        String newestPod = workers.all().stream()
+                .map(worker -> worker.pod().getMetadata().getCreationTimestamp())
+                .max(Comparator.naturalOrder())
+                .orElse("");
+        Optional<Event> refusal = client
+                .v1()
+                .events()
+                .inNamespace(destination.getMetadata().getNamespace())
+                .withFields(Map.of("involvedObject.uid", set.getMetadata().getUid(), "reason", "FailedCreate"))
+                .list()
+                .getItems()
+                .stream()
+                .filter(event -> event.getLastTimestamp() != null
+                        && event.getLastTimestamp().compareTo(newestPod) >= 0)
+                .filter(event -> event.getMessage().contains("forbidden")
+                        || event.getMessage().contains("denied"))
+                .max(Comparator.comparing(Event::getLastTimestamp));
+        if (refusal.isPresent()) {
+            throw new Obstacle(
+                    Reason.POD_REFUSED,
+                    "Kubernetes does not admit a worker pod. Change spec.pod, or the quota or policy that it breaks: "
+                            + refusal.get().getMessage());
+        }
+    }
+
+    private Event event(Happening happening, String time) {
+        ObjectMeta about = destination.getMetadata();
+        String hash = Hashes.sha256(about.getUid() + happening.key()).substring(0, 20);
+        String message = happening.message();
+        return new EventBuilder()
+                .withNewMetadata()
+                .withNamespace(about.getNamespace())
+                .withName(Metadata.names(destination).labelValue() + "." + hash)
+                .endMetadata()
+                .withNewInvolvedObject()
+                .withApiVersion(destination.getApiVersion())
+                .withKind(destination.getKind())
+                .withNamespace(about.getNamespace())
+                .withName(about.getName())
+                .withUid(about.getUid())
+                .endInvolvedObject()
+                .withType(happening.warning() ? "Warning" : "Normal")
+                .withReason(happening.reason())
+                .withMessage(message.substring(0, Math.min(message.length(), MAX_MESSAGE)))
+                .withNewSource(Names.MANAGER, null)
+                .withFirstTimestamp(time)
+                .withLastTimestamp(time)
+                .withCount(1)
+                .build();
+    }
+}

@@ -1,3 +1,0 @@
-package canal.operator.desired;
-
-public record WorkerImage(String name, String pullPolicy) {}
