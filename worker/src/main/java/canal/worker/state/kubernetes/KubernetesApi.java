@@ -110,6 +110,8 @@ public final class KubernetesApi implements AutoCloseable {
                 object,
                 () -> http.newWebSocketBuilder()
                         .uri(watch)
+                        // The API server refuses a WebSocket that names no origin.
+                        .header("Origin", server.toString())
                         .connectTimeout(timeoutMillis, MILLISECONDS)
                         .buildAsync(listener));
     }

@@ -15,6 +15,7 @@ public final class ObjectWatch implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ObjectWatch.class);
     private static final Duration RECONNECT_PAUSE = Duration.ofMillis(500);
     private static final int NORMAL_CLOSURE = 1000;
+    private static final int REFUSALS_BEFORE_WARNING = 5;
 
     /** A connection that died without a word looks like one on which nothing happens. */
     private static final Duration LIFETIME = Duration.ofMinutes(1);
@@ -23,6 +24,7 @@ public final class ObjectWatch implements AutoCloseable {
     private final ObjectRef object;
     private final Consumer<Optional<JsonNode>> listener;
     private final Thread thread;
+    private int refusals;
 
     ObjectWatch(KubernetesApi api, ObjectRef object, Consumer<Optional<JsonNode>> listener) {
         this.api = api;
@@ -50,7 +52,7 @@ public final class ObjectWatch implements AutoCloseable {
             // A watch can bring the present state itself, but an API server on an older etcd refuses to.
             JsonNode present = api.list(object);
             listener.accept(present.path("items").optional(0));
-            WebSocket socket = api.stream(object, KubernetesApi.versionOf(present), connection);
+            WebSocket socket = streamAfter(present, connection);
             try {
                 return !connection.broken.await(LIFETIME);
             } finally {
@@ -61,6 +63,20 @@ public final class ObjectWatch implements AutoCloseable {
             return false;
         } finally {
             connection.abandoned = true;
+        }
+    }
+
+    /** Where reading works and watching does not, as behind some proxies, reconnecting amounts to polling. */
+    private WebSocket streamAfter(JsonNode present, Connection connection) {
+        try {
+            WebSocket socket = api.stream(object, KubernetesApi.versionOf(present), connection);
+            refusals = 0;
+            return socket;
+        } catch (Problem problem) {
+            if (++refusals == REFUSALS_BEFORE_WARNING) {
+                LOG.warn("Polling in place of a WebSocket watch, which slows failover. {}", problem.getMessage());
+            }
+            throw problem;
         }
     }
 

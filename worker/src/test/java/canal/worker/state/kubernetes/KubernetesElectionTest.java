@@ -2,6 +2,7 @@ package canal.worker.state.kubernetes;
 
 import static canal.worker.state.kubernetes.TestNamespace.ADMIN;
 import static canal.worker.state.kubernetes.TestNamespace.NAMES;
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import canal.api.Names;
@@ -13,6 +14,7 @@ import canal.worker.state.lease.LeaseElection;
 import canal.worker.state.lease.LeaseRules;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.OwnerReference;
+import java.util.concurrent.LinkedBlockingQueue;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -91,6 +93,23 @@ class KubernetesElectionTest extends LeaseContract {
                 .hasMessageContainingAll("forbidden", "Role");
         assertThat(assertProblem(Reason.STATE_UNREACHABLE, () -> other.chunk(0).write(null, bytes("x"))))
                 .hasMessageContaining("forbidden");
+    }
+
+    @Test
+    void aWatchHearsOfEachChangeOnceAndDoesNotPoll() throws Exception {
+        KubernetesApi api = closedAfterTest(namespace.workerApi(ENDLESS));
+        var lease = new ObjectRef(ObjectRef.Kind.LEASE, namespace.name(), NAMES.lease());
+        var heard = new LinkedBlockingQueue<Boolean>();
+        try (var _ = api.watch(lease, found -> heard.add(found.isPresent()))) {
+            assertThat(heard.poll(60, SECONDS)).isFalse();
+            assertThat(heard.poll(1, SECONDS)).isNull();
+
+            api.ensure(lease, NAMES.labels());
+            assertThat(heard.poll(60, SECONDS)).isTrue();
+
+            deleteLease();
+            assertThat(heard.poll(60, SECONDS)).isFalse();
+        }
     }
 
     private ConfigMap configMap(String name) {
