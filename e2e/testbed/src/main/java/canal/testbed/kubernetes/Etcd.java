@@ -1,13 +1,18 @@
 package canal.testbed.kubernetes;
 
+import static java.util.stream.Collectors.joining;
+
 import canal.testbed.Daemon;
 import canal.testbed.Ports;
 import canal.testbed.Scratch;
 import canal.testbed.Tools;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Gatherers;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
-/** An etcd cluster of one member. */
+/** One member of an etcd cluster, and the only one unless {@link #startCluster} made it. */
 public final class Etcd implements AutoCloseable {
     private final Scratch folder = new Scratch("etcd");
     private final int port = Ports.free();
@@ -16,8 +21,15 @@ public final class Etcd implements AutoCloseable {
     private final Daemon daemon;
 
     private Etcd(String host, List<SelfSigned> serverAndClient) {
+        this(host, serverAndClient, peerUrls(1), 0);
+    }
+
+    private Etcd(String host, List<SelfSigned> serverAndClient, List<String> peers, int member) {
         endpoint = (serverAndClient.isEmpty() ? "http://" : "https://") + host + ":" + port;
-        String peer = "http://127.0.0.1:" + Ports.free();
+        String peer = peers.get(member);
+        String cluster = IntStream.range(0, peers.size())
+                .mapToObj(i -> "member" + i + "=" + peers.get(i))
+                .collect(joining(","));
         var command = new ArrayList<>(List.of(
                 binary("etcd"),
                 "--data-dir=" + folder.resolve("data"),
@@ -25,7 +37,8 @@ public final class Etcd implements AutoCloseable {
                 "--advertise-client-urls=" + endpoint,
                 "--listen-peer-urls=" + peer,
                 "--initial-advertise-peer-urls=" + peer,
-                "--initial-cluster=default=" + peer));
+                "--name=member" + member,
+"--initial-cluster=" + cluster));
         etcdctl.add("--endpoints=" + endpoint);
         if (!serverAndClient.isEmpty()) {
             SelfSigned server = serverAndClient.getFirst();
@@ -52,6 +65,23 @@ public final class Etcd implements AutoCloseable {
     /** Speaks only TLS, and only to the holder of the client certificate. */
     public static Etcd startWithTls(SelfSigned server, SelfSigned client) {
         return new Etcd("127.0.0.1", List.of(server, client));
+    }
+
+    /** The members start side by side, since none is healthy without a majority. */
+    public static List<Etcd> startCluster(int size) {
+        List<String> peers = peerUrls(size);
+        return IntStream.range(0, size)
+                .boxed()
+                .gather(Gatherers.mapConcurrent(size, member -> new Etcd("127.0.0.1", List.of(), peers, member)))
+                .toList();
+    }
+
+    private static List<String> peerUrls(int count) {
+        return Stream.generate(() -> "http://127.0.0.1:" + Ports.free()).limit(count).toList();
+    }
+
+    public boolean isRaftLeader() {
+        return etcdctl("endpoint", "status").split(", ", -1)[4].equals("true");
     }
 
     public String endpoint() {

@@ -19,6 +19,7 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.Future;
@@ -27,6 +28,8 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @Tag("server")
 class EtcdElectionTest extends LeaseContract {
@@ -101,6 +104,35 @@ class EtcdElectionTest extends LeaseContract {
         term.close();
         try (Term next = standby.get(60, SECONDS)) {
             assertThat(next.inheritedCheckpoint()).contains(bytes("after the restart"));
+        }
+    }
+
+    @Tag("long")
+    @ParameterizedTest
+    @ValueSource(strings = {"KILL", "STOP"})
+    void aTermOutlastsTheLossOfTheMemberThatItUsesAndThatLeadsEtcd(String signal) throws Exception {
+        List<Etcd> members = Etcd.startCluster(3).stream()
+                .map(this::closedAfterTest)
+                .sorted(Comparator.comparing(Etcd::isRaftLeader).reversed())
+                .toList();
+        assertThat(members.getFirst().isRaftLeader()).isTrue();
+        endpoints = members.stream().map(Etcd::endpoint).toList();
+        var rules = new LeaseRules(Duration.ofSeconds(10));
+        Term term = lead(join(holder("a", 1), rules));
+        Future<Term> standby = campaign(join(holder("b", 1), rules));
+        assertStillWaits(standby);
+
+        members.getFirst().signal(signal);
+
+        await("the term to outlast a whole lease")
+                .during(rules.duration())
+                .atMost(rules.duration().multipliedBy(2))
+                .until(() -> term.isLeading() && !standby.isDone());
+        term.store(bytes("without that member"));
+        term.close();
+        try (Term next = standby.get(60, SECONDS)) {
+            assertThat(next.epoch()).isEqualTo(term.epoch() + 1);
+            assertThat(next.inheritedCheckpoint()).contains(bytes("without that member"));
         }
     }
 
