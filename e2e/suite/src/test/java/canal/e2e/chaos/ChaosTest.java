@@ -88,14 +88,12 @@ class ChaosTest {
                 var saboteur = new Saboteur(shared, node, etcd, writer, schedule.lease());
                 for (Step step : schedule.steps()) {
                     endure(step, saboteur);
+check(schedule.sink(), 0);
                 }
                 lanes.forEach(Lane::awaitTrueStatus);
                 long last = writer.finish();
                 lanes.forEach(lane -> lane.awaitChange(last));
-                check(last);
-                if (schedule.sink() == Sink.KAFKA) {
-                    lanes.forEach(lane -> assertThat(numbers(lane)).as("changes on " + lane.store().label()).doesNotHaveDuplicates());
-                }
+                check(schedule.sink(), last);
                 System.out.printf("Each consumer got all %d changes.%n", last);
             }
             ruinCheckpoints();
@@ -116,7 +114,6 @@ class ChaosTest {
             impacts.add(impact);
             System.out.printf("%tT %3d %s%n", System.currentTimeMillis(), step.number(), impact.line());
         }
-        check(0);
     }
 
     private void awaitNews(Writer writer) {
@@ -124,17 +121,10 @@ class ChaosTest {
         lanes.forEach(lane -> lane.awaitChange(next));
     }
 
-    private void check(long due) {
-        lanes.forEach(lane -> assertThat(Checker.violations(lane.history(), due))
+    private void check(Sink sink, long due) {
+        lanes.forEach(lane -> assertThat(Checker.violations(lane.history(), sink, due))
                 .as("violations on " + lane.store().label())
                 .isEmpty());
-    }
-
-    private static List<Long> numbers(Lane lane) {
-        return lane.consumer().batches().stream()
-                .flatMap(batch -> batch.changes().stream())
-                .map(History.Change::number)
-                .toList();
     }
 
     /** These faults come last, because no destination recovers from them unaided. */

@@ -21,13 +21,17 @@ final class Checker {
     }
 
     /** @param due the number of the last change that must have arrived */
-    static List<String> violations(History history, long due) {
+    static List<String> violations(History history, Sink sink, long due) {
         var checker = new Checker(history);
         checker.checkOrder(due);
         checker.checkLabels();
         checker.checkBatchIds();
         checker.checkWrites();
-        checker.checkCursorsFollowAcks();
+        switch (sink) {
+            case TCP -> checker.checkCursorsFollowAcks();
+            // Here the broker confirms, and may do so before its consumer has read.
+            case KAFKA -> checker.checkNothingRepeats();
+        }
         return checker.violations;
     }
 
@@ -44,6 +48,15 @@ final class Checker {
         }
         if (highest < due) {
             violations.add("lost: changes %d to %d never came".formatted(highest + 1, due));
+        }
+    }
+
+    private void checkNothingRepeats() {
+        var seen = new HashSet<Long>();
+        for (Change change : changes()) {
+            if (!seen.add(change.number())) {
+                violations.add("repeated: change %d came again".formatted(change.number()));
+            }
         }
     }
 

@@ -22,7 +22,14 @@ class CheckerTest {
         var batches = List.of(batch(1, 1, 2, 3), batch(2, 2, 3, 4));
         var writes = List.of(write(1, 1, "a", 150), write(2, 2, "b", 150), write(3, 2, "b", 450));
 
-        assertThat(Checker.violations(new History(batches, writes), 4)).isEmpty();
+        assertThat(Checker.violations(new History(batches, writes), Sink.TCP, 4)).isEmpty();
+    }
+
+    @Test
+    void aRepeatInKafkaIsFound() {
+        var history = new History(List.of(batch(1, 1, 2, 3), batch(2, 3, 4)), ONE_WRITE);
+
+        assertThat(Checker.violations(history, Sink.KAFKA, 4)).containsExactly("repeated: change 3 came again");
     }
 
     @Test
@@ -87,7 +94,7 @@ class CheckerTest {
     }
 
     private static void assertFound(String violation, List<Batch> batches, List<Write> writes) {
-        assertThat(Checker.violations(new History(batches, writes), 4))
+        assertThat(Checker.violations(new History(batches, writes), Sink.TCP, 4))
                 .singleElement()
                 .asString()
                 .contains(violation);
