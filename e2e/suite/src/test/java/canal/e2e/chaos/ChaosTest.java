@@ -88,7 +88,7 @@ class ChaosTest {
                 var saboteur = new Saboteur(shared, node, etcd, writer, schedule.lease());
                 for (Step step : schedule.steps()) {
                     endure(step, saboteur);
-check(schedule.sink(), 0);
+                    check(schedule.sink(), 0);
                 }
                 lanes.forEach(Lane::awaitTrueStatus);
                 long last = writer.finish();

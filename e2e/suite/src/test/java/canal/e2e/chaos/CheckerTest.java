@@ -22,7 +22,8 @@ class CheckerTest {
         var batches = List.of(batch(1, 1, 2, 3), batch(2, 2, 3, 4));
         var writes = List.of(write(1, 1, "a", 150), write(2, 2, "b", 150), write(3, 2, "b", 450));
 
-        assertThat(Checker.violations(new History(batches, writes), Sink.TCP, 4)).isEmpty();
+        assertThat(Checker.violations(new History(batches, writes), Sink.TCP, 4))
+                .isEmpty();
     }
 
     @Test

@@ -54,7 +54,7 @@ record Impact(Fault fault, Store store, Duration pause, Duration takeover, long 
                 fault,
                 store,
                 Duration.ofNanos(pause),
-Duration.ofNanos(takeover),
+                Duration.ofNanos(takeover),
                 repeated,
                 history.writes().getLast().epoch() - epochBefore);
     }
@@ -76,7 +76,8 @@ Duration.ofNanos(takeover),
                         alike.getFirst().heading(),
                         alike.size(),
                         alike.stream().mapToLong(Impact::terms).sum(),
-seconds(Collections.max(alike, comparing(Impact::takeover)).takeover()),
+                        seconds(Collections.max(alike, comparing(Impact::takeover))
+                                .takeover()),
                         seconds(pauses.get(pauses.size() / 2)),
                         seconds(pauses.getLast()),
                         alike.stream().mapToLong(Impact::repeated).max().orElseThrow());
@@ -87,7 +88,8 @@ seconds(Collections.max(alike, comparing(Impact::takeover)).takeover()),
     }
 
     String line() {
-        return "%s | takeover %s | pause %s | %d repeated | %d new terms".formatted(heading(), seconds(takeover), seconds(pause), repeated, terms);
+        return "%s | takeover %s | pause %s | %d repeated | %d new terms"
+                .formatted(heading(), seconds(takeover), seconds(pause), repeated, terms);
     }
 
     private static String seconds(Duration length) {

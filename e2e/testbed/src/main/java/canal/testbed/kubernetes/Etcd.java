@@ -38,7 +38,7 @@ public final class Etcd implements AutoCloseable {
                 "--listen-peer-urls=" + peer,
                 "--initial-advertise-peer-urls=" + peer,
                 "--name=member" + member,
-"--initial-cluster=" + cluster));
+                "--initial-cluster=" + cluster));
         etcdctl.add("--endpoints=" + endpoint);
         if (!serverAndClient.isEmpty()) {
             SelfSigned server = serverAndClient.getFirst();
@@ -77,7 +77,9 @@ public final class Etcd implements AutoCloseable {
     }
 
     private static List<String> peerUrls(int count) {
-        return Stream.generate(() -> "http://127.0.0.1:" + Ports.free()).limit(count).toList();
+        return Stream.generate(() -> "http://127.0.0.1:" + Ports.free())
+                .limit(count)
+                .toList();
     }
 
     public boolean isRaftLeader() {
