@@ -110,3 +110,13 @@ bench-encoders:
 matrix: servers dist
 	JAVA_OPTS=-XX:TieredStopAtLevel=1 $(MVN) test -DforkCount=2 -Dcanal.matrix=full -DexcludedGroups=cluster,long -Dsurefire.failIfNoSpecifiedTests=false \
 		-Dtest='DdlDifferentialTest,RandomValuesTest,ServerCharacterSetsTest,canal/e2e/cases/*,canal/e2e/capture/*'
+
+# docs/performance.md gives the method.
+DESTINATIONS ?= 500
+
+.PHONY: bench-control
+bench-control: target/runtime/release
+	$(PACKAGE) -Pbench --projects e2e/bench/control
+	packaging/assemble operator target/operator
+	java -XX:+UseSerialGC -Dcanal.root=. -cp e2e/bench/control/target/classes:$$(<e2e/bench/control/target/classpath) \
+		canal.bench.control.ControlBench $(DESTINATIONS)

@@ -305,6 +305,7 @@
       <id>bench</id>
       <modules>
         <module>e2e/bench/canal</module>
+        <module>e2e/bench/control</module>
         <module>e2e/bench/debezium</module>
         <module>e2e/bench/encoders</module>
         <module>e2e/bench/runner</module>

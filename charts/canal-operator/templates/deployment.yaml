@@ -61,7 +61,7 @@ spec:
             {{- end }}
           ports:
             - name: http
-              containerPort: 8080
+              containerPort: 8081
           startupProbe:
             httpGet: {path: /healthz, port: http}
             periodSeconds: 1

@@ -19,6 +19,7 @@ import org.slf4j.LoggerFactory;
 
 public final class Main {
     private static final Logger LOG = LoggerFactory.getLogger(Main.class);
+    private static final int HTTP_PORT = 8081;
     private static final Duration SHUTDOWN_GRACE = Duration.ofSeconds(5);
 
     private Main() {}
@@ -59,7 +60,7 @@ public final class Main {
     }
 
     private static void serve(Operator operator, DestinationReconciler reconciler) throws IOException {
-        HttpServer server = HttpServer.create(new InetSocketAddress(Names.HTTP_PORT), 0);
+        HttpServer server = HttpServer.create(new InetSocketAddress(HTTP_PORT), 0);
         server.createContext(Names.HEALTH_PATH, exchange -> {
             try (exchange) {
                 exchange.sendResponseHeaders(operator.getRuntimeInfo().allEventSourcesAreHealthy() ? 200 : 503, -1);

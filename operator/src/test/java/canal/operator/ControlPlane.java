@@ -1,14 +1,10 @@
 package canal.operator;
 
-import canal.api.Names;
-import canal.testbed.Scratch;
-import canal.testbed.Tools;
 import canal.testbed.kubernetes.ApiServer;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
-import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** A real API server with the chart's CRD and rights, and no controllers. */
@@ -18,27 +14,12 @@ final class ControlPlane {
 
     private static final AtomicInteger NAMESPACES = new AtomicInteger();
 
-    static {
-        try (var folder = new Scratch("helm")) {
-            SERVER.apply(folder.run(List.of(
-                    "env",
-                    "-i",
-                    "HOME=" + folder.resolve("home"),
-                    Tools.prefix("kubernetes").resolve("bin/helm").toString(),
-                    "template",
-                    Names.MANAGER,
-                    Tools.repository().resolve("charts/canal-operator").toString(),
-                    "--include-crds",
-                    "--namespace=default",
-                    "--kube-version=1.34")));
-        }
-        SERVER.kubectl("wait", "--for=condition=Established", "crd", "--all", "--timeout=2m");
-    }
+    private static final String OPERATOR = SERVER.installChart();
 
     private ControlPlane() {}
 
-    static KubernetesClient clientOf(String namespace, String serviceAccount) {
-        return client(SERVER.kubeconfigOf(namespace, serviceAccount));
+    static KubernetesClient operatorsClient() {
+        return client(OPERATOR);
     }
 
     static String newNamespace() {

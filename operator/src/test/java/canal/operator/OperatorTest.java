@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import canal.api.CanalDestination;
-import canal.api.Names;
 import canal.operator.status.Happening;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -45,7 +44,7 @@ class OperatorTest {
     @BeforeAll
     static void startOperator() {
         operator = Main.operator(
-                ControlPlane.clientOf("default", Names.MANAGER),
+                ControlPlane.operatorsClient(),
                 new Settings(Fixtures.INSTALLATION, Set.of(), null),
                 new DestinationReconciler(Fixtures.INSTALLATION, InstantSource.system()));
         operator.start();
@@ -243,7 +242,7 @@ class OperatorTest {
     @Test
     void aHappeningThatIsFoundAgainBecauseItsStatusWasLostHasOneEvent() {
         applyAndAwait("", "NoPods");
-        var log = new EventLog(orders().get(), ControlPlane.clientOf("default", Names.MANAGER));
+        var log = new EventLog(orders().get(), ControlPlane.operatorsClient());
         var done = new Happening("rewind", false, "OperationDone", "x".repeat(5000));
 
         log.record(done, "2026-01-01T00:00:00Z");

@@ -61,6 +61,13 @@ public final class ApiServer implements AutoCloseable {
                 .strip());
     }
 
+    /** Applies the chart's objects to the default namespace, and gives the text of a kubeconfig with the operator's rights. */
+    public String installChart() {
+        apply(Helm.template("--include-crds"));
+        kubectl("wait", "--for=condition=Established", "crd", "--all", "--timeout=2m");
+        return kubeconfigOf("default", Helm.RELEASE);
+    }
+
     private String kubeconfigWith(String token) {
         return """
                 apiVersion: v1
