@@ -63,6 +63,7 @@ class OperatorTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             service/orders                    | /spec/selector/canal-operator.io~1role         | "standby"
+            service/orders                    | /spec/publishNotReadyAddresses                 | false
             service/orders                    | /spec/ports/0/port                             | 1234
             service/orders                    | /metadata/labels/app.kubernetes.io~1managed-by | "me"
             statefulset/orders-worker         | /spec/replicas                                 | 5

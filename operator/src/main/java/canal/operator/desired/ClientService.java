@@ -31,6 +31,9 @@ public final class ClientService {
                         })
                 .addToSelector(names.selector())
                 .addToSelector(Names.ROLE_LABEL, Names.LEADER)
+                // A dead leader's pod refuses a client at once. With no endpoint at all, a client's first packet may go
+                // unanswered, and kube-proxy spends on that state the one update that it makes in a second.
+                .withPublishNotReadyAddresses(true)
                 .addNewPort()
                 .withName(PORT_NAME)
                 .withProtocol("TCP")
