@@ -28,6 +28,7 @@ class ArchitectureTest {
             "capture",
             "pipeline",
             "checkpoint",
+            "course",
             "sink",
             "engine",
             "manifest",

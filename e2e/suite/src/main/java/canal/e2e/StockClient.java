@@ -3,7 +3,9 @@ package canal.e2e;
 import com.alibaba.otter.canal.client.CanalConnector;
 import com.alibaba.otter.canal.client.CanalConnectors;
 import com.alibaba.otter.canal.client.impl.ClusterCanalConnector;
+import com.alibaba.otter.canal.protocol.ClientIdentity;
 import com.alibaba.otter.canal.protocol.Message;
+import java.lang.invoke.MethodHandles;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.time.Instant;
@@ -28,6 +30,21 @@ public final class StockClient implements AutoCloseable {
     /** Connected anonymously, and subscribed with no filter of its own. */
     public static StockClient subscribed(Worker worker) {
         return single(worker.address(), worker.manifest().name(), "", "").subscribe("");
+    }
+
+    /** As {@link #subscribed}, under another client id than 1001, for which the client has a field and no setter. */
+    public static StockClient withId(Worker worker, int id) {
+        CanalConnector connector = CanalConnectors.newSingleConnector(
+                worker.address(), worker.manifest().name(), "", "");
+        try {
+            // Reflection would resolve the type of every field, and ZooKeeper is not on the class path.
+MethodHandles.privateLookupIn(connector.getClass(), MethodHandles.lookup())
+                    .findVarHandle(connector.getClass(), "clientIdentity", ClientIdentity.class)
+                    .set(connector, new ClientIdentity(worker.manifest().name(), (short) id));
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("The client has changed", e);
+        }
+        return new StockClient(connector).subscribe("");
     }
 
     /** Throws once its connection is lost. */

@@ -79,6 +79,11 @@ public final class EventReader implements AutoCloseable {
         outer.finish();
     }
 
+    /** Whether an event may fail its checksum, unless a wrong byte in it could change the schema or a position. */
+    public void forgiveDamage(boolean forgiven) {
+        outer.forgiveDamage(forgiven);
+    }
+
     public int type() {
         return current.type();
     }

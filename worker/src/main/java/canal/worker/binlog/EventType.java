@@ -52,4 +52,21 @@ public final class EventType {
             default -> false;
         };
     }
+
+    /** Whether neither the schema nor a position can depend on what an event of this type holds. */
+    static boolean concernsOnlyRows(int type) {
+        return !opensTransaction(type)
+                && switch (type) {
+                    case QUERY,
+                            EXECUTE_LOAD_QUERY,
+                            MARIADB_COMPRESSED_QUERY,
+                            ROTATE,
+                            FORMAT_DESCRIPTION,
+                            PREVIOUS_GTIDS,
+                            MARIADB_GTID_LIST,
+                            XA_PREPARE,
+                            TRANSACTION_PAYLOAD -> false;
+                    default -> true;
+                };
+    }
 }

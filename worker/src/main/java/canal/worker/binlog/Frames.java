@@ -34,6 +34,7 @@ final class Frames {
     private final CRC32 crc = new CRC32();
     private Input input;
     private boolean checksummed;
+    private boolean forgiving;
     /** The unread bytes lie between these two. */
     private int start;
 
@@ -54,6 +55,10 @@ final class Frames {
         this.checksummed = checksummed;
         this.buffer = new byte[bufferBytes];
         this.fields = ByteBuffer.wrap(buffer).order(ByteOrder.LITTLE_ENDIAN);
+    }
+
+    void forgiveDamage(boolean forgiven) {
+        forgiving = forgiven;
     }
 
     /** Reuses the buffer for another stream. */
@@ -180,7 +185,7 @@ final class Frames {
     private void verify() {
         if (checksummed) {
             require(CHECKSUM_BYTES);
-            if (fields.getInt(start) != (int) crc.getValue()) {
+            if (fields.getInt(start) != (int) crc.getValue() && !(forgiving && EventType.concernsOnlyRows(type))) {
                 throw ByteReader.damaged("an event does not match its checksum");
             }
             start += CHECKSUM_BYTES;

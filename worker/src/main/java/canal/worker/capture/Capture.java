@@ -4,8 +4,10 @@ import canal.worker.binlog.Cursor;
 import canal.worker.binlog.Feed;
 import canal.worker.binlog.GtidEvent;
 import canal.worker.binlog.GtidSet;
+import canal.worker.binlog.LogOrder;
 import canal.worker.binlog.Position;
 import canal.worker.delivery.Entry;
+import canal.worker.mysql.SemiSync;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
 import canal.worker.problem.Warnings;
@@ -16,32 +18,42 @@ import canal.worker.transaction.Transaction;
 import canal.worker.transaction.Transaction.Ending;
 import canal.worker.transaction.TransactionReader;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Follows one source over one connection, from a cursor until something fails or the thread is interrupted. */
 public final class Capture {
     /** Told how reading goes, on the reading thread. */
     public interface Observer {
-        void onConnected();
+        Observer NONE = new Observer() {};
 
-        void onTransaction(long epochSeconds);
+        default void onConnected() {}
 
-        void onCaughtUp();
+        default void onTransaction(long epochSeconds) {}
+
+        default void onCaughtUp() {}
     }
 
     /**
      * A source with what the checkpoint knows of it.
      *
      * @param leftOut transactions that are not delivered wherever they lie
+     * @param skipped where the transactions start, as {@code file:offset}, that are passed over even if they cannot be read
      */
-    public record Input(Source source, SchemaHistory history, GtidSet leftOut) {}
+    public record Input(Source source, SchemaHistory history, GtidSet leftOut, Set<String> skipped) {
+        public Input(Source source, SchemaHistory history, GtidSet leftOut) {
+            this(source, history, leftOut, Set.of());
+        }
+    }
 
     private final Input input;
     private final CaptureSettings settings;
     private final Outlet outlet;
     private final Observer observer;
     private final Emitter.Context context;
-    private final PreparedTransactions prepared;
+    private PreparedTransactions prepared;
+    private @Nullable SemiSync semiSync;
+    private boolean onlyDdl;
     /** The end of the last transaction that was dealt with. */
     private Position reached;
     /** All up to here was passed on, by this reader or an earlier one. */
@@ -66,14 +78,35 @@ public final class Capture {
 
     /** Ends only by throwing. */
     public void run() {
+        runUntil(new LogOrder(Integer.MAX_VALUE, 0, 0));
+    }
+
+    /** A server takes the start of a dump for an acknowledgement, so this one starts at what is confirmed. */
+    public void runSemiSynchronously(SemiSync acknowledgements, Position confirmed) {
+        semiSync = acknowledgements;
+        reached = confirmed;
+        prepared = new PreparedTransactions(input.source(), confirmed, settings.holdBytes());
+        run();
+    }
+
+    /** Brings the schema history up to that place, and passes on no change. */
+    public void followDdlUntil(LogOrder end) {
+        onlyDdl = true;
+        runUntil(end);
+    }
+
+    /** Ends after the transaction that reaches that place. */
+    public void runUntil(LogOrder end) {
         input.history().seek(reached.order());
         try (TransactionReader reader = connect()) {
             observer.onConnected();
             context.blindspots()
                     .onBinlogFormat(
                             input.source().binlogFormat(), input.source().address());
-            while (true) {
-                var steps = new HeldSteps(settings.holdBytes());
+            while (reached.order().compareTo(end) < 0) {
+                boolean skipped = isSkipped(reader.position());
+                reader.forgive(skipped);
+                var steps = new HeldSteps(settings.holdBytes(), !skipped && !onlyDdl);
                 Transaction transaction = reader.expectNext(steps);
                 handle(transaction, steps);
                 reached = transaction.end();
@@ -94,7 +127,7 @@ public final class Capture {
     }
 
     private TransactionReader follow() {
-        return input.source().follow(reached, settings.selection().tables()::accepts, new Feed.Listener() {
+        return input.source().follow(reached, settings.selection().tables()::accepts, semiSync, new Feed.Listener() {
             @Override
             public void onPause() {
                 passOn(new Captured(
@@ -127,14 +160,25 @@ public final class Capture {
             case Ending.XaCommit(String xid)
             when isWanted(transaction) ->
                 prepared.commit(xid, transaction.start())
-                        .ifPresent(xa -> emit(xa.transaction(), xa.steps(), transaction, true));
+                        .ifPresent(xa -> emit(
+                                xa.transaction(),
+                                xa.steps(),
+                                transaction,
+                                !isSkipped(xa.transaction().start())));
             case Ending.XaCommit(String xid) -> prepared.remove(xid);
             case Ending.XaRollback(String xid) -> prepared.remove(xid);
             case Ending.Housekeeping _ -> {}
         }
     }
 
+    private boolean isSkipped(Position start) {
+        return !input.skipped().isEmpty() && input.skipped().contains(start.toString());
+    }
+
     private boolean isWanted(Transaction transaction) {
+        if (onlyDdl || isSkipped(transaction.start())) {
+            return false;
+        }
         GtidEvent event = transaction.gtid();
         return input.leftOut().isEmpty()
                 || event == null
@@ -152,6 +196,7 @@ public final class Capture {
         } else {
             try (TransactionReader again =
                     input.source().scan(content.start(), settings.selection().tables()::accepts)) {
+                again.forgive(isSkipped(content.start()));
                 again.expectNext(emitter);
             }
         }

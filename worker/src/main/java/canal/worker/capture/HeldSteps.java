@@ -9,16 +9,22 @@ final class HeldSteps implements Step.Receiver {
     private static final int STEP_OVERHEAD_BYTES = 128;
 
     private final long limit;
+    private final boolean withRows;
     private final List<Step> steps = new ArrayList<>();
     private long bytes;
     private boolean complete = true;
 
-    HeldSteps(long limit) {
+    HeldSteps(long limit, boolean withRows) {
+        this.withRows = withRows;
         this.limit = limit;
     }
 
     @Override
     public boolean wantsRows() {
+        return withRows && hasRoom();
+    }
+
+    private boolean hasRoom() {
         // The step that crosses the limit is kept, so that a single huge row is not read twice.
         if (bytes > limit) {
             steps.clear();
@@ -29,7 +35,7 @@ final class HeldSteps implements Step.Receiver {
 
     @Override
     public void accept(Step step) {
-        if (wantsRows()) {
+        if (hasRoom()) {
             steps.add(step);
             bytes += step.size() + STEP_OVERHEAD_BYTES;
         }

@@ -72,14 +72,14 @@ final class PreparedTransactions {
         if (knownFrom.file().number() > 1) {
             throw new Problem(
                     Reason.BINLOG_PURGED,
-                    "XA transaction %s commits at %s, but its rows were prepared before %s, the oldest binlog on %s. Restore the missing files, or start afresh and copy the tables again."
+                    "XA transaction %s commits at %s, but its rows were prepared before %s, the oldest binlog on %s. Restore the missing files, or pass over it with skipTransaction in spec.operations."
                             .formatted(xid, commit, knownFrom.file().name(), source.address()));
         }
     }
 
     private Map<String, Prepared> openAt(Position from, LogOrder until) {
         var open = new HashMap<String, Prepared>();
-        try (TransactionReader reader = source.scan(from, _ -> false)) {
+        try (TransactionReader reader = source.survey(from)) {
             while (reader.position().order().compareTo(until) < 0) {
                 Transaction transaction = reader.expectNext(_ -> {});
                 switch (transaction.ending()) {

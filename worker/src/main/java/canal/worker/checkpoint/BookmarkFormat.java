@@ -8,7 +8,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Map;
 
-/** A bookmark as one line of JSON. Its cursor is keyed by source, so that a destination can have several. */
+/** A bookmark as one line of JSON.  */
 public final class BookmarkFormat {
     private static final int VERSION = 1;
 
@@ -16,11 +16,10 @@ public final class BookmarkFormat {
 
     private BookmarkFormat() {}
 
-    /** @param source the name that the spec gives it */
-    public static String write(String source, Bookmark bookmark) {
+    public static String write(Bookmark bookmark) {
         try {
             return CheckpointFormat.JSON.writeValueAsString(
-                    new Stored(VERSION, bookmark.id(), Map.of(source, StoredCursor.of(bookmark.cursor()))));
+                    new Stored(VERSION, bookmark.id(), CheckpointFormat.bySource(bookmark.frontier())));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -40,8 +39,7 @@ public final class BookmarkFormat {
                 throw new IllegalArgumentException("it is no JSON object");
             }
             Stored stored = CheckpointFormat.JSON.treeToValue(tree, Stored.class);
-            return new Bookmark(
-                    stored.id(), CheckpointFormat.only(stored.sources()).cursor());
+            return new Bookmark(stored.id(), CheckpointFormat.frontier(stored.sources()));
         } catch (IOException | IllegalArgumentException e) {
             throw new Problem(
                     Reason.STATE_DAMAGED,

@@ -1,7 +1,11 @@
 package canal.worker.checkpoint;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import canal.worker.binlog.Cursor;
 import canal.worker.binlog.GtidSet;
+import canal.worker.delivery.Frontier;
 import canal.worker.delivery.Progress;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
@@ -10,15 +14,19 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * The checkpoint as JSON. The private records are the stored format: what a release has written, every later one must
- * read. Cursors are keyed by source, so that a destination can have several.
+ * read.
  */
 public final class CheckpointFormat {
     private static final int VERSION = 1;
+
     static final ObjectMapper JSON = new ObjectMapper()
             .enable(
                     DeserializationFeature.FAIL_ON_NULL_CREATOR_PROPERTIES,
@@ -30,41 +38,52 @@ public final class CheckpointFormat {
             String id,
             Map<String, StoredSource> sources,
             List<StoredSubscriber> subscribers,
-            Map<String, StoredCursor> bookmarked) {}
+            Map<String, StoredCursor> bookmarked,
+            int timelines,
+            List<StoredOperation> operations) {}
 
-    private record StoredSource(StoredCursor start, String leftOutGtids, List<String> schemaChunks) {}
+    /** @param failovers the last, if there was one */
+    private record StoredSource(
+            StoredCursor start,
+            String address,
+            String leftOutGtids,
+            List<String> skipped,
+            List<String> schemaChunks,
+            List<StoredMilestone> milestones,
+            List<StoredFailover> failovers) {}
+
+    private record StoredMilestone(long file, long offset, long time) {}
+
+    private record StoredFailover(long time, String message, boolean byGtid, long rewindSeconds) {}
 
     private record StoredSubscriber(
             String id, String filter, boolean subscribed, Map<String, StoredCursor> acked, List<StoredBatch> batches) {}
 
     private record StoredBatch(long id, Map<String, StoredCursor> end) {}
 
+    private record StoredOperation(String name, Checkpoint.Result result, String message) {}
+
     private CheckpointFormat() {}
 
     public static byte[] write(Checkpoint checkpoint) {
-        String name = checkpoint.source();
-        var source = new StoredSource(
-                StoredCursor.of(checkpoint.progress().start()),
-                checkpoint.leftOut().toString(),
-                checkpoint.schemaChunks());
-        List<StoredSubscriber> subscribers = checkpoint.progress().subscribers().stream()
-                .map(subscriber -> new StoredSubscriber(
-                        subscriber.id(),
-                        subscriber.filter(),
-                        subscriber.subscribed(),
-                        Map.of(name, StoredCursor.of(subscriber.acked())),
-                        subscriber.outstanding().stream()
-                                .map(batch -> new StoredBatch(batch.id(), Map.of(name, StoredCursor.of(batch.end()))))
-                                .toList()))
-                .toList();
-        Cursor bookmarked = checkpoint.progress().bookmarked();
+        Progress progress = checkpoint.progress();
+        var sources = new LinkedHashMap<String, StoredSource>();
+        bySource(progress.start())
+                .forEach((name, start) -> sources.put(
+                        name, stored(start, requireNonNull(checkpoint.sources().get(name)))));
         try {
             return JSON.writeValueAsBytes(new Stored(
                     VERSION,
-                    checkpoint.progress().id(),
-                    Map.of(name, source),
-                    subscribers,
-                    bookmarked == null ? Map.of() : Map.of(name, StoredCursor.of(bookmarked))));
+                    progress.id(),
+                    sources,
+                    progress.subscribers().stream()
+                            .map(CheckpointFormat::stored)
+                            .toList(),
+                    progress.bookmarked() == null ? Map.of() : bySource(progress.bookmarked()),
+                    checkpoint.timelines(),
+                    checkpoint.operations().stream()
+                            .map(done -> new StoredOperation(done.operation(), done.result(), done.message()))
+                            .toList()));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -88,36 +107,102 @@ public final class CheckpointFormat {
         }
     }
 
-    private static Checkpoint checkpoint(Stored stored) {
-        StoredSource source = only(stored.sources());
-        List<Progress.Subscriber> subscribers = stored.subscribers().stream()
-                .map(subscriber -> new Progress.Subscriber(
-                        subscriber.id(),
-                        subscriber.filter(),
-                        subscriber.subscribed(),
-                        only(subscriber.acked()).cursor(),
-                        subscriber.batches().stream()
-                                .map(batch -> new Progress.BatchMark(
-                                        batch.id(), only(batch.end()).cursor()))
-                                .toList()))
-                .toList();
-        return new Checkpoint(
-                stored.sources().keySet().iterator().next(),
-                GtidSet.parse(source.leftOutGtids(), source.start().mariaDb()),
-                source.schemaChunks(),
-                new Progress(
-                        stored.id(),
-                        source.start().cursor(),
-                        subscribers,
-                        stored.bookmarked().isEmpty()
-                                ? null
-                                : only(stored.bookmarked()).cursor()));
+    static Map<String, StoredCursor> bySource(Frontier frontier) {
+        var cursors = new LinkedHashMap<String, StoredCursor>();
+        for (String name : frontier.sources()) {
+            cursors.put(name, StoredCursor.of(frontier.cursor(cursors.size())));
+        }
+        return cursors;
     }
 
-    static <T> T only(Map<String, T> bySource) {
-        if (bySource.size() != 1) {
-            throw new IllegalArgumentException("it has " + bySource.size() + " sources");
+    static Frontier frontier(Map<String, StoredCursor> stored) {
+        if (stored.isEmpty()) {
+            throw new IllegalArgumentException("it has no source");
         }
-        return bySource.values().iterator().next();
+        var cursors = new LinkedHashMap<String, Cursor>();
+        stored.forEach((name, cursor) -> cursors.put(name, cursor.cursor()));
+        return Frontier.of(cursors);
+    }
+
+    private static StoredSource stored(StoredCursor start, Checkpoint.SourceState source) {
+        return new StoredSource(
+                start,
+                source.address(),
+                source.leftOut().toString(),
+                source.skipped(),
+                source.schemaChunks(),
+                source.milestones().stream()
+                        .map(mark -> new StoredMilestone(mark.file(), mark.offset(), mark.epochSeconds()))
+                        .toList(),
+                Stream.ofNullable(source.lastFailover())
+                        .map(last -> new StoredFailover(
+                                last.epochSeconds(),
+                                last.message(),
+                                last.rewindSeconds() == null,
+                                requireNonNullElse(last.rewindSeconds(), 0L)))
+                        .toList());
+    }
+
+    private static StoredSubscriber stored(Progress.Subscriber subscriber) {
+        return new StoredSubscriber(
+                subscriber.id(),
+                subscriber.filter(),
+                subscriber.subscribed(),
+                bySource(subscriber.acked()),
+                subscriber.outstanding().stream()
+                        .map(batch -> new StoredBatch(batch.id(), bySource(batch.end())))
+                        .toList());
+    }
+
+    private static Checkpoint checkpoint(Stored stored) {
+        var starts = new LinkedHashMap<String, StoredCursor>();
+        var sources = new LinkedHashMap<String, Checkpoint.SourceState>();
+        stored.sources().forEach((name, source) -> {
+            starts.put(name, source.start());
+            sources.put(name, source(source));
+        });
+        return new Checkpoint(
+                sources,
+                new Progress(
+                        stored.id(),
+                        frontier(starts),
+                        stored.subscribers().stream()
+                                .map(subscriber -> subscriber(subscriber, starts.keySet()))
+                                .toList(),
+                        stored.bookmarked().isEmpty() ? null : frontier(stored.bookmarked())),
+                stored.timelines(),
+                stored.operations().stream()
+                        .map(done -> new Checkpoint.Outcome(done.name(), done.result(), done.message()))
+                        .toList());
+    }
+
+    private static Checkpoint.SourceState source(StoredSource source) {
+        return new Checkpoint.SourceState(
+                source.address(),
+                GtidSet.parse(source.leftOutGtids(), source.start().mariaDb()),
+                source.skipped(),
+                source.schemaChunks(),
+                source.milestones().stream()
+                        .map(mark -> new Checkpoint.Milestone(mark.file(), mark.offset(), mark.time()))
+                        .toList(),
+                source.failovers().stream()
+                        .findFirst()
+                        .map(last -> new Checkpoint.Failover(
+                                last.time(), last.message(), last.byGtid() ? null : last.rewindSeconds()))
+                        .orElse(null));
+    }
+
+    private static Progress.Subscriber subscriber(StoredSubscriber subscriber, Set<String> sources) {
+        if (!subscriber.acked().keySet().equals(sources)) {
+            throw new IllegalArgumentException("a subscriber has other sources than the destination");
+        }
+        return new Progress.Subscriber(
+                subscriber.id(),
+                subscriber.filter(),
+                subscriber.subscribed(),
+                frontier(subscriber.acked()),
+                subscriber.batches().stream()
+                        .map(batch -> new Progress.BatchMark(batch.id(), frontier(batch.end())))
+                        .toList());
     }
 }

@@ -20,9 +20,9 @@ final class Brokers {
     static Sink sink(Manifest manifest, BrokerSpec spec) {
         var access = Access.of(spec, manifest.secrets()::value);
         String destination = (manifest.namespace() == null ? "" : manifest.namespace() + ".") + manifest.name();
-        String source = manifest.spec().sources().getFirst().name();
+
         return new BrokerSink(spec, ZoneId.of(manifest.spec().timeZone()), routes -> switch (spec) {
-            case KafkaSpec kafka -> new Kafka(kafka, routes, access, destination, source);
+            case KafkaSpec kafka -> new Kafka(kafka, routes, access, destination);
             case RocketMqSpec rocket -> new RocketMq(rocket, routes, access);
             case RabbitMqSpec rabbit -> new RabbitMq(rabbit, access, destination);
         });

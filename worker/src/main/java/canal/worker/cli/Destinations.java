@@ -5,12 +5,10 @@ import canal.api.DestinationSpec;
 import canal.api.MysqlAccount;
 import canal.api.SecretKeyRef;
 import canal.api.SecretRef;
-import canal.api.SourceSpec;
 import canal.api.SourceTls;
-import canal.api.StartSpec;
 import canal.api.TablesSpec;
-import canal.worker.binlog.LogFile;
 import canal.worker.capture.CaptureSettings;
+import canal.worker.course.Plan;
 import canal.worker.engine.Destination;
 import canal.worker.filter.ColumnFilter;
 import canal.worker.filter.Selection;
@@ -22,10 +20,7 @@ import canal.worker.mysql.Endpoint;
 import canal.worker.mysql.Tls;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
-import canal.worker.source.Source;
-import canal.worker.source.Start;
 import java.time.Duration;
-import java.time.OffsetDateTime;
 import java.util.EnumSet;
 import java.util.Objects;
 import java.util.Set;
@@ -40,20 +35,25 @@ final class Destinations {
 
     static Destination of(Manifest manifest) {
         DestinationSpec spec = manifest.spec();
-        SourceSpec source = spec.sources().getFirst();
+
         long heap = Runtime.getRuntime().maxMemory();
         // An event is in memory as read, while it is encoded, and as encoded.
         long maxEventBytes = Math.min(heap / 5, 1024 * MIB);
         int encoderThreads = Math.clamp(Runtime.getRuntime().availableProcessors() - 1L, 1, MAX_ENCODER_THREADS);
         Set<Kind> kinds = spec.sink().mysql() == null ? kinds(spec.changes()) : MysqlSinks.kinds(kinds(spec.changes()));
+        var plan = new Plan(
+                spec.sources().stream()
+                        .map(source -> SourcePlans.of(source, manifest.secrets(), maxEventBytes))
+                        .toList(),
+                spec.operations().stream().map(SourcePlans::operation).toList(),
+                capture(
+                        spec.tables(),
+                        kinds,
+                        Math.min(heap / 16, 32 * MIB) / spec.sources().size()),
+                Duration.ofHours(spec.rewindHours()));
         return new Destination(
-                source.name(),
-                new Source(
-                        endpoint(source, manifest.secrets()),
-                        Duration.ofSeconds(source.heartbeatSeconds()),
-                        maxEventBytes),
-                start(source.start()),
-                capture(spec.tables(), kinds, Math.min(heap / 16, 32 * MIB)),
+                plan,
+                spec.ordering() == DestinationSpec.Ordering.COMMIT_TIME,
                 bufferBytes(spec.bufferMiB(), heap),
                 (int) Math.min(encoderThreads, Math.max(1, heap / (48 * MIB))));
     }
@@ -85,19 +85,6 @@ final class Destinations {
 
     private static @Nullable String valueOf(@Nullable SecretKeyRef ref, Secrets secrets) {
         return ref == null ? null : secrets.value(ref);
-    }
-
-    private static Start start(StartSpec start) {
-        if (start.file() != null) {
-            return new Start.Offset(start.file(), Objects.requireNonNullElse(start.offset(), LogFile.FIRST_OFFSET));
-        }
-        if (start.gtidSet() != null) {
-            return new Start.AfterGtids(start.gtidSet());
-        }
-        if (start.time() != null) {
-            return new Start.Time(OffsetDateTime.parse(start.time()).toInstant());
-        }
-        return start.from() == StartSpec.From.EARLIEST ? new Start.Earliest() : new Start.Latest();
     }
 
     private static CaptureSettings capture(TablesSpec tables, Set<Kind> kinds, long holdBytes) {

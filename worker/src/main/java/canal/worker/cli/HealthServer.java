@@ -8,6 +8,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import canal.api.Names;
 import canal.api.WorkerReport;
 import canal.worker.binlog.GtidSet;
+import canal.worker.checkpoint.Checkpoint;
 import canal.worker.engine.Health;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
@@ -16,7 +17,7 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.util.List;
+import java.time.Instant;
 import java.util.concurrent.Executors;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -96,18 +97,29 @@ final class HealthServer implements AutoCloseable {
                         .map(c -> new WorkerReport.Subscriber(
                                 c.id(), c.filter(), c.position().toString(), c.lagSeconds()))
                         .toList(),
-                List.of());
+                health.operations().stream()
+                        .map(done -> new WorkerReport.Operation(
+                                done.operation(),
+                                WorkerReport.Outcome.valueOf(done.result().name()),
+                                done.message()))
+                        .toList());
     }
 
     private static WorkerReport.Source source(Health.Reading reading) {
         GtidSet gtids = reading.position().gtids();
+        Checkpoint.Failover failover = reading.lastFailover();
         return new WorkerReport.Source(
                 reading.source(),
-                "",
+                reading.address(),
                 reading.position().toString(),
                 gtids.isEmpty() ? null : gtids.toString(),
                 reading.lagSeconds(),
-                null);
+                failover == null
+                        ? null
+                        : new WorkerReport.Failover(
+                                Instant.ofEpochSecond(failover.epochSeconds()).toString(),
+                                failover.message(),
+                                failover.rewindSeconds()));
     }
 
     private static WorkerReport.Notice notice(Reason reason, String message) {

@@ -23,7 +23,6 @@ final class MysqlSinks {
         boolean ddl = mysql.ddl() == MysqlSinkSpec.Ddl.APPLY;
         return new MysqlSink(new MysqlSettings(
                 manifest.name(),
-                spec.sources().getFirst().name(),
                 TableFilter.of(spec.tables().include(), spec.tables().exclude()),
                 Destinations.endpoint(mysql, manifest.secrets()),
                 new Renames(mysql.rename().stream()

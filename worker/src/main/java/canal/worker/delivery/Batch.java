@@ -1,6 +1,5 @@
 package canal.worker.delivery;
 
-import canal.worker.binlog.Cursor;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -10,9 +9,10 @@ import java.util.List;
  *
  * @param id positive, and never used again by this destination
  * @param length the bytes of all its entries
+ * @param start what lies before it
  * @param end where a stream resumes once it is confirmed
  */
-public record Batch(long id, List<Entry> entries, long length, Cursor end) {
+public record Batch(long id, List<Entry> entries, long length, Frontier start, Frontier end) {
     /** Views of the entries' bytes, in order, with neighbours joined. */
     @SuppressWarnings("ReferenceEquality") // Neighbours share one array.
     public List<ByteBuffer> buffers() {

@@ -1,7 +1,5 @@
 package canal.worker.delivery;
 
-import canal.worker.binlog.Cursor;
-
 /**
  * A cursor that a sink commits in its target, together with the changes before it. It is ahead of the checkpoint after
  * a crash, and behind it when the log has moved on with nothing to deliver. Either way the reader resumes from the
@@ -9,4 +7,4 @@ import canal.worker.binlog.Cursor;
  *
  * @param id the {@link Progress#id} under which it was written
  */
-public record Bookmark(String id, Cursor cursor) {}
+public record Bookmark(String id, Frontier frontier) {}

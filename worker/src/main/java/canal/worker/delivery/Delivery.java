@@ -5,7 +5,6 @@ import canal.worker.filter.TableFilter;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -14,6 +13,8 @@ import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The ring and its consumers, for one term. The pipeline puts, sinks take and ack. Thread-safe. */
@@ -33,9 +34,10 @@ public final class Delivery {
     private final Map<String, Subscription> subscriptions = new TreeMap<>();
     private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
     private final List<CompletableFuture<Void>> awaitingStore = new ArrayList<>();
+    private final List<Consumer<Frontier>> confirmationListeners = new ArrayList<>();
     private long lastBatchId;
     private boolean full;
-    private @Nullable Cursor bookmarked;
+    private @Nullable Frontier bookmarked;
 
     /**
      * Starts with an empty ring.
@@ -54,19 +56,27 @@ public final class Delivery {
         }
     }
 
+    /** Another delivery of the same term, which goes on counting batches where this one has stopped. */
+    public synchronized Delivery successor(Progress progress, BooleanSupplier serving) {
+        var next = new Delivery(progress, ring.capacity(), epoch, serving);
+        next.lastBatchId = lastBatchId;
+        return next;
+    }
+
     /**
      * Registers a client id, or changes its filter. A new id starts at the oldest change that is still held, and a
      * known one where it stopped.
      *
      * @param filter Canal's list of patterns, which narrows the destination's tables; empty for all of them
      * @return completes, on another thread, once the subscription is in the stored checkpoint; never, if the term ends
-     * @throws Problem if the filter is not valid, or there are too many clients
+     * @throws Problem if the filter is not valid, there are too many clients, or its cursor cannot be read from
      */
     public CompletableFuture<Void> subscribe(String clientId, String filter) {
         TableFilter parsed = TableFilter.ofClient(filter);
         synchronized (this) {
             requireRoomFor(clientId, filter);
             Subscription subscription = subscriptions.computeIfAbsent(clientId, this::newSubscription);
+            requireInThisLog(clientId, subscription.confirmed());
             if (!subscription.subscribe(filter, parsed) && awaitingStore.isEmpty()) {
                 return CompletableFuture.completedFuture(null);
             }
@@ -101,9 +111,9 @@ public final class Delivery {
         return epoch;
     }
 
-    /** What a sink commits with the changes up to this cursor. */
-    public Bookmark bookmark(Cursor cursor) {
-        return new Bookmark(id, cursor);
+    /** What a sink commits with the changes up to there. */
+    public Bookmark bookmark(Frontier frontier) {
+        return new Bookmark(id, frontier);
     }
 
     /** See {@link Progress#id}. A bookmark or an epoch that was written under another id means nothing here. */
@@ -113,7 +123,7 @@ public final class Delivery {
 
     /** Whether the target has held a later bookmark than this, and so has lost changes that it had confirmed. */
     public synchronized boolean isOutdated(Bookmark bookmark) {
-        return bookmark.id().equals(id) && bookmarked != null && bookmarked.isAfter(bookmark.cursor());
+        return bookmark.id().equals(id) && bookmarked != null && bookmarked.isAheadOf(bookmark.frontier());
     }
 
     /** Whether a target has ever held a bookmark under this id. */
@@ -126,12 +136,44 @@ public final class Delivery {
         listeners.add(listener);
     }
 
+    /** The listener is told of {@link #confirmed} whenever the ring has let go of entries. It must not block. */
+    public synchronized void onConfirmed(Consumer<Frontier> listener) {
+        confirmationListeners.add(listener);
+    }
+
+    /** Every consumer has confirmed all before it, and this worker has read up to it. */
+    public synchronized Frontier confirmed() {
+        Subscription sole = subscriptions.get(SOLE_CONSUMER);
+        return sole == null ? ring.tail() : ring.tail().earliest(sole.confirmed());
+    }
+
+    public synchronized boolean hasSoleConsumer() {
+        return subscriptions.containsKey(SOLE_CONSUMER);
+    }
+
+    /** Whether no consumer has any of that source's changes left to take or to confirm. */
+    public synchronized boolean isDrained(int source) {
+        Cursor head = ring.head().cursor(source);
+        return subscribed().noneMatch(consumer -> head.isAfter(consumer.acked().cursor(source)));
+    }
+
+    public synchronized Reach reach() {
+        Progress progress = progress();
+        Frontier confirmed = subscribed()
+                .map(Subscription::confirmed)
+                .reduce(Frontier::earliest)
+                .orElse(progress.start());
+        Frontier furthest =
+                subscriptions.values().stream().map(Subscription::furthest).reduce(ring.head(), Frontier::latest);
+        return new Reach(progress, confirmed, furthest);
+    }
+
     /** Whether batches may be handed out. Once false, it stays so. */
     public boolean isServing() {
         return leading.getAsBoolean();
     }
 
-    /** Adds entries in log order, waiting for as long as the ring is full. */
+    /** Adds entries, each source's in log order, waiting for as long as the ring is full. */
     public void put(List<Entry> entries) throws InterruptedException {
         for (int added = 0; added < entries.size(); ) {
             added = addWhatFits(entries, added);
@@ -159,16 +201,18 @@ public final class Delivery {
 
     /** Whether a consumer has come back for changes that the ring has let go of. */
     public synchronized boolean needsRereading() {
-        return slowest().filter(ring.tail()::isAfter).isPresent();
+        return subscribed().anyMatch(Subscription::isBehindTheRing);
     }
 
     /** Where the pipeline must continue. Call it only while none is running, since it may empty the ring. */
-    public synchronized Cursor resumePoint() {
-        slowest().filter(ring.tail()::isAfter).ifPresent(ring::restartAt);
+    public synchronized Frontier resumePoint() {
+        if (needsRereading()) {
+            ring.restartAt(subscribed().map(Subscription::acked).reduce(ring.tail(), Frontier::earliest));
+        }
         return ring.head();
     }
 
-    public synchronized Cursor putPosition() {
+    public synchronized Frontier putPosition() {
         return ring.head();
     }
 
@@ -195,7 +239,7 @@ public final class Delivery {
      * @param id empty for a sole consumer
      * @param oldestUnconfirmedSeconds empty if it has confirmed all that the ring holds
      */
-    public record Standing(String id, String filter, Cursor acked, OptionalLong oldestUnconfirmedSeconds) {}
+    public record Standing(String id, String filter, Frontier acked, OptionalLong oldestUnconfirmedSeconds) {}
 
     public synchronized List<Standing> standings() {
         var standings = new ArrayList<Standing>();
@@ -213,8 +257,8 @@ public final class Delivery {
         return full;
     }
 
-    void onBookmarked(Cursor cursor) {
-        bookmarked = cursor;
+    void onBookmarked(Frontier frontier) {
+        bookmarked = frontier;
     }
 
     long nextBatchId() {
@@ -226,11 +270,12 @@ public final class Delivery {
     }
 
     void freeConfirmed() {
-        int count = slowest().map(ring::firstAfter).orElseGet(this::leadingProgressEntries);
-        if (count > 0) {
-            ring.free(count);
+        long needed = subscribed().mapToLong(Subscription::firstNeeded).min().orElseGet(this::firstChange);
+        if (needed > ring.first()) {
+            ring.freeBefore(needed);
             full = false;
             notifyAll();
+            confirmationListeners.forEach(listener -> listener.accept(confirmed()));
         }
     }
 
@@ -239,13 +284,26 @@ public final class Delivery {
                 .map(Subscription::stored)
                 .filter(subscriber -> !subscriber.id().equals(SOLE_CONSUMER))
                 .toList();
-        Subscription sole = subscriptions.get(SOLE_CONSUMER);
-        Cursor start = sole != null && ring.tail().isAfter(sole.confirmed()) ? sole.confirmed() : ring.tail();
-        return new Progress(id, start, clients, bookmarked);
+        return new Progress(id, confirmed(), clients, bookmarked);
     }
 
     private Subscription newSubscription(String clientId) {
         return new Subscription(this, ring, new Progress.Subscriber(clientId, "", false, ring.tail(), List.of()));
+    }
+
+    private void requireInThisLog(String clientId, Frontier acked) {
+        for (int source = 0; source < acked.sources().size(); source++) {
+            if (!acked.cursor(source)
+                    .position()
+                    .file()
+                    .timeline()
+                    .equals(ring.tail().cursor(source).position().file().timeline())) {
+                throw new Problem(
+                        Reason.SOURCE_CHANGED,
+                        "Client %s unsubscribed at %s, in the log of a server that is no longer read. Add dropSubscriber to spec.operations to let it start from now, or moveCursor to go back."
+                                .formatted(clientId, acked));
+            }
+        }
     }
 
     private void requireRoomFor(String clientId, String filter) {
@@ -279,10 +337,10 @@ public final class Delivery {
     }
 
     private synchronized boolean isEmptyOrElseFull() {
-        full = ring.size() > 0;
+        full = !ring.isEmpty();
         subscriptions.values().forEach(Subscription::passOverUnwanted);
         freeConfirmed();
-        return ring.size() == 0;
+        return ring.isEmpty();
     }
 
     /** Any freeing ends the wait, so that the caller finds out afresh whether the ring is full, and says so. */
@@ -292,19 +350,16 @@ public final class Delivery {
         }
     }
 
-    private Optional<Cursor> slowest() {
-        return subscriptions.values().stream()
-                .filter(Subscription::isSubscribed)
-                .map(Subscription::acked)
-                .min(Comparator.naturalOrder());
+    private Stream<Subscription> subscribed() {
+        return subscriptions.values().stream().filter(Subscription::isSubscribed);
     }
 
     /** With nobody subscribed, all changes are kept for whoever comes first. */
-    private int leadingProgressEntries() {
-        int count = 0;
-        while (count < ring.size() && ring.get(count).kind() == Entry.Kind.PROGRESS) {
-            count++;
+    private long firstChange() {
+        long sequence = ring.first();
+        while (sequence < ring.end() && ring.get(sequence).kind() == Entry.Kind.PROGRESS) {
+            sequence++;
         }
-        return count;
+        return sequence;
     }
 }

@@ -7,12 +7,14 @@ import java.util.List;
 /**
  * One change in its final bytes. An entry with no bytes is never handed out, and only moves cursors.
  *
+ * @param source which of the {@link Frontier}'s it comes from
  * @param tables what a consumer's filter is asked about; empty if the entry is for everybody
  * @param after where a stream resumes once this entry is confirmed
  * @param array shared with neighbouring entries, and never changed
  */
 @SuppressWarnings("ArrayRecordComponent") // A view of shared bytes, never compared.
 public record Entry(
+        int source,
         Kind kind,
         List<TableName> tables,
         Cursor after,

@@ -2,6 +2,7 @@ package canal.worker.delivery;
 
 import canal.worker.binlog.Cursor;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,10 +14,10 @@ import org.jspecify.annotations.Nullable;
  */
 public record Progress(
         String id,
-        Cursor start,
+        Frontier start,
         List<Subscriber> subscribers,
-        @Nullable Cursor bookmarked) {
-    public Progress(String id, Cursor start, List<Subscriber> subscribers) {
+        @Nullable Frontier bookmarked) {
+    public Progress(String id, Frontier start, List<Subscriber> subscribers) {
         this(id, start, subscribers, null);
     }
 
@@ -25,12 +26,53 @@ public record Progress(
      *
      * @param outstanding its oldest unconfirmed batches, so that the next leader can honour an ack that arrives late
      */
-    public record Subscriber(String id, String filter, boolean subscribed, Cursor acked, List<BatchMark> outstanding) {}
+    public record Subscriber(
+            String id, String filter, boolean subscribed, Frontier acked, List<BatchMark> outstanding) {}
 
-    public record BatchMark(long id, Cursor end) {}
+    public record BatchMark(long id, Frontier end) {}
 
     /** The earliest place that anybody may still ask for. */
-    public Cursor oldest() {
-        return subscribers.stream().map(Subscriber::acked).reduce(start, (a, b) -> a.isAfter(b) ? b : a);
+    public Frontier oldest() {
+        return subscribers.stream().map(Subscriber::acked).reduce(start, Frontier::earliest);
+    }
+
+    /** For these sources, of which one that is new here starts at the given cursor for everybody. */
+    public Progress forSources(Frontier sources) {
+        Frontier newStart = sources.overriddenBy(start);
+        List<Subscriber> arranged = subscribers.stream()
+                .map(client -> new Subscriber(
+                        client.id(),
+                        client.filter(),
+                        client.subscribed(),
+                        newStart.overriddenBy(client.acked()),
+                        client.outstanding().stream()
+                                .map(batch -> new BatchMark(batch.id(), newStart.overriddenBy(batch.end())))
+                                .toList()))
+                .toList();
+        return new Progress(id, newStart, arranged, bookmarked);
+    }
+
+    /** With one source's cursors in another log. A late ack then confirms nothing, since its batch lies in the old one. */
+    public Progress moved(int source, Cursor newStart, UnaryOperator<Cursor> clientCursors) {
+        List<Subscriber> moved = subscribers.stream()
+                .map(client -> new Subscriber(
+                        client.id(),
+                        client.filter(),
+                        client.subscribed(),
+                        client.acked()
+                                .with(source, clientCursors.apply(client.acked().cursor(source))),
+                        List.of()))
+                .toList();
+        return new Progress(id, start.with(source, newStart), moved, bookmarked);
+    }
+
+    public Progress without(String clientId) {
+        return new Progress(
+                id,
+                start,
+                subscribers.stream()
+                        .filter(client -> !client.id().equals(clientId))
+                        .toList(),
+                bookmarked);
     }
 }

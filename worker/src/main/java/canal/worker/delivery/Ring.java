@@ -1,48 +1,74 @@
 package canal.worker.delivery;
 
 import canal.worker.binlog.Cursor;
+import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Entries in log order, bounded in bytes. An index counts from the oldest entry that is still held. */
+/**
+ * Entries in the order of delivery, bounded in bytes. Each has a sequence number, which means nothing outside this
+ * ring: another leader may merge the same sources in another order.
+ */
 final class Ring {
     private final long capacity;
     private @Nullable Entry[] entries = new Entry[1024];
+
     /** For each entry, the bytes of all that were added before it. */
     private long[] bytesBefore = new long[entries.length];
 
-    private int oldest;
-    private int size;
+    private final Cursor[] newest;
+    private long first;
+    private long end;
     private long weight;
     private long bytesAdded;
-    private Cursor tail;
+    private Frontier tail;
 
-    Ring(long capacity, Cursor start) {
+    Ring(long capacity, Frontier start) {
         this.capacity = capacity;
         this.tail = start;
+        this.newest = new Cursor[start.sources().size()];
+        Arrays.setAll(newest, start::cursor);
     }
 
-    /** The cursor before the oldest entry. */
-    Cursor tail() {
+    long capacity() {
+        return capacity;
+    }
+
+    /** What lies before the oldest entry. */
+    Frontier tail() {
         return tail;
     }
 
-    /** The cursor after the newest entry. */
-    Cursor head() {
-        return size == 0 ? tail : get(size - 1).after();
+    /** What has been added. */
+    Frontier head() {
+        Frontier head = tail;
+        for (int source = 0; source < newest.length; source++) {
+            head = head.with(source, newest[source]);
+        }
+        return head;
     }
 
-    int size() {
-        return size;
+    /** The sequence number of the oldest entry. */
+    long first() {
+        return first;
     }
 
-    Entry get(int index) {
-        return Objects.requireNonNull(entries[slot(index)]);
+    /** The sequence number that the next entry will get. */
+    long end() {
+        return end;
+    }
+
+    boolean isEmpty() {
+        return first == end;
+    }
+
+    Entry get(long sequence) {
+        return Objects.requireNonNull(entries[slot(sequence)]);
     }
 
     /** An empty ring takes an entry of any size. */
     boolean hasRoomFor(Entry entry) {
-        return size == 0 || weight + entry.weight() <= capacity;
+        return isEmpty() || weight + entry.weight() <= capacity;
     }
 
     boolean isOverfull() {
@@ -50,66 +76,74 @@ final class Ring {
     }
 
     void add(Entry entry) {
-        if (!entry.after().isAfter(head())) {
-            throw new IllegalStateException("The entry at " + entry.after() + " does not follow " + head());
+        if (!entry.after().isAfter(newest[entry.source()])) {
+            throw new IllegalStateException(
+                    "The entry at " + entry.after() + " does not follow " + newest[entry.source()]);
         }
-        if (size == entries.length) {
+        if (end - first == entries.length) {
             grow();
         }
-        entries[slot(size)] = entry;
-        bytesBefore[slot(size++)] = bytesAdded;
+        newest[entry.source()] = entry.after();
+        entries[slot(end)] = entry;
+        bytesBefore[slot(end++)] = bytesAdded;
         bytesAdded += entry.length();
         weight += entry.weight();
     }
 
-    /** The index of the first entry that a consumer at this cursor has not had, or the size. */
-    int firstAfter(Cursor cursor) {
-        int low = 0;
-        int high = size;
-        while (low < high) {
-            int middle = (low + high) >>> 1;
-            if (get(middle).after().isAfter(cursor)) {
-                high = middle;
-            } else {
-                low = middle + 1;
+    /** Where a consumer stands that has had these entries too. Only each source's last one counts. */
+    Frontier advance(Frontier frontier, long from, long to) {
+        Frontier advanced = frontier;
+        long unseen = (1L << newest.length) - 1;
+        for (long sequence = to - 1; sequence >= from && unseen != 0; sequence--) {
+            Entry entry = get(sequence);
+            if ((unseen & 1L << entry.source()) != 0) {
+                unseen &= ~(1L << entry.source());
+                advanced = advanced.past(entry);
             }
         }
-        return low;
+        return advanced;
     }
 
-    long bytesFrom(int index) {
-        return index == size ? 0 : bytesAdded - bytesBefore[slot(index)];
+    /** The first entry from there on that a consumer at this frontier has not had, or the end. */
+    long firstUncovered(Frontier frontier, long from) {
+        long sequence = Math.max(from, first);
+        while (sequence < end && frontier.covers(get(sequence))) {
+            sequence++;
+        }
+        return sequence;
     }
 
-    void free(int count) {
-        for (int i = 0; i < count; i++) {
-            Entry entry = get(0);
-            tail = entry.after();
-            weight -= entry.weight();
-            entries[oldest] = null;
-            oldest = slot(1);
-            size--;
+    long bytesFrom(long sequence) {
+        return sequence == end ? 0 : bytesAdded - bytesBefore[slot(sequence)];
+    }
+
+    void freeBefore(long sequence) {
+        tail = advance(tail, first, sequence);
+        for (; first < sequence; first++) {
+            weight -= get(first).weight();
+            entries[slot(first)] = null;
         }
     }
 
-    void restartAt(Cursor start) {
-        free(size);
+    void restartAt(Frontier start) {
+        freeBefore(end);
         tail = start;
+        Arrays.setAll(newest, start::cursor);
     }
 
-    private int slot(int index) {
-        return (oldest + index) & (entries.length - 1);
+    private int slot(long sequence) {
+        return (int) sequence & (entries.length - 1);
     }
 
     private void grow() {
-        @Nullable Entry[] moreEntries = new Entry[2 * size];
-        long[] moreBytes = new long[2 * size];
-        for (int i = 0; i < size; i++) {
-            moreEntries[i] = get(i);
-            moreBytes[i] = bytesBefore[slot(i)];
+        int size = 2 * entries.length;
+        @Nullable Entry[] moreEntries = new Entry[size];
+        long[] moreBytes = new long[size];
+        for (long sequence = first; sequence < end; sequence++) {
+            moreEntries[(int) sequence & (size - 1)] = get(sequence);
+            moreBytes[(int) sequence & (size - 1)] = bytesBefore[slot(sequence)];
         }
         entries = moreEntries;
         bytesBefore = moreBytes;
-        oldest = 0;
     }
 }

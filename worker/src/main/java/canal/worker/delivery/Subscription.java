@@ -1,6 +1,5 @@
 package canal.worker.delivery;
 
-import canal.worker.binlog.Cursor;
 import canal.worker.delivery.Progress.BatchMark;
 import canal.worker.filter.TableFilter;
 import java.util.ArrayDeque;
@@ -32,8 +31,22 @@ public final class Subscription {
      */
     public record Shape(long bytes, boolean isolateDdl) {}
 
-    /** A cursor, and the BEGIN before it that is held back until its transaction has something for this consumer. */
-    private record Mark(Cursor cursor, @Nullable Entry heldBegin) {}
+    /**
+     * A place in the stream.
+     *
+     * @param sequence the frontier covers all entries before it, and perhaps later ones. It only shortens searches.
+     * @param heldBegin held back until its transaction has something for this consumer
+     */
+    private record Mark(
+            Frontier frontier, long sequence, @Nullable Entry heldBegin) {
+        Mark(Frontier frontier) {
+            this(frontier, 0, null);
+        }
+
+        Mark orLater(Frontier other) {
+            return other.isAheadOf(frontier) ? new Mark(frontier.latest(other), sequence, null) : this;
+        }
+    }
 
     private record Outstanding(long id, Mark end) {}
 
@@ -48,7 +61,7 @@ public final class Subscription {
     private Mark acked;
     private Mark read;
     /** Set while batches have been released, and not confirmed: where the consumer really stands. */
-    private @Nullable Mark beforeReleased;
+    private @Nullable Frontier beforeReleased;
 
     Subscription(Delivery delivery, Ring ring, Progress.Subscriber stored) {
         this.delivery = delivery;
@@ -58,7 +71,7 @@ public final class Subscription {
         this.filter = TableFilter.ofClient(filterText);
         this.subscribed = stored.subscribed();
         this.inherited = new ArrayDeque<>(stored.outstanding());
-        this.acked = new Mark(stored.acked(), null);
+        this.acked = new Mark(stored.acked());
         this.read = acked;
     }
 
@@ -76,20 +89,21 @@ public final class Subscription {
                 return Optional.empty();
             }
             long batchId = delivery.nextBatchId();
+            Frontier start = read.frontier();
             read = end;
             outstanding.add(new Outstanding(batchId, end));
             long length = 0;
             for (Entry entry : entries) {
                 length += entry.length();
             }
-            return Optional.of(new Batch(batchId, entries, length, end.cursor()));
+            return Optional.of(new Batch(batchId, entries, length, start, end.frontier()));
         }
     }
 
     /** Whether waiting could not make the next batch larger: that many bytes are buffered, or the ring is full. */
     public boolean hasFullBatch(long bytes) {
         synchronized (delivery) {
-            long waiting = isReadable() ? ring.bytesFrom(ring.firstAfter(read.cursor())) : 0;
+            long waiting = isReadable() ? ring.bytesFrom(next(read)) : 0;
             return waiting > 0 && (waiting >= bytes || delivery.isFull());
         }
     }
@@ -102,20 +116,7 @@ public final class Subscription {
 
     /** Confirms the oldest outstanding batch, or the oldest that an earlier leader left outstanding. */
     public Receipt ack(long batchId) {
-        synchronized (delivery) {
-            if (!outstanding.isEmpty() && outstanding.getFirst().id() == batchId) {
-                confirm(outstanding.removeFirst().end());
-                inherited.clear();
-                beforeReleased = null;
-            } else if (!inherited.isEmpty() && inherited.getFirst().id() == batchId) {
-                confirm(new Mark(inherited.removeFirst().end(), null));
-            } else {
-                return isOutstanding(batchId) ? Receipt.OUT_OF_ORDER : delivery.receiptForUnknown(batchId);
-            }
-            passOverUnwanted();
-            delivery.freeConfirmed();
-            return Receipt.ACCEPTED;
-        }
+        return settle(batchId, true);
     }
 
     /**
@@ -123,22 +124,15 @@ public final class Subscription {
      * without confirming it. The next ack confirms it too, and a rollback has it read from the source again.
      */
     public Receipt release(long batchId) {
-        synchronized (delivery) {
-            Mark confirmed = beforeReleased == null ? acked : beforeReleased;
-            Receipt receipt = ack(batchId);
-            if (receipt == Receipt.ACCEPTED) {
-                beforeReleased = confirmed;
-            }
-            return receipt;
-        }
+        return settle(batchId, false);
     }
 
     /** The target has committed this bookmark, which confirms whatever was released before it. */
     public void onCommitted(Bookmark bookmark) {
         synchronized (delivery) {
-            delivery.onBookmarked(bookmark.cursor());
-            if (beforeReleased != null && bookmark.cursor().isAfter(beforeReleased.cursor())) {
-                beforeReleased = new Mark(bookmark.cursor(), null);
+            delivery.onBookmarked(bookmark.frontier());
+            if (beforeReleased != null) {
+                beforeReleased = beforeReleased.latest(bookmark.frontier());
             }
         }
     }
@@ -148,7 +142,7 @@ public final class Subscription {
         synchronized (delivery) {
             rollback();
             if (bookmark.id().equals(delivery.id())) {
-                confirm(new Mark(bookmark.cursor(), null));
+                confirm(bookmark.frontier());
                 passOverUnwanted();
                 delivery.freeConfirmed();
             }
@@ -160,7 +154,7 @@ public final class Subscription {
         synchronized (delivery) {
             outstanding.clear();
             if (beforeReleased != null) {
-                acked = beforeReleased;
+                acked = new Mark(beforeReleased);
                 beforeReleased = null;
             }
             read = acked;
@@ -202,12 +196,27 @@ public final class Subscription {
         return subscribed;
     }
 
-    Cursor acked() {
-        return acked.cursor();
+    Frontier acked() {
+        return acked.frontier();
     }
 
-    Cursor confirmed() {
-        return (beforeReleased == null ? acked : beforeReleased).cursor();
+    Frontier confirmed() {
+        return beforeReleased == null ? acked.frontier() : beforeReleased;
+    }
+
+    /** What it may have seen, from this leader or the one before. */
+    Frontier furthest() {
+        return inherited.stream().map(BatchMark::end).reduce(read.frontier(), Frontier::latest);
+    }
+
+    /** The oldest entry that the ring must keep for it. */
+    long firstNeeded() {
+        return next(acked);
+    }
+
+    /** A consumer that comes back from before the ring's tail must wait until the log has been read again. */
+    boolean isBehindTheRing() {
+        return ring.tail().isAheadOf(acked.frontier());
     }
 
     /**
@@ -221,19 +230,23 @@ public final class Subscription {
         if (delivery.isFull()) {
             passOver(scan(new Shape(-1, false), new ArrayList<>()));
         }
-        for (int i = ring.firstAfter(read.cursor()); i < ring.size() && read.heldBegin() == null; i++) {
-            Entry entry = ring.get(i);
-            if (entry.length() > 0 || entry.kind() == Entry.Kind.BEGIN) {
-                return;
-            }
-            passOver(new Mark(entry.after(), null));
+        long from = next(read);
+        long to = from;
+        while (to < ring.end()
+                && read.heldBegin() == null
+                && ring.get(to).length() == 0
+                && ring.get(to).kind() != Entry.Kind.BEGIN) {
+            to++;
+        }
+        if (to > read.sequence()) {
+            passOver(readUpTo(from, to, read.heldBegin()));
         }
     }
 
     /** When the oldest change that waits for this consumer's ack was written. */
     OptionalLong oldestUnconfirmedSeconds() {
-        int index = ring.firstAfter(acked.cursor());
-        return index < ring.size() ? OptionalLong.of(ring.get(index).epochSeconds()) : OptionalLong.empty();
+        long oldest = firstNeeded();
+        return oldest < ring.end() ? OptionalLong.of(ring.get(oldest).epochSeconds()) : OptionalLong.empty();
     }
 
     Progress.Subscriber stored() {
@@ -241,14 +254,39 @@ public final class Subscription {
                 ? List.copyOf(inherited)
                 : outstanding.stream()
                         .limit(MAX_STORED_MARKS)
-                        .map(batch -> new BatchMark(batch.id(), batch.end().cursor()))
+                        .map(batch -> new BatchMark(batch.id(), batch.end().frontier()))
                         .toList();
         return new Progress.Subscriber(id, filterText, subscribed, confirmed(), marks);
     }
 
-    /** A consumer that comes back from before the ring's tail must wait until the log has been read again. */
+    private Receipt settle(long batchId, boolean confirming) {
+        synchronized (delivery) {
+            if (!outstanding.isEmpty() && outstanding.getFirst().id() == batchId) {
+                beforeReleased = confirming ? null : confirmed();
+                Mark end = outstanding.removeFirst().end();
+                acked = end.orLater(acked.frontier());
+                inherited.clear();
+            } else if (!inherited.isEmpty() && inherited.getFirst().id() == batchId) {
+                confirm(inherited.removeFirst().end());
+            } else {
+                return isOutstanding(batchId) ? Receipt.OUT_OF_ORDER : delivery.receiptForUnknown(batchId);
+            }
+            passOverUnwanted();
+            delivery.freeConfirmed();
+            return Receipt.ACCEPTED;
+        }
+    }
+
     private boolean isReadable() {
-        return subscribed && !ring.tail().isAfter(acked.cursor());
+        return subscribed && !isBehindTheRing();
+    }
+
+    private long next(Mark mark) {
+        return ring.firstUncovered(mark.frontier(), mark.sequence());
+    }
+
+    private Mark readUpTo(long from, long to, @Nullable Entry heldBegin) {
+        return new Mark(ring.advance(read.frontier(), from, to), to, heldBegin);
     }
 
     private boolean isOutstanding(long batchId) {
@@ -257,15 +295,19 @@ public final class Subscription {
 
     /** Collects the next entries for this consumer, and returns how far that got. */
     private Mark scan(Shape shape, List<Entry> into) {
-        Cursor cursor = read.cursor();
         Entry heldBegin = read.heldBegin();
-        Mark beforeBegin = read;
+        long from = next(read);
+        long begin = -1;
         long room = shape.bytes();
-        int index = ring.firstAfter(cursor);
-        for (; index < ring.size(); index++) {
-            Entry entry = ring.get(index);
+        long sequence = from;
+        for (; sequence < ring.end(); sequence++) {
+            Entry entry = ring.get(sequence);
+            if (read.frontier().covers(entry)) {
+                // An earlier leader has delivered it, having merged the sources in another order.
+                continue;
+            }
             if (entry.kind() == Entry.Kind.BEGIN) {
-                beforeBegin = new Mark(cursor, null);
+                begin = sequence;
                 heldBegin = entry;
             } else if (entry.kind() == Entry.Kind.COMMIT && heldBegin != null) {
                 heldBegin = null;
@@ -278,20 +320,20 @@ public final class Subscription {
                     into.add(heldBegin);
                     room -= heldBegin.length();
                     if (alone) {
-                        return new Mark(cursor, null);
+                        return readUpTo(from, sequence, null);
                     }
                 }
                 heldBegin = null;
                 into.add(entry);
                 room = alone ? -1 : room - entry.length();
             }
-            cursor = entry.after();
         }
         // A restart from past a held BEGIN goes on without it. Only a transaction that fills the ring is worth that.
-        boolean fillsRing = delivery.isFull()
-                && index == ring.size()
-                && !beforeBegin.cursor().isAfter(ring.tail());
-        return heldBegin == null || fillsRing ? new Mark(cursor, heldBegin) : beforeBegin;
+        boolean fillsRing = delivery.isFull() && sequence == ring.end() && Math.max(begin, from) == ring.first();
+        if (heldBegin == null || fillsRing) {
+            return readUpTo(from, sequence, heldBegin);
+        }
+        return begin < 0 ? read : readUpTo(from, begin, null);
     }
 
     private boolean wants(Entry entry) {
@@ -308,12 +350,8 @@ public final class Subscription {
         }
     }
 
-    private void confirm(Mark end) {
-        if (end.cursor().isAfter(acked.cursor())) {
-            acked = end;
-        }
-        if (acked.cursor().isAfter(read.cursor())) {
-            read = acked;
-        }
+    private void confirm(Frontier frontier) {
+        acked = acked.orLater(frontier);
+        read = read.orLater(frontier);
     }
 }

@@ -3,11 +3,11 @@
  *
  * <pre>
  *          acked        read              put
- *   ────────┼────────────┼─────────────────┼──▶ log order
+ *   ────────┼────────────┼─────────────────┼──▶
  *    freed    outstanding      waiting
  * </pre>
  *
- * <p>Each consumer has its own acked and read positions. All three are cursors, so they keep their meaning when the
+ * <p>Each consumer has its own acked and read positions. All three are a cursor for each source, so they keep their meaning when the
  * ring is refilled or another worker takes over. One lock, the {@link canal.worker.delivery.Delivery}'s, guards all
  * state here. An acked cursor never passes a change that its consumer has not confirmed: a crash may repeat changes,
  * never lose them.

@@ -1,16 +1,19 @@
 package canal.worker.engine;
 
 import canal.worker.binlog.Position;
+import canal.worker.checkpoint.Checkpoint;
+import canal.worker.delivery.Frontier;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Warnings;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How a worker is doing at one moment.
  *
  * @param epoch 0 unless it leads
- * @param streaming whether it reads its source and nothing blocks it
+ * @param streaming whether it reads all its sources and nothing blocks it
  */
 public record Health(
         long epoch,
@@ -18,13 +21,19 @@ public record Health(
         Optional<Problem> problem,
         List<Warnings.Warning> warnings,
         List<Reading> sources,
-        List<Consuming> consumers) {
+        List<Consuming> consumers,
+        List<Checkpoint.Outcome> operations) {
 
-    public record Reading(String source, Position position, long lagSeconds) {}
+    public record Reading(
+            String source,
+            String address,
+            Position position,
+            long lagSeconds,
+            Checkpoint.@Nullable Failover lastFailover) {}
 
-    public record Consuming(String id, String filter, Position position, long lagSeconds) {}
+    public record Consuming(String id, String filter, Frontier position, long lagSeconds) {}
 
     public static Health idle(long epoch, Optional<Problem> problem) {
-        return new Health(epoch, false, problem, List.of(), List.of(), List.of());
+        return new Health(epoch, false, problem, List.of(), List.of(), List.of(), List.of());
     }
 }

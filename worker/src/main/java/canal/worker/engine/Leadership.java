@@ -1,146 +1,96 @@
 package canal.worker.engine;
 
-import canal.worker.binlog.Cursor;
-import canal.worker.binlog.Position;
-import canal.worker.capture.Capture;
 import canal.worker.checkpoint.Checkpoint;
 import canal.worker.checkpoint.CheckpointFormat;
-import canal.worker.delivery.Delivery;
-import canal.worker.delivery.Progress;
+import canal.worker.course.Course;
+import canal.worker.course.SourceFailover;
 import canal.worker.problem.Problem;
-import canal.worker.problem.Reason;
 import canal.worker.problem.Trouble;
-import canal.worker.problem.Warnings;
-import canal.worker.schema.SchemaHistory;
 import canal.worker.sink.Sink;
-import canal.worker.source.Locator;
-import canal.worker.source.SchemaWitness;
 import canal.worker.state.Term;
-import java.time.Duration;
-import java.time.Instant;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** One term: takes up the checkpoint or makes the first, then streams and keeps the checkpoint current. */
+/** One term: settles the course, stores it, and streams along it. After a source failover it does so again. */
 final class Leadership {
-    private static final Duration TICK = Duration.ofMillis(50);
-    private static final long CHECKPOINT_NANOS = Duration.ofSeconds(1).toNanos();
+    private static final Logger LOG = LoggerFactory.getLogger(Leadership.class);
 
     private final Destination destination;
     private final Term term;
-    private final Capture.Input input;
+    private final Sink sink;
+    private final Consumer<Supplier<Health>> showHealth;
     private final Checkpointer checkpointer;
-    private final Delivery delivery;
-    private final Warnings warnings = new Warnings();
-    private final Trouble storing = new Trouble();
+    private final Trouble trouble = new Trouble();
 
-    private record Inheritance(Capture.Input input, Progress progress) {}
-
-    /** When this returns, a start position is stored. */
-    Leadership(Destination destination, Term term) {
+    Leadership(Destination destination, Term term, Sink sink, Consumer<Supplier<Health>> showHealth) {
         this.destination = destination;
         this.term = term;
-        Optional<byte[]> inherited = term.inheritedCheckpoint();
-        Inheritance inheritance =
-                inherited.map(CheckpointFormat::read).map(this::restore).orElseGet(this::startAfresh);
-        input = inheritance.input();
-        checkpointer = new Checkpointer(term, destination.sourceName(), input.leftOut(), input.history());
-        if (inherited.isEmpty()) {
-            checkpointer.storeIfChanged(inheritance.progress());
-        }
-        delivery = new Delivery(inheritance.progress(), destination.bufferBytes(), term.epoch(), term::isLeading);
+        this.sink = sink;
+        this.showHealth = showHealth;
+        this.checkpointer = new Checkpointer(term);
     }
 
-    /** Streams until the term ends or the thread is interrupted. */
-    void stream(Sink sink, Consumer<Supplier<Health>> showHealth) throws InterruptedException {
-        // Closed in reverse: reading stops, the sink drains, and then its last acks are stored.
-        try (Sink.Session session = sink.open(delivery);
-                var reader = new Reader(destination, input, sink::newEncoder, delivery, warnings)) {
-            showHealth.accept(() -> health(reader, session));
-            long lastStored = System.nanoTime();
-            while (term.isLeading()) {
-                Thread.sleep(TICK);
-                reader.rewindIfNeeded();
-                if (System.nanoTime() - lastStored >= CHECKPOINT_NANOS || isClientWaiting()) {
-                    lastStored = System.nanoTime();
-                    store();
-                }
+    /** Returns when the term ends. */
+    void lead() throws InterruptedException {
+        Optional<Course> next = persistently(this::takeUp);
+        Streaming streaming = null;
+        while (next.isPresent() && persistently(storing(next.get())).isPresent()) {
+            streaming = new Streaming(destination, next.get(), term, checkpointer, streaming);
+            next = streaming.run(sink, showHealth).map(Leadership::failOver);
+        }
+    }
+
+    private Course takeUp() {
+        return term.inheritedCheckpoint()
+                .map(CheckpointFormat::read)
+                .map(checkpoint -> Course.resume(destination.plan(), checkpoint, term.chunks()::get))
+                .orElseGet(() -> Course.begin(destination.plan()));
+    }
+
+    /** Nothing is served along a course that the next leader would not find. */
+    private Supplier<Course> storing(Course course) {
+        return () -> {
+            if (course.amended()) {
+                checkpointer.storeIfChanged(course);
             }
-        } finally {
-            store();
-        }
+            return course;
+        };
     }
 
-    private boolean isClientWaiting() {
-        return delivery.hasClientWaitingForStore() && storing.current().isEmpty();
-    }
-
-    /** The stream goes on while the store is away, for as long as the lease lasts. */
-    private void store() {
-        if (!term.isLeading()) {
-            return;
-        }
-        Delivery.Snapshot snapshot = delivery.snapshot();
+    private static Course failOver(Streaming.Interruption stop) {
         try {
-            checkpointer.storeIfChanged(snapshot.progress());
-            snapshot.onStored().run();
-            storing.clear();
+            Course next = new SourceFailover(stop.course(), stop.source(), stop.reach()).to(stop.successor());
+            Checkpoint.Failover failover = next.tracks().get(stop.source()).lastFailover();
+            if (failover != null
+                    && !failover.equals(
+                            stop.course().tracks().get(stop.source()).lastFailover())) {
+                LOG.warn("Source failover: {}", failover.message());
+            }
+            return next;
         } catch (Problem problem) {
-            storing.report(problem);
+            LOG.warn("{} could not take over after all: {}", stop.successor().address(), problem.getMessage());
+            return stop.course().at(stop.reach().progress());
         }
     }
 
-    private Inheritance restore(Checkpoint checkpoint) {
-        if (!checkpoint.source().equals(destination.sourceName())) {
-            throw new Problem(
-                    Reason.INVALID_SPEC,
-                    "The checkpoint holds the cursor of a source named %s, but the spec names it %s. Give it its old name back."
-                            .formatted(checkpoint.source(), destination.sourceName()));
+    /** Keeps the term while it tries: another worker would fare no better, and the status needs a leader to quote. */
+    private Optional<Course> persistently(Supplier<Course> step) throws InterruptedException {
+        showHealth.accept(() -> Health.idle(term.epoch(), trouble.current()));
+        while (term.isLeading()) {
+            try {
+                Course course = step.get();
+                trouble.clear();
+                return Optional.of(course);
+            } catch (RuntimeException e) {
+                if (Thread.interrupted()) {
+                    throw new InterruptedException();
+                }
+                Thread.sleep(trouble.report(Problem.of(e)));
+            }
         }
-        SchemaHistory history = SchemaHistory.restore(checkpoint.schemaChunks(), term.chunks()::get);
-        return new Inheritance(
-                new Capture.Input(destination.source(), history, checkpoint.leftOut()), checkpoint.progress());
-    }
-
-    private Inheritance startAfresh() {
-        Locator.Found found = new Locator(destination.source()).find(destination.start(), 0);
-        Position start = found.position();
-        var history = SchemaHistory.first(
-                new SchemaWitness(destination.source(), start).catalogAt(start.order()), start.order());
-        return new Inheritance(
-                new Capture.Input(destination.source(), history, found.leftOut()),
-                new Progress(UUID.randomUUID().toString(), Cursor.at(start), List.of()));
-    }
-
-    private Health health(Reader reader, Sink.Session session) {
-        if (!term.isLeading()) {
-            return Health.idle(0, Optional.empty());
-        }
-        Optional<Problem> problem = reader.problem().or(session::problem);
-        List<Warnings.Warning> shown = new ArrayList<>(warnings.list());
-        shown.addAll(session.warnings());
-        storing.current().ifPresent(fault -> shown.add(new Warnings.Warning(fault.reason(), fault.getMessage())));
-        long now = Instant.now().getEpochSecond();
-        long lag = reader.lagSeconds();
-        List<Health.Consuming> consumers = delivery.standings().stream()
-                .map(standing -> new Health.Consuming(
-                        standing.id(),
-                        standing.filter(),
-                        standing.acked().position(),
-                        Math.max(lag, now - standing.oldestUnconfirmedSeconds().orElse(now))))
-                .toList();
-        var reading = new Health.Reading(
-                destination.sourceName(), delivery.putPosition().position(), lag);
-        return new Health(
-                term.epoch(),
-                reader.isConnected() && session.isConnected() && problem.isEmpty(),
-                problem,
-                shown,
-                List.of(reading),
-                consumers);
+        return Optional.empty();
     }
 }

@@ -1,19 +1,16 @@
 package canal.worker.engine;
 
-import canal.worker.binlog.Cursor;
-import canal.worker.binlog.Position;
 import canal.worker.capture.Capture;
-import canal.worker.checkpoint.Checkpoint;
 import canal.worker.checkpoint.CheckpointFormat;
+import canal.worker.course.Course;
+import canal.worker.course.Plan;
+import canal.worker.course.SourcePlan;
 import canal.worker.delivery.Delivery;
-import canal.worker.delivery.Progress;
 import canal.worker.format.Encoder;
+import canal.worker.pipeline.Merge;
 import canal.worker.pipeline.Pipeline;
 import canal.worker.problem.Threads;
 import canal.worker.problem.Warnings;
-import canal.worker.schema.SchemaHistory;
-import canal.worker.source.Locator;
-import canal.worker.source.SchemaWitness;
 import canal.worker.source.Start;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -56,28 +53,24 @@ public final class Rehearsal implements Capture.Observer {
     }
 
     private void run() {
-        Locator.Found latest = new Locator(destination.source()).find(new Start.Latest(), 0);
-        Position start = latest.position();
+        Plan real = destination.plan();
+        SourcePlan first = real.sources().getFirst();
+        var fromNow = new SourcePlan(first.name(), first.servers(), new Start.Latest(), 1, null, "", false);
+        var plan = new Plan(List.of(fromNow), List.of(), real.capture(), real.rewindPeriod());
         var chunks = new ArrayList<byte[]>();
-        List<String> names = SchemaHistory.first(
-                        new SchemaWitness(destination.source(), start).catalogAt(start.order()), start.order())
-                .persist(start.order(), chunk -> {
-                    chunks.add(chunk);
-                    return Integer.toString(chunks.size() - 1);
-                });
-        var progress = new Progress("", Cursor.at(start), List.of());
-        Checkpoint checkpoint = CheckpointFormat.read(
-                CheckpointFormat.write(new Checkpoint(destination.sourceName(), latest.leftOut(), names, progress)));
-        SchemaHistory history = SchemaHistory.restore(names, name -> chunks.get(Integer.parseInt(name)));
-        var delivery = new Delivery(checkpoint.progress(), destination.bufferBytes(), 0, () -> false);
+        byte[] checkpoint = CheckpointFormat.write(Course.begin(plan).persist(chunk -> {
+            chunks.add(chunk);
+            return Integer.toString(chunks.size() - 1);
+        }));
+        Course course =
+                Course.resume(plan, CheckpointFormat.read(checkpoint), name -> chunks.get(Integer.parseInt(name)));
+        var delivery = new Delivery(course.progress(), destination.bufferBytes(), 0, () -> false);
         try (var pipeline = new Pipeline(encoders, 1, delivery)) {
-            var input = new Capture.Input(destination.source(), history, latest.leftOut());
-            new Capture(input, destination.capture(), progress.start(), pipeline, new Warnings(), this).run();
+            Merge.Lane lane = new Merge(pipeline, course.progress().start(), false).lane(0);
+            new Capture(course.tracks().getFirst().input(), plan.capture(), lane.passedOn(), lane, new Warnings(), this)
+                    .run();
         }
     }
-
-    @Override
-    public void onConnected() {}
 
     @Override
     public void onTransaction(long epochSeconds) {

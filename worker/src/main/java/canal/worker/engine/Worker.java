@@ -23,7 +23,7 @@ public final class Worker {
     private final Election election;
     private final Sink sink;
     private final Trouble trouble = new Trouble();
-    private volatile Supplier<Health> health = idle(0);
+    private volatile Supplier<Health> health = this::idle;
     private boolean hasLed;
 
     public Worker(Destination destination, Election election, Sink sink) {
@@ -75,23 +75,9 @@ public final class Worker {
 
     private void lead(Term term) throws InterruptedException {
         try {
-            while (term.isLeading()) {
-                health = idle(term.epoch());
-                Leadership leadership;
-                try {
-                    leadership = new Leadership(destination, term);
-                } catch (RuntimeException e) {
-                    // Another worker would fare no better, and the status should have one leader to quote.
-                    pauseAfter(e);
-                    continue;
-                }
-                leadership.stream(sink, streaming -> {
-                    trouble.clear();
-                    health = streaming;
-                });
-            }
+            new Leadership(destination, term, sink, shown -> health = shown).lead();
         } finally {
-            health = idle(0);
+            health = this::idle;
         }
     }
 
@@ -102,7 +88,7 @@ public final class Worker {
         Thread.sleep(trouble.report(Problem.of(failure)));
     }
 
-    private Supplier<Health> idle(long epoch) {
-        return () -> Health.idle(epoch, trouble.current());
+    private Health idle() {
+        return Health.idle(0, trouble.current());
     }
 }

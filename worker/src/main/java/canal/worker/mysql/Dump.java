@@ -4,6 +4,7 @@ import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
 import io.netty.buffer.ByteBuf;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Strips the framing from a binlog dump.
@@ -13,11 +14,15 @@ import java.time.Duration;
  */
 final class Dump implements EventBytes {
     private static final int PACKET_HEADER = 4;
+    private static final int SEMI_SYNC_HEADER = 2;
 
     private final Link link;
     private final Packets packets;
     private final String account;
     private final boolean stopAtEnd;
+    private final @Nullable SemiSync semiSync;
+    private boolean acknowledging;
+    private int leftInSemiSyncHeader;
 
     /** The framing read so far, lowest byte first: length, sequence number, and at a message's start its status. */
     private long framing;
@@ -27,7 +32,8 @@ final class Dump implements EventBytes {
     private boolean messageContinues;
     private int status = Payload.OK;
 
-    Dump(Link link, Packets packets, String account, boolean stopAtEnd) {
+    Dump(Link link, Packets packets, String account, boolean stopAtEnd, @Nullable SemiSync semiSync) {
+        this.semiSync = semiSync;
         this.link = link;
         this.packets = packets;
         this.account = account;
@@ -53,6 +59,8 @@ final class Dump implements EventBytes {
         while (copied < length && status == Payload.OK && bytes.isReadable()) {
             if (leftInPacket == 0) {
                 readFraming(bytes);
+            } else if (leftInSemiSyncHeader > 0) {
+                readSemiSyncHeader(bytes);
             } else {
                 int count = Math.min(Math.min(leftInPacket, length - copied), bytes.readableBytes());
                 bytes.readBytes(into, offset + copied, count);
@@ -81,10 +89,24 @@ final class Dump implements EventBytes {
         }
         if (!messageContinues) {
             status = (int) (framing >>> 32) & 0xFF;
+            leftInSemiSyncHeader = semiSync == null ? 0 : SEMI_SYNC_HEADER;
         }
         messageContinues = packetLength == Packets.FULL;
         framing = 0;
         framingBytes = 0;
+    }
+
+    /** Its second byte asks for an acknowledgement. We send ours when the sink confirms, asked or not. */
+    private void readSemiSyncHeader(ByteBuf bytes) {
+        int value = bytes.readUnsignedByte();
+        leftInPacket--;
+        if (leftInSemiSyncHeader-- == SEMI_SYNC_HEADER && value != SemiSync.MAGIC) {
+            throw Payload.notMysql(link.endpoint());
+        }
+        if (!acknowledging && semiSync != null) {
+            acknowledging = true;
+            semiSync.attach(link);
+        }
     }
 
     private int ending() {
@@ -106,6 +128,9 @@ final class Dump implements EventBytes {
 
     @Override
     public void close() {
+        if (semiSync != null) {
+            semiSync.attach(null);
+        }
         link.close();
     }
 }

@@ -150,14 +150,20 @@ public final class MysqlConnection implements Queries, AutoCloseable {
      * <p>A server's objection to the start position comes from the first read, not from here.
      */
     public EventBytes dump(DumpRequest request) {
+        return dump(request, null);
+    }
+
+    /** As a semi-synchronous replica, if one is given and the server has the plugin. */
+    public EventBytes dump(DumpRequest request, @Nullable SemiSync semiSync) {
         var replica = new Replica(this, request);
+        SemiSync negotiated = semiSync != null && semiSync.negotiate(this) ? semiSync : null;
         checksummed = replica.checksummed();
         if (!request.stopAtEnd()) {
             request(replica.registration());
             idle = true;
         }
         send(replica.dumpCommand());
-        return new Dump(link, packets, account, request.stopAtEnd());
+        return new Dump(link, packets, account, request.stopAtEnd(), negotiated);
     }
 
     /** Once a dump has begun: whether the events that precede its first format description end in a CRC32. */

@@ -20,7 +20,7 @@ import java.util.concurrent.Semaphore;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The stages behind the reader. The thread that builds it fills it, and is interrupted if a change cannot be encoded. */
+/** The stages behind the readers. One thread at a time fills it. The one that built it is interrupted if it fails. */
 public final class Pipeline implements Outlet, AutoCloseable {
     private static final int CHANGE_OVERHEAD_BYTES = 128;
     private static final int MIN_SLOT_BYTES = 8 * 1024;
@@ -31,7 +31,7 @@ public final class Pipeline implements Outlet, AutoCloseable {
     private static final long HUGE_BYTES =
             Math.max(16L * SHARE_BYTES, Runtime.getRuntime().maxMemory() / 16);
 
-    private final Thread reader = Thread.currentThread();
+    private final Thread owner = Thread.currentThread();
     private final SleepingStages waiting = new SleepingStages();
     private final RingBuffer<Slot> slots;
     private final Semaphore shares;
@@ -39,16 +39,20 @@ public final class Pipeline implements Outlet, AutoCloseable {
     private final List<BatchEventProcessor<Slot>> stages = new ArrayList<>();
     private final List<Thread> threads = new ArrayList<>();
     private volatile int slotBytes = MIN_SLOT_BYTES;
-    private volatile @Nullable Problem failure;
+    private volatile @Nullable Failure failure;
     private volatile boolean closed;
 
     private List<Captured> gathered = new ArrayList<>();
     private long gatheredBytes;
+    private int source;
+
+    /** Why a change of that source cannot be encoded. */
+    public record Failure(int source, Problem problem) {}
 
     public Pipeline(Supplier<Encoder> encoders, int encoderThreads, Delivery delivery) {
         this.delivery = delivery;
         int size = Math.max(8, Integer.highestOneBit(4 * encoderThreads));
-        slots = RingBuffer.createSingleProducer(Slot::new, size, waiting);
+        slots = RingBuffer.createMultiProducer(Slot::new, size, waiting);
         shares = new Semaphore(size);
         var encoded = new Sequence[encoderThreads];
         for (int i = 0; i < encoderThreads; i++) {
@@ -59,6 +63,14 @@ public final class Pipeline implements Outlet, AutoCloseable {
 
     static int weight(Captured captured) {
         return captured.size() + CHANGE_OVERHEAD_BYTES;
+    }
+
+    /** What is accepted from now on comes from that source. */
+    void switchTo(int nextSource) {
+        if (nextSource != source) {
+            flush();
+            source = nextSource;
+        }
     }
 
     @Override
@@ -81,7 +93,7 @@ public final class Pipeline implements Outlet, AutoCloseable {
             awaitEmptyRing();
         }
         long sequence = slots.next();
-        slots.get(sequence).fill(gathered, gatheredBytes);
+        slots.get(sequence).fill(source, gathered, gatheredBytes);
         gathered = new ArrayList<>(gathered.size());
         gatheredBytes = 0;
         slots.publish(sequence);
@@ -98,7 +110,7 @@ public final class Pipeline implements Outlet, AutoCloseable {
         shares.release(slots.getBufferSize());
     }
 
-    public Optional<Problem> failure() {
+    public Optional<Failure> failure() {
         return Optional.ofNullable(failure);
     }
 
@@ -132,7 +144,7 @@ public final class Pipeline implements Outlet, AutoCloseable {
         }
     }
 
-    private static CancellationException cancelled() {
+    static CancellationException cancelled() {
         Thread.currentThread().interrupt();
         return new CancellationException();
     }
@@ -144,16 +156,16 @@ public final class Pipeline implements Outlet, AutoCloseable {
         threads.add(Thread.ofPlatform()
                 .name(name)
                 .daemon()
-                .uncaughtExceptionHandler((_, e) -> fail(Problem.of(e)))
+                .uncaughtExceptionHandler((_, e) -> fail(new Failure(0, Problem.of(e))))
                 .start(processor));
         stage.started.acquireUninterruptibly();
         return processor.getSequence();
     }
 
-    private void fail(Problem problem) {
+    private void fail(Failure first) {
         if (!closed && failure == null) {
-            failure = problem;
-            reader.interrupt();
+            failure = first;
+            owner.interrupt();
         }
     }
 
@@ -220,7 +232,7 @@ public final class Pipeline implements Outlet, AutoCloseable {
             put(slot, sequence);
             Problem problem = slot.failure();
             if (problem != null) {
-                fail(problem);
+                fail(new Failure(slot.source(), problem));
                 return;
             }
             // Later slots are sized to fit one part, so that this thread seldom has to encode.

@@ -10,19 +10,21 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A run of changes on its way through the stages. */
+/** A run of one source's changes on its way through the stages. */
 final class Slot {
     /** Narrow columns and nulls can grow a hundredfold, so a slot is encoded in parts of about this size. */
     static final int PART_BYTES = 768 * 1024;
 
     private List<Captured> changes = List.of();
+    private int source;
     private long inputBytes;
     private int encoded;
     private List<Entry> part = List.of();
     private double growth;
     private @Nullable Problem failure;
 
-    void fill(List<Captured> newChanges, long bytes) {
+    void fill(int from, List<Captured> newChanges, long bytes) {
+        source = from;
         changes = newChanges;
         inputBytes = bytes;
         encoded = 0;
@@ -31,7 +33,11 @@ final class Slot {
     }
 
     void clear() {
-        fill(List.of(), 0);
+        fill(0, List.of(), 0);
+    }
+
+    int source() {
+        return source;
     }
 
     long inputBytes() {
@@ -79,13 +85,16 @@ final class Slot {
         for (int i = 0, start = 0; i < encoded - first; start = ends[i++]) {
             Captured c = changes.get(first + i);
             entries.add(new Entry(
-                    c.kind(), c.tables(), c.after(), c.epochSeconds(), rows[i], bytes, start, ends[i] - start));
+                    source, c.kind(), c.tables(), c.after(), c.epochSeconds(), rows[i], bytes, start, ends[i] - start));
         }
         part = entries;
     }
 
     private static String place(Captured captured) {
-        return captured.after().position()
+        Change change = captured.change();
+        return (change == null
+                        ? captured.after().position().toString()
+                        : change.origin().file() + ":" + change.origin().offset())
                 + (captured.tables().isEmpty()
                         ? ""
                         : ", in " + captured.tables().getFirst());

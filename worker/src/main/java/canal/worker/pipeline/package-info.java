@@ -1,9 +1,9 @@
 /**
- * Carries changes from the reader to the ring, on a Disruptor.
+ * Carries changes from each source's reader to the ring, on a Disruptor.
  *
  * <pre>
  *                      ┌─▶ encoder 0 ─┐
- *   reader fills slots ┼─▶ encoder 1 ─┼─▶ hand-off, in slot order ─▶ Delivery.put
+ *   readers take turns ┼─▶ encoder 1 ─┼─▶ hand-off, in slot order ─▶ Delivery.put
  *                      └─▶ encoder n ─┘
  * </pre>
  *

@@ -7,6 +7,7 @@ import canal.worker.problem.Reason;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 
 /**
  * The catalog at every position from which a reader may still resume: a base, and the steps after it.
@@ -17,6 +18,9 @@ import java.util.function.Function;
 public final class SchemaHistory {
     /** A smaller base than this is still not rewritten more often than once in so many edits. */
     private static final int MIN_EDITS_TO_FOLD = 500;
+
+    /** Past this many edits that only a rewind could need, the older half is let go of. */
+    private static final int MAX_EDITS_FOR_REWINDS = 20_000;
 
     private final Object lock = new Object();
     private final Archive archive;
@@ -55,6 +59,31 @@ public final class SchemaHistory {
         return current;
     }
 
+    /** A copy for the same log under another timeline's number. It has not been stored. */
+    public SchemaHistory renumbered(int timeline) {
+        UnaryOperator<LogOrder> renumber = at -> new LogOrder(timeline, at.file(), at.offset());
+        synchronized (lock) {
+            return new SchemaHistory(
+                    new Base(base.catalog(), renumber.apply(base.from())),
+                    steps.stream()
+                            .map(step -> new Step(renumber.apply(step.at()), step.learnt(), step.edits()))
+                            .toList(),
+                    new Archive());
+        }
+    }
+
+    public boolean reachesBackTo(LogOrder position) {
+        synchronized (lock) {
+            return position.compareTo(base.from()) >= 0;
+        }
+    }
+
+    /** Leaves the history at that position, as {@link #seek} does. */
+    public Catalog catalogAt(LogOrder position) {
+        seek(position);
+        return current;
+    }
+
     /**
      * Makes the current catalog the one for a reader that resumes at this position, which may lie behind or ahead.
      *
@@ -62,7 +91,7 @@ public final class SchemaHistory {
      */
     public void seek(LogOrder position) {
         synchronized (lock) {
-            if (position.compareTo(base.from()) < 0) {
+            if (!reachesBackTo(position)) {
                 throw new Problem(
                         Reason.SCHEMA_UNKNOWN,
                         "Cannot resume at offset %d of binlog file %d: the schema history begins at offset %d of file %d. "
@@ -81,21 +110,11 @@ public final class SchemaHistory {
         }
     }
 
-    /**
-     * Says that the reader has come to this position, which brings back what was learnt up to there.
-     *
-     * <p>It must be called as soon as the reader goes on in another log. Steps of the old log that it had not come to
-     * again are then forgotten, because it will meet their statements at other positions.
-     */
+    /** Says that the reader has come to this position, which brings back what was learnt up to there. */
     public void advanceTo(LogOrder position) {
         synchronized (lock) {
             while (passed < steps.size() && steps.get(passed).holdsAt(position)) {
-                if (steps.get(passed).at().timeline() < position.timeline()) {
-                    steps.subList(passed, steps.size()).clear();
-                    unsaved = true;
-                } else {
-                    pass();
-                }
+                pass();
             }
         }
     }
@@ -134,16 +153,17 @@ public final class SchemaHistory {
      * Stores what has changed, and gives the names of all chunks that a checkpoint must list, in order.
      *
      * @param oldestNeeded no reader will resume before it
+     * @param oldestWanted a user may ask to go back so far
      * @param put stores a chunk and names it; if it throws, the next call makes up for this one
      */
-    public List<String> persist(LogOrder oldestNeeded, Function<byte[], String> put) {
+    public List<String> persist(LogOrder oldestNeeded, LogOrder oldestWanted, Function<byte[], String> put) {
         Base savedBase;
         List<Step> savedSteps;
         synchronized (lock) {
             if (!unsaved && archive.isComplete()) {
                 return archive.names();
             }
-            foldIfDue(oldestNeeded);
+            foldIfDue(oldestNeeded, oldestWanted);
             savedBase = base;
             savedSteps = List.copyOf(steps);
             unsaved = false;
@@ -153,10 +173,11 @@ public final class SchemaHistory {
     }
 
     /** Due when the old steps outweigh half the base, so that rewriting it costs a bounded amount per edit. */
-    private void foldIfDue(LogOrder oldestNeeded) {
-        int count = 0;
-        while (count < passed && steps.get(count).at().compareTo(oldestNeeded) < 0) {
-            count++;
+    private void foldIfDue(LogOrder oldestNeeded, LogOrder oldestWanted) {
+        int unneeded = countBefore(oldestNeeded);
+        int count = Math.min(unneeded, countBefore(oldestWanted));
+        if (Step.weight(steps.subList(count, unneeded)) > MAX_EDITS_FOR_REWINDS) {
+            count = (count + unneeded + 1) / 2;
         }
         List<Step> old = steps.subList(0, count);
         if (Step.weight(old)
@@ -172,6 +193,14 @@ public final class SchemaHistory {
                 new LogOrder(last.timeline(), last.file(), last.offset() + 1));
         old.clear();
         passed -= count;
+    }
+
+    private int countBefore(LogOrder position) {
+        int count = 0;
+        while (count < passed && steps.get(count).at().compareTo(position) < 0) {
+            count++;
+        }
+        return count;
     }
 
     private void insert(Step step) {

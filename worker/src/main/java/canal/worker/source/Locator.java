@@ -54,9 +54,24 @@ public final class Locator {
         return Optional.of(oldest).filter(found -> found.gtids().equals(position.gtids()));
     }
 
+    /** The transaction that holds this place. */
+    public Transaction transactionAt(Start.Offset place, Timeline timeline) {
+        Position start = atOffset(timeline, place.file(), place.offset());
+        try (TransactionReader reader = source.survey(start)) {
+            Transaction found = reader.next(_ -> {});
+            if (found == null || !start.file().name().equals(place.file()) || start.offset() > place.offset()) {
+                throw new Problem(
+                        Reason.START_NOT_FOUND,
+                        "No transaction lies at %s:%d. Copy the place from the message of the stop."
+                                .formatted(place.file(), place.offset()));
+            }
+            return found;
+        }
+    }
+
     private Position latest(Timeline timeline) {
         Position end = source.ask((server, _) -> server.latest(timeline));
-        try (TransactionReader reader = source.scan(end, _ -> false)) {
+        try (TransactionReader reader = source.survey(end)) {
             return reader.position();
         }
     }
@@ -76,7 +91,8 @@ public final class Locator {
             throw notFound("%s has only %d bytes, so there is no offset %d".formatted(name, listed.size(), offset));
         }
         var wanted = new LogOrder(timeline.number(), listed.file().number(), offset);
-        var fileStart = new Position(listed.file(), LogFile.FIRST_OFFSET, GtidSet.parse("", timeline.mariaDb()), 0);
+        var fileStart =
+                new Position(listed.file(), LogFile.FIRST_OFFSET, source.ask((server, _) -> server.purged()), 0);
         return before(transaction -> transaction.end().order().compareTo(wanted) > 0, fileStart);
     }
 
@@ -125,7 +141,7 @@ public final class Locator {
 
     /** The start of the first such transaction, or the end of the log if there is none. */
     private Position before(Predicate<Transaction> wanted, Position from) {
-        try (TransactionReader reader = source.scan(from, _ -> false)) {
+        try (TransactionReader reader = source.survey(from)) {
             for (Transaction next = reader.next(_ -> {}); next != null; next = reader.next(_ -> {})) {
                 if (!(next.ending() instanceof Transaction.Ending.Housekeeping) && wanted.test(next)) {
                     return next.start();
@@ -136,7 +152,7 @@ public final class Locator {
     }
 
     private long createdSeconds(Position fileStart) {
-        try (TransactionReader reader = source.scan(fileStart, _ -> false)) {
+        try (TransactionReader reader = source.survey(fileStart)) {
             return reader.position().file().createdSeconds();
         }
     }

@@ -9,6 +9,7 @@ import canal.worker.transaction.Step;
 import canal.worker.transaction.TransactionReader;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * What the server's tables look like now, and all the DDL that was logged from some earlier position until then.
@@ -37,6 +38,11 @@ public final class SchemaWitness {
     /** Whether this position, which is not before the first, can still be answered for. */
     public boolean covers(Position position) {
         return position.order().compareTo(reading.logEnd()) < 0;
+    }
+
+    /** Where the last DDL lies. From there on, the server's tables are as they were read. */
+    public Optional<LogOrder> lastStatement() {
+        return statements.stream().map(Logged::at).reduce((_, later) -> later);
     }
 
     /** A statement at that very place has not happened yet. One earlier in the same transaction has. */

@@ -32,7 +32,7 @@ final class Server {
         this.connection = connection;
         this.address = address;
         connection.forEachRow(
-                "SHOW GLOBAL VARIABLES WHERE Variable_name IN ('log_bin', 'binlog_format', 'gtid_mode', 'server_uuid', 'server_id')",
+                "SHOW GLOBAL VARIABLES WHERE Variable_name IN ('log_bin', 'binlog_format', 'gtid_mode', 'server_uuid', 'server_id', 'log_slave_updates', 'log_replica_updates')",
                 row -> variables.put(cell(row, 0).toLowerCase(Locale.ROOT), cell(row, 1)));
         if (!variable("log_bin").equals("ON")) {
             throw new Problem(
@@ -49,6 +49,30 @@ final class Server {
         return isMariaDb() || variable("gtid_mode").equals("ON");
     }
 
+    boolean logsWhatItReplicates() {
+        return variable("log_replica_updates").equals("ON")
+                || variable("log_slave_updates").equals("ON");
+    }
+
+    /** MySQL's transactions that no file holds. Those that came with a backup are in no file's header either. */
+    GtidSet purged() {
+        return GtidSet.parse(isMariaDb() ? "" : value("SELECT @@global.gtid_purged"), isMariaDb());
+    }
+
+    GtidSet executed() {
+        return GtidSet.parse(value("SELECT @@global.gtid_executed"), false);
+    }
+
+    GtidSet subtract(GtidSet from, GtidSet unwanted) {
+        return GtidSet.parse(
+                value("SELECT GTID_SUBTRACT(%s, %s)".formatted(literal(from.toString()), literal(unwanted.toString()))),
+                false);
+    }
+
+    String mariaDbState() {
+        return value("SELECT @@global.gtid_binlog_state");
+    }
+
     Timeline timeline(int number) {
         return new Timeline(number, isMariaDb(), variable(isMariaDb() ? "server_id" : "server_uuid"));
     }
@@ -58,7 +82,7 @@ final class Server {
         if (!found.equals(timeline)) {
             throw new Problem(
                     Reason.SOURCE_CHANGED,
-                    "%s is now server %s, but the cursor belongs to the log of server %s. Point the source back at that server, or start afresh."
+                    "%s is now server %s, but the cursor belongs to the log of server %s. Point the source back at that server, or add moveCursor to spec.operations."
                             .formatted(address, found.server(), timeline.server()));
         }
     }
@@ -81,19 +105,25 @@ final class Server {
         return new Position(new LogFile(timeline, cell(status, 0), 0), Long.parseLong(cell(status, 1)), gtids, 0);
     }
 
-    /** The end of the log, with its GTIDs. */
+    /** The end of the log, with its GTIDs and the time. */
     Position latest(Timeline timeline) {
+        long now = nowSeconds();
         Position end = end(timeline);
-        if (!isMariaDb()) {
-            return end;
-        }
-        String file = HexFormat.of().formatHex(end.file().name().getBytes(StandardCharsets.UTF_8));
-        String state = value("SELECT BINLOG_GTID_POS(X'" + file + "', " + end.offset() + ")");
-        return new Position(end.file(), end.offset(), GtidSet.parse(state, true), 0);
+        GtidSet gtids = isMariaDb()
+                ? GtidSet.parse(
+                        value("SELECT BINLOG_GTID_POS(%s, %d)"
+                                .formatted(literal(end.file().name()), end.offset())),
+                        true)
+                : end.gtids();
+        return new Position(end.file(), end.offset(), gtids, now);
     }
 
     long nowSeconds() {
         return Long.parseLong(value("SELECT UNIX_TIMESTAMP()"));
+    }
+
+    private static String literal(String text) {
+        return "_utf8mb4 X'" + HexFormat.of().formatHex(text.getBytes(StandardCharsets.UTF_8)) + "'";
     }
 
     private boolean isMariaDb() {

@@ -12,6 +12,7 @@ import canal.worker.bytes.ByteReader;
 import canal.worker.mysql.DumpRequest;
 import canal.worker.mysql.Endpoint;
 import canal.worker.mysql.MysqlConnection;
+import canal.worker.mysql.SemiSync;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
 import canal.worker.schema.TableName;
@@ -20,6 +21,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Opens a server's log at a position, after making sure that it is the log that the position means. */
 public final class Source {
@@ -43,21 +45,44 @@ public final class Source {
     }
 
     /** Follows the log for as long as the reader is open. */
-    public TransactionReader follow(Position from, Predicate<TableName> wanted, Feed.Listener listener) {
-        return open(from, wanted, false, listener);
+    public TransactionReader follow(
+            Position from, Predicate<TableName> wanted, @Nullable SemiSync semiSync, Feed.Listener listener) {
+        return open(from, wanted, false, semiSync, listener);
     }
 
     /** Reads up to the log's present end, or less far if the server shuts down. */
     public TransactionReader scan(Position from, Predicate<TableName> wanted) {
-        return open(from, wanted, true, Feed.Listener.NONE);
+        return open(from, wanted, true, null, Feed.Listener.NONE);
+    }
+
+    /** As {@link #scan}, only to learn where transactions begin and end. What would stop a stream does not stop it. */
+    public TransactionReader survey(Position from) {
+        TransactionReader reader = scan(from, _ -> false);
+        reader.forgive(true);
+        return reader;
+    }
+
+    /** Whether the server has the very log that the position means, and still has that part of it. */
+    public boolean holds(Position position) {
+        try {
+            survey(position).close();
+            return true;
+        } catch (Problem problem) {
+            if (problem.reason() == Reason.SOURCE_CHANGED || problem.reason() == Reason.BINLOG_PURGED) {
+                return false;
+            }
+            throw problem;
+        }
     }
 
     /** The start of each file that the server still has, oldest first. GTIDs become known as the file is read. */
     public List<Position> fileStarts(Timeline timeline) {
-        GtidSet none = GtidSet.parse("", timeline.mariaDb());
-        return ask((server, _) -> server.files(timeline)).stream()
-                .map(listed -> new Position(listed.file(), LogFile.FIRST_OFFSET, none, 0))
-                .toList();
+        return ask((server, _) -> {
+            GtidSet purged = server.purged();
+            return server.files(timeline).stream()
+                    .map(listed -> new Position(listed.file(), LogFile.FIRST_OFFSET, purged, 0))
+                    .toList();
+        });
     }
 
     /** The server's setting when its log was last opened. */
@@ -76,10 +101,15 @@ public final class Source {
         DumpRequest.From from = gtids instanceof MysqlGtidSet mysql
                 ? new DumpRequest.From.MysqlGtids(mysql.encode())
                 : new DumpRequest.From.MariaDbGtids(gtids.toString());
-        return events(connection, from, true, Feed.Listener.NONE);
+        return events(connection, from, true, null, Feed.Listener.NONE);
     }
 
-    private TransactionReader open(Position from, Predicate<TableName> wanted, boolean finite, Feed.Listener listener) {
+    private TransactionReader open(
+            Position from,
+            Predicate<TableName> wanted,
+            boolean finite,
+            @Nullable SemiSync semiSync,
+            Feed.Listener listener) {
         MysqlConnection connection = MysqlConnection.open(endpoint);
         try {
             var server = new Server(connection, address());
@@ -87,8 +117,8 @@ public final class Source {
             binlogFormat = server.binlogFormat();
             requireListed(from, server.files(from.file().timeline()));
             long offset = from.offset() > DumpRequest.From.Offset.MAX ? LogFile.FIRST_OFFSET : from.offset();
-            EventReader events =
-                    events(connection, new DumpRequest.From.Offset(from.file().name(), offset), finite, listener);
+            EventReader events = events(
+                    connection, new DumpRequest.From.Offset(from.file().name(), offset), finite, semiSync, listener);
             return new TransactionReader(events, identified(from, events), wanted);
         } catch (RuntimeException e) {
             connection.close();
@@ -97,10 +127,14 @@ public final class Source {
     }
 
     private EventReader events(
-            MysqlConnection connection, DumpRequest.From from, boolean finite, Feed.Listener listener) {
+            MysqlConnection connection,
+            DumpRequest.From from,
+            boolean finite,
+            @Nullable SemiSync semiSync,
+            Feed.Listener listener) {
         Duration silence =
                 from instanceof DumpRequest.From.Offset ? heartbeat.multipliedBy(MISSED_HEARTBEATS) : SEARCH_SILENCE;
-        var feed = new Feed(connection.dump(new DumpRequest(from, heartbeat, finite)), silence, listener);
+        var feed = new Feed(connection.dump(new DumpRequest(from, heartbeat, finite), semiSync), silence, listener);
         return new EventReader(feed, connection.checksummed(), maxEventBytes);
     }
 
@@ -109,7 +143,7 @@ public final class Source {
         if (position.file().number() < oldest.number()) {
             throw new Problem(
                     Reason.BINLOG_PURGED,
-                    "Cannot resume at %s: the oldest binlog on %s is %s. Restore the missing files, or start afresh and copy the tables again."
+                    "Cannot resume at %s: the oldest binlog on %s is %s. Restore the missing files, or add moveCursor to spec.operations and backfill the tables."
                             .formatted(position, address(), oldest.name()));
         }
         if (files.stream()
@@ -129,14 +163,13 @@ public final class Source {
             throw anotherLog(position, "has another file of that name");
         }
         var created = new LogFile(file.timeline(), file.name(), events.epochSeconds());
-        return new Position(
-                created, Math.max(position.offset(), events.end()), position.gtids(), position.epochSeconds());
+        return position.movedTo(created, Math.max(position.offset(), events.end()));
     }
 
     private Problem anotherLog(Position position, String finding) {
         return new Problem(
                 Reason.SOURCE_CHANGED,
-                "Cannot resume at %s: %s %s, so its log was reset, restored or cut short. Point the source at the server that has this log, or start afresh and copy the tables again."
+                "Cannot resume at %s: %s %s, so its log was reset, restored or cut short. Point the source at the server that has this log, or add moveCursor to spec.operations and backfill the tables."
                         .formatted(position, address(), finding));
     }
 }

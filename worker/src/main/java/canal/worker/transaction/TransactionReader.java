@@ -29,6 +29,7 @@ public final class TransactionReader implements AutoCloseable {
     private final MappedTables tables;
     private final GtidEvents gtidEvents = new GtidEvents();
     private Position position;
+    private boolean forgiving;
 
     // The transaction that is being read.
     private LogFile file;
@@ -57,6 +58,15 @@ public final class TransactionReader implements AutoCloseable {
     /** The end of the last transaction that was returned. */
     public Position position() {
         return position;
+    }
+
+    /**
+     * Whether to read past what would stop a stream: an incident, an unknown event, or damage to anything but a statement.
+     * Only for transactions whose rows are not delivered.
+     */
+    public void forgive(boolean faults) {
+        forgiving = faults;
+        events.forgiveDamage(faults);
     }
 
     /** Gives the next transaction's steps to the receiver and then returns it, or null at the end of a finite log. */
@@ -105,7 +115,11 @@ public final class TransactionReader implements AutoCloseable {
     private @Nullable Ending read(Step.Receiver receiver) {
         int type = events.type();
         switch (type) {
-            case EventType.TABLE_MAP -> tables.map(events);
+            case EventType.TABLE_MAP -> {
+                if (!forgiving) {
+                    tables.map(events);
+                }
+            }
             case EventType.GTID, EventType.ANONYMOUS_GTID, EventType.TAGGED_GTID, EventType.MARIADB_GTID -> open();
             case EventType.QUERY, EventType.EXECUTE_LOAD_QUERY, EventType.MARIADB_COMPRESSED_QUERY -> {
                 return query(receiver);
@@ -127,11 +141,14 @@ public final class TransactionReader implements AutoCloseable {
                 gtids = GtidEvents.addPrevious(gtids, events);
                 return housekeeping();
             }
-            case EventType.INCIDENT -> throw incident();
+            case EventType.INCIDENT -> {
+                return fault(incident());
+            }
             default -> {
                 if (RowsEvent.operationOf(type) == null) {
-                    requireHarmless(type);
-                    return housekeeping();
+                    return EventType.isHarmless(type) || events.isIgnorable()
+                            ? housekeeping()
+                            : fault(unsupported(type));
                 }
                 rows(receiver);
             }
@@ -191,7 +208,7 @@ public final class TransactionReader implements AutoCloseable {
         if (begin == null) {
             throw ByteReader.damaged("a row event lies outside any transaction");
         }
-        MappedTable table = tables.wantedTableOf(events);
+        MappedTable table = forgiving ? null : tables.wantedTableOf(events);
         if (table == null || !receiver.wantsRows()) {
             return;
         }
@@ -233,7 +250,14 @@ public final class TransactionReader implements AutoCloseable {
             gtids = gtids.with(gtid.gtid());
         }
         Position start = position;
-        position = new Position(file, events.end(), gtids, last.epochSeconds());
+        boolean replicated = !(ending instanceof Ending.Housekeeping || ending instanceof Ending.Abort);
+        position = new Position(
+                file,
+                events.end(),
+                gtids,
+                last.epochSeconds(),
+                replicated ? last.serverId() : start.lastServerId(),
+                replicated ? last.epochSeconds() : start.lastCommitSeconds());
         return new Transaction(start, position, gtid, begin, last, ending, savepoints);
     }
 
@@ -249,13 +273,18 @@ public final class TransactionReader implements AutoCloseable {
         return new Stamp(index, events.file(), events.offset(), length, events.serverId(), events.epochSeconds());
     }
 
-    private void requireHarmless(int type) {
-        if (!EventType.isHarmless(type) && !events.isIgnorable()) {
-            throw new Problem(
-                    Reason.EVENT_UNSUPPORTED,
-                    "An event is of type %d, which this version does not know and which may hold changes. Upgrade canal-operator."
-                            .formatted(type));
+    private @Nullable Ending fault(Problem problem) {
+        if (!forgiving) {
+            throw problem;
         }
+        return begin == null ? new Ending.Abort(false) : null;
+    }
+
+    private static Problem unsupported(int type) {
+        return new Problem(
+                Reason.EVENT_UNSUPPORTED,
+                "An event is of type %d, which this version does not know and which may hold changes. Upgrade canal-operator."
+                        .formatted(type));
     }
 
     private Problem incident() {
@@ -264,7 +293,7 @@ public final class TransactionReader implements AutoCloseable {
         String message = body.remaining() > 0 ? body.utf8(body.u8()) : "";
         return new Problem(
                 Reason.BINLOG_INCIDENT,
-                "The server reports that changes are missing from its binlog (\"%s\"). Start afresh after this place, and copy the tables again."
+                "The server reports that changes are missing from its binlog (\"%s\"). Pass over it with skipTransaction in spec.operations, and backfill the tables."
                         .formatted(message));
     }
 }

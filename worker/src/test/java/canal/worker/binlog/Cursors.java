@@ -1,5 +1,7 @@
 package canal.worker.binlog;
 
+import canal.worker.delivery.Frontier;
+
 /** Cursors in a made-up log. */
 public final class Cursors {
     public static final String SERVER = "3e11fa47-71ca-11e1-9e33-c80aa9429562";
@@ -11,5 +13,10 @@ public final class Cursors {
     public static Cursor at(long offset, long skip) {
         return new Cursor(
                 new Position(FILE, offset, GtidSet.parse(SERVER + ":1-" + offset, false), 1_700_000_100), skip);
+    }
+
+    /** Of a destination with one source. */
+    public static Frontier upTo(long offset, long skip) {
+        return Frontier.of("main", at(offset, skip));
     }
 }

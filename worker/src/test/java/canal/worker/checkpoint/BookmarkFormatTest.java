@@ -1,6 +1,6 @@
 package canal.worker.checkpoint;
 
-import static canal.worker.binlog.Cursors.at;
+import static canal.worker.binlog.Cursors.upTo;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -14,7 +14,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class BookmarkFormatTest {
-    private static final Bookmark SAMPLE = new Bookmark("0b6f6a3e-55c1-4c53-9d3c-6f1f0e1c2a77", at(150, 3));
+    private static final Bookmark SAMPLE = new Bookmark("0b6f6a3e-55c1-4c53-9d3c-6f1f0e1c2a77", upTo(150, 3));
 
     @Test
     void formatOneOpensWhole() throws IOException {
@@ -23,8 +23,7 @@ class BookmarkFormatTest {
 
     @Test
     void whatIsWrittenIsReadBack() {
-        assertThat(BookmarkFormat.read(BookmarkFormat.write("main", SAMPLE), "a table"))
-                .isEqualTo(SAMPLE);
+        assertThat(BookmarkFormat.read(BookmarkFormat.write(SAMPLE), "a table")).isEqualTo(SAMPLE);
     }
 
     @ParameterizedTest

@@ -1,6 +1,6 @@
 package canal.worker.checkpoint;
 
-import static canal.worker.binlog.Cursors.at;
+import static canal.worker.binlog.Cursors.upTo;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -12,25 +12,34 @@ import canal.worker.problem.Problem;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class CheckpointFormatTest {
     private static final Checkpoint SAMPLE = new Checkpoint(
-            "main",
-            GtidSet.parse(Cursors.SERVER + ":900", false),
-            List.of("first", "second"),
+            Map.of(
+                    "main",
+                    new Checkpoint.SourceState(
+                            "standby:3306",
+                            GtidSet.parse(Cursors.SERVER + ":900", false),
+                            List.of("binlog.000007:400"),
+                            List.of("first", "second"),
+                            List.of(new Checkpoint.Milestone(6, 157, 1699000000)),
+                            new Checkpoint.Failover(1699000060, "Went by time.", 60L))),
             new Progress(
                     "0b6f6a3e-55c1-4c53-9d3c-6f1f0e1c2a77",
-                    at(200, 0),
+                    upTo(200, 0),
                     List.of(new Progress.Subscriber(
                             "1001",
                             "shop\\.订单",
                             true,
-                            at(200, 7),
-                            List.of(new Progress.BatchMark(1099511627777L, at(5_000_000_000L, 0))))),
-                    at(150, 0)));
+                            upTo(200, 7),
+                            List.of(new Progress.BatchMark(1099511627777L, upTo(5_000_000_000L, 0))))),
+                    upTo(150, 0)),
+            1,
+            List.of(new Checkpoint.Outcome("back", Checkpoint.Result.REFUSED, "No such file.")));
 
     @Test
     void formatOneOpensWhole() throws IOException {

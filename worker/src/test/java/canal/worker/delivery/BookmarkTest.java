@@ -1,6 +1,6 @@
 package canal.worker.delivery;
 
-import static canal.worker.binlog.Cursors.at;
+import static canal.worker.binlog.Cursors.upTo;
 import static canal.worker.delivery.DeliveryTest.texts;
 import static canal.worker.delivery.DeliveryTest.transaction;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -13,14 +13,14 @@ class BookmarkTest {
     private static final Shape ALL = new Shape(1 << 20, false);
     private static final Shape ONE = new Shape(0, false);
 
-    private final Delivery delivery = new Delivery(new Progress("id", at(100, 0), List.of()), 1 << 20, 1, () -> true);
+    private final Delivery delivery = new Delivery(new Progress("id", upTo(100, 0), List.of()), 1 << 20, 1, () -> true);
     private final Subscription sink = delivery.soleConsumer();
 
     @Test
     void aBookmarkAheadOfTheRingPassesOverWhatIsReadAgain() throws InterruptedException {
-        sink.resumeAfter(delivery.bookmark(at(200, 2)));
-        assertThat(delivery.resumePoint()).isEqualTo(at(100, 0));
-        assertThat(stored().start()).isEqualTo(at(100, 0));
+        sink.resumeAfter(delivery.bookmark(upTo(200, 2)));
+        assertThat(delivery.resumePoint()).isEqualTo(upTo(100, 0));
+        assertThat(stored().start()).isEqualTo(upTo(100, 0));
 
         delivery.put(transaction(1, "a"));
         delivery.put(transaction(2, "a", "b"));
@@ -32,7 +32,7 @@ class BookmarkTest {
     void aBookmarkOfAnotherIdOrBehindTheCheckpointPassesOverNothing() throws InterruptedException {
         delivery.put(transaction(1, "a"));
 
-        for (Bookmark bookmark : List.of(new Bookmark("earlier", at(900, 0)), delivery.bookmark(at(50, 0)))) {
+        for (Bookmark bookmark : List.of(new Bookmark("earlier", upTo(900, 0)), delivery.bookmark(upTo(50, 0)))) {
             sink.resumeAfter(bookmark);
             assertThat(texts(sink.take(ALL))).containsExactly("begin", "1a", "end");
         }
@@ -40,13 +40,13 @@ class BookmarkTest {
 
     @Test
     void theNextLeaderKnowsABookmarkThatTheTargetHasGoneBackTo() {
-        sink.onCommitted(delivery.bookmark(at(300, 0)));
+        sink.onCommitted(delivery.bookmark(upTo(300, 0)));
 
         var next = new Delivery(stored(), 1 << 20, 2, () -> true);
 
-        assertThat(next.isOutdated(next.bookmark(at(200, 0)))).isTrue();
-        assertThat(next.isOutdated(next.bookmark(at(300, 0)))).isFalse();
-        assertThat(next.isOutdated(new Bookmark("earlier", at(200, 0)))).isFalse();
+        assertThat(next.isOutdated(next.bookmark(upTo(200, 0)))).isTrue();
+        assertThat(next.isOutdated(next.bookmark(upTo(300, 0)))).isFalse();
+        assertThat(next.isOutdated(new Bookmark("earlier", upTo(200, 0)))).isFalse();
     }
 
     @Test
@@ -54,15 +54,15 @@ class BookmarkTest {
         delivery.put(transaction(1, "a", "b"));
         sink.release(sink.take(ONE).orElseThrow().id());
         sink.release(sink.take(ONE).orElseThrow().id());
-        assertThat(stored().start()).isEqualTo(at(100, 0));
+        assertThat(stored().start()).isEqualTo(upTo(100, 0));
         assertThat(delivery.needsRereading()).isFalse();
 
         sink.rollback();
 
         assertThat(sink.take(ALL)).isEmpty();
-        assertThat(stored().start()).isEqualTo(at(100, 0));
+        assertThat(stored().start()).isEqualTo(upTo(100, 0));
         assertThat(delivery.needsRereading()).isTrue();
-        assertThat(delivery.resumePoint()).isEqualTo(at(100, 0));
+        assertThat(delivery.resumePoint()).isEqualTo(upTo(100, 0));
     }
 
     @Test
@@ -71,12 +71,12 @@ class BookmarkTest {
         delivery.put(transaction(2, "a").subList(0, 2));
         sink.release(sink.take(ALL).orElseThrow().id());
 
-        sink.onCommitted(delivery.bookmark(at(200, 0)));
-        assertThat(stored().start()).isEqualTo(at(200, 0));
+        sink.onCommitted(delivery.bookmark(upTo(200, 0)));
+        assertThat(stored().start()).isEqualTo(upTo(200, 0));
 
         delivery.put(transaction(2, "a").subList(2, 3));
         sink.ack(sink.take(ALL).orElseThrow().id());
-        assertThat(stored().start()).isEqualTo(at(300, 0));
+        assertThat(stored().start()).isEqualTo(upTo(300, 0));
     }
 
     private Progress stored() {

@@ -1,6 +1,7 @@
 package canal.worker.delivery;
 
 import static canal.worker.binlog.Cursors.at;
+import static canal.worker.binlog.Cursors.upTo;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -25,7 +26,7 @@ import org.junit.jupiter.api.Timeout;
 class DeliveryTest {
     private static final Shape ALL = new Shape(1 << 20, false);
     private static final Shape ONE = new Shape(0, false);
-    private static final Progress FRESH = new Progress("id", at(100, 0), List.of());
+    private static final Progress FRESH = new Progress("id", upTo(100, 0), List.of());
 
     private final AtomicBoolean leading = new AtomicBoolean(true);
     private Delivery delivery = new Delivery(FRESH, 1 << 20, 1, leading::get);
@@ -38,12 +39,12 @@ class DeliveryTest {
         Batch second = client.take(ALL).orElseThrow();
 
         assertThat(client.ack(second.id())).isEqualTo(Receipt.OUT_OF_ORDER);
-        assertThat(storedStart()).isEqualTo(at(100, 0));
+        assertThat(storedStart()).isEqualTo(upTo(100, 0));
         assertThat(client.ack(first.id())).isEqualTo(Receipt.ACCEPTED);
-        assertThat(storedStart()).isEqualTo(at(100, 2));
+        assertThat(storedStart()).isEqualTo(upTo(100, 2));
         assertThat(client.ack(first.id())).isEqualTo(Receipt.STALE);
         assertThat(client.ack(second.id())).isEqualTo(Receipt.ACCEPTED);
-        assertThat(storedStart()).isEqualTo(at(200, 0));
+        assertThat(storedStart()).isEqualTo(upTo(200, 0));
     }
 
     @Test
@@ -64,7 +65,7 @@ class DeliveryTest {
         Subscription client = subscribe("1", "s\\.a");
         delivery.put(transaction(1, "b"));
         assertThat(client.take(ALL)).isEmpty();
-        assertThat(storedStart()).isEqualTo(at(200, 0));
+        assertThat(storedStart()).isEqualTo(upTo(200, 0));
 
         delivery.put(transaction(2, "b"));
         delivery.put(transaction(3, "b", "a"));
@@ -79,7 +80,7 @@ class DeliveryTest {
         delivery.put(List.of(entry(Kind.PROGRESS, "", at(200, 0), "")));
         delivery.put(transaction(2, "a"));
 
-        assertThat(storedStart()).isEqualTo(at(200, 0));
+        assertThat(storedStart()).isEqualTo(upTo(200, 0));
         assertThat(texts(subscribe("1", "").take(ALL))).containsExactly("begin", "2a", "end");
     }
 
@@ -113,7 +114,7 @@ class DeliveryTest {
         assertThat(texts(next)).containsExactly("1b", "end");
         assertThat(next.orElseThrow().id()).isGreaterThan(notStored.id());
         assertThat(client.ack(notStored.id())).isEqualTo(Receipt.STALE);
-        assertThat(storedStart()).isEqualTo(at(100, 2));
+        assertThat(storedStart()).isEqualTo(upTo(100, 2));
     }
 
     @Test
@@ -128,7 +129,7 @@ class DeliveryTest {
         Subscription returning = subscribe("2", "");
         assertThat(returning.take(ALL)).isEmpty();
         assertThat(delivery.needsRereading()).isTrue();
-        assertThat(delivery.resumePoint()).isEqualTo(at(100, 0));
+        assertThat(delivery.resumePoint()).isEqualTo(upTo(100, 0));
         delivery.put(transaction(1, "a"));
         delivery.put(transaction(2, "a"));
 
@@ -234,7 +235,7 @@ class DeliveryTest {
             List<List<Batch>> held = List.of(new ArrayList<>(), new ArrayList<>());
             subscribe("0", filters.get(0));
             subscribe("1", filters.get(1));
-            for (int step = 2; !storedStart().equals(log.getLast().after()); step++) {
+            for (int step = 2; !storedStart().cursor(0).equals(log.getLast().after()); step++) {
                 int id = random.nextInt(2);
                 Subscription client =
                         delivery.subscription(Integer.toString(id)).orElseThrow();
@@ -246,7 +247,7 @@ class DeliveryTest {
                     client.rollback();
                     held.get(id).clear();
                 } else if (action < 8) {
-                    Cursor head = delivery.resumePoint();
+                    Cursor head = delivery.resumePoint().cursor(0);
                     delivery.put(log.stream()
                             .filter(entry -> entry.after().isAfter(head))
                             .limit(action)
@@ -274,7 +275,7 @@ class DeliveryTest {
         return delivery.subscription(id).orElseThrow();
     }
 
-    private Cursor storedStart() {
+    private Frontier storedStart() {
         return delivery.snapshot().progress().start();
     }
 
@@ -291,7 +292,7 @@ class DeliveryTest {
 
     private static Entry entry(Kind kind, String table, Cursor after, String text) {
         List<TableName> tables = table.isEmpty() ? List.of() : List.of(new TableName("s", table));
-        return new Entry(kind, tables, after, 0, 1, text.getBytes(UTF_8), 0, text.length());
+        return new Entry(0, kind, tables, after, 0, 1, text.getBytes(UTF_8), 0, text.length());
     }
 
     static List<String> texts(Optional<Batch> batch) {

@@ -6,6 +6,8 @@ import canal.testbed.Flavor;
 import canal.testbed.MysqlServer;
 import canal.testbed.Ports;
 import canal.worker.capture.CaptureSettings;
+import canal.worker.course.Plan;
+import canal.worker.course.SourcePlan;
 import canal.worker.filter.ColumnFilter;
 import canal.worker.filter.Selection;
 import canal.worker.filter.TableFilter;
@@ -34,13 +36,11 @@ class RehearsalTest {
         var endpoint = new Endpoint(
                 "127.0.0.1", port, MysqlServer.CAPTURE_USER, MysqlServer.CAPTURE_PASSWORD, Tls.of(Tls.Mode.PREFERRED));
         var selection = new Selection(TableFilter.of(List.of(), List.of()), new ColumnFilter(List.of()), Set.of());
-        var destination = new Destination(
-                "main",
-                new Source(endpoint, Duration.ofSeconds(5), 1 << 20),
-                new Start.Latest(),
-                new CaptureSettings(selection, List.of(), 1 << 20),
-                1 << 20,
-                1);
+        var server = new Source(endpoint, Duration.ofSeconds(5), 1 << 20);
+        var source = new SourcePlan("main", List.of(server), new Start.Latest(), 1, null, "", false);
+        var plan =
+                new Plan(List.of(source), List.of(), new CaptureSettings(selection, List.of(), 1 << 20), Duration.ZERO);
+        var destination = new Destination(plan, false, 1 << 20, 1);
         var reached = new AtomicBoolean();
         Rehearsal.hold(
                 destination,

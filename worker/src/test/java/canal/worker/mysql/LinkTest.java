@@ -78,7 +78,7 @@ class LinkTest {
         try (var link = Link.connect(endpoint, PATIENT);
                 Socket socket = listener.accept()) {
             socket.setTcpNoDelay(true);
-            var dump = new Dump(link, new Packets(link, PATIENT), "canal@%", false);
+            var dump = new Dump(link, new Packets(link, PATIENT), "canal@%", false, null);
             byte[] events = new byte[16];
             int length = 0;
             for (int i = 0; i < 14; i++) {

@@ -1,6 +1,7 @@
 package canal.worker.pipeline;
 
 import static canal.worker.binlog.Cursors.at;
+import static canal.worker.binlog.Cursors.upTo;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -21,7 +22,7 @@ import org.junit.jupiter.api.Test;
 class PipelineTest {
     private static final int CHANGES = 5000;
 
-    private final Delivery delivery = new Delivery(new Progress("id", at(1, 0), List.of()), 1 << 28, 1, () -> true);
+    private final Delivery delivery = new Delivery(new Progress("id", upTo(1, 0), List.of()), 1 << 28, 1, () -> true);
 
     @Test
     void changesKeepTheirOrderAcrossEncodersHoweverMuchTheyGrow() {
@@ -50,7 +51,8 @@ class PipelineTest {
         try (var pipeline = new Pipeline(() -> failing, 3, delivery)) {
             assertThatThrownBy(() -> fill(pipeline)).isInstanceOf(CancellationException.class);
             assertThat(Thread.interrupted()).isTrue();
-            assertThat(pipeline.failure().orElseThrow()).hasMessageContainingAll("binlog.000007:1", "a test says so");
+            assertThat(pipeline.failure().orElseThrow().problem())
+                    .hasMessageContainingAll("binlog.000007:1", "a test says so");
         }
 
         assertThat(delivered()).isEqualTo(IntStream.range(1, 3000).boxed().toList());

@@ -133,7 +133,7 @@ class DdlDifferentialTest {
                 history.apply(at(statement.offset()), statement.event());
             }
             history = SchemaHistory.restore(
-                    history.persist(moment.position(), Base64.getEncoder()::encodeToString),
+                    history.persist(moment.position(), moment.position(), Base64.getEncoder()::encodeToString),
                     Base64.getDecoder()::decode);
             history.seek(moment.position());
             List<String> tracked = shown(history.current());

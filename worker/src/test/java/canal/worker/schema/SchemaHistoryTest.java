@@ -87,17 +87,30 @@ class SchemaHistoryTest {
     }
 
     @Test
-    void aStatementThatIsMetAgainInAnotherLogIsAppliedOnce() {
+    void aRenumberedHistoryHoldsTheSameDefinitionsInTheOtherTimeline() {
         history.apply(at(20), event(SWAP));
-        persist(history, 10);
 
-        history.seek(at(15));
-        history.apply(new LogOrder(1, 1, 5), event(SWAP));
+        SchemaHistory restored = restored(persist(history.renumbered(3), 10));
 
-        SchemaHistory restored = restored(persist(history, 10));
-        restored.seek(new LogOrder(1, 1, 5));
-        assertThat(shown(restored.current(), "t")).isEqualTo("a int, b int");
-        assertThat(shown(history.current(), "t")).isEqualTo("b int, a int");
+        assertThat(shown(restored.catalogAt(new LogOrder(3, 1, 20)), "t")).isEqualTo("a int, b int");
+        assertThat(shown(restored.catalogAt(new LogOrder(3, 1, 21)), "t")).isEqualTo("b int, a int");
+    }
+
+    @Test
+    void whatOnlyARewindNeedsIsKeptUpToALimit() {
+        for (int offset = 100; offset < 30_000; offset++) {
+            history.apply(at(offset), event("ALTER TABLE t MODIFY b CHAR(" + offset % 200 + ")"));
+            if (offset == 5000) {
+                assertThat(restored(history.persist(at(offset), at(10), this::put))
+                                .reachesBackTo(at(10)))
+                        .isTrue();
+            }
+        }
+
+        SchemaHistory restored = restored(history.persist(at(30_000), at(10), this::put));
+
+        assertThat(restored.reachesBackTo(at(10_000))).isFalse();
+        assertThat(restored.reachesBackTo(at(20_000))).isTrue();
     }
 
     @Test
@@ -111,7 +124,7 @@ class SchemaHistoryTest {
     void aFailedWriteIsMadeUpForByTheNext() {
         persist(history, 10);
         history.apply(at(20), event(SWAP));
-        assertThatThrownBy(() -> history.persist(at(10), _ -> {
+        assertThatThrownBy(() -> history.persist(at(10), at(10), _ -> {
                     throw new IllegalStateException("store is down");
                 }))
                 .hasMessage("store is down");
@@ -123,7 +136,7 @@ class SchemaHistoryTest {
 
     @Test
     void theReaderGoesOnWhileAChunkIsBeingStored() {
-        history.persist(at(10), content -> {
+        history.persist(at(10), at(10), content -> {
             CompletableFuture.runAsync(() -> history.apply(at(20), event(SWAP)))
                     .orTimeout(1, TimeUnit.MINUTES)
                     .join();
@@ -205,7 +218,7 @@ class SchemaHistoryTest {
     }
 
     private List<String> persist(SchemaHistory persisted, long oldestNeeded) {
-        return persisted.persist(at(oldestNeeded), this::put);
+        return persisted.persist(at(oldestNeeded), at(oldestNeeded), this::put);
     }
 
     private String put(byte[] content) {

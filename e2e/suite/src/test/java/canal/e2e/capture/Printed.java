@@ -41,6 +41,14 @@ final class Printed {
         return rows;
     }
 
+    /** Each changed row with its columns, such as <code>{id:1,pad:null}</code>. */
+    static List<String> data(Worker worker, MysqlServer server) {
+        return messages(worker, server).stream()
+                .flatMap(message -> message.path("data").valueStream())
+                .map(row -> row.toString().replace("\"", ""))
+                .toList();
+    }
+
     static void awaitEnd(Worker worker, MysqlServer server) {
         worker.awaitReport("the end of the log", report -> {
             MysqlServer.Position end = server.position();

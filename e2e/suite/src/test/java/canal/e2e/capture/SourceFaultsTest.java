@@ -14,6 +14,7 @@ import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.List;
+import java.util.Map;
 import java.util.zip.CRC32;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -68,8 +69,8 @@ class SourceFaultsTest {
     /** The event that is tampered with is the table map of the second of three inserts. */
     @ParameterizedTest
     @CsvSource({"19, false, BinlogDamaged", "26, true, BinlogIncident", "99, true, EventUnsupported"})
-    void aBadEventStopsTheStreamAfterAllThatCameBeforeIt(int type, boolean checksumFits, String reason)
-            throws IOException {
+    void aBadEventStopsTheStreamAfterAllThatCameBeforeItUntilItsTransactionIsSkipped(
+            int type, boolean checksumFits, String reason) throws IOException {
         try (MysqlServer server = MysqlServer.start(Flavor.MYSQL_8_4);
                 Worker worker = Worker.streaming(schema(server, "shop"))) {
             worker.terminate();
@@ -105,6 +106,9 @@ class SourceFaultsTest {
             worker.terminate();
             assertThat(Printed.rows(worker)).containsExactly("INSERT 1");
             assertThat(worker.log()).doesNotContain("\tat ");
+
+            Specs.operate(worker, "past-it", "skipTransaction", Map.of("at", second.file() + ":" + offset));
+            assertThat(Printed.rows(worker, server)).containsExactly("INSERT 1", "INSERT 3");
         }
     }
 

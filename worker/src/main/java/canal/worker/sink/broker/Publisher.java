@@ -1,7 +1,7 @@
 package canal.worker.sink.broker;
 
-import canal.worker.binlog.Cursor;
 import canal.worker.delivery.Bookmark;
+import canal.worker.delivery.Frontier;
 import canal.worker.sink.route.Message;
 import java.util.List;
 import java.util.Optional;
@@ -20,7 +20,7 @@ public interface Publisher extends AutoCloseable {
      * @param end the cursor after the batch
      * @return completes once the broker has confirmed every message, or fails with a problem
      */
-    CompletableFuture<?> publish(List<Message> messages, Cursor end) throws InterruptedException;
+    CompletableFuture<?> publish(List<Message> messages, Frontier end) throws InterruptedException;
 
     /** Drops what is in flight, without waiting. */
     @Override

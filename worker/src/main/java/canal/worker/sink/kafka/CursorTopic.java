@@ -2,10 +2,10 @@ package canal.worker.sink.kafka;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import canal.worker.binlog.Cursor;
 import canal.worker.checkpoint.BookmarkFormat;
 import canal.worker.delivery.Bookmark;
 import canal.worker.delivery.Delivery;
+import canal.worker.delivery.Frontier;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -26,18 +26,18 @@ final class CursorTopic {
 
     private final Clients clients;
     private final TopicPartition partition;
-    private final String source;
+
     private final Delivery delivery;
 
-    CursorTopic(Clients clients, String topic, String source, Delivery delivery) {
+    CursorTopic(Clients clients, String topic, Delivery delivery) {
         this.clients = clients;
         this.partition = new TopicPartition(topic, 0);
-        this.source = source;
+
         this.delivery = delivery;
     }
 
-    ProducerRecord<byte[], byte[]> record(Cursor cursor) {
-        String bookmark = BookmarkFormat.write(source, delivery.bookmark(cursor));
+    ProducerRecord<byte[], byte[]> record(Frontier frontier) {
+        String bookmark = BookmarkFormat.write(delivery.bookmark(frontier));
         return new ProducerRecord<>(
                 partition.topic(), partition.partition(), delivery.id().getBytes(UTF_8), bookmark.getBytes(UTF_8));
     }

@@ -1,6 +1,6 @@
 package canal.worker.sink.kafka;
 
-import canal.worker.binlog.Cursor;
+import canal.worker.delivery.Frontier;
 import canal.worker.sink.broker.Publisher;
 import canal.worker.sink.route.Message;
 import java.time.Duration;
@@ -36,7 +36,7 @@ final class IdempotentPublisher implements Publisher {
     }
 
     @Override
-    public CompletableFuture<?> publish(List<Message> messages, Cursor end) throws InterruptedException {
+    public CompletableFuture<?> publish(List<Message> messages, Frontier end) throws InterruptedException {
         var confirmed = new CompletableFuture<Boolean>();
         var unconfirmed = new AtomicInteger(messages.size());
         Callback onAnswer = (_, failure) -> {

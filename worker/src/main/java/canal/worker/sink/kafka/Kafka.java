@@ -15,18 +15,13 @@ public final class Kafka implements Broker {
     private final Routes routes;
     private final ClientSettings settings;
     private final String destination;
-    private final String source;
 
-    /**
-     * @param destination its namespace, if it has one, and its name
-     * @param source the name of its source
-     */
-    public Kafka(KafkaSpec spec, Routes routes, Access access, String destination, String source) {
+    /** @param destination its namespace, if it has one, and its name */
+    public Kafka(KafkaSpec spec, Routes routes, Access access, String destination) {
         this.spec = spec;
         this.routes = routes;
         this.settings = new ClientSettings(spec, access, "canal." + destination);
         this.destination = destination;
-        this.source = source;
     }
 
     @Override
@@ -42,7 +37,7 @@ public final class Kafka implements Broker {
                     requireNonNullElse(spec.cursorTopic(), spec.topicSyntax().legalize("canal-cursor." + destination));
             topics.requireCompacted(cursorTopic);
             return new TransactionalPublisher(
-                    clients, topics, new CursorTopic(clients, cursorTopic, source, delivery), delivery);
+                    clients, topics, new CursorTopic(clients, cursorTopic, delivery), delivery);
         } catch (KafkaException e) {
             clients.close();
             throw clients.problem(e);

@@ -1,8 +1,8 @@
 package canal.worker.sink.kafka;
 
-import canal.worker.binlog.Cursor;
 import canal.worker.delivery.Bookmark;
 import canal.worker.delivery.Delivery;
+import canal.worker.delivery.Frontier;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
 import canal.worker.sink.broker.Publisher;
@@ -45,7 +45,7 @@ final class TransactionalPublisher implements Publisher {
     }
 
     @Override
-    public CompletableFuture<?> publish(List<Message> messages, Cursor end) throws InterruptedException {
+    public CompletableFuture<?> publish(List<Message> messages, Frontier end) throws InterruptedException {
         try {
             topics.requireAll(messages);
             producer.beginTransaction();

@@ -1,14 +1,13 @@
 package canal.worker.sink.mysql;
 
-import canal.worker.binlog.Cursor;
 import canal.worker.delivery.Batch;
 import canal.worker.delivery.Bookmark;
 import canal.worker.delivery.Delivery;
 import canal.worker.delivery.Entry;
+import canal.worker.delivery.Frontier;
 import canal.worker.delivery.Subscription;
 import canal.worker.problem.Problem;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** Applies batches over one connection, and confirms what the target has committed. After a failure it is of no use. */
 final class Applier {
@@ -20,8 +19,6 @@ final class Applier {
     private final DdlRunner ddl;
     private RowWriter rows;
     private boolean inTransaction;
-    /** The last entry that was taken up. */
-    private @Nullable Cursor reached;
 
     /** Claims the bookmark, and moves the subscription to it. */
     Applier(MysqlSettings settings, Delivery delivery, Subscription subscription, Target target) {
@@ -45,19 +42,23 @@ final class Applier {
         List<Entry> entries = batch.entries();
         List<Instruction> instructions = entries.stream().map(Instruction::read).toList();
         int lastCommit = instructions.lastIndexOf(new Instruction.Commit());
+        Frontier reached = batch.start();
         for (int i = 0; i < entries.size(); i++) {
-            Cursor after = entries.get(i).after();
+            Frontier after = reached.past(entries.get(i));
             switch (instructions.get(i)) {
                 case Instruction.Rows event -> {
                     begin();
-                    rows.add(event, after.position(), singly);
+                    rows.add(event, entries.get(i).after().position(), singly);
                 }
                 case Instruction.Commit _ -> {
                     if (singly || i == lastCommit) {
                         commit(after);
                     }
                 }
-                case Instruction.Ddl statement -> run(statement, after);
+                case Instruction.Ddl statement -> {
+                    commit(reached);
+                    run(statement, after);
+                }
                 case Instruction.Obstacle obstacle -> requireSkipped(obstacle);
             }
             reached = after;
@@ -78,7 +79,7 @@ final class Applier {
     }
 
     /** COMMIT travels alone, since a server goes on past a statement that has found no row. */
-    private void commit(Cursor after) {
+    private void commit(Frontier after) {
         if (!inTransaction) {
             return;
         }
@@ -90,10 +91,8 @@ final class Applier {
         subscription.onCommitted(bookmark);
     }
 
-    private void run(Instruction.Ddl statement, Cursor after) {
-        if (reached != null) {
-            commit(reached);
-        }
+    private void run(Instruction.Ddl statement, Frontier after) {
+
         Bookmark bookmark = delivery.bookmark(after);
         ddl.run(statement, bookmark);
         subscription.onCommitted(bookmark);

@@ -77,7 +77,7 @@ final class BookmarkRow {
 
     /** SQL that finds one row, unless another term has claimed it. */
     String moveTo(Bookmark bookmark) {
-        return update("ddl = NULL, bookmark = " + Sqls.text(BookmarkFormat.write(settings.source(), bookmark)));
+        return update("ddl = NULL, bookmark = " + Sqls.text(BookmarkFormat.write(bookmark)));
     }
 
     /** As {@link #moveTo}. An empty mark removes it. */

@@ -1,8 +1,8 @@
 package canal.worker.sink.mysql;
 
-import canal.worker.binlog.Cursor;
 import canal.worker.delivery.Batch;
 import canal.worker.delivery.Delivery;
+import canal.worker.delivery.Frontier;
 import canal.worker.delivery.Subscription;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
@@ -31,9 +31,10 @@ final class MysqlSession implements Sink.Session {
     private final Trouble trouble = new Trouble();
     private final Thread thread;
     private volatile boolean closed;
+    private volatile boolean connected;
     private volatile long busySince = System.nanoTime();
     /** The end of the batch that could not be applied. Connecting again proves nothing then; only passing it does. */
-    private @Nullable Cursor stuckAt;
+    private @Nullable Frontier stuckAt;
 
     MysqlSession(MysqlSettings settings, Delivery delivery) {
         this.settings = settings;
@@ -46,6 +47,11 @@ final class MysqlSession implements Sink.Session {
     @Override
     public Optional<Problem> problem() {
         return trouble.current().or(this::slowness);
+    }
+
+    @Override
+    public boolean isConnected() {
+        return connected;
     }
 
     @Override
@@ -76,6 +82,7 @@ final class MysqlSession implements Sink.Session {
                 try (var target = new Target(settings.target())) {
                     stream(target);
                 } catch (RuntimeException e) {
+                    connected = false;
                     if (isWanted()) {
                         Thread.sleep(trouble.report(aboutTheSink(Problem.of(e))));
                     }
@@ -88,6 +95,7 @@ final class MysqlSession implements Sink.Session {
 
     private void stream(Target target) throws InterruptedException {
         var applier = new Applier(settings, delivery, subscription, target);
+        connected = true;
         long lastPing = System.nanoTime();
         while (isWanted()) {
             busySince = System.nanoTime();
@@ -111,8 +119,8 @@ final class MysqlSession implements Sink.Session {
 
     /** Returns false if it must be tried again at once, row by row, to find out what is wrong. */
     private boolean apply(Applier applier, Batch batch) {
-        Cursor end = batch.entries().getLast().after();
-        Cursor stuck = stuckAt;
+        Frontier end = batch.end();
+        Frontier stuck = stuckAt;
         try {
             applier.apply(batch, stuck != null);
         } catch (Problem problem) {
@@ -125,7 +133,7 @@ final class MysqlSession implements Sink.Session {
             }
             return false;
         }
-        if (stuck != null && !stuck.isAfter(end)) {
+        if (stuck != null && !stuck.isAheadOf(end)) {
             stuckAt = null;
         }
         return true;

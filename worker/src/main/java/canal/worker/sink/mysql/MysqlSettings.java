@@ -7,13 +7,12 @@ import canal.worker.schema.sql.Name;
 /**
  * What to apply, and where.
  *
- * @param source the name that the spec gives it
  * @param tableDdl whether DDL on tables is applied
  * @param databaseDdl whether DDL on databases is applied
  */
 public record MysqlSettings(
         String destination,
-        String source,
+
         TableFilter captured,
         Endpoint target,
         Renames renames,

@@ -1,6 +1,6 @@
 package canal.worker.sink.rabbitmq;
 
-import canal.worker.binlog.Cursor;
+import canal.worker.delivery.Frontier;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
 import canal.worker.sink.broker.Publisher;
@@ -53,7 +53,7 @@ final class ConfirmedPublisher implements Publisher {
     }
 
     @Override
-    public CompletableFuture<?> publish(List<Message> messages, Cursor end) {
+    public CompletableFuture<?> publish(List<Message> messages, Frontier end) {
         CompletableFuture<?> confirmed = expect(channel.getNextPublishSeqNo(), messages.size());
         try {
             for (int i = 0; i < messages.size() && failure == null; i++) {

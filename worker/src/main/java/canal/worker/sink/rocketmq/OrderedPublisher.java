@@ -3,7 +3,7 @@ package canal.worker.sink.rocketmq;
 import static java.util.Objects.requireNonNullElse;
 
 import canal.api.RocketMqSpec;
-import canal.worker.binlog.Cursor;
+import canal.worker.delivery.Frontier;
 import canal.worker.sink.broker.Publisher;
 import canal.worker.sink.rocketmq.Queues.Queue;
 import canal.worker.sink.route.Message;
@@ -41,7 +41,7 @@ final class OrderedPublisher implements Publisher {
     }
 
     @Override
-    public CompletableFuture<?> publish(List<Message> messages, Cursor end) throws InterruptedException {
+    public CompletableFuture<?> publish(List<Message> messages, Frontier end) throws InterruptedException {
         var byQueue = new HashMap<Queue, List<byte[]>>();
         for (Message message : messages) {
             byQueue.computeIfAbsent(queues.of(message.topic(), message.partition()), _ -> new ArrayList<>())

@@ -40,8 +40,9 @@ final class Router {
         for (Change change : changes) {
             encoder.encode(change, 1, out);
         }
-        var entry = new Entry(Entry.Kind.DATA, List.of(), Cursors.at(4, 0), 0, 0, out.array(), 0, out.length());
-        return Frames.read(new Batch(Long.MAX_VALUE, List.of(entry), out.length(), entry.after()), spec);
+        var entry = new Entry(0, Entry.Kind.DATA, List.of(), Cursors.at(4, 0), 0, 0, out.array(), 0, out.length());
+        return Frames.read(
+                new Batch(Long.MAX_VALUE, List.of(entry), out.length(), Cursors.upTo(3, 0), Cursors.upTo(4, 0)), spec);
     }
 
     static JsonNode parse(Message message) {

@@ -10,6 +10,7 @@ import canal.worker.binlog.Position;
 import canal.worker.binlog.Timeline;
 import canal.worker.delivery.Delivery;
 import canal.worker.delivery.Entry;
+import canal.worker.delivery.Frontier;
 import canal.worker.delivery.Progress;
 import canal.worker.schema.TableName;
 import canal.worker.sink.Sink;
@@ -53,7 +54,8 @@ final class Served implements AutoCloseable {
 
     Served(TcpSettings settings, Limits limits) {
         address = settings.bind();
-        delivery = new Delivery(new Progress("life", after(0), List.of()), RING_BYTES, 1, () -> leading);
+        delivery = new Delivery(
+                new Progress("life", Frontier.of("main", after(0)), List.of()), RING_BYTES, 1, () -> leading);
         sink = new TcpSink(settings, Optional::empty, limits);
         session = sink.open(delivery);
         var _ = store.scheduleWithFixedDelay(
@@ -97,12 +99,12 @@ final class Served implements AutoCloseable {
         byte[] bytes = RawClient.message(Map.of(2, word + " ".repeat(length - word.length())))
                 .toByteArray();
         var tables = List.of(new TableName("shop", word));
-        delivery.put(List.of(new Entry(Entry.Kind.DATA, tables, after(++entries), 0, 1, bytes, 0, bytes.length)));
+        delivery.put(List.of(new Entry(0, Entry.Kind.DATA, tables, after(++entries), 0, 1, bytes, 0, bytes.length)));
     }
 
     /** How many entries the only subscriber has confirmed. */
     long acked() {
-        return delivery.standings().getFirst().acked().position().offset();
+        return delivery.standings().getFirst().acked().cursor(0).position().offset();
     }
 
     void stopStoring() {

@@ -1,0 +1,48 @@
+package canal.e2e.capture;
+
+import canal.api.WorkerReport;
+import canal.e2e.Manifest;
+import canal.e2e.Worker;
+import canal.testbed.MysqlServer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** The parts of a spec for groups, standbys and operations. */
+final class Specs {
+    private Specs() {}
+
+    static Manifest withStandby(Manifest manifest, int source, MysqlServer standby) {
+        return manifest.with(
+                        "sources/" + source + "/standbys",
+                        List.of(Map.of("host", standby.host(), "port", standby.port())))
+                .with("sources/" + source + "/failover/afterProbes", 1);
+    }
+
+    /** The sources are named a, b, c and so on. */
+    static Manifest group(Manifest manifest, List<MysqlServer> servers) {
+        var sources = new ArrayList<Map<String, ?>>();
+        for (MysqlServer server : servers) {
+            sources.add(Map.of(
+                    "name", Character.toString('a' + sources.size()),
+                    "host", server.host(),
+                    "port", server.port(),
+                    "username", MysqlServer.CAPTURE_USER,
+                    "passwordSecretRef", Map.of("name", manifest.name() + "-mysql", "key", "password")));
+        }
+        return manifest.with("sources", sources);
+    }
+
+    /** Restarts the worker with this one operation in its spec, as a rollout does, and gives the outcome. */
+    static WorkerReport.Operation operate(Worker worker, String name, String kind, Map<String, ?> arguments) {
+        worker.restart(worker.manifest().with("operations", List.of(Map.of("name", name, kind, arguments))));
+        return worker.awaitReport(
+                        "deal with " + name, report -> !report.operations().isEmpty())
+                .operations()
+                .getFirst();
+    }
+
+    static Map<String, ?> place(MysqlServer.Position position) {
+        return Map.of("file", position.file(), "offset", position.offset());
+    }
+}

@@ -1,0 +1,19 @@
+package canal.worker.course;
+
+import canal.worker.source.Start;
+import org.jspecify.annotations.Nullable;
+
+/** Something that a user wants done once. */
+public sealed interface Operation {
+    String name();
+
+    /** @param source null for all */
+    record MoveCursor(String name, @Nullable String source, Start to) implements Operation {}
+
+    /** @param source null if there is only one */
+    record SkipTransaction(String name, @Nullable String source, Start.Offset at) implements Operation {}
+
+    record DropSubscriber(String name, String id) implements Operation {}
+
+    record DropSource(String name, String source) implements Operation {}
+}

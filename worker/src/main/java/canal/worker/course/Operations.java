@@ -1,0 +1,191 @@
+package canal.worker.course;
+
+import static java.util.stream.Collectors.toSet;
+
+import canal.worker.binlog.Position;
+import canal.worker.checkpoint.Checkpoint;
+import canal.worker.delivery.Frontier;
+import canal.worker.delivery.Progress;
+import canal.worker.problem.Problem;
+import canal.worker.problem.Reason;
+import canal.worker.source.Locator;
+import canal.worker.source.Start;
+import canal.worker.transaction.Transaction;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Carries out each operation of the spec that has no outcome yet. A refusal is final, so that an operation cannot
+ * strike days later. A server that cannot be asked refuses nothing: the start of the term fails, and is tried again.
+ */
+final class Operations {
+    private static final Logger LOG = LoggerFactory.getLogger(Operations.class);
+
+    /** Outcomes outlive their entries, since a revert or a worker with an older spec may bring those back. */
+    private static final int MAX_REMEMBERED = 256;
+
+    private static final int MAX_MESSAGE = 1000;
+
+    private final Set<String> droppedSources;
+    private Course course;
+
+    private Operations(Course course, Set<String> droppedSources) {
+        this.course = course;
+        this.droppedSources = droppedSources;
+    }
+
+    static Course carryOut(Course course, Set<String> droppedSources) {
+        var operations = new Operations(course, droppedSources);
+        pending(course.plan(), course.outcomes()).forEach(operations::carryOut);
+        return operations.course;
+    }
+
+    static Course ignoreAll(Course course) {
+        var operations = new Operations(course, Set.of());
+        for (Operation operation : course.plan().operations()) {
+            operations.record(
+                    operation,
+                    Checkpoint.Result.IGNORED,
+                    "It was in the spec at the first start. To have it carried out, give it a new name.");
+        }
+        return operations.course;
+    }
+
+    /** The checkpoint's sources that the spec no longer has. Throws unless the user has asked to drop each. */
+    static Set<String> sourcesToDrop(Plan plan, Checkpoint checkpoint) {
+        var gone = new TreeSet<>(checkpoint.sources().keySet());
+        plan.sources().forEach(source -> gone.remove(source.name()));
+        List<Operation> pending = pending(plan, checkpoint.operations());
+        for (String name : gone) {
+            if (pending.stream()
+                    .noneMatch(each -> each instanceof Operation.DropSource drop
+                            && drop.source().equals(name))) {
+                throw new Problem(
+                        Reason.INVALID_SPEC,
+                        "The checkpoint holds the cursor of a source named %s, which the spec does not have. Give it its old name back, or add dropSource to spec.operations to forget it."
+                                .formatted(name));
+            }
+        }
+        return gone;
+    }
+
+    private static List<Operation> pending(Plan plan, List<Checkpoint.Outcome> outcomes) {
+        Set<String> done = outcomes.stream().map(Checkpoint.Outcome::operation).collect(toSet());
+        return plan.operations().stream()
+                .filter(operation -> !done.contains(operation.name()))
+                .toList();
+    }
+
+    private void carryOut(Operation operation) {
+        Course before = course;
+        try {
+            String done = switch (operation) {
+                case Operation.MoveCursor move -> move(move);
+                case Operation.SkipTransaction skip -> skip(skip);
+                case Operation.DropSubscriber drop -> dropSubscriber(drop.id());
+                case Operation.DropSource drop -> dropSource(drop.source());
+            };
+            record(operation, Checkpoint.Result.DONE, done);
+        } catch (Problem problem) {
+            if (!isRefusal(problem.reason())) {
+                throw new Problem(
+                        problem.reason(),
+                        "Operation %s waits: %s".formatted(operation.name(), problem.getMessage()),
+                        problem);
+            }
+            course = before;
+            record(operation, Checkpoint.Result.REFUSED, problem.getMessage());
+        }
+    }
+
+    private static boolean isRefusal(Reason reason) {
+        return reason.isAboutAnEvent()
+                || EnumSet.of(Reason.INVALID_SPEC, Reason.START_NOT_FOUND, Reason.BINLOG_PURGED, Reason.SOURCE_CHANGED)
+                        .contains(reason);
+    }
+
+    private String move(Operation.MoveCursor move) {
+        boolean meansOneLog = move.to() instanceof Start.Offset || move.to() instanceof Start.AfterGtids;
+        Frontier from = course.progress().start();
+        for (int source : sourcesNamed(move.source(), meansOneLog)) {
+            course = new CursorMove(course, source).to(move.to());
+        }
+        return "Moved the cursor from %s to %s."
+                .formatted(from, course.progress().start());
+    }
+
+    private String skip(Operation.SkipTransaction skip) {
+        int source = sourcesNamed(skip.source(), true).getFirst();
+        Track track = course.tracks().get(source);
+        Position cursor = course.progress().start().cursor(source).position();
+        Transaction found = new Locator(track.server())
+                .transactionAt(skip.at(), cursor.file().timeline());
+        // The rows of an XA transaction are delivered at its commit, which may still lie ahead.
+        if (found.start().order().compareTo(cursor.order()) < 0
+                && !(found.ending() instanceof Transaction.Ending.XaPrepare)) {
+            throw refusal(
+                    "The transaction at %s lies before the cursor, %s. Copy the place from the message of the stop."
+                            .formatted(found.start(), cursor));
+        }
+        course = course.with(source, track.skipping(List.of(found.start().toString())));
+        return "Skipped the transaction from %s to %s.".formatted(found.start(), found.end());
+    }
+
+    private String dropSubscriber(String id) {
+        List<Progress.Subscriber> clients = course.progress().subscribers();
+        Progress.Subscriber client = clients.stream()
+                .filter(each -> each.id().equals(id))
+                .findFirst()
+                .orElseThrow(() -> refusal("There is no client %s. The ids are %s."
+                        .formatted(
+                                id,
+                                clients.stream().map(Progress.Subscriber::id).toList())));
+        course = course.at(course.progress().without(id));
+        return "Dropped client %s, which stood at %s.".formatted(id, client.acked());
+    }
+
+    private String dropSource(String name) {
+        if (!droppedSources.contains(name)) {
+            throw refusal(
+                    "There is no source %s to drop. Remove it from spec.sources in the same change.".formatted(name));
+        }
+        return "Dropped the cursor of source %s.".formatted(name);
+    }
+
+    private List<Integer> sourcesNamed(@Nullable String name, boolean onlyOne) {
+        List<String> names = course.progress().start().sources();
+        if (name == null && (names.size() == 1 || !onlyOne)) {
+            return IntStream.range(0, names.size()).boxed().toList();
+        }
+        if (name == null || !names.contains(name)) {
+            throw refusal("Set source to one of %s.".formatted(names));
+        }
+        return List.of(names.indexOf(name));
+    }
+
+    private void record(Operation operation, Checkpoint.Result result, String message) {
+        LOG.info("Operation {}: {}. {}", operation.name(), result.name().toLowerCase(Locale.ROOT), message);
+        var outcomes = new ArrayList<>(course.outcomes());
+        if (outcomes.size() >= MAX_REMEMBERED) {
+            outcomes.stream()
+                    .filter(old -> !course.isInTheSpec(old))
+                    .findFirst()
+                    .ifPresent(outcomes::remove);
+        }
+        outcomes.add(new Checkpoint.Outcome(
+                operation.name(), result, message.substring(0, Math.min(message.length(), MAX_MESSAGE))));
+        course = course.withOutcomes(outcomes);
+    }
+
+    private static Problem refusal(String why) {
+        return new Problem(Reason.INVALID_SPEC, why);
+    }
+}

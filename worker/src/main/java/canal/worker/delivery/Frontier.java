@@ -1,0 +1,115 @@
+package canal.worker.delivery;
+
+import static java.util.stream.Collectors.joining;
+
+import canal.worker.binlog.Cursor;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BinaryOperator;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** How far a stream has come in each of its sources. Immutable. An entry's source is an index into its names. */
+public final class Frontier {
+    private final List<String> names;
+    private final Cursor[] cursors;
+
+    private Frontier(List<String> names, Cursor[] cursors) {
+        this.names = names;
+        this.cursors = cursors;
+    }
+
+    public static Frontier of(String source, Cursor cursor) {
+        return of(Map.of(source, cursor));
+    }
+
+    /** The sources keep the map's order. */
+    public static Frontier of(Map<String, Cursor> bySource) {
+        return new Frontier(List.copyOf(bySource.keySet()), bySource.values().toArray(Cursor[]::new));
+    }
+
+    public List<String> sources() {
+        return names;
+    }
+
+    public Cursor cursor(int source) {
+        return cursors[source];
+    }
+
+    public Optional<Cursor> cursor(String source) {
+        int index = names.indexOf(source);
+        return index < 0 ? Optional.empty() : Optional.of(cursors[index]);
+    }
+
+    public Frontier with(int source, Cursor cursor) {
+        Cursor[] moved = cursors.clone();
+        moved[source] = cursor;
+        return new Frontier(names, moved);
+    }
+
+    public Frontier past(Entry entry) {
+        return covers(entry) ? this : with(entry.source(), entry.after());
+    }
+
+    /** Whether it has come further in any source that both know. Each of two can be ahead of the other. */
+    public boolean isAheadOf(Frontier other) {
+        for (int i = 0; i < cursors.length; i++) {
+            if (cursors[i].isAfter(counterpart(i, other))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** These sources, each at the later of the two cursors. */
+    public Frontier latest(Frontier other) {
+        return combine(other, (ours, theirs) -> theirs.isAfter(ours) ? theirs : ours);
+    }
+
+    public Frontier earliest(Frontier other) {
+        return combine(other, (ours, theirs) -> ours.isAfter(theirs) ? theirs : ours);
+    }
+
+    /** These sources, each at the other's cursor if it has one. */
+    public Frontier overriddenBy(Frontier other) {
+        return combine(other, (_, theirs) -> theirs);
+    }
+
+    boolean covers(Entry entry) {
+        return !entry.after().isAfter(cursors[entry.source()]);
+    }
+
+    private Frontier combine(Frontier other, BinaryOperator<Cursor> choice) {
+        var chosen = new Cursor[cursors.length];
+        Arrays.setAll(chosen, i -> choice.apply(cursors[i], counterpart(i, other)));
+        return new Frontier(names, chosen);
+    }
+
+    private Cursor counterpart(int source, Frontier other) {
+        return names.equals(other.names)
+                ? other.cursors[source]
+                : other.cursor(names.get(source)).orElse(cursors[source]);
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Frontier frontier
+                && names.equals(frontier.names)
+                && Arrays.equals(cursors, frontier.cursors);
+    }
+
+    @Override
+    public int hashCode() {
+        return Arrays.hashCode(cursors);
+    }
+
+    /** As the status shows it: {@code file:offset}, and in a group each with its source's name. */
+    @Override
+    public String toString() {
+        return IntStream.range(0, cursors.length)
+                .mapToObj(i -> (cursors.length > 1 ? names.get(i) + "=" : "") + cursors[i].position())
+                .collect(joining(", "));
+    }
+}

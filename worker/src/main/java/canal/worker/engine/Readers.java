@@ -1,0 +1,86 @@
+package canal.worker.engine;
+
+import canal.worker.delivery.Delivery;
+import canal.worker.delivery.Frontier;
+import canal.worker.format.Encoder;
+import canal.worker.pipeline.Merge;
+import canal.worker.pipeline.Pipeline;
+import canal.worker.problem.Threads;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/**
+ * Keeps the ring filled: one pipeline, with a thread for each source. When the pipeline fails, or a consumer needs
+ * changes from further back, all of it starts again from the ring's head.
+ */
+final class Readers implements AutoCloseable {
+    private final Destination destination;
+    private final List<SourceReader> sources;
+    private final Supplier<Encoder> encoders;
+    private final Delivery delivery;
+    private final Thread supervisor;
+    private volatile boolean closed;
+
+    Readers(Destination destination, List<SourceReader> sources, Supplier<Encoder> encoders, Delivery delivery) {
+        this.destination = destination;
+        this.sources = sources;
+        this.encoders = encoders;
+        this.delivery = delivery;
+        this.supervisor = Thread.ofPlatform().name("readers").daemon().start(this::run);
+    }
+
+    void rewindIfNeeded() {
+        if (delivery.needsRereading()) {
+            supervisor.interrupt();
+        }
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        Threads.stop(supervisor);
+    }
+
+    private void run() {
+        while (!closed) {
+            Duration pause = readUntilInterrupted()
+                    .map(failure -> sources.get(failure.source()).onEncodingFailure(failure.problem()))
+                    .orElse(Duration.ZERO);
+            Thread.interrupted();
+            if (!closed) {
+                sleepUnlessInterrupted(pause);
+            }
+        }
+    }
+
+    private Optional<Pipeline.Failure> readUntilInterrupted() {
+        Frontier from = delivery.resumePoint();
+        var threads = new ArrayList<Thread>();
+        try (var pipeline = new Pipeline(encoders, destination.encoderThreads(), delivery)) {
+            var merge = new Merge(pipeline, from, destination.byCommitTime());
+            for (SourceReader source : sources) {
+                Merge.Lane lane = merge.lane(threads.size());
+                threads.add(Thread.ofPlatform()
+                        .name("reader-" + threads.size())
+                        .daemon()
+                        .start(() -> source.read(lane)));
+            }
+            sleepUnlessInterrupted(ChronoUnit.FOREVER.getDuration());
+            threads.forEach(Thread::interrupt);
+            threads.forEach(Threads::stop);
+            return pipeline.failure();
+        }
+    }
+
+    private static void sleepUnlessInterrupted(Duration duration) {
+        try {
+            Thread.sleep(duration);
+        } catch (InterruptedException _) {
+            // Closed, failed, or wanted further back: the loop finds out which.
+        }
+    }
+}
