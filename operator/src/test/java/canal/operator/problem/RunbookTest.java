@@ -1,0 +1,19 @@
+package canal.operator.problem;
+
+class RunbookTest {
+    /** The worker is no dependency of the operator's, so its labels are read from its source. */
+    private static final String WORKERS_REASONS = "worker/src/main/java/canal/worker/problem/Reason.java";
+
+    @Test
+    void theRunbookHasOneEntryForEachReasonAndNoOther() throws IOException {
+        var reasons = new HashSet<>(find("\\(\"(\\w+)\"\\)", WORKERS_REASONS));
+        Stream.of(Reason.values()).map(Reason::label).forEach(reasons::add);
+
+        assertThat(find("(?m)^### (\\w+)\n\n[^#\n]", "docs/runbook.md")).containsExactlyInAnyOrderElementsOf(reasons);
+    }
+
+    private static List<String> find(String pattern, String file) throws IOException {
+        return Pattern.compile(pattern).matcher(Files.readString(Tools.repository().resolve(file))).results()
+                .map(match -> match.group(1)).toList();
+    }
+}
