@@ -1,5 +1,6 @@
 package canal.worker.capture;
 
+import canal.worker.filter.NearMisses;
 import canal.worker.filter.Selection;
 import canal.worker.problem.Reason;
 import canal.worker.problem.Warnings;
@@ -9,9 +10,9 @@ import canal.worker.schema.TableName;
 import java.time.Duration;
 import java.util.List;
 
-/** Warns of changes to captured tables that the log does not hold as rows. */
+/** Warns of changes that a user would expect and not get: the filter misses them, or the log has no rows of them. */
 final class Blindspots {
-    private static final int MAX_NAMED = 5;
+
     private static final long NANOS_BETWEEN_REVIEWS = Duration.ofSeconds(1).toNanos();
 
     private final Selection selection;
@@ -47,32 +48,36 @@ final class Blindspots {
     }
 
     /** A review looks at every table, so a run of DDL statements gets one a second. */
-    void reviewCascadesSoon(Catalog catalog) {
+    void reviewSoon(Catalog catalog) {
         if (System.nanoTime() - lastReview >= NANOS_BETWEEN_REVIEWS) {
-            reviewCascades(catalog);
+            review(catalog);
         }
     }
 
-    void reviewCascades(Catalog catalog) {
+    void review(Catalog catalog) {
         if (!schemaChanged) {
             return;
         }
         schemaChanged = false;
         lastReview = System.nanoTime();
-        List<String> tables = catalog.cascadeTargets().stream()
+        NearMisses.of(selection.tables(), catalog.tableNames())
+                .ifPresentOrElse(
+                        why -> warnings.raise(Reason.FILTER_MATCHES_NOTHING, why),
+                        () -> warnings.clear(Reason.FILTER_MATCHES_NOTHING));
+        reviewCascades(catalog);
+    }
+
+    private void reviewCascades(Catalog catalog) {
+        List<TableName> tables = catalog.cascadeTargets().stream()
                 .filter(selection.tables()::accepts)
-                .map(TableName::toString)
-                .sorted()
                 .toList();
         if (tables.isEmpty()) {
             warnings.clear(Reason.CASCADES_NOT_LOGGED);
             return;
         }
-        String named = String.join(", ", tables.subList(0, Math.min(tables.size(), MAX_NAMED)))
-                + (tables.size() > MAX_NAMED ? " and " + (tables.size() - MAX_NAMED) + " more" : "");
         warnings.raise(
                 Reason.CASCADES_NOT_LOGGED,
                 "Foreign-key actions change %s, and the server does not log those changes. Repeat the actions downstream, or make such changes by explicit statements."
-                        .formatted(named));
+                        .formatted(NearMisses.named(tables)));
     }
 }

@@ -133,12 +133,12 @@ public final class Capture {
                 passOn(new Captured(
                         Entry.Kind.PROGRESS, List.of(), Cursor.at(reached), reached.epochSeconds(), null, 0));
                 outlet.flush();
-                context.blindspots().reviewCascadesSoon(input.history().current());
+                context.blindspots().reviewSoon(input.history().current());
             }
 
             @Override
             public void onCaughtUp() {
-                context.blindspots().reviewCascades(input.history().current());
+                context.blindspots().review(input.history().current());
                 observer.onCaughtUp();
             }
         });

@@ -57,7 +57,11 @@ public final class TableFilter {
         return false;
     }
 
-    private boolean includes(TableName table) {
+    List<String> includePatterns() {
+        return include.texts();
+    }
+
+    boolean includes(TableName table) {
         if (include.isEmpty()) {
             return systemSchemasByDefault
                     || !SYSTEM_SCHEMAS.contains(table.schema().toLowerCase(Locale.ROOT));

@@ -60,6 +60,10 @@ public final class TablePatterns {
                 .toList());
     }
 
+    List<String> texts() {
+        return patterns.stream().map(Pattern::pattern).toList();
+    }
+
     public boolean isEmpty() {
         return patterns.isEmpty();
     }

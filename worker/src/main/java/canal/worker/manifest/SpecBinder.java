@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import canal.api.DestinationSpec;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
+import canal.worker.problem.Spelling;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationContext;
@@ -21,7 +22,6 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.Locale;
-import java.util.stream.IntStream;
 
 /** Gives a spec's text its types, and names the field where that fails. */
 final class SpecBinder {
@@ -50,23 +50,9 @@ final class SpecBinder {
         return known.stream()
                 .map(Object::toString)
                 .sorted()
-                .min(Comparator.comparingInt(name -> distance(typedLower, name.toLowerCase(Locale.ROOT))))
+                .min(Comparator.comparingInt(name -> Spelling.distance(typedLower, name.toLowerCase(Locale.ROOT))))
                 .map(nearest -> "The nearest is " + nearest + ".")
                 .orElse("Remove it.");
-    }
-
-    /** Levenshtein's. */
-    private static int distance(String from, String to) {
-        int[] costs = IntStream.rangeClosed(0, to.length()).toArray();
-        for (int i = 0; i < from.length(); i++) {
-            int diagonal = costs[0]++;
-            for (int j = 0; j < to.length(); j++) {
-                int replaced = diagonal + (from.charAt(i) == to.charAt(j) ? 0 : 1);
-                diagonal = costs[j + 1];
-                costs[j + 1] = Math.min(replaced, Math.min(costs[j], diagonal) + 1);
-            }
-        }
-        return costs[to.length()];
     }
 
     private static String expectation(Class<?> type) {

@@ -39,6 +39,7 @@ public enum Reason {
     CHANGE_NOT_APPLIED("ChangeNotApplied"),
     TARGET_BEHIND("TargetBehind"),
 
+    FILTER_MATCHES_NOTHING("FilterMatchesNothing"),
     ROWS_NOT_LOGGED("RowsNotLogged"),
     CASCADES_NOT_LOGGED("CascadesNotLogged"),
     HASHED_COLUMN_MISSING("HashedColumnMissing"),

@@ -64,6 +64,14 @@ public final class Catalog {
         return with(draft.edits());
     }
 
+    /** All that exist, also those whose definition is not known. */
+    public List<TableName> tableNames() {
+        return entries.stream()
+                .filter(edit -> edit.entry() instanceof Entry.Table || edit.entry() instanceof Entry.Lost)
+                .map(edit -> edit.key().name())
+                .toList();
+    }
+
     /** The tables whose rows the actions of foreign keys change with nothing in the log. */
     public List<TableName> cascadeTargets() {
         if (settings.logsCascades()) {

@@ -2,6 +2,7 @@ package canal.e2e.status;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import canal.api.WorkerReport;
 import canal.e2e.Manifest;
 import canal.e2e.Worker;
 import canal.testbed.Flavor;
@@ -31,6 +32,22 @@ class RunTest {
                             .getFirst())
                     .contains("meanwhile");
             assertThat(worker.log().lines()).isNotEmpty().allMatch(line -> line.matches("\\S+Z INFO  \\[paused] .*"));
+        }
+    }
+
+    @Test
+    void aFilterThatMatchesNothingIsAWarningUntilItsTableIsCreated() {
+        server.execute("CREATE DATABASE spelled", "CREATE TABLE spelled.invoices (id INT)");
+        try (Worker worker = Worker.streaming(Manifest.of("spelled", server).including("spelled\\.invoice"))) {
+            WorkerReport.Notice warning = worker.awaitReport(
+                            "warn", report -> !report.warnings().isEmpty())
+                    .warnings()
+                    .getFirst();
+            assertThat(warning.reason()).isEqualTo("FilterMatchesNothing");
+            assertThat(warning.message()).endsWith("The nearest are spelled.invoices.");
+
+            server.execute("CREATE TABLE spelled.invoice (id INT)");
+            worker.awaitReport("stop warning", report -> report.warnings().isEmpty());
         }
     }
 }
