@@ -30,3 +30,19 @@ watchNamespaces: []
 
 # text or json, for the operator and all workers.
 logFormat: text
+
+# The first two need the Prometheus operator's CRDs. The labels are those by which your Prometheus or Grafana selects.
+monitoring:
+  podMonitor:
+    enabled: false
+    interval: 30s
+    labels: {}
+  alerts:
+    enabled: false
+    # CanalLagHigh fires above this.
+    lagSeconds: 300
+    labels: {}
+  dashboard:
+    enabled: false
+    labels:
+      grafana_dashboard: "1"

@@ -1475,6 +1475,12 @@ spec:
                         maximum: 65535.0
                         minimum: 1.0
                         type: integer
+                      stalledAfterSeconds:
+                        default: 10
+                        description: A client that acknowledges nothing for this long while changes wait is reported as ConsumerStalled.
+                        maximum: 86400.0
+                        minimum: 1.0
+                        type: integer
                       tls:
                         description: Serve TLS only. Canal's own clients then need a proxy beside them that speaks it.
                         properties:
@@ -1545,7 +1551,7 @@ spec:
                           type: integer
                       type: object
                     heartbeatSeconds:
-                      default: 5
+                      default: 3
                       description: How often an idle server is asked to show that it is there. Three missed heartbeats replace the connection.
                       maximum: 3600.0
                       minimum: 1.0
@@ -1970,6 +1976,9 @@ spec:
               replicas:
                 description: Worker pods that exist.
                 type: integer
+              resumeBy:
+                description: "While no worker reads, the time from which a source may have purged the position."
+                type: string
               selector:
                 description: The label selector of the worker pods.
                 type: string
@@ -2005,6 +2014,9 @@ spec:
                     position:
                       description: "Where reading has got to, as file:offset."
                       type: string
+                    secondsUntilPurge:
+                      description: How long the server's binlog expiry will still keep what is not confirmed. Absent if it has none.
+                      type: integer
                   type: object
                 type: array
               standbys:
@@ -2038,6 +2050,9 @@ spec:
                     type: integer
                   position:
                     description: The position of the source that is furthest behind.
+                    type: string
+                  purgeIn:
+                    description: "The least time that any source leaves before a purge, such as 29d or 40m."
                     type: string
                   subscribers:
                     description: "The slowest consumers, as id=position(lag)."
@@ -2097,6 +2112,10 @@ spec:
     - name: Subscribers
       type: string
       jsonPath: .status.summary.subscribers
+      priority: 1
+    - name: Purge-In
+      type: string
+      jsonPath: .status.summary.purgeIn
       priority: 1
     - name: Reason
       type: string

@@ -45,6 +45,10 @@ public record DestinationStatus(
         @JsonPropertyDescription("The sources and subscribers in a few words, for kubectl get.") @Nullable
         Summary summary,
 
+        @JsonPropertyDescription("While no worker reads, the time from which a source may have purged the position.")
+        @Nullable
+        String resumeBy,
+
         @JsonPropertyDescription(
                 "When the status was written. Positions and lags alone are written at most every ten seconds.")
         @Required
@@ -92,7 +96,11 @@ public record DestinationStatus(
             Long lagSeconds,
 
             @JsonPropertyDescription("The slowest consumers, as id=position(lag).") @Nullable
-            String subscribers) {}
+            String subscribers,
+
+            @JsonPropertyDescription("The least time that any source leaves before a purge, such as 29d or 40m.")
+            @Nullable
+            String purgeIn) {}
 
     public enum Phase {
         @JsonProperty("Starting")

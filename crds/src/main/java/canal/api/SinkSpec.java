@@ -36,6 +36,7 @@ public record SinkSpec(
         @JsonPropertyDescription("Print Canal's flat JSON, one message a line.") @Nullable
         Stdout stdout) {
 
+    static final int MAX_STALLED_SECONDS = 86400;
     static final String EXACTLY_ONE = "give exactly one of tcp: {}, kafka, rocketmq, rabbitmq, mysql and stdout: {}";
 
     public Optional<BrokerSpec> broker() {
@@ -70,6 +71,13 @@ public record SinkSpec(
             Boolean isolateDdl,
 
             @JsonPropertyDescription(
+                    "A client that acknowledges nothing for this long while changes wait is reported as ConsumerStalled.")
+            @Default("10")
+            @Min(1)
+            @Max(MAX_STALLED_SECONDS)
+            Integer stalledAfterSeconds,
+
+            @JsonPropertyDescription(
                     "Serve TLS only. Canal's own clients then need a proxy beside them that speaks it.")
             @Nullable
             TcpTls tls) {
@@ -78,6 +86,7 @@ public record SinkSpec(
             port = requireNonNullElse(port, 11111);
             anonymous = requireNonNullElse(anonymous, false);
             isolateDdl = requireNonNullElse(isolateDdl, false);
+            stalledAfterSeconds = requireNonNullElse(stalledAfterSeconds, 10);
         }
     }
 

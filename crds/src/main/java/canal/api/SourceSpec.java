@@ -41,7 +41,7 @@ public record SourceSpec(
 
         @JsonPropertyDescription(
                 "How often an idle server is asked to show that it is there. Three missed heartbeats replace the connection.")
-        @Default("5")
+        @Default("3")
         @Min(1)
         @Max(3600)
         Integer heartbeatSeconds,
@@ -77,7 +77,7 @@ public record SourceSpec(
         port = requireNonNullElse(port, 3306);
         username = requireNonNullElse(username, "");
         tls = requireNonNullElse(tls, SourceTls.DEFAULT);
-        heartbeatSeconds = requireNonNullElse(heartbeatSeconds, 5);
+        heartbeatSeconds = requireNonNullElse(heartbeatSeconds, 3);
         start = requireNonNullElse(start, StartSpec.DEFAULT);
         standbys = Defaults.list(standbys);
         failover = requireNonNullElse(failover, FailoverSpec.DEFAULT);

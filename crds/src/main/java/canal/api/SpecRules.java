@@ -111,6 +111,7 @@ public final class SpecRules {
         }
         if (tcp != null) {
             range("spec.sink.tcp.port", tcp.port(), 1, 65535);
+            range("spec.sink.tcp.stalledAfterSeconds", tcp.stalledAfterSeconds(), 1, SinkSpec.MAX_STALLED_SECONDS);
             require(
                     tcp.port() != Names.HTTP_PORT,
                     "spec.sink.tcp",

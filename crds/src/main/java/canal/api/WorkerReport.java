@@ -71,12 +71,17 @@ public record WorkerReport(
             @JsonPropertyDescription("How far reading is behind the server. Absent while no worker reads.") @Nullable
             Long lagSeconds,
 
+            @JsonPropertyDescription(
+                    "How long the server's binlog expiry will still keep what is not confirmed. Absent if it has none.")
+            @Nullable
+            Long secondsUntilPurge,
+
             @JsonPropertyDescription("The last time that reading went on at another server.") @Nullable
             Failover lastFailover) {
 
         /** What stays true when its leader has gone. */
         public Source unread() {
-            return new Source(name, address, position, gtidSet, null, lastFailover);
+            return new Source(name, address, position, gtidSet, null, null, lastFailover);
         }
     }
 

@@ -31,6 +31,7 @@ class ArchitectureTest {
             "course",
             "sink",
             "engine",
+            "metrics",
             "manifest",
             "decode",
             "cli");
@@ -61,7 +62,12 @@ class ArchitectureTest {
         noClasses()
                 .that()
                 .resideOutsideOfPackages(
-                        name("cli"), name("manifest"), name("pod"), name("state.(*)"), name("sink.(*)"))
+                        name("cli"),
+                        name("metrics"),
+                        name("manifest"),
+                        name("pod"),
+                        name("state.(*)"),
+                        name("sink.(*)"))
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage(

@@ -38,7 +38,7 @@ public final class StockClient implements AutoCloseable {
                 worker.address(), worker.manifest().name(), "", "");
         try {
             // Reflection would resolve the type of every field, and ZooKeeper is not on the class path.
-MethodHandles.privateLookupIn(connector.getClass(), MethodHandles.lookup())
+            MethodHandles.privateLookupIn(connector.getClass(), MethodHandles.lookup())
                     .findVarHandle(connector.getClass(), "clientIdentity", ClientIdentity.class)
                     .set(connector, new ClientIdentity(worker.manifest().name(), (short) id));
         } catch (ReflectiveOperationException e) {

@@ -1,5 +1,6 @@
 package canal.e2e;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.awaitility.Awaitility.await;
 
 import canal.api.Names;
@@ -11,6 +12,7 @@ import canal.testbed.Tools;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.lang.ProcessBuilder.Redirect;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -89,15 +91,26 @@ public final class Worker implements AutoCloseable {
     /** Its status now, if it answers. */
     public Optional<WorkerReport> report() {
         try {
-            var status = URI.create("http://127.0.0.1:" + httpPort + Names.STATUS_PATH)
-                    .toURL()
-                    .openConnection(Proxy.NO_PROXY);
-            status.setReadTimeout(10_000);
-            try (InputStream body = status.getInputStream()) {
-                return Optional.of(JSON.readValue(body, WorkerReport.class));
-            }
+            return Optional.of(JSON.readValue(get(Names.STATUS_PATH), WorkerReport.class));
         } catch (IOException _) {
             return Optional.empty();
+        }
+    }
+
+    public String metrics() {
+        try {
+            return get(Names.METRICS_PATH);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private String get(String path) throws IOException {
+        var connection =
+                URI.create("http://127.0.0.1:" + httpPort + path).toURL().openConnection(Proxy.NO_PROXY);
+        connection.setReadTimeout(10_000);
+        try (InputStream body = connection.getInputStream()) {
+            return new String(body.readAllBytes(), UTF_8);
         }
     }
 

@@ -15,6 +15,7 @@ public enum Reason {
     SUSPENDED("Suspended"),
     SCALED_TO_ZERO("ScaledToZero"),
     LEADER_NOT_REPORTING("LeaderNotReporting"),
+    PURGE_APPROACHING("PurgeApproaching"),
 
     INVALID_SPEC("InvalidSpec"),
     SECRET_MISSING("SecretMissing"),

@@ -16,6 +16,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 public final class StatusBuilder {
     /** Kubernetes allows no longer message in a condition. */
@@ -26,6 +27,7 @@ public final class StatusBuilder {
     private final Workers workers;
     private final Names names;
     private final long generation;
+    private final Instant instant;
     private final String now;
 
     public StatusBuilder(CanalDestination destination, Observation observation, Instant now) {
@@ -34,14 +36,20 @@ public final class StatusBuilder {
         this.workers = observation.workers();
         this.names = new Names(destination.getMetadata().getName());
         this.generation = destination.getMetadata().getGeneration();
-        this.now = now.truncatedTo(ChronoUnit.SECONDS).toString();
+        this.instant = now.truncatedTo(ChronoUnit.SECONDS);
+        this.now = instant.toString();
     }
 
     public DestinationStatus build() {
         Verdict verdict = verdict();
         Optional<WorkerReport> report = workers.leader().map(Worker::report);
-        List<Notice> warnings = report.map(WorkerReport::warnings).orElse(List.of());
+
         Memory memory = Memory.of(destination.getStatus()).after(report.orElse(null));
+        var purge = PurgeDeadline.of(
+                destination.getStatus(), report.map(WorkerReport::sources).orElse(List.of()), instant);
+        List<Notice> warnings = Stream.concat(
+                        report.stream().flatMap(each -> each.warnings().stream()), purge.warning().stream())
+                .toList();
         List<WorkerReport.Subscriber> subscribers =
                 report.map(WorkerReport::subscribers).orElse(List.of());
         return new DestinationStatus(
@@ -57,7 +65,8 @@ public final class StatusBuilder {
                 memory.sources(),
                 subscribers,
                 memory.operations(),
-                Summaries.of(memory.sources(), subscribers),
+                Summaries.of(memory.sources(), subscribers, purge.timeLeft()),
+                purge.resumeBy().map(Instant::toString).orElse(null),
                 now,
                 warnings,
                 observation.checkpoint() == Observation.Checkpoint.NOT_YET ? null : names.checkpoint(),

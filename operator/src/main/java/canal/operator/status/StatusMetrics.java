@@ -24,8 +24,6 @@ public final class StatusMetrics {
         String[] labels = {"namespace", namespace, "destination", name};
         page.gauge("canal_destination_ready", "Whether changes are flowing.")
                 .add(status.phase() == Phase.STREAMING, labels);
-        page.gauge("canal_destination_stopped", "Whether its spec asks for no stream.")
-                .add(destination.getSpec().wantedPods() == 0, labels);
         page.gauge("canal_destination_standbys", "Pods that are ready to take over.")
                 .add(status.standbys().size(), labels);
         page.gauge("canal_destination_wanted_pods", "Pods that its spec asks for.")

@@ -3,9 +3,11 @@ package canal.operator.status;
 import canal.api.DestinationStatus.Summary;
 import canal.api.WorkerReport.Source;
 import canal.api.WorkerReport.Subscriber;
+import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -15,7 +17,7 @@ final class Summaries {
 
     private Summaries() {}
 
-    static Summary of(List<Source> sources, List<Subscriber> subscribers) {
+    static Summary of(List<Source> sources, List<Subscriber> subscribers, Optional<Duration> untilPurge) {
         String position = sources.stream()
                 .max(Comparator.comparingLong(source -> Objects.requireNonNullElse(source.lagSeconds(), 0L)))
                 .map(slowest -> (sources.size() > 1 ? slowest.name() + "=" : "") + slowest.position())
@@ -26,7 +28,19 @@ final class Summaries {
                 .filter(Objects::nonNull)
                 .max(Comparator.naturalOrder())
                 .orElse(null);
-        return new Summary(position, lag, subscribers.isEmpty() ? null : progress(subscribers));
+        return new Summary(
+                position,
+                lag,
+                subscribers.isEmpty() ? null : progress(subscribers),
+                untilPurge.map(Summaries::roughly).orElse(null));
+    }
+
+    /** Rounded down, and coarse, so that it seldom causes a write. */
+    private static String roughly(Duration time) {
+        if (time.toDays() >= 2) {
+            return time.toDays() + "d";
+        }
+        return time.toHours() >= 2 ? time.toHours() + "h" : Math.max(0, time.toMinutes()) + "m";
     }
 
     private static String progress(List<Subscriber> subscribers) {

@@ -24,6 +24,7 @@ import canal.operator.Fixtures;
 import canal.operator.workers.Worker;
 import canal.operator.workers.Workers;
 import io.fabric8.kubernetes.api.model.Condition;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.function.Function;
@@ -118,10 +119,28 @@ class StatusTest {
         destination.setStatus(status(new Worker(readyPod(0, NEW), report)));
 
         assertThat(destination.getStatus().summary())
-                .isEqualTo(new DestinationStatus.Summary("west=w:9", 30L, "2=w:4(30s),1=w:8(7s)"));
+                .isEqualTo(new DestinationStatus.Summary("west=w:9", 30L, "2=w:4(30s),1=w:8(7s)", null));
         assertThat(status().sources())
                 .extracting("position", "lagSeconds")
                 .containsExactly(tuple("e:4", null), tuple("w:9", null));
+    }
+
+    @Test
+    void withNoLeaderTheTimeBeforeThePurgeRunsDownAndItsLastQuarterIsAWarning() {
+        WorkerReport report = Fixtures.report(
+                "sources: [{name: a, secondsUntilPurge: 345600}, {name: b, secondsUntilPurge: 999999}]");
+        destination.setStatus(status(new Worker(readyPod(0, NEW), report)));
+        assertThat(destination.getStatus().summary().purgeIn()).isEqualTo("4d");
+        destination.setSpec(Fixtures.destination("suspend: true").getSpec());
+        destination.setStatus(status());
+
+        now = now.plus(Duration.ofHours(71));
+        assertThat(status().resumeBy()).isEqualTo("2026-01-05T00:00:00Z");
+        assertThat(status().summary().purgeIn()).isEqualTo("25h");
+        assertThat(summary(status())).containsExactly("False Suspended", "False UpToDate", "False Healthy");
+        now = now.plus(Duration.ofHours(2));
+        assertThat(summary(status())).endsWith("True PurgeApproaching");
+        assertThat(status(new Worker(readyPod(0, NEW), report)).resumeBy()).isNull();
     }
 
     @Test

@@ -21,6 +21,8 @@ public final class Feed implements Frames.Input, AutoCloseable {
         default void onPause() {}
 
         default void onCaughtUp() {}
+
+        default void onRead(int bytes) {}
     }
 
     private final EventBytes bytes;
@@ -57,6 +59,7 @@ public final class Feed implements Frames.Input, AutoCloseable {
                     "The server has sent nothing, not even a heartbeat, for %d seconds. Check it and the network to it."
                             .formatted(silence.toSeconds()));
         }
+        listener.onRead(read);
         return read;
     }
 

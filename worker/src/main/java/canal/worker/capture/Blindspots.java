@@ -60,10 +60,7 @@ final class Blindspots {
         }
         schemaChanged = false;
         lastReview = System.nanoTime();
-        NearMisses.of(selection.tables(), catalog.tableNames())
-                .ifPresentOrElse(
-                        why -> warnings.raise(Reason.FILTER_MATCHES_NOTHING, why),
-                        () -> warnings.clear(Reason.FILTER_MATCHES_NOTHING));
+        warnings.set(Reason.FILTER_MATCHES_NOTHING, NearMisses.of(selection.tables(), catalog.tableNames()));
         reviewCascades(catalog);
     }
 

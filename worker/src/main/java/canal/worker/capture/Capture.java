@@ -32,6 +32,8 @@ public final class Capture {
         default void onTransaction(long epochSeconds) {}
 
         default void onCaughtUp() {}
+
+        default void onRead(int bytes) {}
     }
 
     /**
@@ -140,6 +142,11 @@ public final class Capture {
             public void onCaughtUp() {
                 context.blindspots().review(input.history().current());
                 observer.onCaughtUp();
+            }
+
+            @Override
+            public void onRead(int bytes) {
+                observer.onRead(bytes);
             }
         });
     }

@@ -5,11 +5,13 @@ import static java.net.HttpURLConnection.HTTP_OK;
 import static java.net.HttpURLConnection.HTTP_UNAVAILABLE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import canal.api.Exposition;
 import canal.api.Names;
 import canal.api.WorkerReport;
 import canal.worker.binlog.GtidSet;
 import canal.worker.checkpoint.Checkpoint;
 import canal.worker.engine.Health;
+import canal.worker.metrics.Metrics;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -17,6 +19,7 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.Executors;
 import java.util.function.Predicate;
@@ -24,15 +27,17 @@ import java.util.function.Supplier;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 
-/** Serves liveness, readiness, and the report from which the operator builds a destination's status. */
+/** Serves liveness, readiness, metrics, and the report from which the operator builds a destination's status. */
 final class HealthServer implements AutoCloseable {
     private static final ObjectMapper JSON = new ObjectMapper();
 
     private final HttpServer server;
+    private final String destination;
     private final Supplier<Health> health;
     private final Predicate<Health> ready;
 
-    HealthServer(InetSocketAddress address, Supplier<Health> health, Predicate<Health> ready) {
+    HealthServer(InetSocketAddress address, String destination, Supplier<Health> health, Predicate<Health> ready) {
+        this.destination = destination;
         this.health = health;
         this.ready = ready;
         System.setProperty("sun.net.httpserver.maxReqTime", "10");
@@ -69,7 +74,13 @@ final class HealthServer implements AutoCloseable {
                 }
                 case Names.STATUS_PATH ->
                     send(exchange, HTTP_OK, "application/json", JSON.writeValueAsString(report(health.get())));
-                default -> send(exchange, HTTP_NOT_FOUND, "text/plain", "Try /status, /healthz or /readyz.");
+                case Names.METRICS_PATH ->
+                    send(
+                            exchange,
+                            HTTP_OK,
+                            Exposition.CONTENT_TYPE,
+                            Metrics.of(destination, health.get()).strip());
+                default -> send(exchange, HTTP_NOT_FOUND, "text/plain", "Try /status, /metrics, /healthz or /readyz.");
             }
         }
     }
@@ -114,6 +125,7 @@ final class HealthServer implements AutoCloseable {
                 reading.position().toString(),
                 gtids.isEmpty() ? null : gtids.toString(),
                 reading.lagSeconds(),
+                reading.untilPurge().map(Duration::toSeconds).orElse(null),
                 failover == null
                         ? null
                         : new WorkerReport.Failover(

@@ -59,7 +59,8 @@ final class PodCommand implements Callable<Integer> {
             Rehearsal.hold(destination, sink::newEncoder, LONGEST_REHEARSAL);
             var worker = new Worker(destination, election, sink);
             // Every pod that could lead is ready. If only the leader were, rollouts and evictions would deadlock.
-            try (var _ = new HealthServer(new InetSocketAddress(Names.HTTP_PORT), worker::health, _ -> true)) {
+            try (var _ = new HealthServer(
+                    new InetSocketAddress(Names.HTTP_PORT), manifest.name(), worker::health, _ -> true)) {
                 shutdown.run(worker);
                 if (worker.hasLed() && manifest.spec().sink().tcp() != null) {
                     Thread.sleep(RELAY_TIME);

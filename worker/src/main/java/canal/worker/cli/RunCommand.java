@@ -44,7 +44,7 @@ final class RunCommand implements Runnable {
             names = "--http-port",
             paramLabel = "N",
             converter = HealthServer.Port.class,
-            description = "Serve /healthz, /readyz and /status on this port.")
+            description = "Serve /healthz, /readyz, /status and /metrics on this port.")
     @Nullable
     Integer httpPort;
 
@@ -63,7 +63,7 @@ final class RunCommand implements Runnable {
         Manifest manifest = Manifest.read(file);
         logging.applyTo(manifest.name());
         if (manifest.spec().suspend()) {
-            staySuspended();
+            staySuspended(manifest.name());
             return;
         }
         Destination destination = Destinations.of(manifest);
@@ -71,30 +71,38 @@ final class RunCommand implements Runnable {
                 Election election = election(manifest);
                 Sink sink = Sinks.standalone(manifest, bind, stateDir, shutdown)) {
             var worker = new Worker(destination, election, sink);
-            try (var _ = serve(worker::health)) {
+            try (var _ = serve(manifest.name(), worker::health)) {
                 shutdown.run(worker);
             }
         }
     }
 
     /** It does not exit, or its supervisor would start it again and again. */
-    private void staySuspended() {
+    private void staySuspended(String name) {
         var why = new Problem(
                 Reason.SUSPENDED,
                 "spec.suspend is true. Set it to false and start the worker again to go on from the checkpoint.");
         LoggerFactory.getLogger(RunCommand.class).info("{}: {}", why.reason().label(), why.getMessage());
         try (var _ = new Shutdown();
-                var _ = serve(() -> Health.idle(0, Optional.of(why)))) {
+                var _ = serve(name, () -> Health.idle(0, Optional.of(why)))) {
             new CountDownLatch(1).await();
         } catch (InterruptedException _) {
             // Told to stop.
         }
     }
 
-    private @Nullable HealthServer serve(Supplier<Health> health) {
+    private @Nullable HealthServer serve(String name, Supplier<Health> health) {
         return httpPort == null
                 ? null
-                : new HealthServer(new InetSocketAddress(bind, httpPort), health, Health::streaming);
+                : new HealthServer(new InetSocketAddress(bind, httpPort), name, health, RunCommand::wantsClients);
+    }
+
+    /** A balancer that kept clients from a worker that waits for one would keep it waiting for ever. */
+    private static boolean wantsClients(Health health) {
+        return health.streaming()
+                || health.problem()
+                        .filter(problem -> problem.reason() == Reason.CONSUMER_STALLED)
+                        .isPresent();
     }
 
     private Election election(Manifest manifest) {

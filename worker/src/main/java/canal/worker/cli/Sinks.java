@@ -17,6 +17,7 @@ import java.io.FileOutputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.ZoneId;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -65,6 +66,7 @@ final class Sinks {
                 bind,
                 credentials,
                 tcp.isolateDdl(),
+                Duration.ofSeconds(tcp.stalledAfterSeconds()),
                 ZoneId.of(manifest.spec().timeZone()),
                 tcp.tls() == null ? null : tls(tcp.tls(), manifest.secrets()));
     }

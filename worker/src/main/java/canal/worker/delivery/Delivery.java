@@ -35,6 +35,9 @@ public final class Delivery {
     private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
     private final List<CompletableFuture<Void>> awaitingStore = new ArrayList<>();
     private final List<Consumer<Frontier>> confirmationListeners = new ArrayList<>();
+    private final List<Inlet> inlets;
+    private final Waiting forRoom = new Waiting();
+    final Tally taken = new Tally();
     private long lastBatchId;
     private boolean full;
     private @Nullable Frontier bookmarked;
@@ -50,6 +53,7 @@ public final class Delivery {
         this.bookmarked = stored.bookmarked();
         this.ring = new Ring(capacityBytes, stored.start());
         this.leading = leading;
+        this.inlets = stored.start().sources().stream().map(_ -> new Inlet()).toList();
         this.lastBatchId = epoch << BATCH_BITS;
         for (Progress.Subscriber subscriber : stored.subscribers()) {
             subscriptions.put(subscriber.id(), new Subscription(this, ring, subscriber));
@@ -195,7 +199,7 @@ public final class Delivery {
     /** Waits for as long as the ring holds an entry that is larger than its capacity. */
     public synchronized void awaitOversizedConfirmed() throws InterruptedException {
         while (ring.isOverfull()) {
-            wait();
+            awaitNews();
         }
     }
 
@@ -253,7 +257,22 @@ public final class Delivery {
         return standings;
     }
 
-    boolean isFull() {
+    public Inlet inlet(int source) {
+        return inlets.get(source);
+    }
+
+    public synchronized Flow flow() {
+        return new Flow(
+                ring.added.count(),
+                taken.count(),
+                ring.freed.count(),
+                ring.weight(),
+                ring.capacity(),
+                forRoom.millis(),
+                inlets.stream().map(Inlet::intake).toList());
+    }
+
+    public synchronized boolean isFull() {
         return full;
     }
 
@@ -346,7 +365,17 @@ public final class Delivery {
     /** Any freeing ends the wait, so that the caller finds out afresh whether the ring is full, and says so. */
     private synchronized void awaitFreeing() throws InterruptedException {
         while (full) {
+            awaitNews();
+        }
+    }
+
+    @SuppressWarnings("WaitNotInLoop") // Its callers loop.
+    private synchronized void awaitNews() throws InterruptedException {
+        forRoom.begin();
+        try {
             wait();
+        } finally {
+            forRoom.end();
         }
     }
 

@@ -17,6 +17,8 @@ final class Ring {
     private long[] bytesBefore = new long[entries.length];
 
     private final Cursor[] newest;
+    final Tally added = new Tally();
+    final Tally freed = new Tally();
     private long first;
     private long end;
     private long weight;
@@ -28,6 +30,10 @@ final class Ring {
         this.tail = start;
         this.newest = new Cursor[start.sources().size()];
         Arrays.setAll(newest, start::cursor);
+    }
+
+    long weight() {
+        return weight;
     }
 
     long capacity() {
@@ -88,6 +94,7 @@ final class Ring {
         bytesBefore[slot(end++)] = bytesAdded;
         bytesAdded += entry.length();
         weight += entry.weight();
+        added.add(entry);
     }
 
     /** Where a consumer stands that has had these entries too. Only each source's last one counts. */
@@ -121,6 +128,7 @@ final class Ring {
         tail = advance(tail, first, sequence);
         for (; first < sequence; first++) {
             weight -= get(first).weight();
+            freed.add(get(first));
             entries[slot(first)] = null;
         }
     }

@@ -95,6 +95,7 @@ public final class Subscription {
             long length = 0;
             for (Entry entry : entries) {
                 length += entry.length();
+                delivery.taken.add(entry);
             }
             return Optional.of(new Batch(batchId, entries, length, start, end.frontier()));
         }

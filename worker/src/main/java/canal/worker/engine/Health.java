@@ -2,9 +2,12 @@ package canal.worker.engine;
 
 import canal.worker.binlog.Position;
 import canal.worker.checkpoint.Checkpoint;
+import canal.worker.delivery.Flow;
 import canal.worker.delivery.Frontier;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Warnings;
+import canal.worker.sink.ClientTraffic;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +22,7 @@ public record Health(
         long epoch,
         boolean streaming,
         Optional<Problem> problem,
+        Optional<Traffic> traffic,
         List<Warnings.Warning> warnings,
         List<Reading> sources,
         List<Consuming> consumers,
@@ -29,11 +33,14 @@ public record Health(
             String address,
             Position position,
             long lagSeconds,
+            Optional<Duration> untilPurge,
             Checkpoint.@Nullable Failover lastFailover) {}
+
+    public record Traffic(Flow flow, Optional<ClientTraffic.Counts> clients) {}
 
     public record Consuming(String id, String filter, Frontier position, long lagSeconds) {}
 
     public static Health idle(long epoch, Optional<Problem> problem) {
-        return new Health(epoch, false, problem, List.of(), List.of(), List.of(), List.of());
+        return new Health(epoch, false, problem, Optional.empty(), List.of(), List.of(), List.of(), List.of());
     }
 }

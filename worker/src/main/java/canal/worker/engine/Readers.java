@@ -23,6 +23,7 @@ final class Readers implements AutoCloseable {
     private final Supplier<Encoder> encoders;
     private final Delivery delivery;
     private final Thread supervisor;
+    private final List<PurgeWatch> purgeWatches;
     private volatile boolean closed;
 
     Readers(Destination destination, List<SourceReader> sources, Supplier<Encoder> encoders, Delivery delivery) {
@@ -30,6 +31,7 @@ final class Readers implements AutoCloseable {
         this.sources = sources;
         this.encoders = encoders;
         this.delivery = delivery;
+        this.purgeWatches = sources.stream().map(SourceReader::watchPurge).toList();
         this.supervisor = Thread.ofPlatform().name("readers").daemon().start(this::run);
     }
 
@@ -43,6 +45,7 @@ final class Readers implements AutoCloseable {
     public void close() {
         closed = true;
         Threads.stop(supervisor);
+        purgeWatches.forEach(PurgeWatch::close);
     }
 
     private void run() {

@@ -45,6 +45,7 @@ final class SourceReader {
     private volatile boolean connected;
     private volatile long readUpToSeconds = CAUGHT_UP;
     private volatile @Nullable Successor successor;
+    private volatile @Nullable PurgeWatch purge;
     private int failedProbes;
 
     /** Where the last attempt failed. Connecting again proves nothing then; only getting further does. */
@@ -81,6 +82,13 @@ final class SourceReader {
         return Optional.ofNullable(successor);
     }
 
+    PurgeWatch watchPurge() {
+        var watch = new PurgeWatch(
+                track.server(), () -> delivery.confirmed().cursor(source).position(), warnings);
+        purge = watch;
+        return watch;
+    }
+
     Health.Reading reading() {
         long seconds = readUpToSeconds;
         return new Health.Reading(
@@ -88,6 +96,7 @@ final class SourceReader {
                 track.server().address(),
                 put().position(),
                 seconds == CAUGHT_UP ? 0 : Math.max(0, Instant.now().getEpochSecond() - seconds),
+                Optional.ofNullable(purge).flatMap(PurgeWatch::timeLeft),
                 track.lastFailover());
     }
 
@@ -215,6 +224,11 @@ final class SourceReader {
                 stuckAt = null;
                 trouble.clear();
             }
+        }
+
+        @Override
+        public void onRead(int bytes) {
+            delivery.inlet(source).binlogBytes().add(bytes);
         }
 
         @Override

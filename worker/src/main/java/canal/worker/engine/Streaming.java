@@ -146,6 +146,7 @@ final class Streaming {
                 term.epoch(),
                 sources.stream().allMatch(SourceReader::isConnected) && session.isConnected() && problem.isEmpty(),
                 problem,
+                Optional.of(new Health.Traffic(delivery.flow(), session.clientTraffic())),
                 shown,
                 readings,
                 consumers,

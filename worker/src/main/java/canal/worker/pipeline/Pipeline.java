@@ -4,6 +4,7 @@ import canal.worker.bytes.ByteWriter;
 import canal.worker.capture.Captured;
 import canal.worker.capture.Outlet;
 import canal.worker.delivery.Delivery;
+import canal.worker.delivery.Waiting;
 import canal.worker.format.Encoder;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Threads;
@@ -129,10 +130,14 @@ public final class Pipeline implements Outlet, AutoCloseable {
 
     /** Waiting here first means that the Disruptor, which would spin, always has a free slot. */
     private void acquire(int count) {
+        Waiting blocked = delivery.inlet(source).blocked();
+        blocked.begin();
         try {
             shares.acquire(count);
         } catch (InterruptedException _) {
             throw cancelled();
+        } finally {
+            blocked.end();
         }
     }
 

@@ -38,8 +38,11 @@ public enum Reason {
     MESSAGE_TOO_LARGE("MessageTooLarge"),
     CHANGE_NOT_APPLIED("ChangeNotApplied"),
     TARGET_BEHIND("TargetBehind"),
+    CONSUMER_STALLED("ConsumerStalled"),
 
     FILTER_MATCHES_NOTHING("FilterMatchesNothing"),
+    NO_CONSUMER("NoConsumer"),
+    PURGE_APPROACHING("PurgeApproaching"),
     ROWS_NOT_LOGGED("RowsNotLogged"),
     CASCADES_NOT_LOGGED("CascadesNotLogged"),
     HASHED_COLUMN_MISSING("HashedColumnMissing"),

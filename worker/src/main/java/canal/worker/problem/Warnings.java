@@ -2,6 +2,7 @@ package canal.worker.problem;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentSkipListMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -18,6 +19,11 @@ public final class Warnings {
         if (current.put(reason, new Warning(reason, message)) == null) {
             LOG.warn("{}: {}", reason.label(), message);
         }
+    }
+
+    /** Raises it with this message, or clears it if there is none. */
+    public void set(Reason reason, Optional<String> message) {
+        message.ifPresentOrElse(text -> raise(reason, text), () -> clear(reason));
     }
 
     public boolean isRaised(Reason reason) {

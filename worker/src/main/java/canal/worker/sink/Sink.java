@@ -32,6 +32,11 @@ public interface Sink extends AutoCloseable {
             return List.of();
         }
 
+        /** For a sink that serves clients. */
+        default Optional<ClientTraffic.Counts> clientTraffic() {
+            return Optional.empty();
+        }
+
         /**
          * Stops handing out batches and, if the delivery is still serving, waits briefly for outstanding acks. The
          * checkpoint is stored and the lease released as soon as this returns.

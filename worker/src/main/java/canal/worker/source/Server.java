@@ -9,6 +9,7 @@ import canal.worker.mysql.ServerVersion;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
@@ -32,7 +33,7 @@ final class Server {
         this.connection = connection;
         this.address = address;
         connection.forEachRow(
-                "SHOW GLOBAL VARIABLES WHERE Variable_name IN ('log_bin', 'binlog_format', 'gtid_mode', 'server_uuid', 'server_id', 'log_slave_updates', 'log_replica_updates')",
+                "SHOW GLOBAL VARIABLES WHERE Variable_name IN ('log_bin', 'binlog_format', 'gtid_mode', 'server_uuid', 'server_id', 'binlog_expire_logs_auto_purge', 'binlog_expire_logs_seconds', 'expire_logs_days', 'log_slave_updates', 'log_replica_updates')",
                 row -> variables.put(cell(row, 0).toLowerCase(Locale.ROOT), cell(row, 1)));
         if (!variable("log_bin").equals("ON")) {
             throw new Problem(
@@ -116,6 +117,17 @@ final class Server {
                         true)
                 : end.gtids();
         return new Position(end.file(), end.offset(), gtids, now);
+    }
+
+    /** How long it keeps a file after its last write. Zero for ever. */
+    Duration retention() {
+        if (variable("binlog_expire_logs_auto_purge").equals("OFF")) {
+            return Duration.ZERO;
+        }
+        long seconds = Long.parseLong(variables.getOrDefault("binlog_expire_logs_seconds", "0"));
+        double days = Double.parseDouble(variables.getOrDefault("expire_logs_days", "0"));
+        return Duration.ofSeconds(
+                seconds > 0 ? seconds : Math.round(days * Duration.ofDays(1).toSeconds()));
     }
 
     long nowSeconds() {

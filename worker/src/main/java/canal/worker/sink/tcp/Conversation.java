@@ -44,6 +44,7 @@ final class Conversation extends SimpleChannelInboundHandler<Request> implements
     private Stage stage = Stage.NEW;
     private @Nullable Future<?> timeout;
     private long lastActive = System.nanoTime();
+    private long askedAt;
 
     Conversation(TcpSession session, Channel socket, Duration idleLimit) {
         this.session = session;
@@ -56,8 +57,8 @@ final class Conversation extends SimpleChannelInboundHandler<Request> implements
     protected void channelRead0(ChannelHandlerContext context, Request request) {
         lastActive = System.nanoTime();
         switch (request) {
-            case Request.Ack ack -> settled(consumer.ack(ack));
-            case Request.Rollback rollback -> settled(consumer.rollback(rollback));
+            case Request.Ack ack -> settled(ack.batchId() == Reply.NO_BATCH ? null : "CLIENTACK", consumer.ack(ack));
+            case Request.Rollback rollback -> settled("CLIENTROLLBACK", consumer.rollback(rollback));
             case Request.Question _
             when questions.size() == MAX_UNANSWERED ->
                 Sockets.hangUp(socket, "it is more than %d replies behind".formatted(MAX_UNANSWERED));
@@ -118,9 +119,13 @@ final class Conversation extends SimpleChannelInboundHandler<Request> implements
             Sockets.hangUp(socket);
             return;
         }
+        if (stage == Stage.NEW) {
+            askedAt = System.nanoTime();
+        }
         try {
             answer(questions.getFirst()).ifPresent(this::send);
         } catch (Refusal refusal) {
+            session.traffic().onError(refusal.code());
             send(refusal.reply());
         }
     }
@@ -165,7 +170,10 @@ final class Conversation extends SimpleChannelInboundHandler<Request> implements
         return session.isHandingOver() ? Optional.empty() : consumer.take(request, onlyIfFull);
     }
 
-    private void settled(Receipt receipt) {
+    private void settled(@Nullable String packetType, Receipt receipt) {
+        if (packetType != null) {
+            session.traffic().onRequest(packetType, 0, System.nanoTime() - lastActive);
+        }
         if (receipt == Receipt.OUT_OF_ORDER) {
             // An error packet would be taken for the reply to the next question.
             Sockets.hangUp(socket, "it acknowledged or rolled back a batch out of order");
@@ -181,7 +189,7 @@ final class Conversation extends SimpleChannelInboundHandler<Request> implements
     }
 
     private void send(Reply reply) {
-        questions.removeFirst();
+        count(questions.removeFirst(), reply);
         enter(Stage.REPLYING);
         socket.writeAndFlush(reply).addListener(written -> {
             if (!written.isSuccess()) {
@@ -191,6 +199,20 @@ final class Conversation extends SimpleChannelInboundHandler<Request> implements
                 advance();
             }
         });
+    }
+
+    private void count(Request.Question question, Reply reply) {
+        if (reply.isNoBatch()) {
+            session.traffic().onEmptyBatch(reply.length());
+            return;
+        }
+        String packetType = switch (question) {
+            case Request.Get _ -> "GET";
+            case Request.Subscribe _ -> "SUBSCRIPTION";
+            case Request.Unsubscribe _ -> "UNSUBSCRIPTION";
+            case Request.LogIn _, Request.Unknown _ -> "UNKNOWN";
+        };
+        session.traffic().onRequest(packetType, reply.length(), System.nanoTime() - askedAt);
     }
 
     private void enter(Stage next) {

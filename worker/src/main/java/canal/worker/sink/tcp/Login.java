@@ -74,7 +74,8 @@ final class Login extends SimpleChannelInboundHandler<Request> {
         return idleMillis > 0 ? idleMillis : DEFAULT_IDLE_MILLIS;
     }
 
-    private static void refuse(ChannelHandlerContext context, String toClient, String toLog) {
+    private void refuse(ChannelHandlerContext context, String toClient, String toLog) {
+        session.traffic().onError(Refusal.BAD_REQUEST);
         // A socket that has carried only the handshake takes this at once, so hanging up cannot cut it off.
         context.writeAndFlush(Reply.error(Refusal.BAD_REQUEST, toClient + "."));
         Sockets.hangUp(context.channel(), toLog);

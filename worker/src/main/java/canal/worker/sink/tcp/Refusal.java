@@ -18,6 +18,10 @@ final class Refusal extends Exception {
         this(BAD_REQUEST, reason);
     }
 
+    int code() {
+        return code;
+    }
+
     Reply reply() {
         return Reply.error(code, reason);
     }

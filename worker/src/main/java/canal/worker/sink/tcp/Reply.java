@@ -19,6 +19,8 @@ import org.jspecify.annotations.Nullable;
  * <p>They are gathered into socket buffers only as fast as the client reads, so a batch's size costs no native memory.
  */
 final class Reply implements ChunkedInput<ByteBuf> {
+    static final long NO_BATCH = -1;
+
     private static final int CHUNK_BYTES = 128 * 1024;
 
     // Values of PacketType.
@@ -37,6 +39,7 @@ final class Reply implements ChunkedInput<ByteBuf> {
 
     private final ArrayDeque<ByteBuffer> parts = new ArrayDeque<>();
     private final long length;
+    private final boolean noBatch;
     private long sent;
 
     private Reply(int type, Proto body, List<ByteBuffer> entries, long entryBytes) {
@@ -49,6 +52,7 @@ final class Reply implements ChunkedInput<ByteBuf> {
         parts.add(ByteBuffer.wrap(packet.toByteArray()));
         parts.addAll(entries);
         length = (long) Integer.BYTES + packetLength;
+        noBatch = type == MESSAGES && entries.isEmpty();
     }
 
     private Reply(int type, Proto body) {
@@ -68,7 +72,11 @@ final class Reply implements ChunkedInput<ByteBuf> {
     }
 
     static Reply noBatch() {
-        return new Reply(MESSAGES, new Proto().number(BATCH_ID, -1));
+        return new Reply(MESSAGES, new Proto().number(BATCH_ID, NO_BATCH));
+    }
+
+    boolean isNoBatch() {
+        return noBatch;
     }
 
     static Reply of(Batch batch) {

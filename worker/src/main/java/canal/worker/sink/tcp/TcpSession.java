@@ -2,6 +2,8 @@ package canal.worker.sink.tcp;
 
 import canal.worker.delivery.Delivery;
 import canal.worker.problem.Problem;
+import canal.worker.problem.Warnings;
+import canal.worker.sink.ClientTraffic;
 import canal.worker.sink.Sink;
 import io.netty.channel.Channel;
 import io.netty.channel.EventLoop;
@@ -24,6 +26,8 @@ final class TcpSession implements Sink.Session {
     private final Limits limits;
     private final EventLoop loop;
     private final Turns turns;
+    private final Stalls stalls;
+    private final ClientTraffic traffic = new ClientTraffic();
     private final ChannelGroup sockets;
     private final Set<Conversation> conversations = new LinkedHashSet<>();
     private final AtomicBoolean wantsEntries = new AtomicBoolean();
@@ -37,6 +41,7 @@ final class TcpSession implements Sink.Session {
         this.limits = limits;
         this.loop = loop;
         this.turns = new Turns(limits.silence());
+        this.stalls = new Stalls(delivery, settings.stalledAfter());
         this.sockets = new DefaultChannelGroup(loop);
         this.ended = loop.newPromise();
         this.watch = loop.scheduleWithFixedDelay(this::tick, 1, 1, TimeUnit.SECONDS);
@@ -97,10 +102,23 @@ final class TcpSession implements Sink.Session {
         }
     }
 
-    /** A client's troubles are its own, and are in the log. */
+    ClientTraffic traffic() {
+        return traffic;
+    }
+
     @Override
     public Optional<Problem> problem() {
-        return Optional.empty();
+        return stalls.problem();
+    }
+
+    @Override
+    public List<Warnings.Warning> warnings() {
+        return stalls.warnings();
+    }
+
+    @Override
+    public Optional<ClientTraffic.Counts> clientTraffic() {
+        return Optional.of(traffic.counts());
     }
 
     @Override
@@ -117,6 +135,7 @@ final class TcpSession implements Sink.Session {
     /** No event tells of a lease that has run out, or of a client that has gone silent. */
     private void tick() {
         List.copyOf(conversations).forEach(Conversation::endIfIdle);
+        stalls.look(System.nanoTime());
         advanceAll();
     }
 

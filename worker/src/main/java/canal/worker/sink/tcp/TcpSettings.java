@@ -1,6 +1,7 @@
 package canal.worker.sink.tcp;
 
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.time.ZoneId;
 import org.jspecify.annotations.Nullable;
 
@@ -16,5 +17,6 @@ public record TcpSettings(
         InetSocketAddress bind,
         @Nullable Credentials credentials,
         boolean isolateDdl,
+        Duration stalledAfter,
         ZoneId zone,
         @Nullable ServerTls tls) {}

@@ -64,7 +64,7 @@ final class Served implements AutoCloseable {
 
     static TcpSettings settings(String host, int port, Credentials credentials) {
         var bind = new InetSocketAddress(host, port);
-        return new TcpSettings(RawClient.DESTINATION, bind, credentials, false, ZoneOffset.UTC, null);
+        return new TcpSettings(RawClient.DESTINATION, bind, credentials, false, NEVER, ZoneOffset.UTC, null);
     }
 
     RawClient connect() throws IOException {

@@ -77,7 +77,8 @@ class ServerTlsTest {
         var tls = new ServerTls(FOLDER.read("server.crt"), FOLDER.read("server.key"), clientCa);
         var bind = new InetSocketAddress(InetAddress.getLoopbackAddress(), Ports.free());
         return new Served(
-                new TcpSettings(RawClient.DESTINATION, bind, null, false, ZoneOffset.UTC, tls), Served.PATIENT);
+                new TcpSettings(RawClient.DESTINATION, bind, null, false, Served.NEVER, ZoneOffset.UTC, tls),
+                Served.PATIENT);
     }
 
     private static RawClient connect(Served served, SelfSigned identity) throws IOException {
