@@ -34,6 +34,7 @@ class ArchitectureTest {
             "metrics",
             "manifest",
             "decode",
+            "migration",
             "cli");
 
     private static final JavaClasses WORKER = new ClassFileImporter()
@@ -65,6 +66,7 @@ class ArchitectureTest {
                         name("cli"),
                         name("metrics"),
                         name("manifest"),
+                        name("migration"),
                         name("pod"),
                         name("state.(*)"),
                         name("sink.(*)"))

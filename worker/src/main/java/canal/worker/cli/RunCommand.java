@@ -26,12 +26,8 @@ import picocli.CommandLine.Option;
 @Command(name = "run", description = "Runs a destination with no cluster.")
 @SuppressWarnings("NullAway.Init") // picocli fills in the required options.
 final class RunCommand implements Runnable {
-    @Option(
-            names = {"-f", "--file"},
-            required = true,
-            paramLabel = "FILE",
-            description = "YAML with one CanalDestination and the Secrets that it names.")
-    Path file;
+    @Mixin
+    ManifestOptions manifests;
 
     @Option(
             names = "--state-dir",
@@ -60,7 +56,7 @@ final class RunCommand implements Runnable {
 
     @Override
     public void run() {
-        Manifest manifest = Manifest.read(file);
+        Manifest manifest = manifests.one();
         logging.applyTo(manifest.name());
         if (manifest.spec().suspend()) {
             staySuspended(manifest.name());

@@ -35,8 +35,15 @@ public final class TablePatterns {
         this.patterns = patterns.stream().map(TablePatterns::compile).toList();
     }
 
-    /** Reads Canal's list, in which a comma inside brackets or after a backslash does not separate. */
     public static TablePatterns parseList(String list) {
+        return new TablePatterns(split(list).stream()
+                .map(String::strip)
+                .filter(item -> !item.isEmpty())
+                .toList());
+    }
+
+    /** Cuts up Canal's list, in which a comma inside brackets or after a backslash does not separate. */
+    public static List<String> split(String list) {
         var items = new ArrayList<String>();
         int start = 0;
         int depth = 0;
@@ -54,10 +61,7 @@ public final class TablePatterns {
             }
         }
         items.add(list.substring(start));
-        return new TablePatterns(items.stream()
-                .map(String::strip)
-                .filter(item -> !item.isEmpty())
-                .toList());
+        return items;
     }
 
     List<String> texts() {

@@ -8,6 +8,7 @@ import canal.worker.problem.Reason;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,41 +17,115 @@ import org.jspecify.annotations.Nullable;
  * @param secrets those in the same file
  */
 public record Manifest(String name, @Nullable String namespace, DestinationSpec spec, Secrets secrets) {
-    private static final String KIND = "CanalDestination";
-    private static final String API_VERSION = Names.GROUP + "/v1alpha1";
+    public static final String KIND = "CanalDestination";
+    public static final String API_VERSION = Names.GROUP + "/v1alpha1";
 
-    /** Documents of other kinds are passed over, so the file that kubectl applies serves here too. */
+    private static final int MAX_NAME = 253;
+    private static final String NAME = "[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*";
+    private static final List<String> TOP_FIELDS = List.of("apiVersion", "kind", "metadata", "spec", "status");
+    private static final List<String> METADATA_FIELDS = List.of(
+            "name",
+            "namespace",
+            "labels",
+            "annotations",
+            "finalizers",
+            "ownerReferences",
+            "generateName",
+            "generation",
+            "uid",
+            "resourceVersion",
+            "selfLink",
+            "managedFields",
+            "creationTimestamp",
+            "deletionTimestamp",
+            "deletionGracePeriodSeconds");
+
     public static Manifest read(Path file) {
-        List<JsonNode> documents = YamlFile.documents(file).stream()
+        return read(List.of(file), null);
+    }
+
+    /** The destination of that name or, with no name, the only one. */
+    public static Manifest read(List<Path> files, @Nullable String name) {
+        List<JsonNode> documents = documents(files);
+        List<JsonNode> all = destinations(documents, files);
+        List<JsonNode> chosen = all.stream()
+                .filter(destination -> name == null || name.equals(nameOf(destination)))
+                .toList();
+        if (chosen.size() != 1) {
+            throw invalid("The destinations in %s are %s. Choose exactly one with --destination."
+                    .formatted(
+                            listed(files),
+                            listed(all.stream().map(Manifest::nameOf).toList())));
+        }
+        return of(chosen.getFirst(), documents);
+    }
+
+    public static List<Manifest> readAll(List<Path> files) {
+        List<JsonNode> documents = documents(files);
+        return destinations(documents, files).stream()
+                .map(destination -> of(destination, documents))
+                .toList();
+    }
+
+    /** What keeps a spec from being valid, each as a sentence. */
+    public static List<String> violations(JsonNode spec) {
+        try {
+            return SpecRules.violations(SpecBinder.bind(spec));
+        } catch (Problem problem) {
+            return List.of(problem.getMessage());
+        }
+    }
+
+    private static List<JsonNode> documents(List<Path> files) {
+        return files.stream()
+                .flatMap(file -> YamlFile.documents(file).stream())
                 .flatMap(document ->
                         isA("List", document) ? document.path("items").valueStream() : List.of(document).stream())
                 .toList();
+    }
+
+    /** Documents of other kinds are passed over, so the file that kubectl applies serves here too. */
+    private static List<JsonNode> destinations(List<JsonNode> documents, List<Path> files) {
         List<JsonNode> destinations =
                 documents.stream().filter(document -> isA(KIND, document)).toList();
-        if (destinations.size() != 1) {
-            throw invalid(
-                    "%s has %d documents of kind: %s. Give it exactly one.".formatted(file, destinations.size(), KIND));
+        if (destinations.isEmpty()) {
+            throw invalid("No document in %s has the line kind: %s. Add one, or correct its spelling."
+                    .formatted(listed(files), KIND));
         }
-        JsonNode destination = destinations.getFirst();
+        return destinations;
+    }
+
+    private static Manifest of(JsonNode destination, List<JsonNode> documents) {
+        requireKnownFields(destination, "", TOP_FIELDS);
+        requireKnownFields(destination.path("metadata"), "metadata.", METADATA_FIELDS);
         if (!destination.path("apiVersion").asText().equals(API_VERSION)) {
             throw invalid("The apiVersion of a %s must be %s.".formatted(KIND, API_VERSION));
         }
-        String name = destination.at("/metadata/name").asText("");
+        String name = nameOf(destination);
         if (name.isBlank()) {
             throw invalid("metadata.name is missing. Give the destination the name that its clients ask for.");
+        }
+        if (name.length() > MAX_NAME || !name.matches(NAME)) {
+            throw invalid(
+                    "metadata.name is not a name that Kubernetes takes. Use up to %d lower-case letters, digits, dashes and dots."
+                            .formatted(MAX_NAME));
         }
         if (!destination.path("spec").isObject()) {
             throw invalid("spec is missing. Give it a source and a sink, indented under it.");
         }
-        destination.fieldNames().forEachRemaining(Manifest::requireTopLevelField);
+
         DestinationSpec spec = SpecBinder.bind(destination.path("spec"));
         List<String> violations = SpecRules.violations(spec);
         if (!violations.isEmpty()) {
             throw invalid(String.join("\n", violations));
         }
-        var secrets = new InlineSecrets(
-                documents.stream().filter(document -> isA("Secret", document)).toList());
-        return new Manifest(name, destination.at("/metadata/namespace").textValue(), spec, secrets);
+        String namespace = destination.at("/metadata/namespace").textValue();
+        var secrets = new InlineSecrets(documents.stream()
+                .filter(document -> isA("Secret", document))
+                .filter(secret -> namespace == null
+                        || secret.at("/metadata/namespace").asText(namespace).equals(namespace))
+                .toList());
+        return new Manifest(name, namespace, spec, secrets);
     }
 
     public Manifest withSecrets(Secrets others) {
@@ -58,10 +133,21 @@ public record Manifest(String name, @Nullable String namespace, DestinationSpec 
     }
 
     /** A filter that has slipped out from under spec must not be dropped in silence. */
-    private static void requireTopLevelField(String field) {
-        if (!List.of("apiVersion", "kind", "metadata", "spec", "status").contains(field)) {
-            throw invalid("%s is not a field of a %s. Indent it under spec, or remove it.".formatted(field, KIND));
-        }
+    private static void requireKnownFields(JsonNode object, String path, List<String> known) {
+        object.fieldNames().forEachRemaining(field -> {
+            if (!known.contains(field)) {
+                throw invalid("%s%s is not a field of a %s. %s If it is one of spec's, indent it under spec."
+                        .formatted(path, field, KIND, SpecBinder.suggestion(field, known)));
+            }
+        });
+    }
+
+    private static String nameOf(JsonNode document) {
+        return document.at("/metadata/name").asText("");
+    }
+
+    private static String listed(List<?> items) {
+        return items.stream().map(Object::toString).collect(Collectors.joining(", "));
     }
 
     private static boolean isA(String kind, JsonNode document) {

@@ -45,7 +45,7 @@ final class SpecBinder {
         }
     }
 
-    private static String suggestion(String typed, Collection<Object> known) {
+    static String suggestion(String typed, Collection<?> known) {
         String typedLower = typed.toLowerCase(Locale.ROOT);
         return known.stream()
                 .map(Object::toString)

@@ -11,6 +11,8 @@ import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -88,6 +90,10 @@ class ManifestTest {
             007hush           | a: 007hush          | line 5
             `  timeZone`      | timeZone            | line 20
             `  sink`          | sink                | sink is not a field of a CanalDestination
+            name: orders      | nmae: orders        | metadata.nmae is not a field of a CanalDestination. The nearest is name.
+            name: orders      | name: My_Orders     | metadata.name is not a name that Kubernetes takes
+            spec:             | Spec:               | The nearest is spec.
+            CanalDestination  | CanalDestinaton     | has the line kind: CanalDestination
             ---               | #                   | given twice
             v1alpha1          | v1                  | must be canal-operator.io/v1alpha1
             password: 007     | pass: 007           | no text under the key password
@@ -101,6 +107,20 @@ class ManifestTest {
                 .isInstanceOf(Problem.class)
                 .hasMessageContaining(message)
                 .hasMessageNotContaining("hush");
+    }
+
+    @Test
+    void oneOfSeveralDestinationsIsChosenByNameAndGetsItsOwnNamespacesSecret() throws IOException {
+        var files = new ArrayList<Path>();
+        for (String name : List.of("a", "b")) {
+            String text = CLEAN.replace("name: orders", "name: " + name + "\n  namespace: " + name)
+                    .replace("{name: mysql}", "{name: mysql, namespace: " + name + "}")
+                    .replace("007hush", "of " + name);
+            files.add(Files.writeString(folder.resolve(name), text));
+        }
+
+        assertThat(Manifest.read(files, "b").secrets().value(PASSWORD)).isEqualTo("of b");
+        assertThatThrownBy(() -> Manifest.read(files, null)).hasMessageContaining("a, b. Choose exactly one");
     }
 
     @Test
