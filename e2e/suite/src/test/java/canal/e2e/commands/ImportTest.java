@@ -16,6 +16,7 @@ import canal.testbed.broker.KafkaServer;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.time.Duration;
@@ -53,7 +54,7 @@ class ImportTest {
     @Test
     void aClientGoesOnWithNothingLostFromInsideATransaction() throws IOException {
         server.execute("CREATE DATABASE imported", "CREATE TABLE imported.t (id INT PRIMARY KEY)");
-        var address = new InetSocketAddress("127.0.0.1", Ports.free());
+        var address = new InetSocketAddress(InetAddress.getLoopbackAddress(), Ports.free());
         Daemon canal = canal(
                 "canal.serverMode=tcp\ncanal.port=" + address.getPort(), "canal.instance.filter.regex=imported\\\\..*");
         server.execute(IntStream.rangeClosed(1, ROWS)
