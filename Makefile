@@ -120,3 +120,9 @@ bench-control: target/runtime/release
 	packaging/assemble operator target/operator
 	java -XX:+UseSerialGC -Dcanal.root=. -cp e2e/bench/control/target/classes:$$(<e2e/bench/control/target/classpath) \
 		canal.bench.control.ControlBench $(DESTINATIONS)
+
+# Brings about each fault that the status promises to name, on real pods, and times its reason.
+.PHONY: drill
+drill: images
+	e2e/bin/tool kafka >/dev/null
+	$(IN_CLUSTER) -Dtest=DrillTest -Dsurefire.failIfNoSpecifiedTests=false

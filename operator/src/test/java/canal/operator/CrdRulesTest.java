@@ -1,14 +1,12 @@
 package canal.operator;
 
 import static canal.operator.ControlPlane.ADMIN;
-import static canal.operator.ControlPlane.SERVER;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import canal.api.CanalDestination;
 import canal.api.DestinationSpec;
 import canal.api.SpecRules;
-import canal.testbed.Tools;
 import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -72,14 +70,6 @@ class CrdRulesTest {
             })
     void aNumberThatTheOperatorCouldNotReadIsRefused(String fields) {
         assertThatThrownBy(() -> stored(fields)).hasMessageContaining("is invalid");
-    }
-
-    @Test
-    void everyExampleIsAccepted() {
-        String examples = Tools.repository().resolve("docs/examples").toString();
-
-        assertThat(SERVER.kubectl("apply", "--dry-run=server", "--namespace=" + NAMESPACE, "--filename=" + examples))
-                .contains("canaldestination");
     }
 
     private static String stored(String fields) {

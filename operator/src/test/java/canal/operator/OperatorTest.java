@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import canal.api.CanalDestination;
 import canal.operator.status.Happening;
+import canal.testbed.Tools;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fabric8.kubernetes.api.model.Condition;
@@ -16,6 +17,9 @@ import io.fabric8.kubernetes.api.model.Service;
 import io.fabric8.kubernetes.api.model.apps.StatefulSet;
 import io.fabric8.kubernetes.client.dsl.Resource;
 import io.javaoperatorsdk.operator.Operator;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
@@ -272,6 +276,43 @@ class OperatorTest {
         applyAndAwait("", "NoPods");
         eventually(() ->
                 assertThat(kubectl("get", "networkpolicies", "--output=name")).isEmpty());
+    }
+
+    @Test
+    void everyExampleGetsItsObjectsOnceItsSecretsExist() throws IOException {
+        Path examples = Tools.repository().resolve("docs/examples");
+        kubectl("apply", "--filename=" + examples);
+        String readme = Files.readString(Tools.repository().resolve("README.md"));
+        SERVER.apply(readme.replaceFirst("(?s).*<<'EOF'\n(.*?)\nEOF.*", "$1")
+                .replace("name: orders", "{name: readme, namespace: " + namespace + "}"));
+        var all = ADMIN.resources(CanalDestination.class).inNamespace(namespace);
+        assertThat(all.list().getItems()).hasSize(examples.toFile().list().length + 1);
+        kubectl("patch", "secret/mysql", "--patch=stringData: {ca.crt: x}");
+        for (String secret : List.of("etcd-client", "payments-tls")) {
+            kubectl(
+                    "create",
+                    "secret",
+                    "generic",
+                    secret,
+                    "--from-literal=ca.crt=x",
+                    "--from-literal=tls.crt=x",
+                    "--from-literal=tls.key=x");
+        }
+
+        eventually(() -> assertThat(all.list().getItems())
+                .allSatisfy(each -> assertThat(each.getStatus())
+                        .isNotNull()
+                        .extracting(status -> status.conditions().getFirst().getReason())
+                        .isEqualTo("NoPods")));
+        assertThat(json("statefulset/payments-worker").at("/spec/template").toString())
+                .contains(
+                        "\"priorityClassName\":\"streams\"",
+                        "\"pool\":\"data\"",
+                        "NoSchedule",
+                        "\"team\":\"payments\"",
+                        "\"owner\":\"payments\"",
+                        "registry");
+        all.delete();
     }
 
     @Test

@@ -92,6 +92,17 @@ public final class Destination {
         return kubectl.pods(selector());
     }
 
+    public List<String> eventReasons() {
+        return kubectl.run(
+                        "get",
+                        "events",
+                        "--field-selector=involvedObject.kind=CanalDestination,involvedObject.name="
+                                + names.destination(),
+                        "--output=jsonpath={range .items[*]}{.reason}{'\\n'}{end}")
+                .lines()
+                .toList();
+    }
+
     public Service service() {
         return kubectl.get(Service.class, names.service());
     }

@@ -2,6 +2,7 @@ package canal.e2e.cluster;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import canal.testbed.Child;
 import canal.testbed.Scratch;
 import canal.testbed.Tools;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -38,6 +39,11 @@ public final class Kubectl {
 
     public String run(String... arguments) {
         return folder.run(command("kubectl", arguments));
+    }
+
+    /** Serves the API on this port of loopback, with no login, until it is closed. */
+    public Child proxy(int port) {
+        return Child.start(new ProcessBuilder(command("kubectl", "proxy", "--port=" + port)));
     }
 
     public String helm(String... arguments) {

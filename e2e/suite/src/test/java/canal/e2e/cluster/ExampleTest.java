@@ -49,9 +49,19 @@ class ExampleTest {
         }
 
         DestinationStatus after = orders.awaitStatus(
-                "a new leader", status -> Destination.isSettled(status) && status.epoch() > before.epoch());
+                "a new leader",
+                status -> Destination.isSettled(status)
+                        && status.epoch() > before.epoch()
+                        && status.summary().purgeIn() != null);
         assertThat(after.leader()).isEqualTo(before.standbys().getFirst());
         assertThat(after.subscribers()).extracting(WorkerReport.Subscriber::id).containsExactly("1001");
+        assertThat(shared.kubectl().run("get", "destinations", "--output=wide").lines())
+                .satisfiesExactly(
+                        header -> assertThat(header)
+                                .matches(".* LAG +STANDBYS +SUBSCRIBERS +PURGE-IN +REASON +HEALTH +AGE"),
+                        row -> assertThat(row)
+                                .matches(
+                                        ".* \\[\"orders-worker-[01]\"] +1001=binlog\\S+s\\) +30d +Streaming +Healthy +\\w+"));
         assertThat(orders.pods())
                 .allMatch(
                         pod -> pod.getStatus().getContainerStatuses().getFirst().getRestartCount() == 0);

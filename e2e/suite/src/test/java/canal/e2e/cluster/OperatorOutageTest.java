@@ -27,7 +27,10 @@ class OperatorOutageTest {
     @Test
     void failoverNeedsNoOperatorAndTwoConfinedOnesThenCatchUpWithoutReplacingAPod() {
         Destination orders = shared.apply(shared.example());
+        Kubectl doomed = shared.cluster().kubectl("doomed").createNamespace();
+        Destination.apply(shared.cluster(), doomed, shared.example().with("replicas", 0));
         DestinationStatus before = orders.awaitSettled();
+        assertThat(doomed.run("get", "statefulsets", "--output=name")).contains("orders-worker");
         Chart chart = shared.chart();
 
         var ledger = new Ledger(_ -> {});
@@ -35,12 +38,15 @@ class OperatorOutageTest {
                 var shop = new Shop(shared.mysql(), Duration.ofMillis(20))) {
             chart.upgrade("operator.replicas=0");
             Patience.await("the operator to go").until(() -> chart.pods().isEmpty());
+            doomed.run("delete", "namespace", "doomed", "--wait=false");
             ledger.readTo(shop.committed(), client);
             orders.signal(before.leader(), "KILL");
             ledger.readTo(shop.committed() + 10, client);
             ledger.readTo(shop.stop(), client);
         }
 
+        Patience.await("a namespace to go with no operator")
+                .until(() -> !doomed.run("get", "namespaces").contains("doomed"));
         chart.upgrade(
                 "operator.replicas=2", "watchNamespaces={" + shared.kubectl().namespace() + "}");
         DestinationStatus after = orders.awaitStatus(
