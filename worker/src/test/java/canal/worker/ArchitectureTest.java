@@ -33,7 +33,7 @@ class ArchitectureTest {
             "engine",
             "metrics",
             "manifest",
-            "decode",
+            "check", "tail", "decode",
             "migration",
             "cli");
 
@@ -66,7 +66,7 @@ class ArchitectureTest {
                         name("cli"),
                         name("metrics"),
                         name("manifest"),
-                        name("migration"),
+                        name("check"), name("migration"),
                         name("pod"),
                         name("state.(*)"),
                         name("sink.(*)"))

@@ -11,6 +11,8 @@ import canal.worker.sink.broker.BrokerSink;
 import canal.worker.sink.kafka.Kafka;
 import canal.worker.sink.rabbitmq.RabbitMq;
 import canal.worker.sink.rocketmq.RocketMq;
+import canal.worker.sink.broker.Broker;
+import canal.worker.sink.route.Routes;
 import java.time.ZoneId;
 
 /** Builds the sink for a message broker. No client is loaded but the one that is asked for. */
@@ -18,13 +20,15 @@ final class Brokers {
     private Brokers() {}
 
     static Sink sink(Manifest manifest, BrokerSpec spec) {
-        var access = Access.of(spec, manifest.secrets()::value);
-        String destination = (manifest.namespace() == null ? "" : manifest.namespace() + ".") + manifest.name();
+        return new BrokerSink(spec, ZoneId.of(manifest.spec().timeZone()), routes -> broker(manifest, spec, routes));
+}
 
-        return new BrokerSink(spec, ZoneId.of(manifest.spec().timeZone()), routes -> switch (spec) {
-            case KafkaSpec kafka -> new Kafka(kafka, routes, access, destination);
+static Broker broker(Manifest manifest, BrokerSpec spec, Routes routes) {
+var access = Access.of(spec, manifest.secrets()::value);
+String destination = (manifest.namespace() == null ? "" : manifest.namespace() + ".") + manifest.name();
+return switch (spec) {
+case KafkaSpec kafka -> new Kafka(kafka, routes, access, destination);
             case RocketMqSpec rocket -> new RocketMq(rocket, routes, access);
-            case RabbitMqSpec rabbit -> new RabbitMq(rabbit, access, destination);
-        });
+            case RabbitMqSpec rabbit -> new RabbitMq(rabbit, access, destination); };
     }
 }

@@ -18,10 +18,12 @@ import java.util.Set;
 final class MysqlSinks {
     private MysqlSinks() {}
 
-    static Sink of(Manifest manifest, MysqlSinkSpec mysql) {
+    static Sink of(Manifest manifest, MysqlSinkSpec mysql) { return new MysqlSink(settings(manifest, mysql)); }
+
+static MysqlSettings settings(Manifest manifest, MysqlSinkSpec mysql) {
         DestinationSpec spec = manifest.spec();
         boolean ddl = mysql.ddl() == MysqlSinkSpec.Ddl.APPLY;
-        return new MysqlSink(new MysqlSettings(
+        return new MysqlSettings(
                 manifest.name(),
                 TableFilter.of(spec.tables().include(), spec.tables().exclude()),
                 Destinations.endpoint(mysql, manifest.secrets()),
@@ -29,7 +31,7 @@ final class MysqlSinks {
                         .collect(toMap(rule -> Renames.parse(rule.from()), rule -> Renames.parse(rule.to())))),
                 ddl && spec.changes().tableDdl(),
                 ddl && spec.changes().databaseDdl(),
-                Renames.parse(mysql.bookmarkTable())));
+                Renames.parse(mysql.bookmarkTable()));
     }
 
     /** Whatever the spec says, the sink must see where transactions end, and every statement that may change rows. */

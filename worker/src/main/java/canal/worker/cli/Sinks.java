@@ -46,7 +46,12 @@ final class Sinks {
         return TcpSink.relaying(settings(manifest, tcp, new InetSocketAddress(tcp.port()), credentials), leaderHost);
     }
 
-    static Credentials read(Secrets secrets, SecretRef secret) {
+    /** Throws as building the sink would, and opens no port. */
+static void readSecrets(Manifest manifest, SinkSpec.Tcp tcp) {
+ var _ = settings(manifest, tcp, new InetSocketAddress(0), credentials(manifest, tcp, () -> new Credentials("", "")));
+}
+
+static Credentials read(Secrets secrets, SecretRef secret) {
         return new Credentials(secrets.value(secret.username()), secrets.value(secret.password()));
     }
 

@@ -1,15 +1,18 @@
 package canal.e2e.commands;
 
+import canal.e2e.Manifest;
 import canal.testbed.Child;
 import canal.testbed.Scratch;
 import canal.testbed.Tools;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** One run of {@code canal-worker}, with no locale, as in a container. */
-final class Cli implements AutoCloseable {
-    record Result(int code, String out, String err) {}
+public final class Cli implements AutoCloseable {
+    public record Result(int code, String out, String err) {}
 
     private final Scratch scratch = new Scratch("command");
     private final Child process;
@@ -32,7 +35,17 @@ final class Cli implements AutoCloseable {
         }
     }
 
-    String out() {
+    public static Result check(Manifest... manifests) { return on(List.of(manifests), "check"); }
+
+/** With all of them in one file, where the Secrets that they share stand once. */
+static Result on(List<Manifest> manifests, Object... arguments) {
+  String text = manifests.stream().flatMap(manifest -> Stream.of(manifest.yaml().strip().split("\n---\n"))).distinct().collect(Collectors.joining("\n---\n"));
+  try (var folder = new Scratch("manifests")) {
+    return run(Stream.concat(Arrays.stream(arguments), Stream.of("-f", folder.write("all.yaml", text))).toArray());
+  }
+}
+
+String out() {
         return scratch.read("out");
     }
 

@@ -4,6 +4,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import canal.api.KafkaSpec;
 import canal.worker.delivery.Delivery;
+import canal.worker.problem.Problem;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
 import canal.worker.sink.broker.Access;
 import canal.worker.sink.broker.Broker;
 import canal.worker.sink.broker.Publisher;
@@ -33,8 +37,7 @@ public final class Kafka implements Broker {
             if (!spec.exactlyOnce()) {
                 return new IdempotentPublisher(clients, topics);
             }
-            String cursorTopic =
-                    requireNonNullElse(spec.cursorTopic(), spec.topicSyntax().legalize("canal-cursor." + destination));
+            String cursorTopic = cursorTopic();
             topics.requireCompacted(cursorTopic);
             return new TransactionalPublisher(
                     clients, topics, new CursorTopic(clients, cursorTopic, delivery), delivery);
@@ -48,7 +51,28 @@ public final class Kafka implements Broker {
     }
 
     @Override
-    public String toString() {
+public List<Problem> check(Collection<String> names) throws InterruptedException {
+  var clients = new Clients(settings);
+  try (clients) {
+    var topics = new Topics(clients, routes, spec.createTopics());
+    var problems = new ArrayList<Problem>();
+    for (String name : names) {
+      topics.lack(name, topics.partitionsOf(name)).ifPresent(problems::add);
+    }
+    if (spec.exactlyOnce() && topics.partitionsOf(cursorTopic()) > 0) {
+      topics.requireCompacted(cursorTopic());
+    }
+    return problems;
+  } catch (KafkaException e) {
+    throw clients.problem(e);
+  }
+}
+
+private String cursorTopic() {
+  return requireNonNullElse(spec.cursorTopic(), spec.topicSyntax().legalize("canal-cursor." + destination));
+}
+
+@Override public String toString() {
         return settings.toString();
     }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
 import canal.api.RocketMqSpec;
+import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
 import canal.worker.sink.route.Routes;
 import com.google.common.collect.Sets;
@@ -13,6 +14,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.rocketmq.common.MixAll;
 import org.apache.rocketmq.common.TopicFilterType;
@@ -55,14 +57,28 @@ final class Queues {
         List<Queue> queues = byTopic.get(topic);
         if (queues == null) {
             queues = find(
-                    NamespaceUtil.wrapNamespace(requireNonNullElse(spec.namespace(), ""), topic),
-                    routes.partitionsOf(topic));
+                    inNamespace(topic), routes.partitionsOf(topic));
             byTopic.put(topic, queues);
         }
         return queues.get(partition % queues.size());
     }
 
-    private List<Queue> find(String topic, int partitions) throws InterruptedException {
+    /** What the user must mend, if the topic is missing and may not be created. */
+Optional<Problem> lack(String topic) throws InterruptedException {
+  return route(inNamespace(topic)).isEmpty() && !spec.createTopics()
+     ? Optional.of(missing(inNamespace(topic), routes.partitionsOf(topic))) : Optional.empty();
+}
+
+private String inNamespace(String topic) {
+  return NamespaceUtil.wrapNamespace(requireNonNullElse(spec.namespace(), ""), topic);
+}
+
+private Problem missing(String topic, int partitions) {
+  return remoting.problem(Reason.TOPIC_MISSING,
+     "has no broker that takes messages for topic %s. Create it with a queue count of %d, or set createTopics.".formatted(topic, partitions));
+}
+
+private List<Queue> find(String topic, int partitions) throws InterruptedException {
         List<Queue> queues = route(topic);
         Set<String> gone = Sets.difference(brokersByTopic.getOrDefault(topic, Set.of()), brokersOf(queues));
         if (!gone.isEmpty()) {
@@ -76,11 +92,8 @@ final class Queues {
             queues = create(topic, partitions);
         }
         if (queues.isEmpty()) {
-            throw remoting.problem(
-                    Reason.TOPIC_MISSING,
-                    "has no broker that takes messages for topic %s. Create it with a queue count of %d, or set createTopics."
-                            .formatted(topic, partitions));
-        }
+            throw missing(topic, partitions);
+}
         brokersByTopic.put(topic, brokersOf(queues));
         return queues;
     }

@@ -2,6 +2,10 @@ package canal.worker.sink.rocketmq;
 
 import canal.api.RocketMqSpec;
 import canal.worker.delivery.Delivery;
+import canal.worker.problem.Problem;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
 import canal.worker.sink.broker.Access;
 import canal.worker.sink.broker.Broker;
 import canal.worker.sink.broker.Publisher;
@@ -36,7 +40,18 @@ public final class RocketMq implements Broker {
     }
 
     @Override
-    public String toString() {
+public List<Problem> check(Collection<String> topics) throws InterruptedException {
+  try (var remoting = new Remoting(settings)) {
+    var queues = new Queues(spec, routes, remoting, brokersByTopic);
+    var problems = new ArrayList<Problem>();
+    for (String topic : topics) {
+      queues.lack(topic).ifPresent(problems::add);
+    }
+    return problems;
+  }
+}
+
+@Override public String toString() {
         return "RocketMQ at " + spec.nameServers();
     }
 }

@@ -46,7 +46,7 @@ public final class Routes {
         return spec.topicRules().isEmpty() && spec.partitioning().rules().isEmpty();
     }
 
-    String topicOf(TableName table) {
+    public String topicOf(TableName table) {
         if (table.schema().isEmpty() || table.table().isEmpty()) {
             return spec.topic();
         }
@@ -55,7 +55,7 @@ public final class Routes {
                 .orElse(spec.topic());
     }
 
-    Optional<Partitioning.Rule> hashingOf(TableName table) {
+    public Optional<Partitioning.Rule> hashingOf(TableName table) {
         return hashing.find(table.toString());
     }
 

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import canal.e2e.Manifest;
 import canal.e2e.Worker;
+import canal.e2e.commands.Cli;
 import canal.e2e.sink.Flat;
 import canal.e2e.sink.SinkContract;
 import canal.testbed.broker.RabbitServer;
@@ -131,7 +132,15 @@ class RabbitMqTest extends SinkContract {
         assertThat(drain("secured")).containsExactly(1);
     }
 
-    private Manifest addressed(Manifest manifest, String topic) {
+    @Test
+void checkFindsWhatIsMissingAndCreatesNothing() {
+Manifest manifest = addressed(Manifest.of("checked", MYSQL).including("none"), "checked");
+Cli.Result missing = Cli.check(manifest.with("sink/rabbitmq/declare/queue", "checked"), manifest, manifest.with("sink/rabbitmq/exchange", "absent"));
+
+assertThat(missing.out()).containsSubsequence("each of the topics", "has no queue checked", "no exchange 'absent'", "Failures: 2.");
+}
+
+private Manifest addressed(Manifest manifest, String topic) {
         return manifest.with(
                         "sink", Map.of("rabbitmq", Map.of("addresses", "127.0.0.1:" + rabbit.port(), "topic", topic)))
                 .with("sink/rabbitmq/credentialsSecretRef/name", "login")

@@ -9,6 +9,7 @@ import static org.awaitility.Awaitility.await;
 
 import canal.e2e.Manifest;
 import canal.e2e.Worker;
+import canal.e2e.commands.Cli;
 import canal.e2e.sink.Flat;
 import canal.e2e.sink.SinkContract;
 import canal.testbed.Scratch;
@@ -159,7 +160,15 @@ class RocketMqTest extends SinkContract {
         await().atMost(PATIENCE).until(() -> ids("secured", 0).equals(List.of(1)));
     }
 
-    private Manifest addressed(Manifest manifest, String topic) {
+    @Test
+void checkFindsWhatIsMissingAndCreatesNothing() {
+Manifest manifest = addressed(Manifest.of("checked", MYSQL).including("none"), "checked");
+Cli.Result missing = Cli.check(manifest, manifest.with("sink/rocketmq/createTopics", false));
+
+assertThat(missing.out()).containsSubsequence("each of the topics", "for topic checked. Create it", "Failures: 1.");
+}
+
+private Manifest addressed(Manifest manifest, String topic) {
         var sink = Map.of("nameServers", rocket.nameServerAddress(), "topic", topic, "createTopics", true);
         return manifest.with("sink", Map.of("rocketmq", sink))
                 .with("sink/rocketmq/credentialsSecretRef/name", "login")

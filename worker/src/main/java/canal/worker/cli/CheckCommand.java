@@ -1,0 +1,95 @@
+package canal.worker.cli;
+
+import canal.api.BrokerSpec;
+import canal.api.SinkSpec;
+import canal.worker.check.BrokerCheck;
+import canal.worker.check.OperationsCheck;
+import canal.worker.check.Report;
+import canal.worker.check.SourceCheck;
+import canal.worker.check.TablesCheck;
+import canal.worker.course.Plan;
+import canal.worker.manifest.Manifest;
+import canal.worker.problem.Problem;
+import canal.worker.schema.Catalog;
+import canal.worker.schema.TableName;
+import canal.worker.sink.mysql.TargetCheck;
+import canal.worker.sink.route.Routes;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "check",
+        header = "Tests a manifest's sources, grants, settings, filters and sink, and prints each fix.",
+        description = "It changes nothing, and is safe beside a running destination. The state store is not tried.",
+        exitCodeList = {
+            "0:Nothing failed. There may be warnings",
+            "1:A check failed, or warned with --strict",
+            "2:The command line or the manifest is wrong"
+        },
+        footer = "%nExample:%n  canal-worker check -f orders.yaml")
+@SuppressWarnings("NullAway.Init") // picocli fills in the mixin.
+final class CheckCommand implements Callable<Integer> {
+    @Mixin
+    ManifestOptions manifests;
+
+    @Option(names = "--strict", description = "Count a warning as a failure.")
+    boolean strict;
+
+    private final Report report = new Report(Main.OUT);
+
+    @Override
+    public Integer call() throws InterruptedException {
+        for (Manifest manifest : manifests.all()) {
+            report.heading("Destination " + manifest.name());
+            report.ok("The manifest is valid.");
+            Optional<Plan> plan = report.attempt(() -> Destinations.of(manifest).plan());
+            Map<TableName, List<String>> tables = plan.map(known -> checkSources(manifest, known)).orElse(Map.of());
+            report.heading("Sink");
+            try {
+                checkSink(manifest, tables);
+            } catch (Problem problem) {
+                report.fail(problem);
+            }
+            report.heading("");
+        }
+        report.heading("Failures: %d. Warnings: %d.".formatted(report.failures(), report.warnings()));
+        return report.failures() > 0 || (strict && report.warnings() > 0) ? 1 : 0;
+    }
+
+    /** Gives the captured tables, as far as they could be read. */
+    private Map<TableName, List<String>> checkSources(Manifest manifest, Plan plan) {
+        var sources = new SourceCheck(plan.capture().selection().tables(), report);
+        List<Catalog> catalogs =
+                plan.sources().stream().flatMap(source -> sources.check(source).stream()).toList();
+        var tables = new TablesCheck(plan.capture().selection(), catalogs, report);
+        if (catalogs.size() == plan.sources().size()) {
+            tables.check(manifest.spec().tables());
+            new OperationsCheck(plan, report).check();
+        }
+        return tables.delivered();
+    }
+
+    private void checkSink(Manifest manifest, Map<TableName, List<String>> tables) throws InterruptedException {
+        SinkSpec sink = manifest.spec().sink();
+        if (sink.broker().isPresent()) {
+            BrokerSpec spec = sink.broker().get();
+            BrokerCheck.check(spec, Brokers.broker(manifest, spec, new Routes(spec)), tables, report);
+        } else if (sink.mysql() != null) {
+            List<Problem> problems = TargetCheck.problems(MysqlSinks.settings(manifest, sink.mysql()), tables);
+            problems.forEach(report::fail);
+            if (problems.isEmpty()) {
+                report.ok("The target has each table, %d in all, and the account may change them.".formatted(tables.size()));
+            }
+        } else if (sink.tcp() != null) {
+            Sinks.readSecrets(manifest, sink.tcp());
+            report.ok("Clients are to connect to port %d. Its Secrets can be read.".formatted(sink.tcp().port()));
+        } else {
+            report.ok("Standard output needs nothing.");
+        }
+    }
+}
