@@ -187,6 +187,24 @@ spec:
                 description: "What to do once, in this order. Entries may stay in the spec, and status.operations tells what became of each."
                 items:
                   properties:
+                    backfill:
+                      description: "Copies the existing rows of some tables, while their changes flow."
+                      properties:
+                        tables:
+                          description: Patterns as in tables.include. Only captured tables are copied.
+                          items:
+                            type: string
+                            minLength: 1
+                            maxLength: 4096
+                            x-kubernetes-validations:
+                            - rule: "''.matches(self) in [true, false]"
+                              message: give an RE2 pattern such as shop\..*
+                          maxItems: 100
+                          minItems: 1
+                          type: array
+                      required:
+                      - tables
+                      type: object
                     dropSource:
                       description: Forgets the cursor of a source that is no longer in the spec.
                       properties:
@@ -272,8 +290,8 @@ spec:
                   - name
                   type: object
                   x-kubernetes-validations:
-                  - message: "give exactly one of moveCursor, skipTransaction, dropSubscriber and dropSource"
-                    rule: "[has(self.moveCursor), has(self.skipTransaction), has(self.dropSubscriber), has(self.dropSource)].filter(given, given).size() == 1"
+                  - message: "give exactly one of backfill, moveCursor, skipTransaction, dropSubscriber and dropSource"
+                    rule: "[has(self.backfill), has(self.moveCursor), has(self.skipTransaction), has(self.dropSubscriber), has(self.dropSource)].filter(given, given).size() == 1"
                 maxItems: 64
                 type: array
                 x-kubernetes-list-type: map
@@ -1525,6 +1543,23 @@ spec:
                 x-kubernetes-validations:
                 - message: "give exactly one of tcp: {}, kafka, rocketmq, rabbitmq, mysql and stdout: {}"
                   rule: "[has(self.tcp), has(self.kafka), has(self.rocketmq), has(self.rabbitmq), has(self.mysql), has(self.stdout)].exists_one(given, given)"
+              snapshot:
+                default: {}
+                description: Whether and how fast existing rows are copied.
+                properties:
+                  mode:
+                    default: Never
+                    description: "Initial copies the existing rows of all captured tables, once, while their changes flow."
+                    enum:
+                    - Initial
+                    - Never
+                    type: string
+                  rowsPerSecond:
+                    description: "The most rows to copy from each source in a second, in backfills too. By default there is no limit."
+                    maximum: 1.0E9
+                    minimum: 1.0
+                    type: integer
+                type: object
               sources:
                 description: "The MySQL or MariaDB servers to read. Several make a group, and each then needs a name."
                 items:
@@ -1961,6 +1996,7 @@ spec:
                       - Done
                       - Ignored
                       - Refused
+                      - Running
                       type: string
                   type: object
                 type: array
@@ -2017,6 +2053,33 @@ spec:
                     secondsUntilPurge:
                       description: How long the server's binlog expiry will still keep what is not confirmed. Absent if it has none.
                       type: integer
+                    snapshot:
+                      description: "How far existing rows have been copied, if any are asked for."
+                      properties:
+                        complete:
+                          description: Whether the sink has confirmed all rows of all requests.
+                          type: boolean
+                        percent:
+                          description: "How much of it that is, by the server's estimate of the tables' sizes."
+                          type: integer
+                        refusedTables:
+                          description: Tables that are not copied because they have no usable key. The first ten of each request.
+                          items:
+                            type: string
+                          type: array
+                        request:
+                          description: "Initial, or the name of a backfill: the one at hand, or else the last."
+                          type: string
+                        rows:
+                          description: The rows of this request that the sink has confirmed.
+                          type: integer
+                        secondsLeft:
+                          description: How long the rest will take at the pace so far.
+                          type: integer
+                        table:
+                          description: The table that is being copied.
+                          type: string
+                      type: object
                   type: object
                 type: array
               standbys:

@@ -48,6 +48,9 @@ public record DestinationSpec(
         @JsonPropertyDescription("The kinds of change to deliver.") @Default("{}")
         ChangesSpec changes,
 
+        @JsonPropertyDescription("Whether and how fast existing rows are copied.") @Default("{}")
+        SnapshotSpec snapshot,
+
         @JsonPropertyDescription(
                 "The zone in which TIMESTAMP values are written: a name such as Asia/Shanghai, or an offset such as +08:00.")
         @Default("UTC")
@@ -103,6 +106,7 @@ public record DestinationSpec(
         operations = Defaults.list(operations);
         tables = requireNonNullElse(tables, TablesSpec.DEFAULT);
         changes = requireNonNullElse(changes, ChangesSpec.DEFAULT);
+        snapshot = requireNonNullElse(snapshot, SnapshotSpec.DEFAULT);
         timeZone = requireNonNullElse(timeZone, "UTC");
         bufferMiB = requireNonNullElse(bufferMiB, 16);
         sink = requireNonNullElse(sink, new SinkSpec(null, null, null, null, null, null));

@@ -8,6 +8,7 @@ import io.fabric8.generator.annotation.Pattern;
 import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.Size;
 import io.fabric8.generator.annotation.ValidationRule;
+import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** In a valid spec exactly one kind of operation is set. */
 @ValidationRule(
         value =
-                "[has(self.moveCursor), has(self.skipTransaction), has(self.dropSubscriber), has(self.dropSource)].filter(given, given).size() == 1",
+                "[has(self.backfill), has(self.moveCursor), has(self.skipTransaction), has(self.dropSubscriber), has(self.dropSource)].filter(given, given).size() == 1",
         message = OperationSpec.EXACTLY_ONE)
 public record OperationSpec(
         @JsonPropertyDescription("An operation is carried out once under its name. To repeat it, give it a new one.")
@@ -23,6 +24,9 @@ public record OperationSpec(
         @Pattern(SourceSpec.NAME)
         @Size(max = 63)
         String name,
+
+        @JsonPropertyDescription("Copies the existing rows of some tables, while their changes flow.") @Nullable
+        Backfill backfill,
 
         @JsonPropertyDescription("Moves every consumer to another place in the log, back or forward.") @Nullable
         MoveCursor moveCursor,
@@ -38,14 +42,15 @@ public record OperationSpec(
 
     public static final int MAX_COUNT = 64;
 
-    static final String EXACTLY_ONE = "give exactly one of moveCursor, skipTransaction, dropSubscriber and dropSource";
+    static final String EXACTLY_ONE =
+            "give exactly one of backfill, moveCursor, skipTransaction, dropSubscriber and dropSource";
 
     public OperationSpec {
         name = requireNonNullElse(name, "");
     }
 
     Stream<Object> given() {
-        return Stream.<Object>of(moveCursor, skipTransaction, dropSubscriber, dropSource)
+        return Stream.<Object>of(backfill, moveCursor, skipTransaction, dropSubscriber, dropSource)
                 .filter(Objects::nonNull);
     }
 
@@ -104,6 +109,19 @@ public record OperationSpec(
 
         public SkipTransaction {
             at = requireNonNullElse(at, "");
+        }
+    }
+
+    public record Backfill(
+            @JsonPropertyDescription("Patterns as in tables.include. Only captured tables are copied.")
+            @Required
+            @Size(min = 1, max = MAX_TABLES)
+            List<String> tables) {
+
+        static final int MAX_TABLES = 32;
+
+        public Backfill {
+            tables = Defaults.list(tables);
         }
     }
 

@@ -2,6 +2,7 @@ package canal.api;
 
 import java.time.DateTimeException;
 import java.time.OffsetDateTime;
+import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -69,6 +70,15 @@ final class SourceRules {
     private void operation(String path, OperationSpec operation) {
         name(path, operation.name());
         rules.require(operation.given().count() == 1, path, OperationSpec.EXACTLY_ONE);
+        if (operation.backfill() != null) {
+            List<String> tables = operation.backfill().tables();
+            int most = OperationSpec.Backfill.MAX_TABLES;
+            rules.require(
+                    !tables.isEmpty() && tables.size() <= most,
+                    path + ".backfill.tables",
+                    "give 1 to " + most + " patterns such as shop\\.orders");
+            rules.each(path + ".backfill.tables", tables, rules::pattern);
+        }
         OperationSpec.MoveCursor move = operation.moveCursor();
         if (move != null) {
             optionalText(path + ".moveCursor.source", move.source(), 63);

@@ -77,11 +77,43 @@ public record WorkerReport(
             Long secondsUntilPurge,
 
             @JsonPropertyDescription("The last time that reading went on at another server.") @Nullable
-            Failover lastFailover) {
+            Failover lastFailover,
+
+            @JsonPropertyDescription("How far existing rows have been copied, if any are asked for.") @Nullable
+            Snapshot snapshot) {
 
         /** What stays true when its leader has gone. */
         public Source unread() {
-            return new Source(name, address, position, gtidSet, null, null, lastFailover);
+            return new Source(name, address, position, gtidSet, null, null, lastFailover, snapshot);
+        }
+    }
+
+    @JsonIgnoreProperties(ignoreUnknown = true)
+    public record Snapshot(
+            @JsonPropertyDescription("Initial, or the name of a backfill: the one at hand, or else the last.")
+            String request,
+
+            @JsonPropertyDescription("Whether the sink has confirmed all rows of all requests.")
+            boolean complete,
+
+            @JsonPropertyDescription("The table that is being copied.") @Nullable
+            String table,
+
+            @JsonPropertyDescription("The rows of this request that the sink has confirmed.")
+            long rows,
+
+            @JsonPropertyDescription("How much of it that is, by the server's estimate of the tables' sizes.")
+            int percent,
+
+            @JsonPropertyDescription("How long the rest will take at the pace so far.") @Nullable
+            Long secondsLeft,
+
+            @JsonPropertyDescription(
+                    "Tables that are not copied because they have no usable key. The first ten of each request.")
+            List<String> refusedTables) {
+
+        public Snapshot {
+            refusedTables = Defaults.list(refusedTables);
         }
     }
 
@@ -120,6 +152,8 @@ public record WorkerReport(
             String message) {}
 
     public enum Outcome {
+        @JsonProperty("Running")
+        RUNNING,
         @JsonProperty("Done")
         DONE,
         @JsonProperty("Refused")

@@ -94,9 +94,9 @@ final class Crd {
         for (String amounts : List.of("pod.resources.limits", "pod.resources.requests")) {
             field(spec, amounts).withObject("/additionalProperties").put("pattern", QUANTITY);
         }
-        for (String list : List.of("tables.include", "tables.exclude")) {
-            field(spec, list)
-                    .withObject("/items")
+        ObjectNode backfill = field(field(spec, "operations").required("items"), "backfill.tables");
+        for (ObjectNode list : List.of(field(spec, "tables.include"), field(spec, "tables.exclude"), backfill)) {
+            list.withObject("/items")
                     .put("minLength", 1)
                     .put("maxLength", TablesSpec.MAX_PATTERN_LENGTH)
                     .putArray("x-kubernetes-validations")

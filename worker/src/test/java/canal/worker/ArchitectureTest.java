@@ -25,6 +25,7 @@ class ArchitectureTest {
             "source",
             "filter",
             "delivery",
+            "snapshot",
             "capture",
             "pipeline",
             "checkpoint",

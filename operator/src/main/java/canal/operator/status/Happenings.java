@@ -61,6 +61,7 @@ public final class Happenings {
         for (Operation operation : next.operations()) {
             if (!known.contains(operation)) {
                 String reason = switch (operation.outcome()) {
+                    case RUNNING -> "OperationStarted";
                     case DONE -> "OperationDone";
                     case REFUSED -> "OperationRefused";
                     case IGNORED -> "OperationIgnored";

@@ -7,7 +7,8 @@ import java.util.List;
 /** Tells the figures that move all the time from news. */
 public final class Progress {
     private static final KubernetesSerialization JSON = new KubernetesSerialization();
-    private static final List<String> FIELDS = List.of("position", "gtidSet", "lagSeconds", "secondsUntilPurge");
+    private static final List<String> FIELDS = List.of(
+            "position", "gtidSet", "lagSeconds", "secondsUntilPurge", "table", "rows", "percent", "secondsLeft");
 
     private Progress() {}
 

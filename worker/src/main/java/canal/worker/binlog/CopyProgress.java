@@ -16,7 +16,7 @@ public record CopyProgress(List<Tally> finished, Task task) {
      * @param tables those that are copied to their end
      * @param refused the first few that have no usable key
      */
-    public record Tally(String request, int tables, long rows, List<String> refused) {}
+    public record Tally(String request, int tables, long rows, List<Table> refused) {}
 
     /**
      * The request at hand. It takes its tables in the order of their names, so that it needs no list of them.

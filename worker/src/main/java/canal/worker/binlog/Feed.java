@@ -4,6 +4,9 @@ import canal.worker.mysql.EventBytes;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.Collections;
+import java.util.List;
 import java.util.concurrent.CancellationException;
 
 /** Waits for a dump's bytes, tells the reader when there is a pause, and gives up on a silent server. */
@@ -23,6 +26,11 @@ public final class Feed implements Frames.Input, AutoCloseable {
         default void onCaughtUp() {}
 
         default void onRead(int bytes) {}
+
+        /** How long reading may wait before there is another pause. */
+        default Duration patience() {
+            return ChronoUnit.DAYS.getDuration();
+        }
     }
 
     private final EventBytes bytes;
@@ -43,24 +51,48 @@ public final class Feed implements Frames.Input, AutoCloseable {
         }
         int read = bytes.read(into, offset, length, Duration.ZERO);
         if (read == 0 || System.nanoTime() - lastPause > MAX_NANOS_BETWEEN_PAUSES) {
-            listener.onPause();
-            lastPause = System.nanoTime();
+            pause();
         }
         if (read == 0) {
-            read = bytes.read(into, offset, length, QUIET);
-        }
-        if (read == 0) {
-            listener.onCaughtUp();
-            read = bytes.read(into, offset, length, silence.minus(QUIET));
-        }
-        if (read == 0) {
-            throw new Problem(
-                    Reason.SOURCE_UNREACHABLE,
-                    "The server has sent nothing, not even a heartbeat, for %d seconds. Check it and the network to it."
-                            .formatted(silence.toSeconds()));
+            read = await(into, offset, length, System.nanoTime());
         }
         listener.onRead(read);
         return read;
+    }
+
+    /** A pause may last long. What the server has sent meanwhile is looked for before its silence is judged. */
+    private int await(byte[] into, int offset, int length, long since) {
+        boolean caughtUp = false;
+        while (true) {
+            Duration left = (caughtUp ? silence : QUIET).minusNanos(System.nanoTime() - since);
+            int read = bytes.read(
+                    into,
+                    offset,
+                    length,
+                    Collections.min(List.of(listener.patience(), left.isNegative() ? Duration.ZERO : left)));
+            if (read != 0) {
+                return read;
+            }
+            if (caughtUp && !left.isPositive()) {
+                throw new Problem(
+                        Reason.SOURCE_UNREACHABLE,
+                        "The server has sent nothing, not even a heartbeat, for %d seconds. Check it and the network to it."
+                                .formatted(silence.toSeconds()));
+            }
+            if (!left.isPositive()) {
+                caughtUp = true;
+                listener.onCaughtUp();
+            }
+            pause();
+        }
+    }
+
+    private void pause() {
+        if (Thread.currentThread().isInterrupted()) {
+            throw new CancellationException();
+        }
+        listener.onPause();
+        lastPause = System.nanoTime();
     }
 
     @Override

@@ -95,6 +95,19 @@ public final class ByteWriter {
         System.arraycopy(source, from, bytes, at, to - from);
     }
 
+    /** Appends the lowest 0 to 8 bytes of an integer, lowest first. */
+    public void putLittleEndian(long value, int size) {
+        int at = extend(size);
+        for (int i = 0; i < size; i++) {
+            bytes[at + i] = (byte) (value >>> (i * Byte.SIZE));
+        }
+    }
+
+    /** Appends the lowest 0 to 8 bytes of an integer, highest first. */
+    public void putBigEndian(long value, int size) {
+        putLittleEndian(Long.reverseBytes(value) >>> (Long.SIZE - size * Byte.SIZE), size);
+    }
+
     public void putUtf8(String text) {
         put(text.getBytes(UTF_8));
     }

@@ -12,11 +12,14 @@ import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
 import canal.worker.problem.Warnings;
 import canal.worker.schema.SchemaHistory;
+import canal.worker.snapshot.Copier;
+import canal.worker.snapshot.Copying;
 import canal.worker.source.Locator;
 import canal.worker.source.Source;
 import canal.worker.transaction.Transaction;
 import canal.worker.transaction.Transaction.Ending;
 import canal.worker.transaction.TransactionReader;
+import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -53,6 +56,7 @@ public final class Capture {
     private final Outlet outlet;
     private final Observer observer;
     private final Emitter.Context context;
+    private final Copier copier;
     private PreparedTransactions prepared;
     private @Nullable SemiSync semiSync;
     private boolean onlyDdl;
@@ -63,6 +67,19 @@ public final class Capture {
 
     public Capture(
             Input input, CaptureSettings settings, Cursor from, Outlet outlet, Warnings warnings, Observer observer) {
+        this(input, settings, from, Copying.ofNothing(), from, outlet, warnings, observer);
+    }
+
+    /** @param copyFrom where the copy of existing rows goes on, which is not before the other cursor */
+    public Capture(
+            Input input,
+            CaptureSettings settings,
+            Cursor from,
+            Copying copying,
+            Cursor copyFrom,
+            Outlet outlet,
+            Warnings warnings,
+            Observer observer) {
         this.input = input;
         this.settings = settings;
         this.outlet = outlet;
@@ -70,11 +87,21 @@ public final class Capture {
         this.reached = from.position();
         this.passedOn = from;
         this.prepared = new PreparedTransactions(input.source(), reached, settings.holdBytes());
+        this.copier = new Copier(
+                copying,
+                input.source(),
+                settings.selection(),
+                input.history().current()::storedName,
+                copyFrom,
+                warnings,
+                (kind, tables, after, seconds, change, size) ->
+                        passOn(new Captured(kind, tables, after, seconds, change, size)));
         this.context = new Emitter.Context(
                 settings.selection(),
                 input.history(),
                 new Layouts(input.source(), input.history(), settings),
                 new Blindspots(settings.selection(), warnings),
+                copier,
                 this::passOn);
     }
 
@@ -100,7 +127,8 @@ public final class Capture {
     /** Ends after the transaction that reaches that place. */
     public void runUntil(LogOrder end) {
         input.history().seek(reached.order());
-        try (TransactionReader reader = connect()) {
+        try (copier;
+                TransactionReader reader = connect()) {
             observer.onConnected();
             context.blindspots()
                     .onBinlogFormat(
@@ -112,6 +140,8 @@ public final class Capture {
                 Transaction transaction = reader.expectNext(steps);
                 handle(transaction, steps);
                 reached = transaction.end();
+                copier.onTransaction(transaction);
+                copier.advance(reached);
             }
         }
     }
@@ -132,8 +162,9 @@ public final class Capture {
         return input.source().follow(reached, settings.selection().tables()::accepts, semiSync, new Feed.Listener() {
             @Override
             public void onPause() {
+                copier.advance(reached);
                 passOn(new Captured(
-                        Entry.Kind.PROGRESS, List.of(), Cursor.at(reached), reached.epochSeconds(), null, 0));
+                        Entry.Kind.PROGRESS, List.of(), copier.cursorAt(reached, 0), reached.epochSeconds(), null, 0));
                 outlet.flush();
                 context.blindspots().reviewSoon(input.history().current());
             }
@@ -147,6 +178,11 @@ public final class Capture {
             @Override
             public void onRead(int bytes) {
                 observer.onRead(bytes);
+            }
+
+            @Override
+            public Duration patience() {
+                return copier.patience(reached);
             }
         });
     }

@@ -19,6 +19,7 @@ import canal.worker.schema.SchemaHistory;
 import canal.worker.schema.Statement;
 import canal.worker.schema.Statements;
 import canal.worker.schema.TableName;
+import canal.worker.snapshot.Copier;
 import canal.worker.transaction.Stamp;
 import canal.worker.transaction.Step;
 import canal.worker.transaction.Transaction;
@@ -37,6 +38,7 @@ final class Emitter implements Step.Receiver {
             SchemaHistory history,
             Layouts layouts,
             Blindspots blindspots,
+            Copier copier,
             Consumer<Captured> out) {}
 
     private final Context context;
@@ -82,6 +84,7 @@ final class Emitter implements Step.Receiver {
             case Step.Query(Stamp stamp, QueryEvent event) -> {
                 boolean lasting = !context.history().current().isAboutTemporaries(event);
                 follow(stamp, event);
+                context.copier().onStatement(event);
                 if (shown) {
                     statement(stamp, event, lasting);
                 }
@@ -100,14 +103,15 @@ final class Emitter implements Step.Receiver {
         if (begun) {
             long xid = commit.ending() instanceof Transaction.Ending.Commit(long id) ? id : 0;
             Change end = showsMarkers() ? new Change.Commit(origin(commit.last()), xid) : null;
-            context.out()
-                    .accept(new Captured(Entry.Kind.COMMIT, List.of(), Cursor.at(commit.end()), seconds(), end, 0));
+            context.out().accept(new Captured(Entry.Kind.COMMIT, List.of(), afterCommit(), seconds(), end, 0));
         }
     }
 
     private void rows(Step.Rows rows) {
         Operation operation = RowsEvent.operationOf(rows.eventType());
-        if (operation == null || !selection.accepts(operation)) {
+        boolean wanted = operation != null && selection.accepts(operation);
+        boolean watched = context.copier().watches(rows.table().name());
+        if (!wanted && !watched) {
             return;
         }
         Layouts.Bound bound = context.layouts().of(rows.table(), commit.start(), place(rows.stamp()));
@@ -117,7 +121,14 @@ final class Emitter implements Step.Receiver {
         } catch (Problem problem) {
             throw problem.at(rows.stamp().toString());
         }
-        emit(Entry.Kind.DATA, bound.tables(), rows.stamp(), new Change.Rows(origin(rows.stamp()), event), event.size());
+        if (watched) {
+            context.copier().onRows(event, wanted);
+        }
+        if (wanted) {
+            var change = new Change.Rows(
+                    origin(rows.stamp()), event, context.copier().isCopying());
+            emit(Entry.Kind.DATA, bound.tables(), rows.stamp(), change, event.size());
+        }
     }
 
     private void follow(Stamp stamp, QueryEvent event) {
@@ -180,7 +191,7 @@ final class Emitter implements Step.Receiver {
     private void pass(Entry.Kind kind, List<TableName> tables, Stamp stamp, @Nullable Change change, int size) {
         boolean commitsByItself =
                 content.begin() == null && stamp.index() == content.last().index();
-        Cursor after = commitsByItself ? Cursor.at(commit.end()) : new Cursor(commit.start(), stamp.index());
+        Cursor after = commitsByItself ? afterCommit() : context.copier().cursorAt(commit.start(), stamp.index());
         context.out().accept(new Captured(kind, tables, after, seconds(), change, size));
     }
 
@@ -190,6 +201,10 @@ final class Emitter implements Step.Receiver {
         boolean inPlace = content.start().equals(start);
         return new LogOrder(
                 start.file().timeline().number(), start.file().number(), inPlace ? stamp.offset() : start.offset());
+    }
+
+    private Cursor afterCommit() {
+        return context.copier().cursorAt(commit.end(), 0);
     }
 
     private boolean showsMarkers() {

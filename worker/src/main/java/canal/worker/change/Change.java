@@ -14,7 +14,12 @@ public sealed interface Change {
     /** @param xid unsigned, and 0 for a commit that has none */
     record Commit(Origin origin, long xid) implements Change {}
 
-    record Rows(Origin origin, RowsEvent event) implements Change {}
+    /** @param duringCopy whether existing rows are still being copied, so that a consumer may lack these or have them */
+    record Rows(Origin origin, RowsEvent event, boolean duringCopy) implements Change {
+        public Rows(Origin origin, RowsEvent event) {
+            this(origin, event, false);
+        }
+    }
 
     /**
      * Never a statement about accounts.

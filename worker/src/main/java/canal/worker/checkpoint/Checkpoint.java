@@ -41,6 +41,8 @@ public record Checkpoint(Map<String, SourceState> sources, Progress progress, in
     public record Outcome(String operation, Result result, String message) {}
 
     public enum Result {
+        /** A backfill, whose end only the cursors know. */
+        RUNNING,
         DONE,
         REFUSED,
         IGNORED

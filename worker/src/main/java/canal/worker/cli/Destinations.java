@@ -53,6 +53,7 @@ final class Destinations {
                 Duration.ofHours(spec.rewindHours()));
         return new Destination(
                 plan,
+                Snapshots.of(spec, plan.capture(), maxEventBytes),
                 spec.ordering() == DestinationSpec.Ordering.COMMIT_TIME,
                 bufferBytes(spec.bufferMiB(), heap),
                 (int) Math.min(encoderThreads, Math.max(1, heap / (48 * MIB))));

@@ -131,7 +131,8 @@ final class HealthServer implements AutoCloseable {
                         : new WorkerReport.Failover(
                                 Instant.ofEpochSecond(failover.epochSeconds()).toString(),
                                 failover.message(),
-                                failover.rewindSeconds()));
+                                failover.rewindSeconds()),
+                reading.copy().map(Snapshots::report).orElse(null));
     }
 
     private static WorkerReport.Notice notice(Reason reason, String message) {

@@ -42,6 +42,9 @@ final class SourcePlans {
     }
 
     static Operation operation(OperationSpec spec) {
+        if (spec.backfill() != null) {
+            return new Operation.Backfill(spec.name());
+        }
         if (spec.moveCursor() != null) {
             return new Operation.MoveCursor(
                     spec.name(),

@@ -7,6 +7,9 @@ import org.jspecify.annotations.Nullable;
 public sealed interface Operation {
     String name();
 
+    /** Its tables are among the requests of the copy, under the same name. */
+    record Backfill(String name) implements Operation {}
+
     /** @param source null for all */
     record MoveCursor(String name, @Nullable String source, Start to) implements Operation {}
 

@@ -51,6 +51,11 @@ final class Operations {
     static Course ignoreAll(Course course) {
         var operations = new Operations(course, Set.of());
         for (Operation operation : course.plan().operations()) {
+            if (operation instanceof Operation.Backfill) {
+                // It means the same in any life.
+                operations.carryOut(operation);
+                continue;
+            }
             operations.record(
                     operation,
                     Checkpoint.Result.IGNORED,
@@ -88,12 +93,16 @@ final class Operations {
         Course before = course;
         try {
             String done = switch (operation) {
+                case Operation.Backfill _ -> "Its progress is in status.sources, under snapshot.";
                 case Operation.MoveCursor move -> move(move);
                 case Operation.SkipTransaction skip -> skip(skip);
                 case Operation.DropSubscriber drop -> dropSubscriber(drop.id());
                 case Operation.DropSource drop -> dropSource(drop.source());
             };
-            record(operation, Checkpoint.Result.DONE, done);
+            record(
+                    operation,
+                    operation instanceof Operation.Backfill ? Checkpoint.Result.RUNNING : Checkpoint.Result.DONE,
+                    done);
         } catch (Problem problem) {
             if (!isRefusal(problem.reason())) {
                 throw new Problem(

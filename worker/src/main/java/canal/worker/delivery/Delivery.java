@@ -39,6 +39,7 @@ public final class Delivery {
     private final Waiting forRoom = new Waiting();
     final Tally taken = new Tally();
     private long lastBatchId;
+    private long lastStep;
     private boolean full;
     private @Nullable Frontier bookmarked;
 
@@ -55,6 +56,7 @@ public final class Delivery {
         this.leading = leading;
         this.inlets = stored.start().sources().stream().map(_ -> new Inlet()).toList();
         this.lastBatchId = epoch << BATCH_BITS;
+        this.lastStep = lastBatchId;
         for (Progress.Subscriber subscriber : stored.subscribers()) {
             subscriptions.put(subscriber.id(), new Subscription(this, ring, subscriber));
         }
@@ -64,6 +66,7 @@ public final class Delivery {
     public synchronized Delivery successor(Progress progress, BooleanSupplier serving) {
         var next = new Delivery(progress, ring.capacity(), epoch, serving);
         next.lastBatchId = lastBatchId;
+        next.lastStep = lastStep;
         return next;
     }
 
@@ -149,6 +152,20 @@ public final class Delivery {
     public synchronized Frontier confirmed() {
         Subscription sole = subscriptions.get(SOLE_CONSUMER);
         return sole == null ? ring.tail() : ring.tail().earliest(sole.confirmed());
+    }
+
+    /** Waits until a sole consumer has found its place, and returns it. With clients, returns {@link #confirmed} at once. */
+    public synchronized Frontier awaitResumption() throws InterruptedException {
+        Subscription sole = subscriptions.get(SOLE_CONSUMER);
+        while (sole != null && !sole.hasAsked()) {
+            wait();
+        }
+        return sole == null ? confirmed() : sole.confirmed();
+    }
+
+    /** For a cursor among copied rows. Like a batch id, it is greater than all that any term has used. */
+    public synchronized long nextStep() {
+        return ++lastStep;
     }
 
     public synchronized boolean hasSoleConsumer() {

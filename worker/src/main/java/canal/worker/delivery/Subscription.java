@@ -58,6 +58,7 @@ public final class Subscription {
     private String filterText;
     private TableFilter filter;
     private boolean subscribed;
+    private boolean asked;
     private Mark acked;
     private Mark read;
     /** Set while batches have been released, and not confirmed: where the consumer really stands. */
@@ -78,6 +79,10 @@ public final class Subscription {
     /** The next batch, after those that are outstanding. Empty if nothing waits, or this worker no longer leads. */
     public Optional<Batch> take(Shape shape) {
         synchronized (delivery) {
+            if (!asked) {
+                asked = true;
+                delivery.notifyAll();
+            }
             if (!isReadable() || !delivery.isServing()) {
                 return Optional.empty();
             }
@@ -191,6 +196,11 @@ public final class Subscription {
     void unsubscribe() {
         subscribed = false;
         rollback();
+    }
+
+    /** A sink asks for no batch before it has read its bookmark. */
+    boolean hasAsked() {
+        return asked;
     }
 
     boolean isSubscribed() {

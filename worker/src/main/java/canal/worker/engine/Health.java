@@ -7,6 +7,7 @@ import canal.worker.delivery.Frontier;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Warnings;
 import canal.worker.sink.ClientTraffic;
+import canal.worker.snapshot.Standing;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -34,7 +35,8 @@ public record Health(
             Position position,
             long lagSeconds,
             Optional<Duration> untilPurge,
-            Checkpoint.@Nullable Failover lastFailover) {}
+            Checkpoint.@Nullable Failover lastFailover,
+            Optional<Standing> copy) {}
 
     public record Traffic(Flow flow, Optional<ClientTraffic.Counts> clients) {}
 

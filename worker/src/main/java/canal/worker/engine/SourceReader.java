@@ -13,12 +13,15 @@ import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
 import canal.worker.problem.Trouble;
 import canal.worker.problem.Warnings;
+import canal.worker.snapshot.CopySettings;
+import canal.worker.snapshot.Copying;
 import canal.worker.source.Source;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -39,6 +42,7 @@ final class SourceReader {
     private final int source;
     private final Track track;
     private final Delivery delivery;
+    private final Copying copying;
     private final SemiSync semiSync = new SemiSync();
     private final Warnings warnings = new Warnings();
     private final Trouble trouble = new Trouble();
@@ -51,11 +55,12 @@ final class SourceReader {
     /** Where the last attempt failed. Connecting again proves nothing then; only getting further does. */
     private volatile @Nullable Cursor stuckAt;
 
-    SourceReader(Course course, int source, Delivery delivery) {
+    SourceReader(Course course, int source, CopySettings copy, Delivery delivery) {
         this.course = course;
         this.source = source;
         this.track = course.tracks().get(source);
         this.delivery = delivery;
+        this.copying = new Copying(copy, delivery::nextStep);
         if (track.plan().semiSync()) {
             delivery.onConfirmed(confirmed -> {
                 Position position = confirmed.cursor(source).position();
@@ -73,9 +78,13 @@ final class SourceReader {
     }
 
     List<Warnings.Warning> warnings() {
-        return warnings.list().stream()
+        return Stream.concat(warnings.list().stream(), copying.warningAt(confirmed()).stream())
                 .map(warning -> new Warnings.Warning(warning.reason(), named(warning.message())))
                 .toList();
+    }
+
+    Copying copying() {
+        return copying;
     }
 
     Optional<Successor> successor() {
@@ -97,7 +106,8 @@ final class SourceReader {
                 put().position(),
                 seconds == CAUGHT_UP ? 0 : Math.max(0, Instant.now().getEpochSecond() - seconds),
                 Optional.ofNullable(purge).flatMap(PurgeWatch::timeLeft),
-                track.lastFailover());
+                track.lastFailover(),
+                copying.standingAt(confirmed()));
     }
 
     /** Runs until the thread is interrupted. */
@@ -148,10 +158,16 @@ final class SourceReader {
                     lane.passedOn().position());
         }
         var capture = new Capture(
-                track.input(), course.plan().capture(), lane.passedOn(), lane, warnings, new Observing(lane));
+                track.input(),
+                course.plan().capture(),
+                lane.passedOn(),
+                copying,
+                copyResumesAt(lane.passedOn()),
+                lane,
+                warnings,
+                new Observing(lane));
         if (track.plan().semiSync()) {
-            capture.runSemiSynchronously(
-                    semiSync, delivery.confirmed().cursor(source).position());
+            capture.runSemiSynchronously(semiSync, confirmed().position());
         } else {
             capture.run();
         }
@@ -185,6 +201,24 @@ final class SourceReader {
         return course.tracks().size() == 1
                 ? message
                 : "Source %s: %s".formatted(track.plan().name(), message);
+    }
+
+    /** A sink's bookmark may be ahead of the checkpoint, and the rows that were copied up to there must not come twice. */
+    private Cursor copyResumesAt(Cursor passedOn) {
+        if (!copying.hasWorkAfter(passedOn)) {
+            return passedOn;
+        }
+        try {
+            Cursor taken = delivery.awaitResumption().cursor(source);
+            return taken.isAfter(passedOn) ? taken : passedOn;
+        } catch (InterruptedException _) {
+            Thread.currentThread().interrupt();
+            throw new CancellationException();
+        }
+    }
+
+    private Cursor confirmed() {
+        return delivery.confirmed().cursor(source);
     }
 
     private Cursor put() {

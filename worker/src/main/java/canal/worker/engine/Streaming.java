@@ -1,12 +1,16 @@
 package canal.worker.engine;
 
+import canal.worker.checkpoint.Checkpoint;
+import canal.worker.course.Backfills;
 import canal.worker.course.Course;
 import canal.worker.delivery.Delivery;
+import canal.worker.delivery.Frontier;
 import canal.worker.delivery.Reach;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Trouble;
 import canal.worker.problem.Warnings;
 import canal.worker.sink.Sink;
+import canal.worker.snapshot.Copying;
 import canal.worker.source.Source;
 import canal.worker.state.Term;
 import java.time.Duration;
@@ -55,7 +59,8 @@ final class Streaming {
                 ? new Delivery(course.progress(), destination.bufferBytes(), term.epoch(), serving)
                 : previous.delivery.successor(course.progress(), serving);
         this.sources = IntStream.range(0, course.tracks().size())
-                .mapToObj(source -> new SourceReader(course, source, delivery))
+                .mapToObj(source ->
+                        new SourceReader(course, source, Backfills.dueAt(course, source, destination.copy()), delivery))
                 .toList();
     }
 
@@ -116,6 +121,14 @@ final class Streaming {
         }
     }
 
+    private List<Checkpoint.Outcome> outcomes() {
+        List<Copying> copies = sources.stream().map(SourceReader::copying).toList();
+        Frontier confirmed = delivery.confirmed();
+        return course.currentOutcomes().stream()
+                .map(outcome -> Backfills.current(outcome, copies, confirmed))
+                .toList();
+    }
+
     private Health health(Sink.Session session) {
         if (!term.isLeading()) {
             return Health.idle(0, Optional.empty());
@@ -150,6 +163,6 @@ final class Streaming {
                 shown,
                 readings,
                 consumers,
-                course.currentOutcomes());
+                outcomes());
     }
 }

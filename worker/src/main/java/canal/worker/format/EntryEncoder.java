@@ -118,6 +118,9 @@ public final class EntryEncoder implements Encoder {
         }
         rows.release();
         headers.write(change.origin(), table.names, type, rows.rowsRead(), header);
+        if (event.isCopied()) {
+            EntryHeaders.markCopied(header);
+        }
         return rows.rowsRead();
     }
 

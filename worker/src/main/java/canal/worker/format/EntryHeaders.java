@@ -37,6 +37,9 @@ final class EntryHeaders {
     private static final byte[] LAST_COMMITTED = "curtGtidLct".getBytes(UTF_8);
     private static final byte[] ROWS_COUNT = "rowsCount".getBytes(UTF_8);
 
+    private static final byte[] SNAPSHOT = "snapshot".getBytes(UTF_8);
+    private static final byte[] TRUE = "true".getBytes(UTF_8);
+
     private final LastUtf8 file = new LastUtf8();
     private final LastUtf8 executedSet = new LastUtf8();
     private final LastUtf8 currentGtid = new LastUtf8();
@@ -75,6 +78,11 @@ final class EntryHeaders {
         if (gtid != null) {
             Protobuf.bytes(GTID, executedSet.of(gtid.executedSet()), out);
         }
+    }
+
+    /** Adds to a header that its rows were copied. */
+    static void markCopied(ByteWriter out) {
+        property(SNAPSHOT, TRUE, out);
     }
 
     private static void property(byte[] key, byte[] value, ByteWriter out) {

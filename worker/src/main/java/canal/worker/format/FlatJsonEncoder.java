@@ -15,7 +15,7 @@ import canal.worker.schema.Statement;
 import java.time.ZoneId;
 import java.util.BitSet;
 
-/** Writes a change as one of Canal's flat messages and a newline. All 14 keys are present, in alphabetical order. */
+/** Writes a change as one of Canal's flat messages and a newline. All 14 keys are present, in alphabetical order, and copied rows have one more. */
 public final class FlatJsonEncoder implements Encoder {
     private static final byte[] DATA = utf8("{\"data\":");
     private static final byte[] DATABASE = key("database");
@@ -26,6 +26,7 @@ public final class FlatJsonEncoder implements Encoder {
     private static final byte[] MYSQL_TYPE = key("mysqlType");
     private static final byte[] OLD = key("old");
     private static final byte[] PK_NAMES = key("pkNames");
+    private static final byte[] SNAPSHOT = key("snapshot");
     private static final byte[] SQL = key("sql");
     private static final byte[] SQL_TYPE = key("sqlType");
     private static final byte[] TABLE = key("table");
@@ -96,6 +97,9 @@ public final class FlatJsonEncoder implements Encoder {
         }
         out.put(PK_NAMES);
         table.writeKeyNames(data, out);
+        if (change.event().isCopied()) {
+            member(SNAPSHOT, TRUE, out);
+        }
         member(SQL, EMPTY, out);
         out.put(SQL_TYPE);
         table.writeSqlTypes(data, out); // Of the last row, as in Canal.

@@ -107,6 +107,18 @@ public final class MysqlConnection implements Queries, AutoCloseable {
         idle = true;
     }
 
+    /** Streams the rows of a query as the server sends them: each cell is a length and its bytes, or 0xFB for null. */
+    public void forEachRawRow(String sql, int maxRowBytes, Consumer<byte[]> action) {
+        request(new Message().integer(1, COM_QUERY).text(sql));
+        while (!read().isEof()) {
+            // The descriptions of the columns.
+        }
+        for (Payload row = read(maxRowBytes); !row.isEof(); row = read(maxRowBytes)) {
+            action.accept(row.array());
+        }
+        idle = true;
+    }
+
     public List<List<@Nullable String>> rows(String sql) {
         var rows = new ArrayList<List<@Nullable String>>();
         forEachRow(sql, rows::add);
@@ -201,7 +213,11 @@ public final class MysqlConnection implements Queries, AutoCloseable {
     }
 
     private Payload read() {
-        Payload payload = packets.read();
+        return read(Packets.MAX_MESSAGE);
+    }
+
+    private Payload read(int maxBytes) {
+        Payload payload = packets.read(maxBytes);
         if (payload.kind() == Payload.ERROR) {
             idle = true;
             ServerError error = ServerError.read(payload.skip(1));

@@ -11,7 +11,7 @@ import java.util.List;
 /** Frames messages: three bytes of length and a sequence number, and a full packet continues in the next. */
 final class Packets {
     static final int FULL = 0xFF_FFFF;
-    private static final int MAX_MESSAGE = 32 << 20;
+    static final int MAX_MESSAGE = 32 << 20;
 
     private final Link link;
     private final Duration silence;
@@ -64,6 +64,10 @@ final class Packets {
     }
 
     Payload read() {
+        return read(MAX_MESSAGE);
+    }
+
+    Payload read(int maxBytes) {
         byte[] message = new byte[0];
         int length;
         do {
@@ -76,11 +80,11 @@ final class Packets {
             }
             sequence = (byte) (number + 1);
             int start = message.length;
-            if (start + length > MAX_MESSAGE) {
+            if (start + length > maxBytes) {
                 throw new Problem(
                         Reason.SOURCE_ERROR,
-                        "%s answered a query with a row of more than %d MiB, which is our limit."
-                                .formatted(link.endpoint().address(), MAX_MESSAGE >> 20));
+                        "%s answered a query with a row of more than %d MiB, which is our limit. For a table's rows, a higher memory limit raises it."
+                                .formatted(link.endpoint().address(), maxBytes >> 20));
             }
             message = Arrays.copyOf(message, start + length);
             link.readFully(message, start, length, silence);

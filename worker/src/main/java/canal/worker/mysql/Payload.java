@@ -100,6 +100,11 @@ final class Payload {
         return Arrays.copyOfRange(bytes, start, position);
     }
 
+    /** The whole message, not copied. */
+    byte[] array() {
+        return bytes;
+    }
+
     byte[] rest() {
         return bytes(bytes.length - position);
     }

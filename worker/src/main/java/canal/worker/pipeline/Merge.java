@@ -114,8 +114,9 @@ public final class Merge {
 
         @Override
         public void accept(Captured captured) {
-            boolean waitsForEarlier =
-                    byCommitTime && captured.kind() != Entry.Kind.PROGRESS && captured.epochSeconds() != dueSeconds;
+            boolean committed =
+                    captured.kind() != Entry.Kind.PROGRESS && captured.after().step() == 0;
+            boolean waitsForEarlier = byCommitTime && committed && captured.epochSeconds() != dueSeconds;
             if (!holding || (waitsForEarlier && !isInTransaction())) {
                 if (waitsForEarlier) {
                     reach(captured.epochSeconds());

@@ -47,6 +47,8 @@ public enum Reason {
     CASCADES_NOT_LOGGED("CascadesNotLogged"),
     HASHED_COLUMN_MISSING("HashedColumnMissing"),
     ROW_SKIPPED("RowSkipped"),
+    TABLE_NOT_COPIED("TableNotCopied"),
+    SNAPSHOT_STALLED("SnapshotStalled"),
     SEMI_SYNC_OFF("SemiSyncOff"),
 
     INTERNAL_ERROR("InternalError");

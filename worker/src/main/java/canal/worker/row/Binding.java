@@ -7,6 +7,7 @@ import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
 import canal.worker.schema.ColumnDefinition;
 import canal.worker.schema.TableDefinition;
+import canal.worker.schema.TableName;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -46,7 +47,7 @@ final class Binding {
         List<Column> columns = new ArrayList<>();
         for (int i = 0; i < Math.min(defined.size(), logged.size()); i++) {
             ColumnDefinition column = defined.get(i);
-            DeclaredType type = DeclaredType.of(column).orElseThrow(() -> unsupported(column));
+            DeclaredType type = DeclaredType.of(column).orElseThrow(() -> unsupported(map.name(), column));
             if (!TypeCheck.fits(type, logged.get(i))) {
                 throw mismatch("column %s is defined as %s, but was logged as %s"
                         .formatted(column.name(), type, describe(logged.get(i))));
@@ -181,10 +182,10 @@ final class Binding {
                         + " exclude it.");
     }
 
-    private Problem unsupported(ColumnDefinition column) {
+    static Problem unsupported(TableName table, ColumnDefinition column) {
         return new Problem(
                 Reason.SCHEMA_UNKNOWN,
                 "This version cannot read column %s of %s, which has type %s and character set %s. Exclude the table."
-                        .formatted(column.name(), map.name(), column.type(), column.charset()));
+                        .formatted(column.name(), table, column.type(), column.charset()));
     }
 }

@@ -18,6 +18,11 @@ public record Column(
         IMPLICIT
     }
 
+    /** How many labels an ENUM or SET has. */
+    public int members() {
+        return DeclaredType.countMembers(spelling);
+    }
+
     public boolean isKey() {
         return key != Key.NONE;
     }

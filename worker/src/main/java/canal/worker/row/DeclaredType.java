@@ -42,7 +42,7 @@ record DeclaredType(String spelling, DataType type, int length, int scale, boole
     }
 
     /** A quote inside a member is doubled, so a comma separates members exactly when an even number precede it. */
-    private static int countMembers(String spelling) {
+    static int countMembers(String spelling) {
         int members = 1;
         boolean quoted = false;
         for (int i = 0; i < spelling.length(); i++) {

@@ -61,6 +61,46 @@ final class LoggedColumn {
         };
     }
 
+    /** The plainest of the columns that {@link TypeCheck} accepts for a type. */
+    static LoggedColumn fitting(DeclaredType declared) {
+        int length = declared.length();
+        int bytes = length * declared.charset().maxBytesPerCharacter();
+        return switch (declared.type()) {
+            case TINYINT -> sized(BinlogType.TINY, 0);
+            case SMALLINT -> sized(BinlogType.SHORT, 0);
+            case MEDIUMINT -> sized(BinlogType.INT24, 0);
+            case INT -> sized(BinlogType.LONG, 0);
+            case BIGINT -> sized(BinlogType.LONGLONG, 0);
+            case DECIMAL -> new LoggedColumn(BinlogType.DECIMAL, length, declared.scale());
+            case FLOAT -> sized(BinlogType.FLOAT, 0);
+            case DOUBLE -> sized(BinlogType.DOUBLE, 0);
+            case BIT -> sized(BinlogType.BIT, length);
+            case YEAR -> sized(BinlogType.YEAR, 0);
+            case DATE -> sized(BinlogType.DATE, 0);
+            case TIME -> new LoggedColumn(BinlogType.TIME, 0, length);
+            case DATETIME -> new LoggedColumn(BinlogType.DATETIME, 0, length);
+            case TIMESTAMP -> new LoggedColumn(BinlogType.TIMESTAMP, 0, length);
+            case ENUM -> sized(BinlogType.ENUM, length < 256 ? 1 : 2);
+            case SET -> sized(BinlogType.SET, TypeCheck.setBytes(length));
+            case CHAR, BINARY -> sized(BinlogType.STRING, bytes);
+            case UUID, INET6 -> sized(BinlogType.STRING, 16);
+            case INET4 -> sized(BinlogType.STRING, 4);
+            case VARCHAR, VARBINARY -> sized(BinlogType.VARCHAR, bytes);
+            case TINYTEXT, TINYBLOB -> sized(BinlogType.BLOB, 1);
+            case TEXT, BLOB -> sized(BinlogType.BLOB, 2);
+            case MEDIUMTEXT, MEDIUMBLOB -> sized(BinlogType.BLOB, 3);
+            case LONGTEXT, LONGBLOB -> sized(BinlogType.BLOB, 4);
+            case JSON -> sized(BinlogType.JSON, 4);
+            case VECTOR -> sized(BinlogType.VECTOR, 4);
+            case GEOMETRY, POINT, LINESTRING, POLYGON, MULTIPOINT, MULTILINESTRING, MULTIPOLYGON, GEOMCOLLECTION ->
+                sized(BinlogType.GEOMETRY, 4);
+        };
+    }
+
+    private static LoggedColumn sized(BinlogType type, int length) {
+        return new LoggedColumn(type, length, 0);
+    }
+
     /** CHAR, ENUM and SET share a code. The true one follows, and hides the top two bits of the length, inverted. */
     private static LoggedColumn fixedString(int first, int second, TableName table) {
         BinlogType type = BinlogType.of(first | 0x30, table);

@@ -71,6 +71,16 @@ public final class RowImage {
         return cells[column.index()] == Cell.NULL;
     }
 
+    /** Whether the value is given as edits to an earlier document. */
+    public boolean isPartial(Column column) {
+        return cells[column.index()] == Cell.PARTIAL_JSON;
+    }
+
+    /** A copy of a value that is not null, without the length that precedes it. */
+    public byte[] stored(Column column) {
+        return Arrays.copyOfRange(bytes, starts[column.index()], ends[column.index()]);
+    }
+
     /** Whether the value, which is an integer and not null, has its highest bit set. */
     public boolean hasHighestBit(Column column) {
         return bytes[ends[column.index()] - 1] < 0;

@@ -21,8 +21,8 @@ public final class RowsEvent {
     private static final int COMPRESSED_UPDATE = 170;
     private static final int COMPRESSED_DELETE = 171;
 
-    private static final int TABLE_ID_BYTES = 6;
-    private static final int NO_FOREIGN_KEY_CHECKS = 1 << 1;
+    static final int TABLE_ID_BYTES = 6;
+    static final int NO_FOREIGN_KEY_CHECKS = 1 << 1;
     /** Since MySQL 9.6, whose foreign-key actions are logged as rows of their own. */
     private static final int CASCADES_LOGGED = 1 << 4;
 
@@ -35,6 +35,7 @@ public final class RowsEvent {
     private final int firstBitmap;
     private final int lastBitmap;
     private final int rows;
+    private final boolean copied;
     private final @Nullable Part part;
 
     /**
@@ -47,7 +48,9 @@ public final class RowsEvent {
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
     record Part(Operation shownAs, byte[] bytes, int[] offsets) {}
 
-    private RowsEvent(int type, Operation operation, byte[] body, TableLayout layout, @Nullable Part part) {
+    private RowsEvent(
+            int type, Operation operation, byte[] body, TableLayout layout, boolean copied, @Nullable Part part) {
+        this.copied = copied;
         this.part = part;
         this.type = type;
         this.operation = operation;
@@ -77,7 +80,11 @@ public final class RowsEvent {
         if (operation == null) {
             throw new IllegalArgumentException("event type " + eventType + " holds no rows");
         }
-        return new RowsEvent(eventType, operation, body, layout, null);
+        return new RowsEvent(eventType, operation, body, layout, false, null);
+    }
+
+    static RowsEvent ofCopied(byte[] body, TableLayout layout) {
+        return new RowsEvent(WRITE_V1, Operation.INSERT, body, layout, true, null);
     }
 
     /** Null unless it is the type of a row event. */
@@ -98,6 +105,11 @@ public final class RowsEvent {
         return layout;
     }
 
+    /** Whether its rows were read from the table, and not from the log. */
+    public boolean isCopied() {
+        return copied;
+    }
+
     public long tableId() {
         return tableId;
     }
@@ -113,7 +125,7 @@ public final class RowsEvent {
     }
 
     RowsEvent narrowedTo(Part chosen) {
-        return new RowsEvent(type, operation, body, layout, chosen);
+        return new RowsEvent(type, operation, body, layout, copied, chosen);
     }
 
     @Nullable

@@ -4,6 +4,7 @@ import static canal.worker.bytes.ByteReader.damaged;
 
 import canal.worker.bytes.ByteReader;
 import canal.worker.mysql.ServerVersion;
+import canal.worker.schema.TableDefinition;
 import canal.worker.schema.TableName;
 import java.util.ArrayList;
 import java.util.List;
@@ -46,6 +47,19 @@ public final class TableMap {
         in.skip(Math.ceilDiv(count, Byte.SIZE)); // Which columns may be null. Each row says which ones are.
         new RowMetadata(columns, server).read(in);
         return new TableMap(name, columns, server);
+    }
+
+    /**
+     * A map that a server could have logged for this table, for rows that are copied from it.
+     *
+     * @throws canal.worker.problem.Problem if a column's type is not known
+     */
+    public static TableMap describing(TableDefinition table, ServerVersion server) {
+        List<LoggedColumn> columns = table.columns().stream()
+                .map(column -> DeclaredType.of(column).orElseThrow(() -> Binding.unsupported(table.name(), column)))
+                .map(LoggedColumn::fitting)
+                .toList();
+        return new TableMap(table.name(), columns, server);
     }
 
     public TableName name() {

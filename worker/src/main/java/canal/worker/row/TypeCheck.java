@@ -64,7 +64,7 @@ final class TypeCheck {
                 && logged.length == lengthBytes;
     }
 
-    private static int setBytes(int members) {
+    static int setBytes(int members) {
         return members > Integer.SIZE ? Long.BYTES : Math.ceilDiv(members, Byte.SIZE);
     }
 

@@ -29,7 +29,19 @@ public final class Catalog {
 
     /** Reads all that the account can see. It takes no lock, so DDL may run meanwhile: see {@link #before}. */
     public static Catalog read(Queries queries, ServerVersion server) {
-        return new CatalogReader(queries, SettingsReader.read(queries, server)).read();
+        return new CatalogReader(queries, SettingsReader.read(queries, server), null).read();
+    }
+
+    /** Reads one table's definition as the server has it now. */
+    public static Lookup readTable(Queries queries, ServerVersion server, TableName table) {
+        return new CatalogReader(queries, SettingsReader.read(queries, server), table)
+                .read()
+                .lookup(table);
+    }
+
+    /** A name that a statement has used, in the case in which the server stores it. */
+    public TableName storedName(TableName typed) {
+        return settings.key(typed.schema(), typed.table()).name();
     }
 
     /** False for a statement that neither {@link #before} nor the history needs. Quick, however long the DML. */

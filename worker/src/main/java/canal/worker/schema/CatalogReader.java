@@ -1,6 +1,7 @@
 package canal.worker.schema;
 
 import canal.worker.charset.CharacterSet;
+import canal.worker.mysql.Literals;
 import canal.worker.mysql.Queries;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
@@ -29,10 +30,13 @@ final class CatalogReader {
 
     private final Queries queries;
     private final Settings settings;
+    private final @Nullable TableName only;
     private final List<Edit> edits = new ArrayList<>();
     private final Map<Key, Parts> tables = new HashMap<>();
 
-    CatalogReader(Queries queries, Settings settings) {
+    /** @param only the one table to read, with neither its database nor its foreign keys; or null for all */
+    CatalogReader(Queries queries, Settings settings, @Nullable TableName only) {
+        this.only = only;
         this.queries = queries;
         this.settings = settings;
     }
@@ -52,13 +56,15 @@ final class CatalogReader {
     }
 
     Catalog read() {
-        readDatabases();
+        if (only == null) {
+            readDatabases();
+        }
         readTables();
         readColumns();
         readKeys();
-        if (settings.server().mariaDb()) {
+        if (only == null && settings.server().mariaDb()) {
             readForeignKeysFromDefinitions();
-        } else {
+        } else if (only == null) {
             readForeignKeys();
         }
         tables.forEach((key, parts) -> edits.add(new Edit(key, entry(key, parts))));
@@ -77,7 +83,8 @@ final class CatalogReader {
     private void readTables() {
         String columns = "TABLE_SCHEMA, TABLE_NAME, TABLE_TYPE, TABLE_COLLATION";
         queries.forEachRow(
-                QUERY.formatted(columns, "TABLES", "TABLE_TYPE NOT IN ('VIEW', 'TEMPORARY')", "TABLE_SCHEMA"), row -> {
+                QUERY.formatted(columns, "TABLES", narrowed("TABLE_TYPE NOT IN ('VIEW', 'TEMPORARY')"), "TABLE_SCHEMA"),
+                row -> {
                     var parts = new Parts();
                     parts.versioning = text(row, 2).equals("SYSTEM VERSIONED") ? Periods.IMPLICIT : null;
                     parts.charset = CharacterSet.ofCollation(text(row, 3))
@@ -183,12 +190,20 @@ final class CatalogReader {
     private void forEachPart(
             String view, String columns, String condition, BiConsumer<Parts, List<@Nullable String>> action) {
         queries.forEachRow(
-                QUERY.formatted("TABLE_SCHEMA, TABLE_NAME, " + columns, view, condition, "TABLE_SCHEMA"), row -> {
+                QUERY.formatted("TABLE_SCHEMA, TABLE_NAME, " + columns, view, narrowed(condition), "TABLE_SCHEMA"),
+                row -> {
                     Parts parts = tables.get(key(row));
                     if (parts != null) {
                         action.accept(parts, row);
                     }
                 });
+    }
+
+    private String narrowed(String condition) {
+        return only == null
+                ? condition
+                : "%s AND TABLE_SCHEMA = %s AND TABLE_NAME = %s"
+                        .formatted(condition, Literals.text(only.schema()), Literals.text(only.table()));
     }
 
     private Key key(List<@Nullable String> row) {

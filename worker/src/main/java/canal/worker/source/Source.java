@@ -88,6 +88,11 @@ public MysqlConnection connect() { return MysqlConnection.open(endpoint); }
         });
     }
 
+    /** Throws unless the server is the one that wrote this log. */
+    public SourceSession session(Timeline timeline) {
+        return new SourceSession(endpoint, timeline);
+    }
+
     /** The server's setting when its log was last opened. */
     public String binlogFormat() {
         return binlogFormat;

@@ -21,7 +21,7 @@ class StoredCursorTest {
             0,
             1099511627783L,
             new CopyProgress(
-                    List.of(new Tally("Initial", 3, 900, List.of("shop.log"))),
+                    List.of(new Tally("Initial", 3, 900, List.of(new Table("shop", "log")))),
                     new Task(
                             new Tally("refill", 1, 70, List.of()),
                             ORDERS,

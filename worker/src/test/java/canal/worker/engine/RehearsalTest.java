@@ -14,6 +14,7 @@ import canal.worker.filter.TableFilter;
 import canal.worker.format.EntryEncoder;
 import canal.worker.mysql.Endpoint;
 import canal.worker.mysql.Tls;
+import canal.worker.snapshot.CopySettings;
 import canal.worker.source.Source;
 import canal.worker.source.Start;
 import java.time.Duration;
@@ -40,7 +41,7 @@ class RehearsalTest {
         var source = new SourcePlan("main", List.of(server), new Start.Latest(), 1, null, "", false);
         var plan =
                 new Plan(List.of(source), List.of(), new CaptureSettings(selection, List.of(), 1 << 20), Duration.ZERO);
-        var destination = new Destination(plan, false, 1 << 20, 1);
+        var destination = new Destination(plan, CopySettings.NOTHING, false, 1 << 20, 1);
         var reached = new AtomicBoolean();
         Rehearsal.hold(
                 destination,

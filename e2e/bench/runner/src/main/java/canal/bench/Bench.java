@@ -24,7 +24,11 @@ final class Bench {
         for (String workload : workloads) {
             String name = workload.toLowerCase(Locale.ROOT);
             System.err.printf("The %s workload%n", name);
-            String results = name.equals("latency") ? latency() : catchUp(Workload.valueOf(workload));
+            String results = switch (name) {
+                case "latency" -> latency();
+                case "snapshot" -> snapshot();
+                default -> catchUp(Workload.valueOf(workload));
+            };
             report.append("%n**%s**: %s".formatted(name, results));
         }
         Path file = Tools.repository().resolve("target/bench.md").normalize();
@@ -42,6 +46,12 @@ final class Bench {
             }
         }
         return latency.table();
+    }
+
+    private String snapshot() throws IOException, SQLException {
+        try (var snapshot = new Snapshot(size, client)) {
+            return snapshot.measure(rounds);
+        }
     }
 
     private String catchUp(Workload workload) throws IOException, SQLException {

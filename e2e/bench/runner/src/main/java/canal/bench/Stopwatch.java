@@ -43,10 +43,22 @@ final class Stopwatch {
             }
             began.complete(Moment.of(reader));
         });
-        consumer.consume(new Progress() {
+        consumer.consume(polling(
+                reader, log, launched, () -> firstDelivery = firstDelivery == 0 ? System.nanoTime() : firstDelivery));
+        Moment end = Moment.of(reader);
+        Moment start = began.join();
+        return new Measurement(
+                backlog.rows() / ((end.nanos() - start.nanos()) / 1e9),
+                end.cpu().minus(start.cpu()).toNanos() / 1e3 / backlog.rows(),
+                field(reader, "status", "VmHWM:") / 1024.0,
+                (firstDelivery - launched) / 1e9);
+    }
+
+    static Progress polling(Child reader, Supplier<String> log, long launched, Runnable onDelivery) {
+        return new Progress() {
             @Override
             public void delivered() {
-                firstDelivery = firstDelivery == 0 ? System.nanoTime() : firstDelivery;
+                onDelivery.run();
             }
 
             @Override
@@ -58,21 +70,14 @@ final class Stopwatch {
                     LockSupport.parkNanos(TICK.toNanos());
                 }
             }
-        });
-        Moment end = Moment.of(reader);
-        Moment start = began.join();
-        return new Measurement(
-                backlog.rows() / ((end.nanos() - start.nanos()) / 1e9),
-                end.cpu().minus(start.cpu()).toNanos() / 1e3 / backlog.rows(),
-                field(reader, "status", "VmHWM:") / 1024.0,
-                (firstDelivery - launched) / 1e9);
+        };
     }
 
     private long serverRead() {
         return field(backlog.server().process(), "io", "rchar:");
     }
 
-    private static long field(Child child, String file, String name) {
+    static long field(Child child, String file, String name) {
         try {
             return Files.readAllLines(
                             Path.of("/proc", Long.toString(child.process().pid()), file))

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import canal.api.WorkerReport;
 import canal.e2e.Manifest;
 import canal.e2e.Worker;
+import canal.e2e.snapshot.Copies;
 import canal.testbed.Flavor;
 import canal.testbed.MysqlServer;
 import java.time.Duration;
@@ -21,6 +22,7 @@ import org.junit.jupiter.api.Test;
 @Tag("server")
 public abstract class SinkContract {
     private static final Duration PATIENCE = Duration.ofMinutes(3);
+    private static final int EXISTING = 300;
     /** Longer than the time between two checkpoints. */
     private static final Duration WATCH = Duration.ofMillis(1500);
 
@@ -44,7 +46,7 @@ public abstract class SinkContract {
 
     private final MysqlServer source = MysqlServer.shared(Flavor.MYSQL_8_4);
     private final String schema = "contract_" + UUID.randomUUID().toString().substring(0, 8);
-    private volatile int written;
+    private volatile int written = EXISTING;
 
     /** @param schema has the one table {@code events (id INT PRIMARY KEY)}, which only gets inserts */
     protected abstract Target startTarget(String schema);
@@ -52,13 +54,18 @@ public abstract class SinkContract {
     protected abstract boolean repeatsNothing();
 
     @Test
-    void everyChangeArrivesInOrderThroughAWorkerKillAndAnOutage() {
+    void everyExistingRowAndEveryChangeArrivesInOrderThroughWorkerKillsAndAnOutage() {
         source.execute("CREATE DATABASE " + schema, "CREATE TABLE " + schema + ".events (id INT PRIMARY KEY)");
-        Manifest manifest = Manifest.of("orders", source).including(schema + "\\..*");
+        source.execute("INSERT INTO " + schema + ".events SELECT n + 1 FROM " + Copies.numbers(EXISTING));
+        Manifest manifest = Copies.initial(Manifest.of("orders", source).including(schema + "\\..*"), EXISTING / 2);
         try (Target target = startTarget(schema);
                 Worker worker = Worker.streaming(target.addressedBy(manifest))) {
+            awaitArrival(target, worker, 1);
+            worker.kill();
+            worker.restart();
+            Copies.awaitComplete(worker);
             whileWriting(() -> {
-                awaitArrival(target, worker, 200);
+                awaitArrival(target, worker, written + 200);
                 worker.kill();
             });
             worker.restart();

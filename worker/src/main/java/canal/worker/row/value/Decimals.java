@@ -57,6 +57,27 @@ final class Decimals {
         }
     }
 
+    /** Stores a number that is printed with exactly that scale. */
+    static void pack(byte[] text, int from, int to, int precision, int scale, ByteWriter out) {
+        boolean negative = text[from] == '-';
+        int first = negative ? from + 1 : from;
+        int point = scale == 0 ? to : to - scale - 1;
+        long flip = negative ? -1 : 0;
+        int start = out.length();
+        for (int left = precision - scale; left > 0; ) {
+            int digits = (left - 1) % GROUP_DIGITS + 1;
+            left -= digits;
+            int end = point - left;
+            long group = end <= first ? 0 : ValuePacker.integer(text, Math.max(first, end - digits), end);
+            out.putBigEndian(group ^ flip, GROUP_BYTES[digits]);
+        }
+        for (int at = point + 1; at < to; at += GROUP_DIGITS) {
+            int digits = Math.min(to - at, GROUP_DIGITS);
+            out.putBigEndian(ValuePacker.integer(text, at, at + digits) ^ flip, GROUP_BYTES[digits]);
+        }
+        out.array()[start] ^= (byte) 0x80;
+    }
+
     private static long group(byte[] bytes, int start, int at, int digits) {
         int bits = GROUP_BYTES[digits] * Byte.SIZE;
         long group = Bytes.bigEndian(bytes, at, GROUP_BYTES[digits]);

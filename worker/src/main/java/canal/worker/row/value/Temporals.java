@@ -93,7 +93,7 @@ final class Temporals {
         TimeText.fraction(scale % 2 == 0 ? stored : stored / 10, scale, out);
     }
 
-    private static int fractionBytes(int scale) {
+    static int fractionBytes(int scale) {
         return (scale + 1) / 2;
     }
 }

@@ -37,6 +37,12 @@ public record ValueFormat(Storage storage, int lengthBytes, int size, int precis
         return lengthBytes > 0;
     }
 
+    /** Whether the bytes of a value mean the same in both, whatever length precedes them. */
+    public boolean storesLike(ValueFormat other) {
+        return equals(
+                new ValueFormat(other.storage, lengthBytes, other.size, other.precision, other.scale, other.charset));
+    }
+
     /** Whether one value can be stored in several ways. */
     public boolean hasManySpellings() {
         return storage == Storage.JSON || storage == Storage.COMPRESSED_STRING;

@@ -3,6 +3,7 @@ package canal.worker.sink.mysql;
 import canal.worker.checkpoint.BookmarkFormat;
 import canal.worker.delivery.Bookmark;
 import canal.worker.delivery.Delivery;
+import canal.worker.mysql.Literals;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
 import canal.worker.schema.sql.Name;
@@ -43,7 +44,7 @@ final class BookmarkRow {
         this.delivery = delivery;
         this.target = target;
         this.table = Rewriter.quoted(settings.bookmarkTable());
-        this.whereOurs = " WHERE id = " + Sqls.text(delivery.id());
+        this.whereOurs = " WHERE id = " + Literals.text(delivery.id());
         createTableIfMissing(settings.bookmarkTable());
         takeLock(read(""));
         target.execute("BEGIN");
@@ -54,7 +55,10 @@ final class BookmarkRow {
         target.execute(
                 "INSERT INTO %s (id, destination, epoch) VALUES (%s, %s, %d) ON DUPLICATE KEY UPDATE epoch = %4$d"
                         .formatted(
-                                table, Sqls.text(delivery.id()), Sqls.text(settings.destination()), delivery.epoch()));
+                                table,
+                                Literals.text(delivery.id()),
+                                Literals.text(settings.destination()),
+                                delivery.epoch()));
         target.execute("COMMIT");
     }
 
@@ -77,12 +81,12 @@ final class BookmarkRow {
 
     /** SQL that finds one row, unless another term has claimed it. */
     String moveTo(Bookmark bookmark) {
-        return update("ddl = NULL, bookmark = " + Sqls.text(BookmarkFormat.write(bookmark)));
+        return update("ddl = NULL, bookmark = " + Literals.text(BookmarkFormat.write(bookmark)));
     }
 
     /** As {@link #moveTo}. An empty mark removes it. */
     String markDdl(String mark) {
-        return update("ddl = " + (mark.isEmpty() ? "NULL" : Sqls.text(mark)));
+        return update("ddl = " + (mark.isEmpty() ? "NULL" : Literals.text(mark)));
     }
 
     Problem notMoved(String why) {
@@ -139,7 +143,7 @@ final class BookmarkRow {
     }
 
     private void takeLock(Stored seen) {
-        String lock = Sqls.text("canal-operator " + delivery.id());
+        String lock = Literals.text("canal-operator " + delivery.id());
         target.value("SELECT IS_USED_LOCK(" + lock + ")").map(Long::parseLong).ifPresent(holder -> {
             // DDL that is under way may have run for hours, and moves the bookmark by itself when it is done.
             if (seen.ddl().isEmpty() || !isRunning(holder)) {

@@ -3,6 +3,7 @@ package canal.worker.sink.mysql;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import canal.worker.delivery.Bookmark;
+import canal.worker.mysql.Literals;
 import canal.worker.mysql.Outcome;
 import canal.worker.mysql.ServerVersion;
 import canal.worker.problem.Problem;
@@ -106,7 +107,7 @@ final class DdlRunner {
     private String definition(Name name) {
         boolean database = name.table().isEmpty();
         String listed = database
-                ? "SCHEMATA WHERE SCHEMA_NAME = " + Sqls.text(name.schema())
+                ? "SCHEMATA WHERE SCHEMA_NAME = " + Literals.text(name.schema())
                 : "TABLES WHERE " + Sqls.isTable(name);
         if (target.rows("SELECT 1 FROM information_schema." + listed).isEmpty()) {
             return "";

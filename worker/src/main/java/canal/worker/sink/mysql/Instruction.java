@@ -27,9 +27,10 @@ sealed interface Instruction {
      * The rows of one event.
      *
      * @param shape a {@link TableShape}'s bytes
+     * @param duringCopy if so, each update or delete begins with one more image: the whole row as it was, or nothing
      * @param rows each is its images, which {@link Cells} reads
      */
-    record Rows(Operation operation, boolean foreignKeyChecks, ByteBuffer shape, ByteBuffer rows)
+    record Rows(Operation operation, boolean foreignKeyChecks, boolean duringCopy, ByteBuffer shape, ByteBuffer rows)
             implements Instruction {}
 
     /**
@@ -59,7 +60,7 @@ sealed interface Instruction {
         ByteBuffer in = ByteBuffer.wrap(entry.array(), entry.offset(), entry.length());
         return switch (in.get()) {
             case COMMIT -> new Commit();
-            case ROWS -> new Rows(Operation.values()[in.get()], in.get() != 0, sized(in), in);
+            case ROWS -> new Rows(Operation.values()[in.get()], in.get() != 0, in.get() != 0, sized(in), in);
             case DDL -> fromJson(in, Ddl.class);
             case OBSTACLE -> fromJson(in, Obstacle.class);
             default -> throw new IllegalStateException("The entry before " + entry.after() + " is no instruction");
@@ -67,10 +68,12 @@ sealed interface Instruction {
     }
 
     /** The images follow. */
-    static void writeRowsHeader(Operation operation, boolean foreignKeyChecks, byte[] shape, ByteWriter out) {
+    static void writeRowsHeader(
+            Operation operation, boolean foreignKeyChecks, boolean duringCopy, byte[] shape, ByteWriter out) {
         out.put(ROWS);
         out.put(operation.ordinal());
         out.put(foreignKeyChecks ? 1 : 0);
+        out.put(duringCopy ? 1 : 0);
         int size = Cells.begin(out);
         out.put(shape);
         Cells.end(size, out);

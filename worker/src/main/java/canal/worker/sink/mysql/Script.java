@@ -10,7 +10,7 @@ import java.util.function.Function;
 
 /** Statements that go to the target in one round trip, each with what it must find there. */
 final class Script {
-    private static final int ANY = -1;
+    static final int ANY = -1;
     private static final int USUAL_BYTES = 768 * 1024;
     /** A value of this size is sent from where it lies in the ring. */
     private static final int LARGE_BYTES = 64 * 1024;
@@ -51,20 +51,10 @@ final class Script {
         text.putUtf8(statement);
     }
 
-    /** Starts a statement that must touch one row. */
-    void beginRow(Function<String, Problem> failure) {
-        begin(1, ANY, failure);
-    }
-
-    /** For a statement under IGNORE, where a warning beyond the expected ones stands for an error. */
-    void beginRow(int warnings, Function<String, Problem> failure) {
-        begin(1, warnings, failure);
-    }
-
     /** The last statement must touch one more row. */
     void expectAnotherRow() {
         Expectation last = expectations.removeLast();
-        expectations.add(new Expectation(last.rows() + 1, last.warnings(), last.failure()));
+        expectations.add(new Expectation(last.rows() == ANY ? ANY : last.rows() + 1, last.warnings(), last.failure()));
     }
 
     /** Changes whenever a statement begins or the script is sent. */
@@ -110,7 +100,8 @@ final class Script {
         begun++;
     }
 
-    private void begin(int rows, int warnings, Function<String, Problem> failure) {
+    /** Starts a statement that must touch that many rows, with no more than that many warnings. Either may be {@link #ANY}. */
+    void begin(int rows, int warnings, Function<String, Problem> failure) {
         if (!expectations.isEmpty()) {
             text.put(';');
         }

@@ -53,23 +53,26 @@ final class SqlEncoder implements Encoder {
             case Change.Sql statement ->
                 statements.plan(statement).ifPresent(planned -> Instruction.writeStatement(planned, out));
             case Change.Rows rows -> {
-                return rows(rows.event(), out);
+                return rows(rows.event(), rows.duringCopy(), out);
             }
         }
         return 0;
     }
 
-    private int rows(RowsEvent event, ByteWriter out) {
+    private int rows(RowsEvent event, boolean duringCopy, ByteWriter out) {
         Table table = tables.get(event.layout());
         if (table.name().equals(settings.bookmarkTable())) {
             // The source is itself a target, perhaps ours.
             return 0;
         }
         Operation operation = event.operation();
-        Instruction.writeRowsHeader(operation, event.mayCascadeUnlogged(), table.shape(), out);
+        Instruction.writeRowsHeader(operation, event.mayCascadeUnlogged(), duringCopy, table.shape(), out);
         try {
             reader.open(event);
             while (reader.next()) {
+                if (operation != Operation.INSERT && duringCopy) {
+                    image(table, reader.before(), _ -> reader.before().isComplete(), out);
+                }
                 if (operation != Operation.INSERT) {
                     image(table, reader.before(), identity(event, table), out);
                 }

@@ -1,10 +1,9 @@
 package canal.worker.sink.mysql;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import canal.worker.mysql.Literals;
 import canal.worker.schema.sql.Name;
-import java.util.HexFormat;
 import java.util.List;
 
 /** Small pieces of SQL and of messages. */
@@ -15,16 +14,16 @@ final class Sqls {
                 timestamp = DEFAULT, foreign_key_checks = 1, sql_safe_updates = 0, sql_auto_is_null = 0,
                 sql_notes = 0, completion_type = 0""";
 
-    private Sqls() {}
+    /** For a REPLACE that sets an ENUM to its error value, since that statement knows no IGNORE. */
+    static final String LAX_MODE = "SET sql_mode = 'NO_AUTO_VALUE_ON_ZERO,ALLOW_INVALID_DATES'";
 
-    /** A literal that reads the same under every {@code sql_mode}. */
-    static String text(String value) {
-        return "_utf8mb4 X'" + HexFormat.of().formatHex(value.getBytes(UTF_8)) + "'";
-    }
+    static final String STRICT_MODE = "SET sql_mode = CONCAT(@@sql_mode, ',STRICT_ALL_TABLES')";
+
+    private Sqls() {}
 
     /** A condition on {@code information_schema.TABLES}. */
     static String isTable(Name table) {
-        return "TABLE_SCHEMA = " + text(table.schema()) + " AND TABLE_NAME = " + text(table.table());
+        return "TABLE_SCHEMA = " + Literals.text(table.schema()) + " AND TABLE_NAME = " + Literals.text(table.table());
     }
 
     static String shown(Name name) {

@@ -7,6 +7,7 @@ import canal.worker.binlog.QueryEvent;
 import canal.worker.change.Change;
 import canal.worker.change.Origin;
 import canal.worker.charset.CharacterSet;
+import canal.worker.mysql.Literals;
 import canal.worker.problem.Reason;
 import canal.worker.schema.TableName;
 import canal.worker.schema.sql.Clause;
@@ -146,7 +147,7 @@ final class StatementPlanner {
                 session.foreignKeyChecks() ? 1 : 0,
                 logged.origin().epochSeconds(),
                 session.microseconds(),
-                Sqls.text(session.timeZone().isEmpty() ? "+00:00" : session.timeZone()));
+                Literals.text(session.timeZone().isEmpty() ? "+00:00" : session.timeZone()));
     }
 
     private List<String> preparations(QueryEvent event) {
@@ -155,7 +156,7 @@ final class StatementPlanner {
             statements.add("USE " + Rewriter.quoted(target(new Name(event.database(), ""))));
         }
         CharacterSet.ofCollation(event.serverCollation()).ifPresent(charset -> {
-            statements.add("SET character_set_server = " + Sqls.text(charset.name()));
+            statements.add("SET character_set_server = " + Literals.text(charset.name()));
             statements.add("SET collation_server = " + event.serverCollation());
         });
         Boolean explicit = event.session().explicitTimestampDefaults();

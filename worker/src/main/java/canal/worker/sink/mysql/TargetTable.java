@@ -66,6 +66,14 @@ final class TargetTable {
         return quotedColumns.size();
     }
 
+    boolean hasKey() {
+        return !key.isEmpty();
+    }
+
+    boolean setsKey(Cells after) {
+        return writable(after).intersects(key);
+    }
+
     byte[] quotedName() {
         return quotedName;
     }

@@ -1,0 +1,99 @@
+package canal.e2e.sink.mysql;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import canal.api.WorkerReport;
+import canal.e2e.Manifest;
+import canal.e2e.Worker;
+import canal.e2e.sink.Sources;
+import canal.e2e.snapshot.Churn;
+import canal.e2e.snapshot.Copies;
+import canal.testbed.Flavor;
+import canal.testbed.MysqlServer;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.random.RandomGenerator;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+@Tag("server")
+class CopyTest {
+    private static final int ROWS = 1000;
+    private static final List<String> TABLES = List.of("a_child", "b_parent", "c_unique");
+
+    private final MysqlServer source = MysqlServer.shared(Flavor.MYSQL_8_4);
+    private final MysqlServer target = MysqlServer.shared(Flavor.MARIADB_10_11);
+    private final AtomicInteger ids = new AtomicInteger(ROWS);
+
+    @Test
+    void anEmptyTargetEndsEqualToABusySourceThroughAKillAndABackfillRepairsIt() {
+        create(source, "fill");
+        create(target, Targets.copyOf("fill"));
+        source.execute(
+                "SET sql_mode = ''",
+                "INSERT INTO fill.b_parent SELECT n, 0, n % 3 FROM " + Copies.numbers(ROWS),
+                "INSERT INTO fill.a_child SELECT n, 0, n FROM " + Copies.numbers(ROWS),
+                "INSERT INTO fill.c_unique SELECT n, 0, MD5(n) FROM " + Copies.numbers(ROWS));
+        Manifest manifest = Copies.initial(Targets.copying(source, target, List.of("fill")), ROWS);
+
+        try (Worker worker = Worker.streaming(manifest)) {
+            try (var _ = new Churn(source, "SET sql_mode = ''", this::statement)) {
+                Copies.awaitProgress(worker, copy -> copy.rows() > ROWS / 2);
+                worker.kill();
+                worker.restart();
+                Targets.awaitThat(
+                        worker,
+                        "the copy",
+                        () -> Copies.progress(worker)
+                                .filter(WorkerReport.Snapshot::complete)
+                                .isPresent());
+            }
+            awaitEqual(worker);
+
+            target.execute("DELETE FROM copy_fill.c_unique WHERE id % 2", "UPDATE copy_fill.b_parent SET v = -1");
+            worker.restart(
+                    Copies.backfill(manifest, "repair", "fill\\.[bc]_.*").with("snapshot/rowsPerSecond", 100 * ROWS));
+            Copies.awaitProgress(
+                    worker, copy -> copy.complete() && copy.request().equals("repair"));
+            awaitEqual(worker);
+
+            target.execute("DELETE FROM copy_fill.c_unique");
+            source.execute("UPDATE fill.c_unique SET v = v + 1");
+            assertThat(Targets.awaitStop(worker, "ChangeNotApplied"))
+                    .as("strict again")
+                    .contains("no such row");
+        }
+    }
+
+    /** The server counts no cascade among a statement's rows, and logs none. */
+    private String statement(RandomGenerator random) {
+        String table = "fill." + TABLES.get(random.nextInt(TABLES.size()));
+        int id = random.nextInt(ROWS);
+        int fresh = ids.incrementAndGet();
+        return switch (random.nextInt(5)) {
+            case 0 -> "DELETE FROM %s WHERE id = %d".formatted(table.replace("b_parent", "a_child"), id);
+            case 1 ->
+                "INSERT INTO %s VALUES (%d, 0, %d)".formatted(table, fresh, table.endsWith("unique") ? fresh : id);
+            case 2 -> "UPDATE %s SET id = %d WHERE id = %d".formatted(table, -fresh, id);
+            default -> "UPDATE %s SET v = v + 1 WHERE id %% 50 = %d".formatted(table, id % 50);
+        };
+    }
+
+    private void awaitEqual(Worker worker) {
+        Sources.awaitConfirmed(worker, source);
+        for (String table : TABLES) {
+            String query = "SELECT id, v, x FROM %s." + table + " ORDER BY id";
+            assertThat(Targets.rows(target, query.formatted(Targets.copyOf("fill"))))
+                    .isEqualTo(Targets.rows(source, query.formatted("fill")));
+        }
+    }
+
+    private static void create(MysqlServer server, String schema) {
+        server.execute(
+                "CREATE DATABASE " + schema,
+                "USE " + schema,
+                "CREATE TABLE b_parent (id INT PRIMARY KEY, v INT, x ENUM('a', 'b'))",
+                "CREATE TABLE a_child (id INT PRIMARY KEY, v INT, x INT, FOREIGN KEY (x) REFERENCES b_parent (id))",
+                "CREATE TABLE c_unique (id INT NOT NULL UNIQUE, v INT, x VARCHAR(32) UNIQUE)");
+    }
+}

@@ -1,0 +1,170 @@
+package canal.worker.snapshot;
+
+import canal.worker.binlog.CopyProgress;
+import canal.worker.binlog.CopyProgress.Place;
+import canal.worker.binlog.CopyProgress.Table;
+import canal.worker.binlog.CopyProgress.Tally;
+import canal.worker.binlog.CopyProgress.Task;
+import java.util.List;
+import java.util.NavigableSet;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What is left to copy, and how each step changes the progress that cursors carry. It does no I/O. */
+final class Agenda {
+    private static final int MAX_AGAIN = 32;
+    private static final int MAX_REFUSED = 10;
+
+    private final List<Request> requests;
+    private CopyProgress progress;
+    private @Nullable Request request;
+
+    /** A request that was under way, and is no longer made, is given up. */
+    Agenda(List<Request> requests, CopyProgress progress) {
+        this.requests = requests;
+        this.progress = progress;
+        this.request = requests.stream()
+                .filter(made -> made.name().equals(progress.task().tally().request()))
+                .findFirst()
+                .orElse(null);
+        if (request == null) {
+            takeUpNext(progress.finished());
+        }
+    }
+
+    CopyProgress progress() {
+        return progress;
+    }
+
+    /** Null when all is copied. */
+    @Nullable
+    Request request() {
+        return request;
+    }
+
+    Place place() {
+        return progress.task().place();
+    }
+
+    /** Whether some of its rows are still to be copied. */
+    boolean isPending(Table table) {
+        Task task = progress.task();
+        return isWanted(table)
+                && (table.compareTo(task.passed()) > 0
+                        || table.equals(place().table())
+                        || task.again().contains(table));
+    }
+
+    /** Stays with the table at hand, or else begins the next. Returns false if none is left. */
+    boolean turnToOneOf(NavigableSet<Table> existing) {
+        Task task = progress.task();
+        if (existing.contains(place().table())) {
+            return true;
+        }
+        List<Table> again = task.again().stream().filter(existing::contains).toList();
+        Table next = existing.higher(task.passed());
+        if (next != null) {
+            set(new Task(task.tally(), next, again, Place.startOf(next)));
+        } else if (!again.isEmpty()) {
+            set(new Task(
+                    task.tally(),
+                    task.passed(),
+                    List.copyOf(again.subList(1, again.size())),
+                    Place.startOf(again.getFirst())));
+        }
+        return next != null || !again.isEmpty();
+    }
+
+    void onCopied(List<String> keyColumns, String keyOrder, List<String> lastKey, int rows) {
+        moveTo(new Place(place().table(), place().rows() + rows, keyColumns, keyOrder, lastKey));
+    }
+
+    void restartTable() {
+        moveTo(Place.startOf(place().table()));
+    }
+
+    void finishTable() {
+        Table table = place().table();
+        Tally tally = without(table, progress.task().tally());
+        progress = new CopyProgress(
+                progress.finished().stream()
+                        .map(earlier -> without(table, earlier))
+                        .toList(),
+                progress.task());
+        leaveTable(new Tally(tally.request(), tally.tables() + 1, tally.rows(), tally.refused()));
+    }
+
+    void refuseTable() {
+        Tally tally = progress.task().tally();
+        List<Table> refused = Stream.concat(tally.refused().stream(), Stream.of(place().table()))
+                .distinct()
+                .limit(MAX_REFUSED)
+                .toList();
+        leaveTable(new Tally(tally.request(), tally.tables(), tally.rows(), refused));
+    }
+
+    /** Only the initial copy is remembered after it has left the spec. */
+    void finishRequest() {
+        Stream<Tally> kept = progress.finished().stream()
+                .filter(tally -> tally.request().equals(Request.INITIAL)
+                        || requests.stream().anyMatch(made -> made.name().equals(tally.request())));
+        takeUpNext(Stream.concat(kept, Stream.of(progress.task().tally())).toList());
+    }
+
+    /**
+     * A statement has moved rows between these tables with nothing in the log. Unless all of those rows had been copied,
+     * each of the tables is copied from its start.
+     */
+    void onRowsMoved(List<Table> tables) {
+        if (tables.stream().allMatch(table -> isWanted(table) && !isPending(table))) {
+            return;
+        }
+        if (tables.contains(place().table())) {
+            restartTable();
+        }
+        Task task = progress.task();
+        List<Table> again = Stream.concat(
+                        task.again().stream(), tables.stream().filter(table -> isWanted(table) && !isPending(table)))
+                .distinct()
+                .toList();
+        set(
+                again.size() > MAX_AGAIN
+                        ? Task.of(task.tally().request())
+                        : new Task(task.tally(), task.passed(), again, task.place()));
+    }
+
+    private boolean isWanted(Table table) {
+        return request != null && request.wants(table);
+    }
+
+    private void takeUpNext(List<Tally> finished) {
+        request = requests.stream()
+                .filter(made ->
+                        finished.stream().noneMatch(tally -> tally.request().equals(made.name())))
+                .findFirst()
+                .orElse(null);
+        progress = new CopyProgress(finished, request == null ? Task.NONE : Task.of(request.name()));
+    }
+
+    private void moveTo(Place place) {
+        Task task = progress.task();
+        Tally tally = task.tally();
+        long rows = tally.rows() + place.rows() - task.place().rows();
+        set(new Task(
+                new Tally(tally.request(), tally.tables(), rows, tally.refused()), task.passed(), task.again(), place));
+    }
+
+    private void leaveTable(Tally tally) {
+        set(new Task(tally, progress.task().passed(), progress.task().again(), Place.NONE));
+    }
+
+    private void set(Task task) {
+        progress = new CopyProgress(progress.finished(), task);
+    }
+
+    private static Tally without(Table table, Tally tally) {
+        List<Table> refused =
+                tally.refused().stream().filter(other -> !other.equals(table)).toList();
+        return new Tally(tally.request(), tally.tables(), tally.rows(), refused);
+    }
+}

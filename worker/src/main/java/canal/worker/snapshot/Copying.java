@@ -1,0 +1,115 @@
+package canal.worker.snapshot;
+
+import canal.worker.binlog.CopyProgress;
+import canal.worker.binlog.CopyProgress.Table;
+import canal.worker.binlog.CopyProgress.Tally;
+import canal.worker.binlog.Cursor;
+import canal.worker.problem.Reason;
+import canal.worker.problem.Warnings;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.LongSupplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** All of one source's copy that outlives a connection: what is asked for, and what is known of its size. Thread-safe. */
+public final class Copying {
+    /** The sizes of a request's tables, and how many rows were copied when they were read. */
+    private record Estimate(String request, Map<Table, Long> sizes, long rows, long nanos) {}
+
+    private final CopySettings settings;
+    private final LongSupplier steps;
+    private volatile @Nullable Estimate estimate;
+
+    /** @param steps each is greater than all that any leader has used */
+    public Copying(CopySettings settings, LongSupplier steps) {
+        this.settings = settings;
+        this.steps = steps;
+    }
+
+    public static Copying ofNothing() {
+        return new Copying(CopySettings.NOTHING, () -> 0);
+    }
+
+    public boolean isAskedFor(String request) {
+        return settings.requests().stream().anyMatch(made -> made.name().equals(request));
+    }
+
+    public boolean hasWorkAfter(Cursor cursor) {
+        return new Agenda(settings.requests(), cursor.copy()).request() != null;
+    }
+
+    /** Empty if nothing is asked for. */
+    public Optional<Standing> standingAt(Cursor confirmed) {
+        var agenda = new Agenda(settings.requests(), confirmed.copy());
+        List<String> refused = refusedAt(confirmed);
+        if (agenda.request() == null) {
+            return confirmed.copy().finished().reversed().stream()
+                    .filter(tally -> isAskedFor(tally.request()))
+                    .findFirst()
+                    .map(last -> new Standing(last.request(), true, "", last.rows(), 100, OptionalLong.of(0), refused));
+        }
+        Tally tally = agenda.progress().task().tally();
+        Table table = agenda.place().table();
+        Estimate known = estimate;
+        int percent = 0;
+        OptionalLong secondsLeft = OptionalLong.empty();
+        if (known != null && known.request().equals(tally.request())) {
+            long left = rowsLeft(agenda, known.sizes());
+            percent = (int) Math.min(99, 100 * tally.rows() / Math.max(1, tally.rows() + left));
+            if (tally.rows() > known.rows()) {
+                double seconds = (System.nanoTime() - known.nanos()) / 1e9;
+                secondsLeft = OptionalLong.of((long) Math.ceil(left * seconds / (tally.rows() - known.rows())));
+            }
+        }
+        String shown = table.equals(Table.NONE) ? "" : table.toString();
+        return Optional.of(new Standing(tally.request(), false, shown, tally.rows(), percent, secondsLeft, refused));
+    }
+
+    public Optional<Warnings.Warning> warningAt(Cursor confirmed) {
+        return Optional.of(refusedAt(confirmed))
+                .filter(refused -> !refused.isEmpty())
+                .map(refused -> new Warnings.Warning(Reason.TABLE_NOT_COPIED, refusal(String.join(", ", refused))));
+    }
+
+    static String refusal(String tables) {
+        return "The existing rows of %s were not copied, for want of a primary key or a unique key on NOT NULL columns. Add one and ask for a backfill, or leave the table out."
+                .formatted(tables);
+    }
+
+    CopySettings settings() {
+        return settings;
+    }
+
+    long nextStep() {
+        return steps.getAsLong();
+    }
+
+    void onListed(Tally tally, Map<Table, Long> sizes) {
+        estimate = new Estimate(tally.request(), sizes, tally.rows(), System.nanoTime());
+    }
+
+    private static long rowsLeft(Agenda agenda, Map<Table, Long> sizes) {
+        CopyProgress.Place place = agenda.place();
+        return sizes.entrySet().stream()
+                .filter(size -> agenda.isPending(size.getKey()))
+                .mapToLong(size ->
+                        Math.max(0, size.getValue() - (size.getKey().equals(place.table()) ? place.rows() : 0)))
+                .sum();
+    }
+
+    /** Only those that the spec still asks for. */
+    private List<String> refusedAt(Cursor cursor) {
+        return Stream.concat(
+                        cursor.copy().finished().stream(),
+                        Stream.of(cursor.copy().task().tally()))
+                .flatMap(tally -> tally.refused().stream()
+                        .filter(table -> settings.requests().stream()
+                                .anyMatch(request -> request.name().equals(tally.request()) && request.wants(table))))
+                .map(Table::toString)
+                .distinct()
+                .toList();
+    }
+}

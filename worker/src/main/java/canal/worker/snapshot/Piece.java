@@ -1,0 +1,11 @@
+package canal.worker.snapshot;
+
+import canal.worker.row.RowsEvent;
+import java.util.List;
+
+/**
+ * As many rows of a chunk as a server would put into one event.
+ *
+ * @param lastKey after which the copy goes on, even if that row has since been taken out
+ */
+record Piece(RowsEvent event, int rows, List<String> lastKey) {}

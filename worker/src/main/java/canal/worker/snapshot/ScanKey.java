@@ -1,0 +1,153 @@
+package canal.worker.snapshot;
+
+import static java.util.stream.Collectors.joining;
+
+import canal.worker.mysql.MysqlConnection;
+import canal.worker.mysql.ServerVersion;
+import canal.worker.row.Column;
+import canal.worker.row.DataType;
+import canal.worker.row.TableLayout;
+import canal.worker.schema.sql.Rewriter;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The unique key in whose order a table is read.
+ *
+ * @param hint makes the server use its index
+ */
+record ScanKey(TableLayout layout, String hint, List<Part> parts) {
+    // Columns of SHOW INDEX, and of SHOW FULL COLUMNS.
+    private static final int NON_UNIQUE = 1;
+    private static final int INDEX_NAME = 2;
+    private static final int COLUMN_NAME = 4;
+    private static final int DIRECTION = 5;
+    private static final int NULLABLE = 9;
+    private static final int INDEX_TYPE = 10;
+    private static final int VISIBLE_OR_IGNORED = 13;
+    private static final int COLLATION = 2;
+
+    record Part(Column column, String collation, boolean descending) {
+        String quoted() {
+            return Rewriter.quoted(column.name());
+        }
+
+        /** An index serves no {@code >} on an ENUM, but it does serve a list. */
+        String isBeyond(String literal, boolean forward) {
+            boolean greater = forward != descending;
+            if (column.type() != DataType.ENUM) {
+                return quoted() + (greater ? " > " : " < ") + literal;
+            }
+            int ordinal = Integer.parseInt(literal);
+            String ordinals = IntStream.rangeClosed(greater ? ordinal + 1 : 0, greater ? column.members() : ordinal - 1)
+                    .mapToObj(Integer::toString)
+                    .collect(joining(","));
+            return ordinals.isEmpty() ? "FALSE" : quoted() + " IN (" + ordinals + ")";
+        }
+    }
+
+    /** The primary key, or else the first unique one that allows no null. */
+    static Optional<ScanKey> read(MysqlConnection connection, String quotedTable, TableLayout layout) {
+        var indexes = new LinkedHashMap<String, List<List<@Nullable String>>>();
+        connection.forEachRow(
+                "SHOW INDEX FROM " + quotedTable,
+                row -> indexes.computeIfAbsent(Session.cell(row, INDEX_NAME), _ -> new ArrayList<>())
+                        .add(row));
+        var collations = new HashMap<String, String>();
+        connection.forEachRow(
+                "SHOW FULL COLUMNS FROM " + quotedTable,
+                row -> collations.put(Session.cell(row, 0), Session.cell(row, COLLATION)));
+        return Optional.ofNullable(indexes.get("PRIMARY"))
+                .or(() -> indexes.values().stream()
+                        .filter(index -> index.stream().allMatch(ScanKey::identifies))
+                        .findFirst())
+                .map(index -> new ScanKey(
+                        layout, hint(index.getFirst(), connection.version()), parts(index, collations, layout)));
+    }
+
+    List<Column> columns() {
+        return parts.stream().map(Part::column).toList();
+    }
+
+    List<String> names() {
+        return parts.stream().map(part -> part.column().name()).toList();
+    }
+
+    /** All that decides which of two keys comes first. */
+    String order() {
+        return parts.stream()
+                .map(part -> (sortsByLabels(part)
+                                ? "labels#" + part.column().spelling().hashCode()
+                                : part.column().spelling())
+                        + (part.collation().isEmpty() ? "" : " " + part.collation())
+                        + (part.descending() ? " desc" : ""))
+                .collect(joining(", "));
+    }
+
+    String orderBy(boolean forward) {
+        return parts.stream()
+                .map(part -> part.quoted() + (part.descending() == forward ? " DESC" : ""))
+                .collect(joining(", "));
+    }
+
+    String isAt(List<String> key) {
+        return equalUpTo(key, parts.size());
+    }
+
+    /** Spelled out, because a comparison of rows makes the server scan the index from its start. */
+    String isBeyond(List<String> key, boolean forward) {
+        return IntStream.range(0, parts.size())
+                .mapToObj(i -> (i == 0 ? "" : equalUpTo(key, i) + " AND ")
+                        + parts.get(i).isBeyond(key.get(i), forward))
+                .collect(joining(" OR "));
+    }
+
+    private String equalUpTo(List<String> key, int count) {
+        return IntStream.range(0, count)
+                .mapToObj(i -> parts.get(i).quoted() + " = " + key.get(i))
+                .collect(joining(" AND "));
+    }
+
+    /** Its labels would not fit a checkpoint. */
+    private static boolean sortsByLabels(Part part) {
+        return part.column().type() == DataType.ENUM || part.column().type() == DataType.SET;
+    }
+
+    /** MariaDB keeps a long unique key as a hash, which has no order. A key on an expression names no column. */
+    private static boolean identifies(List<@Nullable String> part) {
+        return Session.cell(part, NON_UNIQUE).equals("0")
+                && Session.cell(part, NULLABLE).isEmpty()
+                && part.get(COLUMN_NAME) != null
+                && !Session.cell(part, INDEX_TYPE).equals("HASH");
+    }
+
+    private static String hint(List<@Nullable String> part, ServerVersion server) {
+        boolean hidden = part.size() > VISIBLE_OR_IGNORED
+                && Session.cell(part, VISIBLE_OR_IGNORED).equals(server.mariaDb() ? "YES" : "NO");
+        return hidden ? "" : " FORCE INDEX (" + Rewriter.quoted(Session.cell(part, INDEX_NAME)) + ")";
+    }
+
+    private static List<Part> parts(
+            List<List<@Nullable String>> index, Map<String, String> collations, TableLayout layout) {
+        var parts = new LinkedHashMap<String, Part>();
+        for (List<@Nullable String> row : index) {
+            Column column = KeyValues.columns(List.of(Session.cell(row, COLUMN_NAME)), layout)
+                    .getFirst();
+            String collation = collations.getOrDefault(column.name(), "");
+            parts.put(
+                    column.name(),
+                    new Part(column, collation, Session.cell(row, DIRECTION).equals("D")));
+        }
+        // MariaDB does not show that the end of a row's lifetime belongs to the key.
+        layout.columns().stream()
+                .filter(Column::isKey)
+                .forEach(column -> parts.putIfAbsent(column.name(), new Part(column, "", false)));
+        return List.copyOf(parts.values());
+    }
+}

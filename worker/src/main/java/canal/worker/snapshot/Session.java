@@ -1,0 +1,112 @@
+package canal.worker.snapshot;
+
+import static java.util.Objects.requireNonNullElse;
+
+import canal.worker.binlog.LogFile;
+import canal.worker.binlog.LogOrder;
+import canal.worker.binlog.Position;
+import canal.worker.binlog.Timeline;
+import canal.worker.mysql.MysqlConnection;
+import canal.worker.source.Source;
+import canal.worker.source.SourceSession;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a source in short transactions, and finds out where in the log each of them lies. For one thread. */
+final class Session implements AutoCloseable {
+    private static final String SETTINGS = """
+            SET time_zone = '+00:00', sql_mode = 'ALLOW_INVALID_DATES', character_set_results = NULL,
+                sql_big_selects = 1, sql_auto_is_null = 0, completion_type = 0,
+                max_sort_length = 32768, sort_buffer_size = 4194304""";
+
+    private static final int FIRST_TO_CACHE_STATISTICS = 80003;
+
+    private final SourceSession source;
+    private final MysqlConnection connection;
+    private final Timeline timeline;
+    private final long serverId;
+    private final boolean doublesHaveFractions;
+    private final boolean anonymous;
+    private final boolean commitsInOrder;
+
+    Session(Source server, Timeline timeline) {
+        this.source = server.session(timeline);
+        this.connection = source.connection();
+        this.timeline = timeline;
+        try {
+            connection.execute(SETTINGS);
+            // Under SERIALIZABLE a read would lock its rows.
+            connection.execute("SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ");
+            boolean mysql = !timeline.mariaDb();
+            if (mysql && connection.version().number() >= FIRST_TO_CACHE_STATISTICS) {
+                // Or else asking for a table's size would store it.
+                connection.execute("SET information_schema_stats_expiry = 0");
+            }
+            serverId = Long.parseLong(value("SELECT @@server_id", 0));
+            doublesHaveFractions = !mysql || value("SELECT JSON_ARRAY(1e0)", 0).contains(".");
+            anonymous = mysql && !value("SELECT @@gtid_mode", 0).equals("ON");
+            commitsInOrder =
+                    anonymous && value("SELECT @@binlog_order_commits", 0).equals("1");
+        } catch (RuntimeException e) {
+            source.close();
+            throw e;
+        }
+    }
+
+    MysqlConnection connection() {
+        return connection;
+    }
+
+    /** Whether JSON's 1.0 prints differently from its 1, as it does not in the earlier releases of MySQL 5.7. */
+    boolean doublesHaveFractions() {
+        return doublesHaveFractions;
+    }
+
+    /** Does a job's next part in one transaction. */
+    Reading.Placed read(Job job) {
+        Visibility visibility = timeline.mariaDb() ? beginOnMariaDb() : beginOnMysql();
+        long epochSeconds = Instant.now().getEpochSecond();
+        Findings findings = job.next(this);
+        connection.execute("COMMIT");
+        return new Reading.Placed(findings, visibility, source.logEnd().order(), serverId, epochSeconds);
+    }
+
+    @Override
+    public void close() {
+        source.close();
+    }
+
+    static String cell(List<@Nullable String> row, int column) {
+        return requireNonNullElse(row.get(column), "");
+    }
+
+    /** A transaction counts as ongoing from before it is logged until after it is visible. */
+    private Visibility beginOnMysql() {
+        long nanos = System.nanoTime();
+        Position end = source.logEnd();
+        long ongoing = anonymous
+                ? Long.parseLong(value("SHOW GLOBAL STATUS LIKE 'Ongoing_anonymous_transaction_count'", 1))
+                : 0;
+        begin();
+        return new Visibility(
+                end.order(), end.gtids(), ongoing == 0 || commitsInOrder ? ongoing : Long.MAX_VALUE, nanos);
+    }
+
+    private Visibility beginOnMariaDb() {
+        long nanos = System.nanoTime();
+        begin();
+        List<List<@Nullable String>> place = connection.rows("SHOW STATUS LIKE 'Binlog_snapshot_%'");
+        var file = new LogFile(timeline, cell(place.getFirst(), 1), 0);
+        long offset = Long.parseLong(cell(place.getLast(), 1));
+        return new Visibility(new LogOrder(timeline.number(), file.number(), offset), null, 0, nanos);
+    }
+
+    private void begin() {
+        connection.execute("START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY");
+    }
+
+    private String value(String query, int column) {
+        return cell(connection.rows(query).getFirst(), column);
+    }
+}

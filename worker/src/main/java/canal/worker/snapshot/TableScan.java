@@ -1,0 +1,151 @@
+package canal.worker.snapshot;
+
+import static java.util.stream.Collectors.joining;
+
+import canal.worker.binlog.CopyProgress.Place;
+import canal.worker.mysql.MysqlConnection;
+import canal.worker.problem.Problem;
+import canal.worker.problem.Reason;
+import canal.worker.row.Column;
+import canal.worker.row.TableLayout;
+import canal.worker.row.TableMap;
+import canal.worker.row.value.ValuePacker;
+import canal.worker.schema.Catalog;
+import canal.worker.schema.Lookup;
+import canal.worker.schema.TableDefinition;
+import canal.worker.schema.TableName;
+import canal.worker.schema.sql.Rewriter;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Reads one table from a place onwards, in chunks whose size in bytes it learns as it goes. */
+final class TableScan implements Job {
+    private static final int FIRST_ROWS = 32;
+    private static final int MAX_ROWS = 50_000;
+    private static final int MAX_GROWTH = 8;
+    private static final int CHUNKS_PER_SECOND_WHEN_LIMITED = 10;
+
+    private final Place start;
+    private final TableName name;
+    private final String quotedName;
+    private final Predicate<String> keepsColumn;
+    private final CopySettings settings;
+    private final int maxRows;
+    private int limit;
+
+    /** Set once a chunk has been read. */
+    private @Nullable Range left;
+
+    /**
+     * The rows that are still to be read.
+     *
+     * @param from the table, as a query names it
+     * @param after empty at the table's start
+     * @param until the last key when the scan began. The log has all later ones, and chasing them might never end
+     */
+    private record Range(ScanKey key, String from, List<String> after, List<String> until) {}
+
+    TableScan(Place start, Predicate<String> keepsColumn, CopySettings settings) {
+        this.start = start;
+        this.name = new TableName(start.table().schema(), start.table().name());
+        this.quotedName = Rewriter.quoted(name.schema()) + "." + Rewriter.quoted(name.table());
+        this.keepsColumn = keepsColumn;
+        this.settings = settings;
+        this.maxRows = Math.clamp(
+                settings.rowsPerSecond().orElse(Integer.MAX_VALUE) / CHUNKS_PER_SECOND_WHEN_LIMITED, 1, MAX_ROWS);
+        this.limit = Math.min(FIRST_ROWS, maxRows);
+    }
+
+    @Override
+    public Findings next(Session session) {
+        Range range = left != null ? left : survey(session);
+        if (range == null) {
+            return new Findings.NoKey();
+        }
+        boolean first = range.after().isEmpty();
+        if (range.until().isEmpty()) {
+            return new Findings.Chunk(range.key(), List.of(), first, true);
+        }
+        var chunk = new ChunkBuilder(range.key(), session.doublesHaveFractions());
+        session.connection().forEachRawRow(query(range), settings.maxRowBytes(), row -> {
+            if (chunk.rows() > 0 && chunk.bytes() + row.length > 2L * settings.chunkBytes()) {
+                limit = chunk.rows();
+                throw new TooMuchException();
+            }
+            chunk.add(row);
+        });
+        List<Piece> pieces = chunk.finish(session.connection(), range.from());
+        boolean last = chunk.rows() < limit;
+        if (!last) {
+            left = new Range(range.key(), range.from(), pieces.getLast().lastKey(), range.until());
+            long fitting = (long) settings.chunkBytes() * chunk.rows() / chunk.bytes();
+            limit = Math.clamp(Math.min(fitting, (long) MAX_GROWTH * limit), 1, maxRows);
+        }
+        return new Findings.Chunk(range.key(), pieces, first, last);
+    }
+
+    /** Null if the table has no usable key. */
+    private @Nullable Range survey(Session session) {
+        MysqlConnection connection = session.connection();
+        TableDefinition table = define(connection);
+        var layout = TableLayout.bind(TableMap.describing(table, connection.version()), table, keepsColumn);
+        ScanKey key = ScanKey.read(connection, quotedName, layout).orElse(null);
+        if (key == null) {
+            return null;
+        }
+        // The log has the past versions of rows too.
+        String from = quotedName + (table.traits().versioning() == null ? "" : " FOR SYSTEM_TIME ALL") + key.hint();
+        var end = new ChunkBuilder(key, true);
+        connection.forEachRawRow(
+                "SELECT %s FROM %s ORDER BY %s LIMIT 1"
+                        .formatted(selectList(key, _ -> false), from, key.orderBy(false)),
+                settings.maxRowBytes(),
+                end::add);
+        List<String> until = end.finish(connection, from).stream()
+                .findFirst()
+                .map(Piece::lastKey)
+                .orElse(List.of());
+        return new Range(key, from, canResume(key) ? start.lastKey() : List.of(), until);
+    }
+
+    private TableDefinition define(MysqlConnection connection) {
+        return switch (Catalog.readTable(connection, connection.version(), name)) {
+            case Lookup.Known(TableDefinition definition) -> definition;
+            case Lookup.Unknown _ ->
+                throw new Problem(
+                        Reason.GRANT_MISSING,
+                        "The account cannot see all of its columns. Grant it SELECT on the table.");
+        };
+    }
+
+    private boolean canResume(ScanKey key) {
+        return start.keyColumns().equals(key.names())
+                && start.keyOrder().equals(key.order())
+                && start.lastKey().size() == key.parts().size()
+                && KeyValues.areLiterals(start.lastKey());
+    }
+
+    private String query(Range range) {
+        ScanKey key = range.key();
+        return "SELECT %s FROM %s WHERE (%s) AND (%s OR %s) ORDER BY %s LIMIT %d"
+                .formatted(
+                        selectList(key, Column::delivered),
+                        range.from(),
+                        range.after().isEmpty() ? "TRUE" : key.isBeyond(range.after(), true),
+                        key.isBeyond(range.until(), false),
+                        key.isAt(range.until()),
+                        key.orderBy(true),
+                        limit);
+    }
+
+    /** Values that nobody is to see do not leave the server. */
+    private static String selectList(ScanKey key, Predicate<Column> wanted) {
+        Predicate<Column> selected = wanted.or(key.columns()::contains);
+        return key.layout().columns().stream()
+                .map(column -> selected.test(column)
+                        ? ValuePacker.expression(column.format(), Rewriter.quoted(column.name()))
+                        : "NULL")
+                .collect(joining(", "));
+    }
+}
