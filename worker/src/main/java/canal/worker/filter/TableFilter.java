@@ -57,7 +57,7 @@ public final class TableFilter {
         return false;
     }
 
-    List<String> includePatterns() {
+    public List<String> includePatterns() {
         return include.texts();
     }
 

@@ -1,5 +1,6 @@
 package canal.worker.sink.mysql;
 
+import canal.worker.mysql.Literals;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
 import canal.worker.schema.TableName;
@@ -91,7 +92,7 @@ private static final Pattern DENIED = Pattern.compile("^error (1044|1142|1143):"
     }
 
     private static boolean isDenied(String statement, Target target) {
-        target.execute("SET @trial = " + Sqls.text(statement));
+        target.execute("SET @trial = " + Literals.text(statement));
         return target.run("PREPARE trial FROM @trial").refusal().filter(DENIED.asPredicate()).isPresent();
     }
 }
