@@ -34,7 +34,9 @@ class ArchitectureTest {
             "engine",
             "metrics",
             "manifest",
-            "check", "tail", "decode",
+            "check",
+            "tail",
+            "decode",
             "migration",
             "cli");
 
@@ -67,7 +69,8 @@ class ArchitectureTest {
                         name("cli"),
                         name("metrics"),
                         name("manifest"),
-                        name("check"), name("migration"),
+                        name("check"),
+                        name("migration"),
                         name("pod"),
                         name("state.(*)"),
                         name("sink.(*)"))

@@ -24,7 +24,8 @@ public final class BrokerCheck {
         List<Problem> problems = broker.check(topics);
         problems.forEach(report::fail);
         if (problems.isEmpty()) {
-            report.ok("%s answers, and has or is to be given each of the topics, %d in all.".formatted(broker, topics.size()));
+            report.ok("%s answers, and has or is to be given each of the topics, %d in all."
+                    .formatted(broker, topics.size()));
         }
         List<TableName> unhashed = tables.keySet().stream()
                 .filter(table -> routes.hashingOf(table).stream()
@@ -32,8 +33,9 @@ public final class BrokerCheck {
                         .anyMatch(name -> !has(tables.getOrDefault(table, List.of()), name, spec.format())))
                 .toList();
         if (!unhashed.isEmpty()) {
-            report.warn("%s: partitioning.rules names a column that is not delivered of %s. Check its spelling and case."
-                    .formatted(Reason.HASHED_COLUMN_MISSING.label(), NearMisses.named(unhashed)));
+            report.warn(
+                    "%s: partitioning.rules names a column that is not delivered of %s. Check its spelling and case."
+                            .formatted(Reason.HASHED_COLUMN_MISSING.label(), NearMisses.named(unhashed)));
         }
     }
 

@@ -25,8 +25,10 @@ public final class OperationsCheck {
             switch (operation) {
                 case Operation.MoveCursor move -> find(move.source(), move.to());
                 case Operation.SkipTransaction skip -> find(skip.source(), skip.at());
-                case Operation.DropSource drop when !named(drop.source()).isEmpty() ->
-                    report.warn("Source %s is still in the spec. Remove it in the same change.".formatted(drop.source()));
+                case Operation.DropSource drop
+                when !named(drop.source()).isEmpty() ->
+                    report.warn(
+                            "Source %s is still in the spec. Remove it in the same change.".formatted(drop.source()));
                 default -> report.ok("It names no place in a log.");
             }
         }

@@ -52,8 +52,8 @@ public final class SourceCheck {
 
     private Optional<ServerFacts> login(Source server) {
         Optional<ServerFacts> facts = report.attempt(() -> ServerFacts.of(server));
-        facts.ifPresent(
-                known -> report.ok("Logged in to version %s as %s.".formatted(known.variable("version"), known.account())));
+        facts.ifPresent(known ->
+                report.ok("Logged in to version %s as %s.".formatted(known.variable("version"), known.account())));
         return facts;
     }
 
@@ -63,7 +63,8 @@ public final class SourceCheck {
             report.fail("Source %s is this very server, so each change would come twice. Remove one.".formatted(other));
         }
         if (facts.isOn("read_only") && !facts.logsWhatItReplicates()) {
-            report.warn("It is read-only and does not log what it replicates. If it is a replica, start it with log_slave_updates.");
+            report.warn(
+                    "It is read-only and does not log what it replicates. If it is a replica, start it with log_slave_updates.");
         }
         return checkServer(plan, server, facts)
                 .flatMap(end -> report.attempt(() -> new SchemaWitness(server, end).catalogAt(end.order())))
@@ -77,12 +78,13 @@ public final class SourceCheck {
 
     /** Gives the end of its log, if that can be read. */
     private Optional<Position> checkServer(SourcePlan plan, Source server, ServerFacts facts) {
-        Optional<Position> end =
-                report.attempt(() -> new Locator(server).find(new Start.Latest(), 0).position());
+        Optional<Position> end = report.attempt(
+                () -> new Locator(server).find(new Start.Latest(), 0).position());
         end.ifPresent(position -> report.ok("Its binlog can be read, and ends at " + position + "."));
         if (!facts.variable("binlog_format").equals("ROW")) {
-            report.fail("binlog_format is %s, so changes lack their rows. Run SET GLOBAL binlog_format = ROW, put that in its settings, and have its clients reconnect."
-                    .formatted(facts.variable("binlog_format")));
+            report.fail(
+                    "binlog_format is %s, so changes lack their rows. Run SET GLOBAL binlog_format = ROW, put that in its settings, and have its clients reconnect."
+                            .formatted(facts.variable("binlog_format")));
         }
         if (!facts.variable("binlog_row_image").equals("FULL")) {
             report.warn("binlog_row_image is %s, so rows lack some columns. Set it to FULL if consumers need them."
@@ -90,7 +92,8 @@ public final class SourceCheck {
         }
         checkSelect(facts);
         if (plan.semiSync() && !facts.isOn("rpl_semi_sync_source_enabled", "rpl_semi_sync_master_enabled")) {
-            report.warn("semiSync is set, but it waits for no replica. Install its semi-sync plugin, and turn on rpl_semi_sync_source_enabled or rpl_semi_sync_master_enabled.");
+            report.warn(
+                    "semiSync is set, but it waits for no replica. Install its semi-sync plugin, and turn on rpl_semi_sync_source_enabled or rpl_semi_sync_master_enabled.");
         }
         end.flatMap(position -> report.attempt(() -> Expiry.of(server, position)))
                 .flatMap(expiry -> expiry.map(Expiry::retention))
@@ -106,7 +109,9 @@ public final class SourceCheck {
         if (!facts.maySelectAnything()) {
             report.fail("GrantMissing: The account may read no table, so it cannot learn their columns. " + remedy);
         } else if (!facts.maySelectEverything() && filter.includePatterns().isEmpty()) {
-            report.warn("All tables are captured, and one that the account may not read can stop the stream. Set tables.include, or widen the grant. " + remedy);
+            report.warn(
+                    "All tables are captured, and one that the account may not read can stop the stream. Set tables.include, or widen the grant. "
+                            + remedy);
         }
     }
 
@@ -119,8 +124,9 @@ public final class SourceCheck {
                     .filter(table -> filter.accepts(table) && then.lookup(table) instanceof Lookup.Unknown)
                     .toList();
             if (!altered.isEmpty() && !facts.variable("binlog_row_metadata").equals("FULL")) {
-                report.warn("DDL since the start has created or changed %s. Rows from before such a change stop the stream until tables.definitions describes them."
-                        .formatted(NearMisses.named(altered)));
+                report.warn(
+                        "DDL since the start has created or changed %s. Rows from before such a change stop the stream until tables.definitions describes them."
+                                .formatted(NearMisses.named(altered)));
             }
         } catch (Problem problem) {
             report.fail("%s: %s This counts only while the destination has no checkpoint."
@@ -132,14 +138,17 @@ public final class SourceCheck {
         if (main.version().mariaDb() != standby.version().mariaDb()) {
             report.fail("One server is MySQL and the other MariaDB. Give a standby of the source's kind.");
         } else if (main.identity().equals(standby.identity())) {
-            report.warn("It has the source's identity, %s. Unless this is another address of the source, give it a server_id and server_uuid of its own."
-                    .formatted(main.identity()));
+            report.warn(
+                    "It has the source's identity, %s. Unless this is another address of the source, give it a server_id and server_uuid of its own."
+                            .formatted(main.identity()));
         }
         if (!standby.logsWhatItReplicates()) {
-            report.fail("It does not log what it replicates, so the stream cannot go on there. Start it with log_slave_updates.");
+            report.fail(
+                    "It does not log what it replicates, so the stream cannot go on there. Start it with log_slave_updates.");
         }
         if (!main.hasGtids() || !standby.hasGtids()) {
-            report.warn("Without GTIDs a failover goes by time, and repeats changes. Set gtid_mode=ON on both servers.");
+            report.warn(
+                    "Without GTIDs a failover goes by time, and repeats changes. Set gtid_mode=ON on both servers.");
         }
     }
 }

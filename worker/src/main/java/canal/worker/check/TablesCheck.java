@@ -26,11 +26,18 @@ public final class TablesCheck {
         this.selection = selection;
         this.report = report;
         this.catalogs = catalogs;
-        this.all = catalogs.stream().flatMap(catalog -> catalog.tableNames().stream()).distinct().toList();
+        this.all = catalogs.stream()
+                .flatMap(catalog -> catalog.tableNames().stream())
+                .distinct()
+                .toList();
         for (Catalog catalog : catalogs) {
             for (TableName table : catalog.tableNames()) {
                 if (selection.tables().accepts(table) && catalog.lookup(table) instanceof Lookup.Known known) {
-                    columns.put(table, known.definition().columns().stream().map(ColumnDefinition::name).toList());
+                    columns.put(
+                            table,
+                            known.definition().columns().stream()
+                                    .map(ColumnDefinition::name)
+                                    .toList());
                 }
             }
         }
@@ -39,17 +46,20 @@ public final class TablesCheck {
     /** Each captured table, with the columns that are delivered. */
     public Map<TableName, List<String>> delivered() {
         var delivered = new LinkedHashMap<TableName, List<String>>();
-        columns.forEach((table, names) ->
-                delivered.put(table, names.stream().filter(selection.columns().of(table)).toList()));
+        columns.forEach((table, names) -> delivered.put(
+                table, names.stream().filter(selection.columns().of(table)).toList()));
         return delivered;
     }
 
     public void check(TablesSpec spec) {
         report.heading("Tables");
-        List<TableName> captured = all.stream().filter(selection.tables()::accepts).toList();
+        List<TableName> captured =
+                all.stream().filter(selection.tables()::accepts).toList();
         if (captured.isEmpty()) {
-            report.warn(NearMisses.of(selection.tables(), all)
-                    .orElse("The account sees no table outside the system schemas. Check its grants, or create the tables."));
+            report.warn(
+                    NearMisses.of(selection.tables(), all)
+                            .orElse(
+                                    "The account sees no table outside the system schemas. Check its grants, or create the tables."));
         } else {
             report.ok("Captured: " + NearMisses.named(captured) + ".");
             spec.include().forEach(this::checkIncluded);

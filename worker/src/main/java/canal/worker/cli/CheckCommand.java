@@ -48,7 +48,8 @@ final class CheckCommand implements Callable<Integer> {
             report.heading("Destination " + manifest.name());
             report.ok("The manifest is valid.");
             Optional<Plan> plan = report.attempt(() -> Destinations.of(manifest).plan());
-            Map<TableName, List<String>> tables = plan.map(known -> checkSources(manifest, known)).orElse(Map.of());
+            Map<TableName, List<String>> tables =
+                    plan.map(known -> checkSources(manifest, known)).orElse(Map.of());
             report.heading("Sink");
             try {
                 checkSink(manifest, tables);
@@ -64,8 +65,9 @@ final class CheckCommand implements Callable<Integer> {
     /** Gives the captured tables, as far as they could be read. */
     private Map<TableName, List<String>> checkSources(Manifest manifest, Plan plan) {
         var sources = new SourceCheck(plan.capture().selection().tables(), report);
-        List<Catalog> catalogs =
-                plan.sources().stream().flatMap(source -> sources.check(source).stream()).toList();
+        List<Catalog> catalogs = plan.sources().stream()
+                .flatMap(source -> sources.check(source).stream())
+                .toList();
         var tables = new TablesCheck(plan.capture().selection(), catalogs, report);
         if (catalogs.size() == plan.sources().size()) {
             tables.check(manifest.spec().tables());
@@ -83,11 +85,13 @@ final class CheckCommand implements Callable<Integer> {
             List<Problem> problems = TargetCheck.problems(MysqlSinks.settings(manifest, sink.mysql()), tables);
             problems.forEach(report::fail);
             if (problems.isEmpty()) {
-                report.ok("The target has each table, %d in all, and the account may change them.".formatted(tables.size()));
+                report.ok("The target has each table, %d in all, and the account may change them."
+                        .formatted(tables.size()));
             }
         } else if (sink.tcp() != null) {
             Sinks.readSecrets(manifest, sink.tcp());
-            report.ok("Clients are to connect to port %d. Its Secrets can be read.".formatted(sink.tcp().port()));
+            report.ok("Clients are to connect to port %d. Its Secrets can be read."
+                    .formatted(sink.tcp().port()));
         } else {
             report.ok("Standard output needs nothing.");
         }

@@ -18,7 +18,14 @@ import picocli.CommandLine.UnmatchedArgumentException;
 @Command(
         name = "canal-worker",
         description = "Streams a MySQL server's changes in Canal's formats.",
-        subcommands = {RunCommand.class, CheckCommand.class, TailCommand.class, DecodeCommand.class, ImportCommand.class, PodCommand.class},
+        subcommands = {
+            RunCommand.class,
+            CheckCommand.class,
+            TailCommand.class,
+            DecodeCommand.class,
+            ImportCommand.class,
+            PodCommand.class
+        },
         exitCodeList = {"0:Done, or stopped in good order", "1:Could not go on", "2:The command line or a file is wrong"
         })
 public final class Main {

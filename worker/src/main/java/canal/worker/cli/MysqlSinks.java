@@ -18,9 +18,11 @@ import java.util.Set;
 final class MysqlSinks {
     private MysqlSinks() {}
 
-    static Sink of(Manifest manifest, MysqlSinkSpec mysql) { return new MysqlSink(settings(manifest, mysql)); }
+    static Sink of(Manifest manifest, MysqlSinkSpec mysql) {
+        return new MysqlSink(settings(manifest, mysql));
+    }
 
-static MysqlSettings settings(Manifest manifest, MysqlSinkSpec mysql) {
+    static MysqlSettings settings(Manifest manifest, MysqlSinkSpec mysql) {
         DestinationSpec spec = manifest.spec();
         boolean ddl = mysql.ddl() == MysqlSinkSpec.Ddl.APPLY;
         return new MysqlSettings(

@@ -47,11 +47,12 @@ final class Sinks {
     }
 
     /** Throws as building the sink would, and opens no port. */
-static void readSecrets(Manifest manifest, SinkSpec.Tcp tcp) {
- var _ = settings(manifest, tcp, new InetSocketAddress(0), credentials(manifest, tcp, () -> new Credentials("", "")));
-}
+    static void readSecrets(Manifest manifest, SinkSpec.Tcp tcp) {
+        var _ = settings(
+                manifest, tcp, new InetSocketAddress(0), credentials(manifest, tcp, () -> new Credentials("", "")));
+    }
 
-static Credentials read(Secrets secrets, SecretRef secret) {
+    static Credentials read(Secrets secrets, SecretRef secret) {
         return new Credentials(secrets.value(secret.username()), secrets.value(secret.password()));
     }
 

@@ -20,13 +20,15 @@ import picocli.CommandLine.Option;
 @Command(
         name = "tail",
         header = "Shows a destination's changes as they happen, and moves no consumer's cursor.",
-        description = "It reads the sources itself, with the destination's filters, and touches neither its sink nor its state.",
+        description =
+                "It reads the sources itself, with the destination's filters, and touches neither its sink nor its state.",
         exitCodeList = {
             "0:Stopped by a signal, or at the end with --no-follow",
             "1:A source cannot be read",
             "2:The command line or the manifest is wrong"
         },
-        footer = "%nExample:%n  kubectl get destination/orders secret/mysql -o yaml | canal-worker tail -f - --since 5m")
+        footer =
+                "%nExample:%n  kubectl get destination/orders secret/mysql -o yaml | canal-worker tail -f - --since 5m")
 @SuppressWarnings("NullAway.Init") // picocli fills in the mixin.
 final class TailCommand implements Runnable {
     @Mixin

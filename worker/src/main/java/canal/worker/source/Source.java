@@ -45,9 +45,11 @@ public final class Source {
     }
 
     /** A connection that the caller closes. */
-public MysqlConnection connect() { return MysqlConnection.open(endpoint); }
+    public MysqlConnection connect() {
+        return MysqlConnection.open(endpoint);
+    }
 
-/** Follows the log for as long as the reader is open. */
+    /** Follows the log for as long as the reader is open. */
     public TransactionReader follow(
             Position from, Predicate<TableName> wanted, @Nullable SemiSync semiSync, Feed.Listener listener) {
         return open(from, wanted, false, semiSync, listener);

@@ -77,7 +77,10 @@ public final class Tail {
                 capture.run();
             } else {
                 int timeline = from.position().file().timeline().number();
-                capture.runUntil(new Locator(track.server()).find(new Start.Latest(), timeline).position().order());
+                capture.runUntil(new Locator(track.server())
+                        .find(new Start.Latest(), timeline)
+                        .position()
+                        .order());
             }
             return Optional.empty();
         } catch (RuntimeException e) {
@@ -90,7 +93,7 @@ public final class Tail {
         public void accept(Captured captured) {
             Change change = captured.change();
             boolean remark = change instanceof Change.Sql sql && sql.statement().kind() == Statement.Kind.ANNOTATION;
-if (change != null && !remark && narrowed.acceptsAny(captured.tables())) {
+            if (change != null && !remark && narrowed.acceptsAny(captured.tables())) {
                 screen.show(change);
             }
         }

@@ -60,7 +60,7 @@ class MonitoringTest {
             awaitAlerts(prometheus, "CanalOperatorDown: The operator is down, or is not scraped.");
             try (var _ = shared.kubectl().proxy(port)) {
                 var ledger = new Ledger(_ -> {});
-ledger.readUntil(() -> ledger.last() >= 5 && alerts(prometheus).isEmpty(), client);
+                ledger.readUntil(() -> ledger.last() >= 5 && alerts(prometheus).isEmpty(), client);
 
                 shared.apply(Manifest.of("broken", "mysql", 3306).with("sources/0/passwordSecretRef/name", "absent"));
                 shared.mysql().execute("FLUSH BINARY LOGS");
@@ -91,9 +91,7 @@ ledger.readUntil(() -> ledger.last() >= 5 && alerts(prometheus).isEmpty(), clien
                 });
                 assertThat(namesInTheManual())
                         .containsAll(
-                                parse(prometheus.query("{__name__=~'canal_.*'}"))
-                                        .findValuesAsText("__name__")
-                                        .stream()
+                                parse(prometheus.query("{__name__=~'canal_.*'}")).findValuesAsText("__name__").stream()
                                         .map(name -> name.replaceAll("^canal_instance_|_(bucket|count|sum)$", ""))
                                         .toList());
             }
@@ -145,7 +143,8 @@ ledger.readUntil(() -> ledger.last() >= 5 && alerts(prometheus).isEmpty(), clien
                 .untilAsserted(() -> assertThat(alerts(prometheus)).containsExactlyInAnyOrder(expected));
     }
 
-    private static List<String> alerts(Prometheus prometheus) { return parse(prometheus.alerts())
+    private static List<String> alerts(Prometheus prometheus) {
+        return parse(prometheus.alerts())
                 .at("/data/alerts")
                 .valueStream()
                 .map(alert -> alert.at("/labels/alertname").asText() + ": "
@@ -162,10 +161,14 @@ ledger.readUntil(() -> ledger.last() >= 5 && alerts(prometheus).isEmpty(), clien
     }
 
     private static JsonNode parse(String json) {
-try { return JSON.readTree(json); } catch (IOException e) { throw new UncheckedIOException(e); }
-}
+        try {
+            return JSON.readTree(json);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
 
-private List<JsonNode> of(String kind) {
+    private List<JsonNode> of(String kind) {
         return chart.stream()
                 .filter(object -> object.path("kind").asText().equals(kind))
                 .toList();

@@ -36,7 +36,11 @@ class CheckTest {
         Manifest manifest = SOUND.with("sources/0/username", "checker");
 
         Cli.Result before = Cli.check(manifest);
-        List<String> fixes = Pattern.compile("GRANT .*").matcher(before.out()).results().map(MatchResult::group).toList();
+        List<String> fixes = Pattern.compile("GRANT .*")
+                .matcher(before.out())
+                .results()
+                .map(MatchResult::group)
+                .toList();
         SERVER.execute(fixes.toArray(String[]::new));
         Cli.Result after = Cli.check(manifest);
 
@@ -58,18 +62,31 @@ class CheckTest {
                     Manifest.of("settings", other).with("sources/0/semiSync", true),
                     SOUND.with("sources/0/standbys", List.of(Map.of("host", other.host(), "port", other.port())))
                             .with("sources/0/start/file", "binlog.999999")
-                            .with("operations", List.of(Map.of("name", "back", "moveCursor", Map.of("source", "mian", "to", "Earliest"))))
+                            .with(
+                                    "operations",
+                                    List.of(Map.of(
+                                            "name", "back", "moveCursor", Map.of("source", "mian", "to", "Earliest"))))
                             .with("sink", Map.of("tcp", Map.of("credentialsSecretRef", Map.of("name", "clients")))));
 
             assertThat(result.out())
                     .containsSubsequence(
-                            "Destination login", "FAIL  LoginRefused",
-                            "Destination secret", "FAIL  SecretMissing",
-                            "Destination closed", "FAIL  SourceUnreachable",
-                            "Destination settings", "FAIL  binlog_format is MIXED", "WARN  binlog_row_image is MINIMAL",
-                            "WARN  semiSync is set", "WARN  It keeps binlogs for 10 min",
-                            "Destination sound", "FAIL  StartNotFound", "Standby of main", "the other MariaDB",
-                            "FAIL  It does not log what it replicates", "WARN  Set source to one of [main]",
+                            "Destination login",
+                            "FAIL  LoginRefused",
+                            "Destination secret",
+                            "FAIL  SecretMissing",
+                            "Destination closed",
+                            "FAIL  SourceUnreachable",
+                            "Destination settings",
+                            "FAIL  binlog_format is MIXED",
+                            "WARN  binlog_row_image is MINIMAL",
+                            "WARN  semiSync is set",
+                            "WARN  It keeps binlogs for 10 min",
+                            "Destination sound",
+                            "FAIL  StartNotFound",
+                            "Standby of main",
+                            "the other MariaDB",
+                            "FAIL  It does not log what it replicates",
+                            "WARN  Set source to one of [main]",
                             "no Secret named clients")
                     .doesNotContain("-secret");
             assertThat(result.err()).isEmpty();
@@ -101,7 +118,9 @@ class CheckTest {
         Topic topic = Topic.create(KafkaServer.shared(), "checked", 1);
         Manifest manifest = topic.addressedBy(SOUND)
                 .with("sink/kafka/topicRules", List.of(Map.of("tables", ".*\\.users")))
-                .with("sink/kafka/partitioning", Map.of("count", 2, "rules", List.of(Map.of("by", "Columns", "columns", List.of("card")))));
+                .with(
+                        "sink/kafka/partitioning",
+                        Map.of("count", 2, "rules", List.of(Map.of("by", "Columns", "columns", List.of("card")))));
 
         Cli.Result result = Cli.check(manifest.with("sink/kafka/createTopics", true), manifest);
 
@@ -124,9 +143,21 @@ class CheckTest {
                 "INSERT INTO checked_copy.users VALUES (1)",
                 "CREATE USER copier",
                 "GRANT SELECT, INSERT, UPDATE ON checked_copy.* TO copier");
-        Manifest manifest = SOUND.with("sink", Map.of("mysql", Map.of(
-                "host", SERVER.host(), "port", SERVER.port(), "username", "copier", "bookmarkTable", "checked_marks.b",
-                "rename", List.of(Map.of("from", "checked", "to", "checked_copy")))));
+        Manifest manifest = SOUND.with(
+                "sink",
+                Map.of(
+                        "mysql",
+                        Map.of(
+                                "host",
+                                SERVER.host(),
+                                "port",
+                                SERVER.port(),
+                                "username",
+                                "copier",
+                                "bookmarkTable",
+                                "checked_marks.b",
+                                "rename",
+                                List.of(Map.of("from", "checked", "to", "checked_copy")))));
 
         Cli.Result before = Cli.check(manifest);
         SERVER.execute(
@@ -136,7 +167,9 @@ class CheckTest {
         MysqlServer.Position end = SERVER.position();
         Cli.Result after = Cli.check(manifest);
 
-        assertThat(before.out()).contains("may not keep its bookmark", "lacks card", "may not change checked_copy.users", "Failures: 3.");
+        assertThat(before.out())
+                .contains(
+                        "may not keep its bookmark", "lacks card", "may not change checked_copy.users", "Failures: 3.");
         assertThat(after.out()).contains("each table, 2 in all", "Failures: 0.");
         assertThat(SERVER.position()).isEqualTo(end);
     }

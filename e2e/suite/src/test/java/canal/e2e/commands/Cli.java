@@ -35,17 +35,23 @@ public final class Cli implements AutoCloseable {
         }
     }
 
-    public static Result check(Manifest... manifests) { return on(List.of(manifests), "check"); }
+    public static Result check(Manifest... manifests) {
+        return on(List.of(manifests), "check");
+    }
 
-/** With all of them in one file, where the Secrets that they share stand once. */
-static Result on(List<Manifest> manifests, Object... arguments) {
-  String text = manifests.stream().flatMap(manifest -> Stream.of(manifest.yaml().strip().split("\n---\n"))).distinct().collect(Collectors.joining("\n---\n"));
-  try (var folder = new Scratch("manifests")) {
-    return run(Stream.concat(Arrays.stream(arguments), Stream.of("-f", folder.write("all.yaml", text))).toArray());
-  }
-}
+    /** With all of them in one file, where the Secrets that they share stand once. */
+    static Result on(List<Manifest> manifests, Object... arguments) {
+        String text = manifests.stream()
+                .flatMap(manifest -> Stream.of(manifest.yaml().strip().split("\n---\n")))
+                .distinct()
+                .collect(Collectors.joining("\n---\n"));
+        try (var folder = new Scratch("manifests")) {
+            return run(Stream.concat(Arrays.stream(arguments), Stream.of("-f", folder.write("all.yaml", text)))
+                    .toArray());
+        }
+    }
 
-String out() {
+    String out() {
         return scratch.read("out");
     }
 

@@ -24,7 +24,8 @@ class TailTest {
 
     @Test
     void showsWhatIsCapturedAndLeavesItForTheConsumer() {
-        mysql.execute("CREATE DATABASE tailed; CREATE TABLE tailed.t (id INT PRIMARY KEY, note TEXT, card TEXT); CREATE TABLE tailed.other (id INT)");
+        mysql.execute(
+                "CREATE DATABASE tailed; CREATE TABLE tailed.t (id INT PRIMARY KEY, note TEXT, card TEXT); CREATE TABLE tailed.other (id INT)");
         Manifest manifest = Manifest.of("tailed", mysql)
                 .including("tailed\\.t")
                 .with("tables/columns", List.of(Map.of("table", "tailed.t", "exclude", List.of("card"))))
@@ -33,14 +34,17 @@ class TailTest {
                 var tail = new Cli("tail", "-f", scratch.write("m.yaml", manifest.yaml()));
                 var worker = Worker.streaming(manifest)) {
             await().atMost(PATIENCE).until(() -> tail.err().contains("Reading"));
-            mysql.execute("INSERT INTO tailed.other VALUES (1); INSERT INTO tailed.t VALUES (1, '订单', '4111'); UPDATE tailed.t SET note = 'b'");
+            mysql.execute(
+                    "INSERT INTO tailed.other VALUES (1); INSERT INTO tailed.t VALUES (1, '订单', '4111'); UPDATE tailed.t SET note = 'b'");
             await().atMost(PATIENCE).until(() -> tail.out().contains("UPDATE"));
 
             assertThat(tail.terminate()).isZero();
             assertThat(tail.out().lines().map(line -> line.replaceFirst("\\S+Z binlog\\.\\d+:\\d+ ", "")))
                     .containsExactly("INSERT tailed.t id=1 note='订单'", "UPDATE tailed.t id=1 note='订单'->'b'");
             try (var client = StockClient.subscribed(worker)) {
-                assertThat(client.takeRows(2)).extracting(row -> row.get("note")).containsExactly("订单", "b");
+                assertThat(client.takeRows(2))
+                        .extracting(row -> row.get("note"))
+                        .containsExactly("订单", "b");
             }
         }
     }
@@ -68,7 +72,16 @@ class TailTest {
     }
 
     private static Map<String, Object> source(String name, MysqlServer server) {
-        return Map.of("name", name, "host", server.host(), "port", server.port(), "username", MysqlServer.CAPTURE_USER,
-                "passwordSecretRef", Map.of("name", "group-mysql", "key", "password"));
+        return Map.of(
+                "name",
+                name,
+                "host",
+                server.host(),
+                "port",
+                server.port(),
+                "username",
+                MysqlServer.CAPTURE_USER,
+                "passwordSecretRef",
+                Map.of("name", "group-mysql", "key", "password"));
     }
 }

@@ -10,6 +10,6 @@ public interface Broker {
     /** Throws a {@link Problem} if the broker cannot be reached or refuses. */
     Publisher connect(Delivery delivery) throws InterruptedException;
 
-/** Which of these topics would stop the stream. It creates and sends nothing, and throws as {@link #connect} does. */
-List<Problem> check(Collection<String> topics) throws InterruptedException;
+    /** Which of these topics would stop the stream. It creates and sends nothing, and throws as {@link #connect} does. */
+    List<Problem> check(Collection<String> topics) throws InterruptedException;
 }

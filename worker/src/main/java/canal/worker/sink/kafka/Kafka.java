@@ -5,13 +5,13 @@ import static java.util.Objects.requireNonNullElse;
 import canal.api.KafkaSpec;
 import canal.worker.delivery.Delivery;
 import canal.worker.problem.Problem;
-import java.util.ArrayList;
-import java.util.Collection;
-import java.util.List;
 import canal.worker.sink.broker.Access;
 import canal.worker.sink.broker.Broker;
 import canal.worker.sink.broker.Publisher;
 import canal.worker.sink.route.Routes;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
 import org.apache.kafka.common.KafkaException;
 
 public final class Kafka implements Broker {
@@ -51,28 +51,29 @@ public final class Kafka implements Broker {
     }
 
     @Override
-public List<Problem> check(Collection<String> names) throws InterruptedException {
-  var clients = new Clients(settings);
-  try (clients) {
-    var topics = new Topics(clients, routes, spec.createTopics());
-    var problems = new ArrayList<Problem>();
-    for (String name : names) {
-      topics.lack(name, topics.partitionsOf(name)).ifPresent(problems::add);
+    public List<Problem> check(Collection<String> names) throws InterruptedException {
+        var clients = new Clients(settings);
+        try (clients) {
+            var topics = new Topics(clients, routes, spec.createTopics());
+            var problems = new ArrayList<Problem>();
+            for (String name : names) {
+                topics.lack(name, topics.partitionsOf(name)).ifPresent(problems::add);
+            }
+            if (spec.exactlyOnce() && topics.partitionsOf(cursorTopic()) > 0) {
+                topics.requireCompacted(cursorTopic());
+            }
+            return problems;
+        } catch (KafkaException e) {
+            throw clients.problem(e);
+        }
     }
-    if (spec.exactlyOnce() && topics.partitionsOf(cursorTopic()) > 0) {
-      topics.requireCompacted(cursorTopic());
+
+    private String cursorTopic() {
+        return requireNonNullElse(spec.cursorTopic(), spec.topicSyntax().legalize("canal-cursor." + destination));
     }
-    return problems;
-  } catch (KafkaException e) {
-    throw clients.problem(e);
-  }
-}
 
-private String cursorTopic() {
-  return requireNonNullElse(spec.cursorTopic(), spec.topicSyntax().legalize("canal-cursor." + destination));
-}
-
-@Override public String toString() {
+    @Override
+    public String toString() {
         return settings.toString();
     }
 }

@@ -49,8 +49,10 @@ final class Topics {
         }
         int needed = routes.partitionsOf(topic);
         int present = partitionsOf(topic);
-        lack(topic, present).ifPresent(problem -> { throw problem; });
-if (present == 0) {
+        lack(topic, present).ifPresent(problem -> {
+            throw problem;
+        });
+        if (present == 0) {
             create(new NewTopic(topic, Optional.of(needed), Optional.empty()));
         } else if (present < needed) {
             await(admin.createPartitions(Map.of(topic, NewPartitions.increaseTo(needed)))
@@ -60,16 +62,18 @@ if (present == 0) {
     }
 
     /** What the user must mend, if the topic has too few partitions and none may be made. */
-Optional<Problem> lack(String topic, int present) {
-  int needed = routes.partitionsOf(topic);
-  if (present >= needed || create) { return Optional.empty(); }
-  String lack = present == 0
-     ? "Kafka has no topic %s. Create it with a partition count of %d".formatted(topic, needed)
-     : "Topic %s has no partition %d. Raise its partition count to %d".formatted(topic, present, needed);
-  return Optional.of(new Problem(Reason.TOPIC_MISSING, lack + ", or set createTopics."));
-}
+    Optional<Problem> lack(String topic, int present) {
+        int needed = routes.partitionsOf(topic);
+        if (present >= needed || create) {
+            return Optional.empty();
+        }
+        String lack = present == 0
+                ? "Kafka has no topic %s. Create it with a partition count of %d".formatted(topic, needed)
+                : "Topic %s has no partition %d. Raise its partition count to %d".formatted(topic, present, needed);
+        return Optional.of(new Problem(Reason.TOPIC_MISSING, lack + ", or set createTopics."));
+    }
 
-/** Retention would delete the cursor of an idle destination, and a consumer group's offsets would expire. */
+    /** Retention would delete the cursor of an idle destination, and a consumer group's offsets would expire. */
     void requireCompacted(String topic) throws InterruptedException {
         if (partitionsOf(topic) == 0) {
             int replicas = Math.min(

@@ -18,8 +18,8 @@ import org.jspecify.annotations.Nullable;
 public final class TargetCheck {
     private static final int MAX_PROBLEMS = 20;
 
-/** Access denied: to a schema, a table, a column. */
-private static final Pattern DENIED = Pattern.compile("^error (1044|1142|1143):");
+    /** Access denied: to a schema, a table, a column. */
+    private static final Pattern DENIED = Pattern.compile("^error (1044|1142|1143):");
 
     private TargetCheck() {}
 
@@ -29,13 +29,15 @@ private static final Pattern DENIED = Pattern.compile("^error (1044|1142|1143):"
         try (var target = new Target(settings.target())) {
             if (target.value("SELECT @@read_only").equals(Optional.of("1"))) {
                 problems.add(new Problem(
-                        Reason.SINK_FAILED, target.address() + " has read_only set. Turn that off, or name the primary."));
+                        Reason.SINK_FAILED,
+                        target.address() + " has read_only set. Turn that off, or name the primary."));
             }
             checkBookmarks(settings, target, problems);
             tables.forEach((source, columns) -> {
                 try {
                     if (problems.size() < MAX_PROBLEMS) {
-                        checkTable(settings.renames().apply(new Name(source.schema(), source.table())), columns, target);
+                        checkTable(
+                                settings.renames().apply(new Name(source.schema(), source.table())), columns, target);
                     }
                 } catch (Problem problem) {
                     problems.add(problem);
@@ -93,6 +95,9 @@ private static final Pattern DENIED = Pattern.compile("^error (1044|1142|1143):"
 
     private static boolean isDenied(String statement, Target target) {
         target.execute("SET @trial = " + Literals.text(statement));
-        return target.run("PREPARE trial FROM @trial").refusal().filter(DENIED.asPredicate()).isPresent();
+        return target.run("PREPARE trial FROM @trial")
+                .refusal()
+                .filter(DENIED.asPredicate())
+                .isPresent();
     }
 }

@@ -4,9 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import canal.api.RabbitMqSpec;
 import canal.worker.delivery.Delivery;
-import java.util.ArrayList;
-import java.util.Collection;
-import java.util.List;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
 import canal.worker.sink.broker.Access;
@@ -22,6 +19,9 @@ import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
 import com.rabbitmq.client.ShutdownSignalException;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
 import java.util.concurrent.TimeoutException;
 import javax.net.ssl.SSLException;
 
@@ -75,38 +75,43 @@ public final class RabbitMq implements Broker {
     }
 
     /** An exchange's bindings cannot be read over AMQP, so only the default one's routes are known. */
-@Override
-public List<Problem> check(Collection<String> topics) {
-  try (Connection connection = connections.newConnection(Address.parseAddresses(spec.addresses()))) {
-    var problems = new ArrayList<Problem>();
-    if (spec.exchange() == null) {
-      for (String topic : topics) {
-        if (!topic.equals(spec.declare().queue()) && !hasQueue(connection, topic)) {
-          problems.add(problem(Reason.TOPIC_MISSING, "has no queue %s. Create it, or set declare.queue or an exchange.".formatted(topic)));
+    @Override
+    public List<Problem> check(Collection<String> topics) {
+        try (Connection connection = connections.newConnection(Address.parseAddresses(spec.addresses()))) {
+            var problems = new ArrayList<Problem>();
+            if (spec.exchange() == null) {
+                for (String topic : topics) {
+                    if (!topic.equals(spec.declare().queue()) && !hasQueue(connection, topic)) {
+                        problems.add(problem(
+                                Reason.TOPIC_MISSING,
+                                "has no queue %s. Create it, or set declare.queue or an exchange.".formatted(topic)));
+                    }
+                }
+            } else if (spec.declare().exchangeType() == null) {
+                connection.createChannel().exchangeDeclarePassive(spec.exchange());
+            }
+            return problems;
+        } catch (IOException | TimeoutException | ShutdownSignalException e) {
+            throw problem(e);
         }
-      }
-    } else if (spec.declare().exchangeType() == null) {
-      connection.createChannel().exchangeDeclarePassive(spec.exchange());
     }
-    return problems;
-  } catch (IOException | TimeoutException | ShutdownSignalException e) {
-    throw problem(e);
-  }
-}
 
-private boolean hasQueue(Connection connection, String name) throws IOException {
-  Channel channel = connection.createChannel();
-  try {
-    channel.queueDeclarePassive(name);
-    channel.abort();
-    return true;
-  } catch (IOException e) {
-    if (problem(e).reason() == Reason.TOPIC_MISSING) { return false; }
-    throw e;
-  }
-}
+    private boolean hasQueue(Connection connection, String name) throws IOException {
+        Channel channel = connection.createChannel();
+        try {
+            channel.queueDeclarePassive(name);
+            channel.abort();
+            return true;
+        } catch (IOException e) {
+            if (problem(e).reason() == Reason.TOPIC_MISSING) {
+                return false;
+            }
+            throw e;
+        }
+    }
 
-@Override public String toString() {
+    @Override
+    public String toString() {
         return "RabbitMQ at " + spec.addresses();
     }
 

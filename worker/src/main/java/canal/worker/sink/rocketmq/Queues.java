@@ -56,29 +56,31 @@ final class Queues {
     Queue of(String topic, int partition) throws InterruptedException {
         List<Queue> queues = byTopic.get(topic);
         if (queues == null) {
-            queues = find(
-                    inNamespace(topic), routes.partitionsOf(topic));
+            queues = find(inNamespace(topic), routes.partitionsOf(topic));
             byTopic.put(topic, queues);
         }
         return queues.get(partition % queues.size());
     }
 
     /** What the user must mend, if the topic is missing and may not be created. */
-Optional<Problem> lack(String topic) throws InterruptedException {
-  return route(inNamespace(topic)).isEmpty() && !spec.createTopics()
-     ? Optional.of(missing(inNamespace(topic), routes.partitionsOf(topic))) : Optional.empty();
-}
+    Optional<Problem> lack(String topic) throws InterruptedException {
+        return route(inNamespace(topic)).isEmpty() && !spec.createTopics()
+                ? Optional.of(missing(inNamespace(topic), routes.partitionsOf(topic)))
+                : Optional.empty();
+    }
 
-private String inNamespace(String topic) {
-  return NamespaceUtil.wrapNamespace(requireNonNullElse(spec.namespace(), ""), topic);
-}
+    private String inNamespace(String topic) {
+        return NamespaceUtil.wrapNamespace(requireNonNullElse(spec.namespace(), ""), topic);
+    }
 
-private Problem missing(String topic, int partitions) {
-  return remoting.problem(Reason.TOPIC_MISSING,
-     "has no broker that takes messages for topic %s. Create it with a queue count of %d, or set createTopics.".formatted(topic, partitions));
-}
+    private Problem missing(String topic, int partitions) {
+        return remoting.problem(
+                Reason.TOPIC_MISSING,
+                "has no broker that takes messages for topic %s. Create it with a queue count of %d, or set createTopics."
+                        .formatted(topic, partitions));
+    }
 
-private List<Queue> find(String topic, int partitions) throws InterruptedException {
+    private List<Queue> find(String topic, int partitions) throws InterruptedException {
         List<Queue> queues = route(topic);
         Set<String> gone = Sets.difference(brokersByTopic.getOrDefault(topic, Set.of()), brokersOf(queues));
         if (!gone.isEmpty()) {
@@ -93,7 +95,7 @@ private List<Queue> find(String topic, int partitions) throws InterruptedExcepti
         }
         if (queues.isEmpty()) {
             throw missing(topic, partitions);
-}
+        }
         brokersByTopic.put(topic, brokersOf(queues));
         return queues;
     }

@@ -3,13 +3,13 @@ package canal.worker.sink.rocketmq;
 import canal.api.RocketMqSpec;
 import canal.worker.delivery.Delivery;
 import canal.worker.problem.Problem;
-import java.util.ArrayList;
-import java.util.Collection;
-import java.util.List;
 import canal.worker.sink.broker.Access;
 import canal.worker.sink.broker.Broker;
 import canal.worker.sink.broker.Publisher;
 import canal.worker.sink.route.Routes;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -40,18 +40,19 @@ public final class RocketMq implements Broker {
     }
 
     @Override
-public List<Problem> check(Collection<String> topics) throws InterruptedException {
-  try (var remoting = new Remoting(settings)) {
-    var queues = new Queues(spec, routes, remoting, brokersByTopic);
-    var problems = new ArrayList<Problem>();
-    for (String topic : topics) {
-      queues.lack(topic).ifPresent(problems::add);
+    public List<Problem> check(Collection<String> topics) throws InterruptedException {
+        try (var remoting = new Remoting(settings)) {
+            var queues = new Queues(spec, routes, remoting, brokersByTopic);
+            var problems = new ArrayList<Problem>();
+            for (String topic : topics) {
+                queues.lack(topic).ifPresent(problems::add);
+            }
+            return problems;
+        }
     }
-    return problems;
-  }
-}
 
-@Override public String toString() {
+    @Override
+    public String toString() {
         return "RocketMQ at " + spec.nameServers();
     }
 }

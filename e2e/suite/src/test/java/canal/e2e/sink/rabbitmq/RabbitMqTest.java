@@ -133,14 +133,19 @@ class RabbitMqTest extends SinkContract {
     }
 
     @Test
-void checkFindsWhatIsMissingAndCreatesNothing() {
-Manifest manifest = addressed(Manifest.of("checked", MYSQL).including("none"), "checked");
-Cli.Result missing = Cli.check(manifest.with("sink/rabbitmq/declare/queue", "checked"), manifest, manifest.with("sink/rabbitmq/exchange", "absent"));
+    void checkFindsWhatIsMissingAndCreatesNothing() {
+        Manifest manifest = addressed(Manifest.of("checked", MYSQL).including("none"), "checked");
+        Cli.Result missing = Cli.check(
+                manifest.with("sink/rabbitmq/declare/queue", "checked"),
+                manifest,
+                manifest.with("sink/rabbitmq/exchange", "absent"));
 
-assertThat(missing.out()).containsSubsequence("each of the topics", "has no queue checked", "no exchange 'absent'", "Failures: 2.");
-}
+        assertThat(missing.out())
+                .containsSubsequence(
+                        "each of the topics", "has no queue checked", "no exchange 'absent'", "Failures: 2.");
+    }
 
-private Manifest addressed(Manifest manifest, String topic) {
+    private Manifest addressed(Manifest manifest, String topic) {
         return manifest.with(
                         "sink", Map.of("rabbitmq", Map.of("addresses", "127.0.0.1:" + rabbit.port(), "topic", topic)))
                 .with("sink/rabbitmq/credentialsSecretRef/name", "login")

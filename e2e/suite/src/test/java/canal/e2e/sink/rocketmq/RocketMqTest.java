@@ -161,14 +161,15 @@ class RocketMqTest extends SinkContract {
     }
 
     @Test
-void checkFindsWhatIsMissingAndCreatesNothing() {
-Manifest manifest = addressed(Manifest.of("checked", MYSQL).including("none"), "checked");
-Cli.Result missing = Cli.check(manifest, manifest.with("sink/rocketmq/createTopics", false));
+    void checkFindsWhatIsMissingAndCreatesNothing() {
+        Manifest manifest = addressed(Manifest.of("checked", MYSQL).including("none"), "checked");
+        Cli.Result missing = Cli.check(manifest, manifest.with("sink/rocketmq/createTopics", false));
 
-assertThat(missing.out()).containsSubsequence("each of the topics", "for topic checked. Create it", "Failures: 1.");
-}
+        assertThat(missing.out())
+                .containsSubsequence("each of the topics", "for topic checked. Create it", "Failures: 1.");
+    }
 
-private Manifest addressed(Manifest manifest, String topic) {
+    private Manifest addressed(Manifest manifest, String topic) {
         var sink = Map.of("nameServers", rocket.nameServerAddress(), "topic", topic, "createTopics", true);
         return manifest.with("sink", Map.of("rocketmq", sink))
                 .with("sink/rocketmq/credentialsSecretRef/name", "login")
