@@ -32,12 +32,10 @@ class ArchitectureTest {
             "course",
             "sink",
             "engine",
-            "metrics",
+            "monitoring",
             "manifest",
-            "check",
-            "tail",
-            "decode",
-            "migration",
+            "assembly",
+            "tool",
             "cli");
 
     private static final JavaClasses WORKER = new ClassFileImporter()
@@ -67,10 +65,10 @@ class ArchitectureTest {
                 .that()
                 .resideOutsideOfPackages(
                         name("cli"),
-                        name("metrics"),
+                        name("monitoring"),
                         name("manifest"),
-                        name("check"),
-                        name("migration"),
+                        name("assembly"),
+                        name("tool"),
                         name("pod"),
                         name("state.(*)"),
                         name("sink.(*)"))

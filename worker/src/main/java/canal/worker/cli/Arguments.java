@@ -1,10 +1,11 @@
 package canal.worker.cli;
 
-import canal.worker.decode.Window;
+import canal.worker.tool.decode.Window;
 import java.time.DateTimeException;
 import java.time.ZoneId;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 
 /** Reads the values of options, and says what a wrong one should look like. */
@@ -26,6 +27,17 @@ final class Arguments {
             return ZoneId.of(text.strip());
         } catch (DateTimeException _) {
             throw new TypeConversionException("give a zone such as Asia/Shanghai, or an offset such as +08:00");
+        }
+    }
+
+    static final class Port implements ITypeConverter<Integer> {
+        @Override
+        public Integer convert(String text) {
+            int port = text.matches("\\d{1,5}") ? Integer.parseInt(text) : 0;
+            if (port < 1 || port > 65535) {
+                throw new TypeConversionException("give a port from 1 to 65535");
+            }
+            return port;
         }
     }
 }

@@ -1,9 +1,9 @@
 package canal.worker.cli;
 
-import canal.worker.decode.Decoder;
-import canal.worker.decode.Window;
 import canal.worker.filter.TableFilter;
 import canal.worker.manifest.TextFile;
+import canal.worker.tool.decode.Decoder;
+import canal.worker.tool.decode.Window;
 import java.nio.file.Path;
 import java.time.ZoneId;
 import java.util.ArrayList;

@@ -1,10 +1,10 @@
 package canal.worker.cli;
 
-import canal.worker.migration.Draft;
-import canal.worker.migration.Importer;
-import canal.worker.migration.ManifestWriter;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
+import canal.worker.tool.migration.Draft;
+import canal.worker.tool.migration.Importer;
+import canal.worker.tool.migration.ManifestWriter;
 import java.nio.file.Path;
 import java.time.ZoneId;
 import java.util.ArrayList;

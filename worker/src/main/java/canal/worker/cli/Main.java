@@ -2,9 +2,9 @@ package canal.worker.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import canal.worker.decode.Window;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
+import canal.worker.tool.decode.Window;
 import java.io.PrintWriter;
 import java.time.ZoneId;
 import picocli.CommandLine;

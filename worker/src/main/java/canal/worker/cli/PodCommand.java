@@ -1,11 +1,14 @@
 package canal.worker.cli;
 
 import canal.api.Names;
+import canal.worker.assembly.Destinations;
+import canal.worker.assembly.Sinks;
 import canal.worker.engine.Destination;
 import canal.worker.engine.Rehearsal;
 import canal.worker.engine.Worker;
 import canal.worker.manifest.Manifest;
 import canal.worker.manifest.Secrets;
+import canal.worker.monitoring.HealthServer;
 import canal.worker.pod.PodElection;
 import canal.worker.sink.Sink;
 import canal.worker.state.Election;
@@ -55,7 +58,7 @@ final class PodCommand implements Callable<Integer> {
         try (var shutdown = new Shutdown();
                 Election election =
                         PodElection.open(manifest.name(), manifest.spec(), manifest.secrets()::value, System.getenv());
-                Sink sink = Sinks.inPod(manifest, () -> otherLeadersHost(election), shutdown)) {
+                Sink sink = Sinks.inPod(manifest, () -> otherLeadersHost(election), shutdown::because)) {
             Rehearsal.hold(destination, sink::newEncoder, LONGEST_REHEARSAL);
             var worker = new Worker(destination, election, sink);
             // Every pod that could lead is ready. If only the leader were, rollouts and evictions would deadlock.

@@ -1,10 +1,13 @@
 package canal.worker.cli;
 
 import canal.api.StateSpec;
+import canal.worker.assembly.Destinations;
+import canal.worker.assembly.Sinks;
 import canal.worker.engine.Destination;
 import canal.worker.engine.Health;
 import canal.worker.engine.Worker;
 import canal.worker.manifest.Manifest;
+import canal.worker.monitoring.HealthServer;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
 import canal.worker.sink.Sink;
@@ -23,7 +26,17 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(name = "run", description = "Runs a destination with no cluster.")
+@Command(
+        name = "run",
+        header = "Runs a destination with no cluster.",
+        description =
+                "It tries again after any fault of a source or sink. A second process on the same state folder stands by.",
+        exitCodeList = {
+            "0:Stopped by a signal, with its checkpoint stored",
+            "1:Could not go on, as when standard output was closed",
+            "2:The command line or the manifest is wrong"
+        },
+        footer = "%nExample:%n  canal-worker run -f orders.yaml --state-dir state --http-port 8080")
 @SuppressWarnings("NullAway.Init") // picocli fills in the required options.
 final class RunCommand implements Runnable {
     @Mixin
@@ -39,7 +52,7 @@ final class RunCommand implements Runnable {
     @Option(
             names = "--http-port",
             paramLabel = "N",
-            converter = HealthServer.Port.class,
+            converter = Arguments.Port.class,
             description = "Serve /healthz, /readyz, /status and /metrics on this port.")
     @Nullable
     Integer httpPort;
@@ -65,7 +78,7 @@ final class RunCommand implements Runnable {
         Destination destination = Destinations.of(manifest);
         try (var shutdown = new Shutdown();
                 Election election = election(manifest);
-                Sink sink = Sinks.standalone(manifest, bind, stateDir, shutdown)) {
+                Sink sink = Sinks.standalone(manifest, bind, stateDir, shutdown::because)) {
             var worker = new Worker(destination, election, sink);
             try (var _ = serve(manifest.name(), worker::health)) {
                 shutdown.run(worker);

@@ -1,5 +1,6 @@
 package canal.worker.cli;
 
+import canal.worker.assembly.Destinations;
 import canal.worker.binlog.Cursor;
 import canal.worker.change.Change;
 import canal.worker.filter.TableFilter;
@@ -7,7 +8,7 @@ import canal.worker.manifest.Manifest;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
 import canal.worker.source.Start;
-import canal.worker.tail.Tail;
+import canal.worker.tool.tail.Tail;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;

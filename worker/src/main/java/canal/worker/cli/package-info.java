@@ -1,4 +1,4 @@
-/** The {@code canal-worker} command: builds a worker from a manifest, and shows its health. */
+/** The {@code canal-worker} command: its options, its log, its signals and its exit codes. */
 @NullMarked
 package canal.worker.cli;
 

@@ -1,0 +1,120 @@
+package canal.worker.assembly;
+
+import canal.api.ChangesSpec;
+import canal.api.DestinationSpec;
+import canal.api.MysqlAccount;
+import canal.api.SecretKeyRef;
+import canal.api.SecretRef;
+import canal.api.SourceTls;
+import canal.api.TablesSpec;
+import canal.worker.capture.CaptureSettings;
+import canal.worker.course.Plan;
+import canal.worker.engine.Destination;
+import canal.worker.filter.ColumnFilter;
+import canal.worker.filter.Selection;
+import canal.worker.filter.Selection.Kind;
+import canal.worker.filter.TableFilter;
+import canal.worker.manifest.Manifest;
+import canal.worker.manifest.Secrets;
+import canal.worker.mysql.Endpoint;
+import canal.worker.mysql.Tls;
+import canal.worker.problem.Problem;
+import canal.worker.problem.Reason;
+import java.time.Duration;
+import java.util.EnumSet;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Puts a manifest in the engine's terms, and sizes the engine from the memory and cores at hand. */
+public final class Destinations {
+    private static final long MIB = 1024 * 1024;
+    private static final int MAX_ENCODER_THREADS = 8;
+
+    private Destinations() {}
+
+    public static Destination of(Manifest manifest) {
+        DestinationSpec spec = manifest.spec();
+
+        long heap = Runtime.getRuntime().maxMemory();
+        // An event is in memory as read, while it is encoded, and as encoded.
+        long maxEventBytes = Math.min(heap / 5, 1024 * MIB);
+        int encoderThreads = Math.clamp(Runtime.getRuntime().availableProcessors() - 1L, 1, MAX_ENCODER_THREADS);
+        Set<Kind> kinds = spec.sink().mysql() == null ? kinds(spec.changes()) : MysqlSinks.kinds(kinds(spec.changes()));
+        var plan = new Plan(
+                spec.sources().stream()
+                        .map(source -> SourcePlans.of(source, manifest.secrets(), maxEventBytes))
+                        .toList(),
+                spec.operations().stream().map(SourcePlans::operation).toList(),
+                capture(
+                        spec.tables(),
+                        kinds,
+                        Math.min(heap / 16, 32 * MIB) / spec.sources().size()),
+                Duration.ofHours(spec.rewindHours()));
+        return new Destination(
+                plan,
+                Snapshots.of(spec, plan.capture(), maxEventBytes),
+                spec.ordering() == DestinationSpec.Ordering.COMMIT_TIME,
+                bufferBytes(spec.bufferMiB(), heap),
+                (int) Math.min(encoderThreads, Math.max(1, heap / (48 * MIB))));
+    }
+
+    private static long bufferBytes(int bufferMiB, long heap) {
+        if (bufferMiB * MIB > heap / 2) {
+            throw new Problem(
+                    Reason.INVALID_SPEC,
+                    "spec.bufferMiB is %d, more than half of this worker's heap of %d MiB. Lower it, or give the worker more memory."
+                            .formatted(bufferMiB, heap / MIB));
+        }
+        return bufferMiB * MIB;
+    }
+
+    static Endpoint endpoint(MysqlAccount account, Secrets secrets) {
+        SourceTls tls = account.tls();
+        SecretRef client = tls.clientCertificateSecretRef();
+        return new Endpoint(
+                account.host(),
+                account.port(),
+                account.username(),
+                Objects.requireNonNullElse(valueOf(account.passwordSecretRef(), secrets), ""),
+                new Tls(
+                        Tls.Mode.valueOf(tls.mode().name()),
+                        valueOf(tls.caSecretRef(), secrets),
+                        client == null ? null : secrets.value(client.certificate()),
+                        client == null ? null : secrets.value(client.privateKey())));
+    }
+
+    private static @Nullable String valueOf(@Nullable SecretKeyRef ref, Secrets secrets) {
+        return ref == null ? null : secrets.value(ref);
+    }
+
+    private static CaptureSettings capture(TablesSpec tables, Set<Kind> kinds, long holdBytes) {
+        var columns = new ColumnFilter(tables.columns().stream()
+                .map(rule -> new ColumnFilter.Rule(rule.table(), rule.include(), rule.exclude()))
+                .toList());
+        return new CaptureSettings(
+                new Selection(TableFilter.of(tables.include(), tables.exclude()), columns, kinds),
+                tables.definitions().stream()
+                        .map(given ->
+                                new CaptureSettings.GivenDefinition(given.table(), given.at(), given.createTable()))
+                        .toList(),
+                holdBytes);
+    }
+
+    private static Set<Kind> kinds(ChangesSpec changes) {
+        Set<Kind> kinds = EnumSet.allOf(Kind.class);
+        kinds.removeIf(kind -> !switch (kind) {
+            case INSERTS -> changes.inserts();
+            case UPDATES -> changes.updates();
+            case DELETES -> changes.deletes();
+            case TRANSACTION_MARKERS -> changes.transactionMarkers();
+            case TABLE_DDL -> changes.tableDdl();
+            case DATABASE_DDL -> changes.databaseDdl();
+            case OTHER_DDL -> changes.otherDdl();
+            case STATEMENTS -> changes.statements();
+            case UNLOGGED_ROWS -> false;
+            case GTID_FIELDS -> changes.gtid();
+        });
+        return kinds;
+    }
+}

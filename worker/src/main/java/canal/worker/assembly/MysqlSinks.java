@@ -1,0 +1,48 @@
+package canal.worker.assembly;
+
+import static java.util.stream.Collectors.toMap;
+
+import canal.api.DestinationSpec;
+import canal.api.MysqlSinkSpec;
+import canal.worker.filter.Selection.Kind;
+import canal.worker.filter.TableFilter;
+import canal.worker.manifest.Manifest;
+import canal.worker.sink.Sink;
+import canal.worker.sink.mysql.MysqlSettings;
+import canal.worker.sink.mysql.MysqlSink;
+import canal.worker.sink.mysql.Renames;
+import java.util.EnumSet;
+import java.util.Set;
+
+/** Puts a manifest in the terms of the MySQL sink. */
+public final class MysqlSinks {
+    private MysqlSinks() {}
+
+    static Sink of(Manifest manifest, MysqlSinkSpec mysql) {
+        return new MysqlSink(settings(manifest, mysql));
+    }
+
+    public static MysqlSettings settings(Manifest manifest, MysqlSinkSpec mysql) {
+        DestinationSpec spec = manifest.spec();
+        boolean ddl = mysql.ddl() == MysqlSinkSpec.Ddl.APPLY;
+        return new MysqlSettings(
+                manifest.name(),
+                TableFilter.of(spec.tables().include(), spec.tables().exclude()),
+                Destinations.endpoint(mysql, manifest.secrets()),
+                new Renames(mysql.rename().stream()
+                        .collect(toMap(rule -> Renames.parse(rule.from()), rule -> Renames.parse(rule.to())))),
+                ddl && spec.changes().tableDdl(),
+                ddl && spec.changes().databaseDdl(),
+                Renames.parse(mysql.bookmarkTable()));
+    }
+
+    /** Whatever the spec says, the sink must see where transactions end, and every statement that may change rows. */
+    static Set<Kind> kinds(Set<Kind> chosen) {
+        Set<Kind> kinds = EnumSet.of(
+                Kind.TRANSACTION_MARKERS, Kind.TABLE_DDL, Kind.DATABASE_DDL, Kind.OTHER_DDL, Kind.UNLOGGED_ROWS);
+        EnumSet.of(Kind.INSERTS, Kind.UPDATES, Kind.DELETES).stream()
+                .filter(chosen::contains)
+                .forEach(kinds::add);
+        return kinds;
+    }
+}

@@ -1,8 +1,0 @@
-/**
- * Tries what a destination needs of its servers, and says how to mend what is wrong. It only reads: nothing is created,
- * published or stored, so it is safe beside a running destination.
- */
-@NullMarked
-package canal.worker.check;
-
-import org.jspecify.annotations.NullMarked;

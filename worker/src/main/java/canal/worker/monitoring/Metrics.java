@@ -1,0 +1,59 @@
+package canal.worker.monitoring;
+
+import canal.api.Exposition;
+import canal.worker.engine.Health;
+import canal.worker.problem.Warnings;
+import java.util.Comparator;
+import java.util.stream.Stream;
+
+/** All that a worker serves at /metrics. docs/monitoring.md lists it. */
+final class Metrics {
+    private Metrics() {}
+
+    static String of(String destination, Health health) {
+        var page = new Exposition("destination", destination);
+        page.gauge("canal_worker_leader", "Whether this worker leads.").add(health.epoch() > 0);
+        page.gauge("canal_worker_epoch", "The term that it leads, or 0.").add(health.epoch());
+        page.gauge("canal_worker_streaming", "Whether changes flow through it.").add(health.streaming());
+        health.problem()
+                .ifPresent(problem -> page.gauge("canal_worker_problem", "1 for what blocks it.")
+                        .add(1, "reason", problem.reason().label()));
+        health.warnings().stream()
+                .map(Warnings.Warning::reason)
+                .distinct()
+                .forEach(reason -> page.gauge("canal_worker_warning", "1 for each warning.")
+                        .add(1, "reason", reason.label()));
+        addProgress(health, page);
+        health.traffic().ifPresent(traffic -> {
+            page.gauge("canal_buffer_used_bytes", "Changes that wait for the sink.")
+                    .add(traffic.flow().usedBytes());
+            page.gauge("canal_buffer_capacity_bytes", "The room for them.")
+                    .add(traffic.flow().capacityBytes());
+            new CanalMetrics(page, health, traffic.flow()).add(traffic.clients());
+        });
+        JvmMetrics.addTo(page);
+        return page.text();
+    }
+
+    private static void addProgress(Health health, Exposition page) {
+        for (Health.Reading source : health.sources()) {
+            page.gauge("canal_source_lag_seconds", "How far reading is behind the server.")
+                    .add(source.lagSeconds(), "source", source.source());
+            source.untilPurge()
+                    .ifPresent(left -> page.gauge(
+                                    "canal_source_purge_seconds",
+                                    "Time left before the server may purge what is not confirmed.")
+                            .add(left.toSeconds(), "source", source.source()));
+        }
+        for (Health.Consuming consumer : health.consumers()) {
+            page.gauge("canal_subscriber_lag_seconds", "The age of the oldest change that it has not confirmed.")
+                    .add(consumer.lagSeconds(), "subscriber", consumer.id().isEmpty() ? "sink" : consumer.id());
+        }
+        Stream.concat(
+                        health.sources().stream().map(Health.Reading::lagSeconds),
+                        health.consumers().stream().map(Health.Consuming::lagSeconds))
+                .max(Comparator.naturalOrder())
+                .ifPresent(lag -> page.gauge("canal_worker_lag_seconds", "The greatest lag of any source or consumer.")
+                        .add(lag));
+    }
+}

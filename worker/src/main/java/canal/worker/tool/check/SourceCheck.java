@@ -1,0 +1,154 @@
+package canal.worker.tool.check;
+
+import canal.worker.binlog.Position;
+import canal.worker.course.SourcePlan;
+import canal.worker.filter.NearMisses;
+import canal.worker.filter.TableFilter;
+import canal.worker.problem.Problem;
+import canal.worker.schema.Catalog;
+import canal.worker.schema.Lookup;
+import canal.worker.schema.TableName;
+import canal.worker.source.Expiry;
+import canal.worker.source.Locator;
+import canal.worker.source.SchemaWitness;
+import canal.worker.source.Source;
+import canal.worker.source.Start;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Checks the sources of one destination, with their standbys. */
+public final class SourceCheck {
+    private static final Duration SHORT_RETENTION = Duration.ofDays(1);
+
+    private final TableFilter filter;
+    private final Report report;
+
+    /** Which source each server was met under, by its identity. */
+    private final Map<String, String> met = new HashMap<>();
+
+    public SourceCheck(TableFilter filter, Report report) {
+        this.filter = filter;
+        this.report = report;
+    }
+
+    /** Gives its tables as they are now, if they can be read. */
+    public Optional<Catalog> check(SourcePlan plan) {
+        Source main = plan.servers().getFirst();
+        report.heading("Source %s, at %s".formatted(plan.name(), main.address()));
+        Optional<ServerFacts> facts = login(main);
+        Optional<Catalog> catalog = facts.flatMap(known -> checkMain(plan, main, known));
+        for (Source standby : plan.servers().subList(1, plan.servers().size())) {
+            report.heading("Standby of %s, at %s".formatted(plan.name(), standby.address()));
+            login(standby).ifPresent(known -> {
+                facts.ifPresent(mains -> compare(mains, known));
+                var _ = checkServer(plan, standby, known);
+            });
+        }
+        return catalog;
+    }
+
+    private Optional<ServerFacts> login(Source server) {
+        Optional<ServerFacts> facts = report.attempt(() -> ServerFacts.of(server));
+        facts.ifPresent(known ->
+                report.ok("Logged in to version %s as %s.".formatted(known.variable("version"), known.account())));
+        return facts;
+    }
+
+    private Optional<Catalog> checkMain(SourcePlan plan, Source server, ServerFacts facts) {
+        String other = met.putIfAbsent(facts.identity(), plan.name());
+        if (other != null && !facts.version().mariaDb()) {
+            report.fail("Source %s is this very server, so each change would come twice. Remove one.".formatted(other));
+        }
+        if (facts.isOn("read_only") && !facts.logsWhatItReplicates()) {
+            report.warn(
+                    "It is read-only and does not log what it replicates. If it is a replica, start it with log_slave_updates.");
+        }
+        return checkServer(plan, server, facts)
+                .flatMap(end -> report.attempt(() -> new SchemaWitness(server, end).catalogAt(end.order())))
+                .map(now -> {
+                    if (!(plan.start() instanceof Start.Latest)) {
+                        checkStart(plan.start(), server, facts, now);
+                    }
+                    return now;
+                });
+    }
+
+    /** Gives the end of its log, if that can be read. */
+    private Optional<Position> checkServer(SourcePlan plan, Source server, ServerFacts facts) {
+        Optional<Position> end = report.attempt(
+                () -> new Locator(server).find(new Start.Latest(), 0).position());
+        end.ifPresent(position -> report.ok("Its binlog can be read, and ends at " + position + "."));
+        if (!facts.variable("binlog_format").equals("ROW")) {
+            report.fail(
+                    "binlog_format is %s, so changes lack their rows. Run SET GLOBAL binlog_format = ROW, put that in its settings, and have its clients reconnect."
+                            .formatted(facts.variable("binlog_format")));
+        }
+        if (!facts.variable("binlog_row_image").equals("FULL")) {
+            report.warn("binlog_row_image is %s, so rows lack some columns. Set it to FULL if consumers need them."
+                    .formatted(facts.variable("binlog_row_image")));
+        }
+        checkSelect(facts);
+        if (plan.semiSync() && !facts.isOn("rpl_semi_sync_source_enabled", "rpl_semi_sync_master_enabled")) {
+            report.warn(
+                    "semiSync is set, but it waits for no replica. Install its semi-sync plugin, and turn on rpl_semi_sync_source_enabled or rpl_semi_sync_master_enabled.");
+        }
+        end.flatMap(position -> report.attempt(() -> Expiry.of(server, position)))
+                .flatMap(expiry -> expiry.map(Expiry::retention))
+                .filter(retention -> retention.compareTo(SHORT_RETENTION) < 0)
+                .ifPresent(retention -> report.warn(
+                        "It keeps binlogs for %d min, so a longer outage loses changes. Raise binlog_expire_logs_seconds."
+                                .formatted(retention.toMinutes())));
+        return end;
+    }
+
+    private void checkSelect(ServerFacts facts) {
+        String remedy = "Run: GRANT SELECT ON *.* TO " + facts.account();
+        if (!facts.maySelectAnything()) {
+            report.fail("GrantMissing: The account may read no table, so it cannot learn their columns. " + remedy);
+        } else if (!facts.maySelectEverything() && filter.includePatterns().isEmpty()) {
+            report.warn(
+                    "All tables are captured, and one that the account may not read can stop the stream. Set tables.include, or widen the grant. "
+                            + remedy);
+        }
+    }
+
+    private void checkStart(Start start, Source server, ServerFacts facts, Catalog now) {
+        try {
+            Position position = new Locator(server).find(start, 0).position();
+            Catalog then = new SchemaWitness(server, position).catalogAt(position.order());
+            report.ok("With no checkpoint, it starts at " + position + ".");
+            List<TableName> altered = now.tableNames().stream()
+                    .filter(table -> filter.accepts(table) && then.lookup(table) instanceof Lookup.Unknown)
+                    .toList();
+            if (!altered.isEmpty() && !facts.variable("binlog_row_metadata").equals("FULL")) {
+                report.warn(
+                        "DDL since the start has created or changed %s. Rows from before such a change stop the stream until tables.definitions describes them."
+                                .formatted(NearMisses.named(altered)));
+            }
+        } catch (Problem problem) {
+            report.fail("%s: %s This counts only while the destination has no checkpoint."
+                    .formatted(problem.reason().label(), problem.getMessage()));
+        }
+    }
+
+    private void compare(ServerFacts main, ServerFacts standby) {
+        if (main.version().mariaDb() != standby.version().mariaDb()) {
+            report.fail("One server is MySQL and the other MariaDB. Give a standby of the source's kind.");
+        } else if (main.identity().equals(standby.identity())) {
+            report.warn(
+                    "It has the source's identity, %s. Unless this is another address of the source, give it a server_id and server_uuid of its own."
+                            .formatted(main.identity()));
+        }
+        if (!standby.logsWhatItReplicates()) {
+            report.fail(
+                    "It does not log what it replicates, so the stream cannot go on there. Start it with log_slave_updates.");
+        }
+        if (!main.hasGtids() || !standby.hasGtids()) {
+            report.warn(
+                    "Without GTIDs a failover goes by time, and repeats changes. Set gtid_mode=ON on both servers.");
+        }
+    }
+}

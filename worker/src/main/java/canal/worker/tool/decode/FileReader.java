@@ -1,0 +1,94 @@
+package canal.worker.tool.decode;
+
+import canal.worker.binlog.EventReader;
+import canal.worker.binlog.EventType;
+import canal.worker.binlog.Feed;
+import canal.worker.binlog.GtidSet;
+import canal.worker.binlog.LogFile;
+import canal.worker.binlog.Position;
+import canal.worker.binlog.Timeline;
+import canal.worker.problem.Problem;
+import canal.worker.problem.Reason;
+import canal.worker.schema.TableName;
+import canal.worker.transaction.Step;
+import canal.worker.transaction.Transaction;
+import canal.worker.transaction.TransactionReader;
+import java.time.Duration;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Reads one file's transactions, and tells a file that was cut short from one that has simply ended. */
+final class FileReader implements AutoCloseable {
+    private final BinlogFile file;
+    private final FileBytes bytes;
+    private final EventReader events;
+    private final TransactionReader transactions;
+    private boolean stopped;
+
+    FileReader(BinlogFile file, long offset, Predicate<TableName> wanted) {
+        this.file = file;
+        bytes = new FileBytes(file, offset);
+        long maxEventBytes = Math.min(Runtime.getRuntime().maxMemory() / 5, 1 << 30);
+        events = new EventReader(new Feed(bytes, Duration.ofMinutes(1), Feed.Listener.NONE), false, maxEventBytes);
+        events.startAt(file.name(), offset);
+        boolean mariaDb = file.server().mariaDb();
+        // A copy may have any name. With a time of creation given, nobody looks for a number in it.
+        var log = new LogFile(new Timeline(0, mariaDb, ""), file.name(), 0, 1);
+        transactions = new TransactionReader(events, new Position(log, offset, GtidSet.parse("", mariaDb), 0), wanted);
+    }
+
+    /** The next whole transaction, or null at the file's end. */
+    @Nullable
+    Transaction next(Step.Receiver receiver) {
+        Transaction next;
+        try {
+            next = transactions.next(receiver);
+        } catch (Problem problem) {
+            if (problem.reason() == Reason.BINLOG_DAMAGED && bytes.isExhausted()) {
+                throw truncated("the event at offset " + events.offset());
+            }
+            throw problem;
+        }
+        if (next != null) {
+            stopped = events.type() == EventType.STOP;
+        } else if (!isRotated() && offset() != file.size()) {
+            throw truncated("the transaction at offset " + offset());
+        } else if (offset() == LogFile.FIRST_OFFSET) {
+            throw truncated("its first event");
+        }
+        return next;
+    }
+
+    /** Where the next transaction starts. */
+    long offset() {
+        return transactions.position().offset();
+    }
+
+    /** Once all is read: whether it ended as a server ends a file that it closes. */
+    boolean endedInOrder() {
+        return stopped || isRotated();
+    }
+
+    @Override
+    public void close() {
+        transactions.close();
+    }
+
+    private boolean isRotated() {
+        return events.end() < offset();
+    }
+
+    private Problem truncated(String what) {
+        return new Problem(
+                Reason.BINLOG_DAMAGED,
+                "%s is truncated: it ends at offset %d, inside %s. All transactions before offset %d are whole. %s"
+                        .formatted(
+                                file.path(),
+                                file.size(),
+                                what,
+                                offset(),
+                                file.inUse()
+                                        ? "Its server was still writing to it, or crashed. Run FLUSH BINARY LOGS and copy it again."
+                                        : "Copy it again."));
+    }
+}

@@ -1,0 +1,71 @@
+package canal.worker.tool.migration;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** One destination in the making, with what its user should know. */
+public final class Draft {
+    /** Marks a note without which the destination would not run, or not as Canal did. */
+    private static final String TO_DO = "TO DO: ";
+
+    private final String instance;
+    private final String name;
+    private final ObjectNode spec = JsonNodeFactory.instance.objectNode();
+    private final Map<String, Map<String, String>> secrets = new LinkedHashMap<>();
+    private final List<String> toDo = new ArrayList<>();
+    private final List<String> notes = new ArrayList<>();
+
+    Draft(String instance, String name) {
+        this.instance = instance;
+        this.name = name;
+    }
+
+    /** Canal's name for it. */
+    public String instance() {
+        return instance;
+    }
+
+    public boolean isComplete() {
+        return toDo.isEmpty();
+    }
+
+    /** Each on one line, whatever the files held. */
+    public List<String> notes() {
+        var all = new ArrayList<>(toDo);
+        all.addAll(notes);
+        return all.stream()
+                .distinct()
+                .map(note -> note.replaceAll("[\\p{Cc}\\p{Zl}\\p{Zp}\\p{Cs}\\x{FFFE}\\x{FFFF}]", "?"))
+                .toList();
+    }
+
+    String name() {
+        return name;
+    }
+
+    ObjectNode spec() {
+        return spec;
+    }
+
+    Map<String, Map<String, String>> secrets() {
+        return secrets;
+    }
+
+    /** Adds a Secret, and gives its name. */
+    String secret(String purpose, Map<String, String> values) {
+        secrets.put(name + "-" + purpose, values);
+        return name + "-" + purpose;
+    }
+
+    void note(String message) {
+        notes.add(message);
+    }
+
+    void toDo(String message) {
+        toDo.add(TO_DO + message);
+    }
+}

@@ -1,0 +1,116 @@
+package canal.worker.tool.migration;
+
+import canal.worker.manifest.Manifest;
+import canal.worker.problem.Problem;
+import canal.worker.problem.Reason;
+import java.nio.file.Path;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Drafts a destination for each of a Canal server's instances. */
+public final class Importer {
+    private static final int MAX_NAME = 200;
+
+    /**
+     * @param instances empty for all
+     * @param cursors files to take in place of the stored cursor, which may be none; null to look for that
+     * @param overrides as Canal's system properties
+     */
+    public record Request(
+            Path conf,
+            List<String> instances,
+            @Nullable List<Path> cursors,
+            Map<String, String> overrides,
+            @Nullable ZoneId zone) {}
+
+    private final Request request;
+    private final Conf conf;
+
+    public Importer(Request request) {
+        this.request = request;
+        this.conf = new Conf(request.conf(), request.overrides());
+    }
+
+    public List<Draft> drafts() {
+        Collection<String> chosen = request.instances().isEmpty() ? conf.instances() : request.instances();
+        String known = String.join(", ", conf.instances());
+        if (!conf.instances().containsAll(chosen)) {
+            throw invalid("--destination names an instance that Canal does not run. It runs " + known + ".");
+        }
+        if (chosen.size() > 1 && request.cursors() != null && !request.cursors().isEmpty()) {
+            throw invalid("A cursor belongs to one instance. Choose one of " + known + " with --destination.");
+        }
+        var drafts = new ArrayList<Draft>();
+        var taken = new HashSet<>(conf.instances());
+        for (String instance : chosen) {
+            String name = nameOf(instance);
+            for (int count = 2; !name.equals(instance) && !taken.add(name); count++) {
+                name = nameOf(instance) + "-" + count;
+            }
+            try {
+                drafts.add(draft(instance, name));
+            } catch (Problem problem) {
+                throw invalid("Cannot import %s. %s".formatted(instance, problem.getMessage()));
+            }
+        }
+        return drafts;
+    }
+
+    private Draft draft(String instance, String name) {
+        var draft = new Draft(instance, name);
+        Settings settings = conf.settingsOf(instance);
+        String layout = settings.text("canal.instance." + instance + ".spring.xml", "canal.instance.global.spring.xml")
+                .orElse("file-instance.xml");
+        Cursors cursors = request.cursors() == null
+                ? Cursors.find(conf, instance, settings, layout)
+                : Cursors.read(request.cursors());
+        var sinks = new Sinks(settings, draft);
+        new Sources(settings, draft, cursors, layout).carryOver();
+        new Filters(settings, draft).carryOver(cursors, sinks.isBroker());
+        timeZone(settings, draft);
+        sinks.carryOver();
+        if (!layout.matches(".*\\b(file|default|memory|group)-instance\\.xml")) {
+            draft.toDo(
+                    "The Spring file %s is not one of Canal's own, and was not read. Check where it keeps the cursor, and what else it changes."
+                            .formatted(layout));
+        }
+        if (settings.has("canal.admin.manager")) {
+            draft.toDo(
+                    "canal.admin.manager is set, so Canal may have run with the console's settings and not these. Compare them.");
+        }
+        Manifest.violations(draft.spec()).forEach(draft::toDo);
+        Leftovers.list(settings, draft);
+        return draft;
+    }
+
+    private void timeZone(Settings settings, Draft draft) {
+        String zone = request.zone() != null
+                ? request.zone().getId()
+                : settings.text("user.timezone").orElse(null);
+        if (zone == null) {
+            draft.note(
+                    "TIMESTAMP values will be in UTC. Canal used its machine's zone: if that was another, give --time-zone.");
+        } else {
+            draft.spec().put("timeZone", zone);
+        }
+    }
+
+    /** The nearest name that Kubernetes takes. */
+    private static String nameOf(String instance) {
+        String name = instance.substring(0, Math.min(instance.length(), MAX_NAME))
+                .toLowerCase(Locale.ROOT)
+                .replaceAll("[^a-z0-9-]+", "-")
+                .replaceAll("^-+|-+$", "");
+        return name.isEmpty() ? "destination" : name;
+    }
+
+    private static Problem invalid(String message) {
+        return new Problem(Reason.INVALID_SPEC, message);
+    }
+}

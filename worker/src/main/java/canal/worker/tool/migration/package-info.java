@@ -1,0 +1,8 @@
+/**
+ * Turns the files of a Canal server into manifests that go on where it stopped. Every setting is carried over or
+ * listed, and a place that could skip changes is never chosen in silence. No note quotes a secret.
+ */
+@NullMarked
+package canal.worker.tool.migration;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,106 @@
+package canal.worker.tool.tail;
+
+import canal.worker.binlog.Cursor;
+import canal.worker.capture.Capture;
+import canal.worker.capture.Captured;
+import canal.worker.capture.Outlet;
+import canal.worker.change.Change;
+import canal.worker.course.Course;
+import canal.worker.course.Plan;
+import canal.worker.course.SourcePlan;
+import canal.worker.course.Track;
+import canal.worker.filter.TableFilter;
+import canal.worker.problem.Problem;
+import canal.worker.problem.Threads;
+import canal.worker.problem.Warnings;
+import canal.worker.schema.Statement;
+import canal.worker.source.Locator;
+import canal.worker.source.Start;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+
+/** Reads each source on a thread of its own. It never acknowledges, so a semi-synchronous source does not count it. */
+public final class Tail {
+    /** Called from all those threads. */
+    public interface Screen {
+        void onStart(String address, Cursor from);
+
+        void show(Change change);
+
+        void flush();
+    }
+
+    private final Plan plan;
+    private final TableFilter narrowed;
+    private final Screen screen;
+
+    /** @param narrowed which of the captured tables to show */
+    public Tail(Plan destination, Start start, TableFilter narrowed, Screen screen) {
+        List<SourcePlan> sources = destination.sources().stream()
+                .map(source -> new SourcePlan(source.name(), source.servers(), start, 1, null, "", false))
+                .toList();
+        this.plan = new Plan(sources, List.of(), destination.capture(), destination.rewindPeriod());
+        this.narrowed = narrowed;
+        this.screen = screen;
+    }
+
+    /** Throws the first problem of any source. Unless it follows, it returns at what is now the end of each log. */
+    public void run(boolean follows) throws InterruptedException {
+        Course course = Course.begin(plan);
+        BlockingQueue<Optional<Problem>> endings = new LinkedBlockingQueue<>();
+        var threads = new ArrayList<Thread>();
+        try {
+            for (Track track : course.tracks()) {
+                Cursor from = course.progress().start().cursor(threads.size());
+                screen.onStart(track.server().address(), from);
+                threads.add(Thread.ofPlatform().daemon().start(() -> endings.add(read(track, from, follows))));
+            }
+            for (int ended = 0; ended < threads.size(); ended++) {
+                Optional<Problem> problem = endings.take();
+                if (problem.isPresent()) {
+                    throw problem.get();
+                }
+            }
+        } finally {
+            threads.forEach(Threads::stop);
+        }
+    }
+
+    private Optional<Problem> read(Track track, Cursor from, boolean follows) {
+        try {
+            var capture = new Capture(
+                    track.input(), plan.capture(), from, new Shown(), new Warnings(), Capture.Observer.NONE);
+            if (follows) {
+                capture.run();
+            } else {
+                int timeline = from.position().file().timeline().number();
+                capture.runUntil(new Locator(track.server())
+                        .find(new Start.Latest(), timeline)
+                        .position()
+                        .order());
+            }
+            return Optional.empty();
+        } catch (RuntimeException e) {
+            return Optional.of(Problem.of(e));
+        }
+    }
+
+    private final class Shown implements Outlet {
+        @Override
+        public void accept(Captured captured) {
+            Change change = captured.change();
+            boolean remark = change instanceof Change.Sql sql && sql.statement().kind() == Statement.Kind.ANNOTATION;
+            if (change != null && !remark && narrowed.acceptsAny(captured.tables())) {
+                screen.show(change);
+            }
+        }
+
+        @Override
+        public void flush() {
+            screen.flush();
+        }
+    }
+}
