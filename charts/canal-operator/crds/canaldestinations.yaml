@@ -199,7 +199,7 @@ spec:
                             x-kubernetes-validations:
                             - rule: "''.matches(self) in [true, false]"
                               message: give an RE2 pattern such as shop\..*
-                          maxItems: 100
+                          maxItems: 32
                           minItems: 1
                           type: array
                       required:
