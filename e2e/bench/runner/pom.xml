@@ -16,6 +16,10 @@
       <artifactId>canal-suite</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-clients</artifactId>
+    </dependency>
     <!-- Only the socket drain uses it, and that runs on the libraries in dist. -->
     <dependency>
       <groupId>io.canal-operator</groupId>

@@ -1,5 +1,6 @@
 package canal.e2e;
 
+import org.jspecify.annotations.Nullable;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.awaitility.Awaitility.await;
 
@@ -35,11 +36,13 @@ public final class Worker implements AutoCloseable {
 
     private final Scratch scratch = new Scratch("worker");
     private final int httpPort = Ports.free();
+    private final Path stateFolder;
     private final String javaOptions;
     private Manifest manifest;
     private Child process;
 
-    private Worker(Manifest manifest, String javaOptions) {
+    private Worker(Manifest manifest, String javaOptions, @Nullable Path sharedState) {
+        this.stateFolder = sharedState == null ? scratch.resolve("state") : sharedState;
         this.manifest = manifest;
         this.javaOptions = javaOptions;
         this.process = launch();
@@ -47,11 +50,11 @@ public final class Worker implements AutoCloseable {
 
     /** Returns at once. See {@link #awaitStreaming}. */
     public static Worker start(Manifest manifest) {
-        return new Worker(manifest, "");
+        return start(manifest, "");
     }
 
     public static Worker start(Manifest manifest, String javaOptions) {
-        return new Worker(manifest, javaOptions);
+        return new Worker(manifest, javaOptions, null);
     }
 
     /** Starts one and waits until it streams. */
@@ -64,6 +67,11 @@ public final class Worker implements AutoCloseable {
             worker.close();
             throw e;
         }
+    }
+
+    /** Starts another on the same state folder. */
+    public Worker standby(Manifest own) {
+        return new Worker(own, javaOptions, stateFolder);
     }
 
     public Manifest manifest() {
@@ -80,7 +88,7 @@ public final class Worker implements AutoCloseable {
     }
 
     public Path stateFolder() {
-        return scratch.resolve("state");
+        return stateFolder;
     }
 
     /** The running process, for signals, its exit code and measurements. */

@@ -1,5 +1,6 @@
 package canal.bench;
 
+import java.util.Map;
 import canal.testbed.Tools;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -16,9 +17,20 @@ final class Bench {
     private final int rounds = Integer.parseInt(System.getProperty("bench.rounds"));
     private final List<String> workloads = names("bench.workloads", Function.identity());
     private final List<Reader> readers = names("bench.readers", Reader::valueOf);
-    private final TcpConsumer client = new TcpConsumer();
+    private final Consumers consumers = new Consumers();
+    private final Chart chart = new Chart();
 
-    void main() throws IOException, SQLException {
+    void main() throws IOException, SQLException, InterruptedException {
+        try (consumers) {
+            Path folder = Tools.repository().resolve("target").normalize();
+            String report = report();
+            Files.writeString(folder.resolve("bench.md"), report);
+            Files.writeString(folder.resolve("bench.svg"), chart.svg());
+            IO.println("%n%s%nWritten to bench.md and bench.svg in %s".formatted(report, folder));
+        }
+    }
+
+    private String report() throws IOException, SQLException, InterruptedException {
         var report = new StringBuilder("%d cores, Java %s, medians of %d runs.%n"
                 .formatted(Runtime.getRuntime().availableProcessors(), Runtime.version(), rounds));
         for (String workload : workloads) {
@@ -26,14 +38,13 @@ final class Bench {
             System.err.printf("The %s workload%n", name);
             String results = switch (name) {
                 case "latency" -> latency();
-                case "snapshot" -> snapshot();
+                case "idle" -> Idle.measure();
+ case "snapshot" -> snapshot();
                 default -> catchUp(Workload.valueOf(workload));
             };
             report.append("%n**%s**: %s".formatted(name, results));
         }
-        Path file = Tools.repository().resolve("target/bench.md").normalize();
-        Files.writeString(file, report);
-        IO.println("%n%s%nWritten to %s".formatted(report, file));
+return report.toString();
     }
 
     private String latency() throws IOException, SQLException {
@@ -49,30 +60,40 @@ final class Bench {
     }
 
     private String snapshot() throws IOException, SQLException {
-        try (var snapshot = new Snapshot(size, client)) {
+        try (var snapshot = new Snapshot(size, consumers.tcp())) {
             return snapshot.measure(rounds);
         }
     }
 
     private String catchUp(Workload workload) throws IOException, SQLException {
         try (var backlog = Backlog.prepare(workload, size)) {
+            Results results = measure(backlog);
+            Map<Reader, Double> bars = results.rates();
+            if (workload != Workload.FILTERED && bars.size() > 1) {
+                // Its bar would dwarf the others.
+                bars.remove(Reader.DRAIN);
+            }
+            chart.add(workload.name().toLowerCase(Locale.ROOT), bars);
             return "%d rows in %d MB of binlog%n%n%s"
                     .formatted(
                             backlog.rows(),
                             backlog.bytes() / 1_000_000,
-                            measure(backlog).table());
+                            results.table());
         }
     }
 
     private Results measure(Backlog backlog) throws IOException {
-        // Not counted: it warms the client's code and memory, and the server's login cache, for all readers alike.
-        Reader warmUp = readers.contains(Reader.TCP) ? Reader.TCP : readers.getFirst();
-        warmUp.measure(backlog, client);
+        // Not counted: it warms the client, the broker and the server's login cache, for all readers alike.
+        for (Reader warmUp : List.of(Reader.DRAIN, Reader.TCP, Reader.KAFKA_ONCE)) {
+            if (readers.contains(warmUp)) {
+                warmUp.measure(backlog, consumers);
+            }
+        }
 
         var results = new Results();
         for (int round = 0; round < rounds; round++) {
             for (Reader reader : order(round)) {
-                Measurement measurement = reader.measure(backlog, client);
+                Measurement measurement = reader.measure(backlog, consumers);
                 System.err.printf("  %-28s %,11.0f rows/s%n", reader.label(), measurement.rowsPerSecond());
                 results.add(reader, measurement);
             }

@@ -28,9 +28,13 @@ record JsonLines(Path file) {
     }
 
     Tally tallyFlatMessages() throws IOException {
-        return tally((message, tally) -> message.path("data")
+        return tally(JsonLines::addFlatMessage);
+    }
+
+    static void addFlatMessage(JsonNode message, Tally tally) {
+        message.path("data")
                 .forEach(row -> tally.add(
-                        message.path("type").asText(), name -> row.path(name).asText())));
+                        message.path("type").asText(), name -> row.path(name).asText()));
     }
 
     Tally tallyDebeziumEvents() throws IOException {

@@ -12,7 +12,9 @@ enum Reader {
     CANAL_PARALLEL("Canal, parallel parser, TCP"),
     TCP("canal-worker, TCP"),
     DEBEZIUM("Debezium, JSON"),
-    JSON("canal-worker, JSON");
+    JSON("canal-worker, JSON"),
+    KAFKA("canal-worker, Kafka"),
+    KAFKA_ONCE("canal-worker, Kafka, exactly once");
 
     /** In KiB. Canal answers each GET some 40 ms late, so it is at its best with the largest batches. */
     private static final int CANAL_BATCH = 32_000;
@@ -30,12 +32,17 @@ enum Reader {
         return label;
     }
 
-    Measurement measure(Backlog backlog, TcpConsumer client) throws IOException {
+    boolean isWorker() {
+        return this == TCP || this == JSON || this == KAFKA || this == KAFKA_ONCE;
+    }
+
+    Measurement measure(Backlog backlog, Consumers consumers) throws IOException {
         return switch (this) {
             case DRAIN -> drain(backlog);
-            case CANAL_SERIAL, CANAL_PARALLEL, TCP -> tcp(backlog, client);
+            case CANAL_SERIAL, CANAL_PARALLEL, TCP -> tcp(backlog, consumers.tcp());
             case DEBEZIUM -> debezium(backlog);
             case JSON -> workerJson(backlog);
+ case KAFKA, KAFKA_ONCE -> kafka(backlog, consumers.kafka());
         };
     }
 
@@ -99,8 +106,20 @@ enum Reader {
         }
     }
 
+    private Measurement kafka(Backlog backlog, KafkaTopics topics) throws IOException {
+        try (KafkaTopics.Topic topic = topics.create()) {
+            Manifest manifest = topic.addressedBy(manifest(backlog), this == KAFKA_ONCE);
+            var stopwatch = new Stopwatch(backlog);
+            try (var worker = Worker.start(manifest)) {
+                Measurement measurement = stopwatch.time(worker.process(), worker::log, topic::awaitLastRow);
+                topic.tally().mustEqual(backlog.captured());
+                return measurement;
+            }
+        }
+    }
+
     /** The peers read without TLS too. All else is as shipped. */
-    private static Manifest manifest(Backlog backlog) {
+    static Manifest manifest(Backlog backlog) {
         return Manifest.of(TcpConsumer.DESTINATION, backlog.server())
                 .with("sources/0/tls/mode", "Disabled")
                 .including(Backlog.INCLUDE)

@@ -38,11 +38,17 @@ final class Results {
         return table.toString();
     }
 
+    Map<Reader, Double> rates() {
+        var rates = new EnumMap<Reader, Double>(Reader.class);
+        runs.keySet().forEach(reader -> rates.put(reader, rate(reader)));
+        return rates;
+    }
+
     /** Against the best of the peers that do the same job. */
     private String ratio(Reader reader) {
         Stream<Reader> peers = switch (reader) {
             case TCP -> Stream.of(Reader.CANAL_SERIAL, Reader.CANAL_PARALLEL);
-            case JSON -> Stream.of(Reader.DEBEZIUM);
+            case JSON, KAFKA, KAFKA_ONCE -> Stream.of(Reader.DEBEZIUM);
             case DRAIN, CANAL_SERIAL, CANAL_PARALLEL, DEBEZIUM -> Stream.empty();
         };
         return peers.filter(runs::containsKey)

@@ -90,7 +90,7 @@ class GroupTest {
                         .execute("SET timestamp = " + (now + id), "INSERT INTO timed.t (id) VALUES (" + id + ")");
             }
             worker.restart();
-            worker.awaitOutput("all rows", lines -> lines.size() == 9);
+            worker.awaitOutput("all rows", _ -> Printed.rows(worker).size() >= 9);
             assertThat(Printed.rows(worker))
                     .isEqualTo(IntStream.rangeClosed(1, 9)
                             .mapToObj(id -> "INSERT " + id)
@@ -106,7 +106,7 @@ class GroupTest {
             worker.restart(group(worker.manifest(), shards));
             worker.awaitStreaming();
             insert(shards.get(2), "timed", 11);
-            worker.awaitOutput("the new source's row", lines -> lines.size() > 9);
+            worker.awaitOutput("the new source's row", _ -> Printed.rows(worker).size() > 9);
             assertThat(Printed.rows(worker)).hasSize(10).endsWith("INSERT 11");
         }
     }
