@@ -32,17 +32,27 @@ final class Orders {
     private static final String TABLE_MAP =
             "0100000000000000" + "0473686f7000" + "066f726465727300" + "05" + "08030ff612" + "05" + "a0000b0200" + "1e";
 
-    private static final int WRITE_V1 = 23;
+    static final int WRITE_V1 = 23;
     private static final int UPDATE_V1 = 24;
     private static final byte ALL_COLUMNS = 0x1F;
     private static final byte[] PLACED = HexFormat.of().parseHex("99b2ba1083");
 
     private final Random random = new Random(1);
     private final TableLayout layout = TableLayout.bind(
-            TableMap.parse(HexFormat.of().parseHex(TABLE_MAP), new ServerVersion(false, 80402)), DEFINITION, _ -> true);
+            TableMap.parse(tableMap(), new ServerVersion(false, 80402)), DEFINITION, _ -> true);
+
+    static byte[] tableMap() {
+        return HexFormat.of().parseHex(TABLE_MAP);
+    }
+
+    Change event(Operation operation, int rows) {
+        byte[] bytes = body(operation, rows);
+        var origin = new Origin("binlog.000001", random.nextInt(1 << 30), bytes.length, 1, 1_700_000_000, null);
+        return new Change.Rows(origin, RowsEvent.parse(operation == Operation.UPDATE ? UPDATE_V1 : WRITE_V1, bytes, layout));
+    }
 
     /** An update changes the quantity. */
-    Change event(Operation operation, int rows) {
+    byte[] body(Operation operation, int rows) {
         boolean update = operation == Operation.UPDATE;
         ByteBuffer body = ByteBuffer.allocate(256 * rows).order(ByteOrder.LITTLE_ENDIAN);
         body.putLong(1).put((byte) DEFINITION.columns().size()).put(ALL_COLUMNS);
@@ -56,9 +66,7 @@ final class Orders {
                 putImage(id, body);
             }
         }
-        byte[] bytes = Arrays.copyOf(body.array(), body.position());
-        var origin = new Origin("binlog.000001", random.nextInt(1 << 30), bytes.length, 1, 1_700_000_000, null);
-        return new Change.Rows(origin, RowsEvent.parse(update ? UPDATE_V1 : WRITE_V1, bytes, layout));
+        return Arrays.copyOf(body.array(), body.position());
     }
 
     private void putImage(int id, ByteBuffer body) {
