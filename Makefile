@@ -16,9 +16,16 @@ PACKAGE := $(MVN) --quiet --also-make package -Dmaven.test.skip \
 	dependency:build-classpath -DincludeScope=runtime -Dmdep.outputFile=target/classpath
 IN_CLUSTER := $(MVN) --projects e2e/suite --also-make test -Djvm=$(CURDIR)/e2e/cluster/bin/java
 
+# TRAIN=no saves half a minute, and leaves a worker that starts more slowly.
+TRAIN ?= yes
+
 dist: target/runtime/release
 	$(PACKAGE) --projects worker
 	packaging/assemble worker dist
+ifeq ($(TRAIN),yes)
+	$(PACKAGE) --projects e2e/suite
+	packaging/train
+endif
 
 images: dist
 	$(PACKAGE) --projects operator

@@ -152,7 +152,7 @@ final class Snapshot implements AutoCloseable {
                 .including(Backlog.INCLUDE);
         int port = Ports.free();
         long launched = System.nanoTime();
-        try (var worker = Worker.start(tcp ? manifest.withTcp(port) : manifest, "-XX:MaxRAM=256m")) {
+        try (var worker = Worker.start(tcp ? manifest.withTcp(port) : manifest)) {
             var output = new JsonLines(worker.outputFile());
             Stopwatch.Progress progress = Stopwatch.polling(worker.process(), worker::log, launched, () -> {});
             if (tcp) {

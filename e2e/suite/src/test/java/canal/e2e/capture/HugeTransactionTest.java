@@ -40,7 +40,7 @@ class HugeTransactionTest {
                     "ALTER TABLE shop.t ADD round INT NOT NULL DEFAULT 0",
                     "INSERT INTO shop.t (id, pad) WITH RECURSIVE n (i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i < %d) SELECT i, REPEAT('x', %d) FROM n"
                             .formatted(ROWS - 1, PAD_BYTES));
-            try (Worker worker = Worker.start(manifest, "-XX:MaxRAM=" + LIMIT_MIB + "m")) {
+            try (Worker worker = Worker.start(manifest, "-Xmx" + LIMIT_MIB / 2 + "m")) {
                 worker.awaitStreaming();
                 var statements = new ArrayList<>(List.of(xa ? "XA START 'huge'" : "BEGIN"));
                 IntStream.range(0, rounds)

@@ -30,7 +30,7 @@ final class OperatorProcess implements AutoCloseable {
                 .putAll(Map.of(
                         "KUBECONFIG", folder.write("kubeconfig", kubeconfig).toString(),
                         "WORKER_IMAGE", "worker",
-                        "JAVA_OPTS", "-XX:TieredStopAtLevel=1 -XX:MaxRAM=384m"));
+                        "JAVA_OPTS", "-XX:TieredStopAtLevel=1 -Xms192m -Xmx192m"));
     }
 
     /** Kills the one that runs. */
