@@ -58,6 +58,20 @@
       <scope>test</scope>
     </dependency>
 
+    <!-- What Canal's consumers read flat messages with, in older and newer releases. -->
+    <dependency>
+      <groupId>com.alibaba</groupId>
+      <artifactId>fastjson</artifactId>
+      <version>1.2.83</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.alibaba.fastjson2</groupId>
+      <artifactId>fastjson2</artifactId>
+      <version>2.0.31</version>
+      <scope>test</scope>
+    </dependency>
+
     <!-- The stock client, less the libraries that its TCP connectors never load. -->
     <dependency>
       <groupId>com.alibaba.otter</groupId>

@@ -24,6 +24,9 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 @Tag("cluster")
 class ChaosTest {
+    /** A check reads the whole history, which takes seconds late in a run. Those before the last only end it sooner. */
+    private static final int FAULTS_BETWEEN_CHECKS = 10;
+
     @RegisterExtension
     final SharedCluster shared = new SharedCluster();
 
@@ -88,7 +91,9 @@ class ChaosTest {
                 var saboteur = new Saboteur(shared, node, etcd, writer, schedule.lease());
                 for (Step step : schedule.steps()) {
                     endure(step, saboteur);
-                    check(schedule.sink(), 0);
+                    if (step.number() % FAULTS_BETWEEN_CHECKS == 0) {
+                        check(schedule.sink(), 0);
+                    }
                 }
                 lanes.forEach(Lane::awaitTrueStatus);
                 long last = writer.finish();

@@ -12,11 +12,12 @@ import java.util.Map;
  */
 record History(List<Batch> batches, List<Write> writes) {
     record Place(String file, long offset) implements Comparable<Place> {
+        private static final Comparator<Place> ORDER =
+                Comparator.comparing(Place::file).thenComparingLong(Place::offset);
+
         @Override
         public int compareTo(Place other) {
-            return Comparator.comparing(Place::file)
-                    .thenComparingLong(Place::offset)
-                    .compare(this, other);
+            return ORDER.compare(this, other);
         }
     }
 
