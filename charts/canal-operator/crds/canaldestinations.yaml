@@ -2108,6 +2108,9 @@ spec:
               summary:
                 description: "The sources and subscribers in a few words, for kubectl get."
                 properties:
+                  copied:
+                    description: "How far the slowest copy of existing rows has come, as percent(time left)."
+                    type: string
                   lagSeconds:
                     description: The greatest lag of any source or consumer.
                     type: integer
@@ -2179,6 +2182,10 @@ spec:
     - name: Purge-In
       type: string
       jsonPath: .status.summary.purgeIn
+      priority: 1
+    - name: Copied
+      type: string
+      jsonPath: .status.summary.copied
       priority: 1
     - name: Reason
       type: string

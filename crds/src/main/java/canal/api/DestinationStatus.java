@@ -100,7 +100,11 @@ public record DestinationStatus(
 
             @JsonPropertyDescription("The least time that any source leaves before a purge, such as 29d or 40m.")
             @Nullable
-            String purgeIn) {}
+            String purgeIn,
+
+            @JsonPropertyDescription("How far the slowest copy of existing rows has come, as percent(time left).")
+            @Nullable
+            String copied) {}
 
     public enum Phase {
         @JsonProperty("Starting")

@@ -71,6 +71,7 @@ final class Crd {
         column(columns, "Standbys", "string", ".status.standbys").put("priority", 1);
         column(columns, "Subscribers", "string", ".status.summary.subscribers").put("priority", 1);
         column(columns, "Purge-In", "string", ".status.summary.purgeIn").put("priority", 1);
+        column(columns, "Copied", "string", ".status.summary.copied").put("priority", 1);
         column(columns, "Reason", "string", ready + ".reason").put("priority", 1);
         column(columns, "Health", "string", ".status.conditions[?(@.type==\"Degraded\")].reason")
                 .put("priority", 1);

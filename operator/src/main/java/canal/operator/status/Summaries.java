@@ -1,6 +1,7 @@
 package canal.operator.status;
 
 import canal.api.DestinationStatus.Summary;
+import canal.api.WorkerReport.Snapshot;
 import canal.api.WorkerReport.Source;
 import canal.api.WorkerReport.Subscriber;
 import java.time.Duration;
@@ -32,7 +33,19 @@ final class Summaries {
                 position,
                 lag,
                 subscribers.isEmpty() ? null : progress(subscribers),
-                untilPurge.map(Summaries::roughly).orElse(null));
+                untilPurge.map(Summaries::roughly).orElse(null),
+                sources.stream()
+                        .map(Source::snapshot)
+                        .filter(Objects::nonNull)
+                        .min(Comparator.comparingInt(Snapshot::percent))
+                        .map(Summaries::copied)
+                        .orElse(null));
+    }
+
+    private static String copied(Snapshot copy) {
+        Long seconds = copy.secondsLeft();
+        return copy.percent() + "%"
+                + (copy.complete() || seconds == null ? "" : "(" + roughly(Duration.ofSeconds(seconds)) + ")");
     }
 
     /** Rounded down, and coarse, so that it seldom causes a write. */

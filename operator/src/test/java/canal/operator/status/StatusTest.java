@@ -119,7 +119,7 @@ class StatusTest {
         destination.setStatus(status(new Worker(readyPod(0, NEW), report)));
 
         assertThat(destination.getStatus().summary())
-                .isEqualTo(new DestinationStatus.Summary("west=w:9", 30L, "2=w:4(30s),1=w:8(7s)", null));
+                .isEqualTo(new DestinationStatus.Summary("west=w:9", 30L, "2=w:4(30s),1=w:8(7s)", null, null));
         assertThat(status().sources())
                 .extracting("position", "lagSeconds")
                 .containsExactly(tuple("e:4", null), tuple("w:9", null));
@@ -141,6 +141,18 @@ class StatusTest {
         now = now.plus(Duration.ofHours(2));
         assertThat(summary(status())).endsWith("True PurgeApproaching");
         assertThat(status(new Worker(readyPod(0, NEW), report)).resumeBy()).isNull();
+    }
+
+    @Test
+    void theSlowestCopyIsSummedUpAndItsProgressOutlivesTheLeader() {
+        WorkerReport report = Fixtures.report("""
+                sources: [{name: a, snapshot: {request: Initial, complete: true, rows: 9, percent: 100}}, \
+                {name: b, snapshot: {request: Initial, complete: false, table: shop.t, rows: 7, percent: 42, secondsLeft: 200}}]""");
+        destination.setStatus(status(new Worker(readyPod(0, NEW), report)));
+
+        assertThat(destination.getStatus().summary().copied()).isEqualTo("42%(3m)");
+        assertThat(status().sources().getLast().snapshot())
+                .isEqualTo(new WorkerReport.Snapshot("Initial", false, "shop.t", 7, 42, 200L, List.of()));
     }
 
     @Test

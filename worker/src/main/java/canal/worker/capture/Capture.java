@@ -133,6 +133,8 @@ public final class Capture {
             context.blindspots()
                     .onBinlogFormat(
                             input.source().binlogFormat(), input.source().address());
+            // The very first transaction may move rows that are still to be copied.
+            copier.advance(reached);
             while (reached.order().compareTo(end) < 0) {
                 boolean skipped = isSkipped(reader.position());
                 reader.forgive(skipped);

@@ -15,6 +15,9 @@ final class Agenda {
     private static final int MAX_AGAIN = 32;
     private static final int MAX_REFUSED = 10;
 
+    /** Room for the longest whole key that an index can have, in hexadecimal. */
+    private static final int MAX_KEY_CHARACTERS = 8 * 1024;
+
     private final List<Request> requests;
     private CopyProgress progress;
     private @Nullable Request request;
@@ -75,8 +78,11 @@ final class Agenda {
         return next != null || !again.isEmpty();
     }
 
+    /** A key on a prefix may have values that no checkpoint could hold. The copy then resumes after an earlier row. */
     void onCopied(List<String> keyColumns, String keyOrder, List<String> lastKey, int rows) {
-        moveTo(new Place(place().table(), place().rows() + rows, keyColumns, keyOrder, lastKey));
+        boolean fits = lastKey.stream().mapToLong(String::length).sum() <= MAX_KEY_CHARACTERS;
+        moveTo(new Place(
+                place().table(), place().rows() + rows, keyColumns, keyOrder, fits ? lastKey : place().lastKey()));
     }
 
     void restartTable() {

@@ -40,6 +40,7 @@ public final class Copier implements AutoCloseable {
     private static final Duration IDLE = Duration.ofDays(1);
     private static final Duration LONGEST_PAUSE = Duration.ofSeconds(4);
     private static final int SETBACKS_BEFORE_A_WARNING = 10;
+    private static final int RESTARTS_BEFORE_A_WARNING = 3;
 
     /** Takes what becomes one entry. */
     @FunctionalInterface
@@ -74,6 +75,9 @@ public final class Copier implements AutoCloseable {
     private @Nullable RecentChanges recent;
 
     private int setbacks;
+
+    /** Since a table was last copied to its end. */
+    private int restarts;
 
     /**
      * Starts nothing yet.
@@ -120,11 +124,7 @@ public final class Copier implements AutoCloseable {
             recent.add(event, delivered);
         }
         if (event.operation() == Operation.UPDATE && movesARowInPart(event)) {
-            LOG.warn(
-                    "The copy of {} starts over, because a key has changed and the log lacks the rest of its row. binlog_row_image=FULL prevents that.",
-                    agenda.place().table());
-            agenda.restartTable();
-            recent = null;
+            startOver();
         }
     }
 
@@ -292,6 +292,19 @@ public final class Copier implements AutoCloseable {
         return moved;
     }
 
+    private void startOver() {
+        String message =
+                "The copy of %s starts over, because a key has changed and the log lacks the rest of its row. Set binlog_row_image=FULL."
+                        .formatted(agenda.place().table());
+        if (++restarts < RESTARTS_BEFORE_A_WARNING) {
+            LOG.warn("{}", message);
+        } else {
+            warnings.raise(Reason.SNAPSHOT_STALLED, message);
+        }
+        agenda.restartTable();
+        recent = null;
+    }
+
     private void setBack(String why) {
         if (++setbacks >= SETBACKS_BEFORE_A_WARNING) {
             Table table = agenda.place().table();
@@ -304,7 +317,12 @@ public final class Copier implements AutoCloseable {
 
     private void onProgress() {
         setbacks = 0;
-        warnings.clear(Reason.SNAPSHOT_STALLED);
+        if (agenda.place().table().equals(Table.NONE)) {
+            restarts = 0;
+        }
+        if (restarts < RESTARTS_BEFORE_A_WARNING) {
+            warnings.clear(Reason.SNAPSHOT_STALLED);
+        }
     }
 
     private Duration pause() {

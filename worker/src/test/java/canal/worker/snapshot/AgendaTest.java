@@ -58,6 +58,16 @@ class AgendaTest {
         assertThat(new Agenda(List.of(ALL), second.progress()).request()).isNull();
     }
 
+    @Test
+    void aKeyThatWouldNotFitACheckpointIsNotKept() {
+        agenda.turnToOneOf(tables("a"));
+        agenda.onCopied(List.of("url"), "text", List.of("_ascii X'61'"), 1);
+
+        agenda.onCopied(List.of("url"), "text", List.of("_ascii X'" + "62".repeat(1 << 20) + "'"), 1);
+
+        assertThat(agenda.place().lastKey()).containsExactly("_ascii X'61'");
+    }
+
     private List<String> copyAll(String... existing) {
         var copied = new ArrayList<String>();
         while (agenda.turnToOneOf(tables(existing))) {

@@ -9,10 +9,10 @@ import java.util.List;
 import java.util.Map;
 
 /** The parts of a spec for groups, standbys and operations. */
-final class Specs {
+public final class Specs {
     private Specs() {}
 
-    static Manifest withStandby(Manifest manifest, int source, MysqlServer standby) {
+    public static Manifest withStandby(Manifest manifest, int source, MysqlServer standby) {
         return manifest.with(
                         "sources/" + source + "/standbys",
                         List.of(Map.of("host", standby.host(), "port", standby.port())))
@@ -20,7 +20,7 @@ final class Specs {
     }
 
     /** The sources are named a, b, c and so on. */
-    static Manifest group(Manifest manifest, List<MysqlServer> servers) {
+    public static Manifest group(Manifest manifest, List<MysqlServer> servers) {
         var sources = new ArrayList<Map<String, ?>>();
         for (MysqlServer server : servers) {
             sources.add(Map.of(
@@ -34,7 +34,7 @@ final class Specs {
     }
 
     /** Restarts the worker with this one operation in its spec, as a rollout does, and gives the outcome. */
-    static WorkerReport.Operation operate(Worker worker, String name, String kind, Map<String, ?> arguments) {
+    public static WorkerReport.Operation operate(Worker worker, String name, String kind, Map<String, ?> arguments) {
         worker.restart(worker.manifest().with("operations", List.of(Map.of("name", name, kind, arguments))));
         return worker.awaitReport(
                         "deal with " + name, report -> !report.operations().isEmpty())
@@ -42,7 +42,7 @@ final class Specs {
                 .getFirst();
     }
 
-    static Map<String, ?> place(MysqlServer.Position position) {
+    public static Map<String, ?> place(MysqlServer.Position position) {
         return Map.of("file", position.file(), "offset", position.offset());
     }
 }

@@ -58,7 +58,7 @@ class ExampleTest {
         assertThat(shared.kubectl().run("get", "destinations", "--output=wide").lines())
                 .satisfiesExactly(
                         header -> assertThat(header)
-                                .matches(".* LAG +STANDBYS +SUBSCRIBERS +PURGE-IN +REASON +HEALTH +AGE"),
+                                .matches(".* LAG +STANDBYS +SUBSCRIBERS +PURGE-IN +COPIED +REASON +HEALTH +AGE"),
                         row -> assertThat(row)
                                 .matches(
                                         ".* \\[\"orders-worker-[01]\"] +1001=binlog\\S+s\\) +30d +Streaming +Healthy +\\w+"));

@@ -10,6 +10,7 @@ import canal.testbed.MysqlOptions;
 import canal.testbed.MysqlServer;
 import canal.testbed.Ports;
 import java.util.List;
+import java.util.random.RandomGenerator;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -18,7 +19,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** The ways in which a row can slip between the copy and the log. */
 @Tag("server")
 class RacesTest {
-    private static final int ROWS = 600;
+    static final int ROWS = 600;
 
     private final Replica replica = new Replica();
 
@@ -68,7 +69,73 @@ class RacesTest {
         }
     }
 
-    private static Manifest twoTables(MysqlServer server, String schema) {
+    @Test
+    @Tag("long")
+    void aCopyThatKeepsStartingOverSaysSoUntilItsTableIsDone() {
+        MysqlServer server = MysqlServer.shared(Flavor.MYSQL_8_4);
+        try (Worker worker = Worker.streaming(twoTables(server, "again").with("snapshot/rowsPerSecond", ROWS / 3));
+                StockClient client = StockClient.subscribed(worker)) {
+            for (int k = ROWS - 1; worker.awaitStreaming().warnings().isEmpty(); k--) {
+                assertThat(k).as("the key to move").isGreaterThan(ROWS - 30);
+                int before = replica.copied("again.a");
+                Copies.consumeUntil(worker, client, replica, () -> replica.copied("again.a") > before);
+                server.execute("SET binlog_row_image = MINIMAL", "UPDATE again.a SET k = -k WHERE k = " + k);
+            }
+            assertThat(worker.awaitStreaming().warnings().getFirst().message())
+                    .contains("again.a starts over", "binlog_row_image=FULL");
+            Copies.consumeAll(worker, server, client, replica);
+
+            replica.mustEqual(server, "again.a");
+            assertThat(worker.awaitStreaming().warnings()).isEmpty();
+        }
+    }
+
+    @Test
+    void aRenameThatIsTheFirstThingANewWorkerReadsHidesNoTable() {
+        MysqlServer server = MysqlServer.shared(Flavor.MYSQL_8_4);
+        try (Worker worker = Worker.streaming(twoTables(server, "first").with("snapshot/rowsPerSecond", 10))) {
+            try (StockClient client = StockClient.subscribed(worker)) {
+                Copies.consumeUntil(worker, client, replica, () -> replica.copied("first.a") > 1);
+            }
+            worker.terminate();
+            server.execute("RENAME TABLE first.b TO first.`0 passed`");
+            worker.restart(worker.manifest().with("snapshot/rowsPerSecond", 100 * ROWS));
+            worker.awaitStreaming();
+            try (StockClient client = StockClient.subscribed(worker)) {
+                Copies.consumeAll(worker, server, client, replica);
+            }
+
+            assertThat(replica.copied("first.0 passed")).isEqualTo(ROWS);
+        }
+    }
+
+    /** The rows of an XA transaction lie far before the commit that makes them visible. */
+    @ParameterizedTest
+    @MethodSource("servers")
+    @Tag("long")
+    void xaTransactionsAndRotationsLeaveNoStaleRow(MysqlOptions options) {
+        MysqlServer server = MysqlServer.shared(options);
+        Manifest manifest = twoTables(server, "xa");
+        server.execute("XA START 'early'", "UPDATE xa.b SET v = v + 1", "XA END 'early'", "XA PREPARE 'early'");
+        try (Worker worker = Worker.streaming(manifest.with("snapshot/rowsPerSecond", ROWS / 3));
+                StockClient client = StockClient.subscribed(worker)) {
+            try (var _ = new Churn(server, "DO 0", RacesTest::xaTransaction)) {
+                Copies.consumeUntil(worker, client, replica, () -> replica.copied("xa.b") > 0);
+            }
+            server.execute("XA COMMIT 'early'", "FLUSH BINARY LOGS");
+            Copies.consumeAll(worker, server, client, replica);
+
+            replica.mustEqual(server, "xa.a");
+            replica.mustEqual(server, "xa.b");
+        }
+    }
+
+    private static String xaTransaction(RandomGenerator random) {
+        return "XA START %1$s; UPDATE xa.a SET v = v + 1; XA END %1$s; XA PREPARE %1$s; DO SLEEP(0.02); XA %2$s %1$s"
+                .formatted("'x" + random.nextLong() + "'", random.nextInt(4) == 0 ? "ROLLBACK" : "COMMIT");
+    }
+
+    static Manifest twoTables(MysqlServer server, String schema) {
         server.execute("CREATE DATABASE " + schema);
         for (String table : List.of(schema + ".a", schema + ".b")) {
             server.execute(

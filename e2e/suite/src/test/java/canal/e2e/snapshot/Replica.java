@@ -25,6 +25,7 @@ final class Replica implements Consumer<Received> {
     private final Map<String, Map<String, Map<String, String>>> tables = new HashMap<>();
     private final Map<String, Long> versions = new HashMap<>();
     private final Map<String, Integer> copied = new HashMap<>();
+    private boolean replaying;
 
     @Override
     public void accept(Received entry) {
@@ -52,6 +53,11 @@ final class Replica implements Consumer<Received> {
         copied.clear();
     }
 
+    /** After a rewind, older changes come again, so only the end can be judged. */
+    void expectReplay() {
+        replaying = true;
+    }
+
     void mustEqual(MysqlServer server, String table) {
         Set<List<String>> held = tables.getOrDefault(table, Map.of()).values().stream()
                 .map(row -> COMPARED.stream().map(row::get).toList())
@@ -76,7 +82,7 @@ final class Replica implements Consumer<Received> {
         var values = new HashMap<>(requireNonNullElse(known, row.before()));
         values.putAll(row.after());
         table.put(values.get("k"), values);
-        if (values.containsKey("v")) {
+        if (!replaying && values.containsKey("v")) {
             long version = Long.parseLong(values.get("v"));
             Long earlier = versions.put(row.table() + requireNonNullElse(values.get("uid"), values.get("k")), version);
             assertThat(version).as("the version in %s", row).isGreaterThanOrEqualTo(requireNonNullElse(earlier, 0L));

@@ -90,6 +90,7 @@ class RequestsTest {
     }
 
     @Test
+    @Tag("long")
     void aTableThatMayNotBeReadHoldsUpTheCopyByNameWhileChangesFlow() {
         server.execute(
                 "CREATE DATABASE denied",
@@ -116,6 +117,25 @@ class RequestsTest {
     }
 
     @Test
+    @Tag("long")
+    void namesThatNeedQuotingStayNames() {
+        String table = "`o'dd.%s ü`.`a``b\\ ?;--`";
+        server.execute(
+                "CREATE DATABASE `o'dd.%s ü`",
+                "CREATE TABLE " + table + " (`select` INT NOT NULL, `%d ``é'` JSON, UNIQUE `in``dex` (`select`))",
+                "INSERT INTO " + table + " SELECT n, JSON_OBJECT('a''b', 1.50) FROM " + Copies.numbers(100));
+
+        try (Worker worker =
+                Worker.start(Copies.initial(Manifest.of("orders", server).including("o'dd.*")))) {
+            Copies.awaitComplete(worker);
+
+            assertThat(rows(worker)).hasSize(100).allMatch(row -> row.startsWith("a`b\\ ?;-- {\"select\":"));
+            assertThat(messages(worker).getLast().at("/data/0/%d `é'").asText()).isEqualTo("{\"a'b\": 1.50}");
+        }
+    }
+
+    @Test
+    @Tag("long")
     void hugeRowsAmongSmallOnesAreCopiedInAHeapOf128Mebibytes() {
         server.execute(
                 "CREATE DATABASE uneven",
