@@ -4,7 +4,7 @@ SHELL := bash
 .DEFAULT_GOAL := dist
 .DELETE_ON_ERROR:
 .NOTPARALLEL:
-.PHONY: dist images demo test unclustered cluster quick lint format generate long clean servers
+.PHONY: dist images demo test unclustered cluster quick lint format generate long long-cluster clean servers
 
 tool = $(or $(shell e2e/bin/tool $(1)),$(error $(1) is missing))
 
@@ -67,6 +67,11 @@ generate:
 long: servers dist
 	$(MVN) test -Dgroups=long -DexcludedGroups=cluster
 
+# The long fault run has a target of its own, `chaos`.
+long-cluster: images
+	e2e/bin/tool kafka >/dev/null
+	$(IN_CLUSTER) -Dgroups='cluster & long' -Dtest='canal/e2e/cluster/*Test' -Dsurefire.failIfNoSpecifiedTests=false
+
 servers:
 	e2e/bin/packages servers
 
@@ -127,9 +132,3 @@ bench-control: target/runtime/release
 	packaging/assemble operator target/operator
 	java -XX:+UseSerialGC -Dcanal.root=. -cp e2e/bench/control/target/classes:$$(<e2e/bench/control/target/classpath) \
 		canal.bench.control.ControlBench $(DESTINATIONS)
-
-# Brings about each fault that the status promises to name, on real pods, and times its reason.
-.PHONY: drill
-drill: images
-	e2e/bin/tool kafka >/dev/null
-	$(IN_CLUSTER) -Dtest=DrillTest -Dsurefire.failIfNoSpecifiedTests=false

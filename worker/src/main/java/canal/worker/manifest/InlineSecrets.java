@@ -1,6 +1,7 @@
 package canal.worker.manifest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
 import canal.api.SecretKeyRef;
 import canal.worker.problem.Problem;
@@ -20,12 +21,22 @@ final class InlineSecrets implements Secrets {
     @Override
     public String exactly(SecretKeyRef ref) {
         List<JsonNode> named = documents.stream()
-                .filter(secret -> secret.at("/metadata/name").asText().equals(ref.name()))
+                .filter(secret -> nameOf(secret).equals(ref.name()))
                 .toList();
-        if (named.size() != 1) {
+        if (named.isEmpty()) {
             throw missing(
-                    "The file has %s Secret named %s, spelled exactly so. Give it exactly one, as a document after a line of ---."
-                            .formatted(named.isEmpty() ? "no" : "more than one", ref.name()));
+                    "The file has no Secret named %s%s. Add a document with kind: Secret and that name, after a line of ---."
+                            .formatted(
+                                    ref.name(),
+                                    documents.isEmpty()
+                                            ? ""
+                                            : ", only "
+                                                    + documents.stream()
+                                                            .map(InlineSecrets::nameOf)
+                                                            .collect(joining(", "))));
+        }
+        if (named.size() > 1) {
+            throw missing("The file has more than one Secret named %s. Keep one.".formatted(ref.name()));
         }
         JsonNode text = named.getFirst().path("stringData").path(ref.key());
         JsonNode encoded = named.getFirst().path("data").path(ref.key());
@@ -42,6 +53,10 @@ final class InlineSecrets implements Secrets {
             throw missing("In Secret %s, data.%s is not base64. Put plain text under stringData."
                     .formatted(ref.name(), ref.key()));
         }
+    }
+
+    private static String nameOf(JsonNode secret) {
+        return secret.at("/metadata/name").asText();
     }
 
     private static Problem missing(String message) {

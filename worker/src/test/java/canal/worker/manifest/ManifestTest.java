@@ -98,7 +98,7 @@ class ManifestTest {
             v1alpha1          | v1                  | must be canal-operator.io/v1alpha1
             password: 007     | pass: 007           | no text under the key password
             stringData        | data                | data.password is not base64
-            {name: mysql}     | {name: other}       | no Secret named mysql
+            {name: mysql}     | {name: other}       | no Secret named mysql, only other
             """)
     void aMistakeIsNamedAndNoSecretIs(String from, String to, String message) {
         String text = CLEAN.replace(from, to).replace("data:\n  password: 007hush", "data:\n  password: 007hush!");

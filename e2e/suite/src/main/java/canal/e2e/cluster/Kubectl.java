@@ -41,6 +41,10 @@ public final class Kubectl {
         return folder.run(command("kubectl", arguments));
     }
 
+    public String pipe(String input, String... arguments) {
+        return folder.run(command("kubectl", arguments), input.getBytes(UTF_8));
+    }
+
     /** Serves the API on this port of loopback, with no login, until it is closed. */
     public Child proxy(int port) {
         return Child.start(new ProcessBuilder(command("kubectl", "proxy", "--port=" + port)));
@@ -51,7 +55,7 @@ public final class Kubectl {
     }
 
     public String apply(String manifests) {
-        return folder.run(command("kubectl", "apply", "--filename=-"), manifests.getBytes(UTF_8));
+        return pipe(manifests, "apply", "--filename=-");
     }
 
     public <T extends HasMetadata> T get(Class<T> kind, String name) {
@@ -68,7 +72,7 @@ public final class Kubectl {
         String eviction = """
                 {"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": "%s"}}""".formatted(pod);
         String path = "/api/v1/namespaces/%s/pods/%s/eviction".formatted(namespace, pod);
-        folder.run(command("kubectl", "create", "--raw=" + path, "--filename=-"), eviction.getBytes(UTF_8));
+        pipe(eviction, "create", "--raw=" + path, "--filename=-");
     }
 
     /** The scratch folder is the home folder too, so that nothing of the user's is read or written. */

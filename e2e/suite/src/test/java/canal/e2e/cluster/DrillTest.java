@@ -8,10 +8,12 @@ import canal.e2e.StockClient;
 import canal.testbed.Flavor;
 import canal.testbed.MysqlOptions;
 import canal.testbed.MysqlServer;
+import canal.testbed.ReplicatedPair;
 import canal.testbed.broker.KafkaServer;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
@@ -82,6 +84,32 @@ class DrillTest {
                     () -> orders.patch("{suspend: false}"),
                     () -> orders.patch("{operations: [{name: move-1, moveCursor: {to: Earliest}}]}"));
             assertThat(orders.eventReasons()).containsOnlyOnce("Suspended", "Resumed", "OperationDone");
+        }
+    }
+
+    @Test
+    void aSourceFailoverHasOneEventAlsoAfterAChangeOfLeader() {
+        Cluster cluster = shared.cluster();
+        try (var pair =
+                ReplicatedPair.start(MysqlOptions.of(Flavor.MYSQL_8_4).withBindAddress(cluster.bindAddress()))) {
+            int primary = pair.primary().port();
+            int replica = pair.replica().port();
+            start(Manifest.of("orders", cluster.hostOf(primary), primary)
+                    .with("sources/0/standbys", List.of(Map.of("host", cluster.hostOf(replica), "port", replica))));
+            pair.primary().execute("CREATE DATABASE moved; CREATE TABLE moved.t (id INT)");
+            pair.awaitReplica();
+
+            pair.promote();
+            DestinationStatus moved = orders.awaitStatus(
+                    "the failover",
+                    status -> Destination.isSettled(status)
+                            && status.sources().getFirst().lastFailover() != null);
+            shared.kubectl().run("delete", "pod", moved.leader());
+            DestinationStatus later = orders.awaitStatus(
+                    "a new leader", status -> Destination.isSettled(status) && status.epoch() > moved.epoch());
+
+            assertThat(later.sources().getFirst().address()).endsWith(":" + replica);
+            assertThat(orders.eventReasons()).containsOnlyOnce("SourceFailover");
         }
     }
 

@@ -65,6 +65,14 @@ class ExampleTest {
         assertThat(orders.pods())
                 .allMatch(
                         pod -> pod.getStatus().getContainerStatuses().getFirst().getRestartCount() == 0);
+        checkRunsInAPodAsTheManualSays(after.standbys().getFirst());
+    }
+
+    private void checkRunsInAPodAsTheManualSays(String standby) {
+        String manifests = shared.kubectl().run("get", "destination/orders", "secret/mysql", "--output=yaml");
+
+        assertThat(shared.kubectl().pipe(manifests, "exec", "-i", standby, "--", "canal-worker", "check", "-f", "-"))
+                .contains("shop.orders", "Failures: 0. Warnings: 0.");
     }
 
     private void receivesEveryKindOfChange(StockClient client) {

@@ -23,6 +23,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 @Tag("cluster")
+@Tag("long")
 class OperationsTest {
     @RegisterExtension
     final SharedCluster shared = new SharedCluster();

@@ -97,6 +97,7 @@ class ImportTest {
     }
 
     @Test
+    @Tag("long")
     void byGtidEveryKeyKeepsItsTopicAndPartition() throws IOException {
         KafkaServer kafka = KafkaServer.shared();
         server.execute("CREATE DATABASE imp_a; CREATE DATABASE imp_b; CREATE DATABASE imp_c");

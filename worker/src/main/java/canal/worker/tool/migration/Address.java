@@ -19,7 +19,7 @@ record Address(String host, int port) {
             } catch (IllegalArgumentException _) {
                 // Refused below.
             }
-            throw Settings.invalid(key, "is not host:port. Correct it, and put a comment on a line of its own");
+            throw Settings.invalid(key, "is not host:port. " + Settings.WRITE_IT_BARE);
         });
     }
 

@@ -51,6 +51,10 @@ final class Conf {
         return instances;
     }
 
+    boolean hasServerSettings() {
+        return !server.isEmpty();
+    }
+
     Path folderOf(String instance) {
         return folder.resolve(instance);
     }

@@ -70,6 +70,14 @@ public final class Importer {
         Cursors cursors = request.cursors() == null
                 ? Cursors.find(conf, instance, settings, layout)
                 : Cursors.read(request.cursors());
+        if (request.cursors() == null && cursors.cursors().isEmpty()) {
+            draft.toDo(
+                    "No cursor was found, so changes may be missed. Give Canal's with --cursor, or confirm with --without-cursor.");
+        }
+        if (!conf.hasServerSettings() && !settings.has("canal.serverMode")) {
+            draft.toDo(
+                    "canal.properties is missing or empty, so the sink is a guess. Put Canal's own beside the instance's folder.");
+        }
         var sinks = new Sinks(settings, draft);
         new Sources(settings, draft, cursors, layout).carryOver();
         new Filters(settings, draft).carryOver(cursors, sinks.isBroker());

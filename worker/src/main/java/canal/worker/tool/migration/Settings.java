@@ -21,6 +21,9 @@ import java.util.regex.Pattern;
 
 /** The settings that hold for one of Canal's instances. It remembers which were asked for. An empty one is not set. */
 final class Settings {
+    /** In a properties file, both would be part of the value. */
+    static final String WRITE_IT_BARE = "Correct it, with no quotes around it and no comment after it";
+
     private static final int MAX_FILE_MIB = 3;
     private static final int MAX_SUBSTITUTIONS = 100;
     private static final Pattern PLACEHOLDER = Pattern.compile("\\$\\{([^${}:]+)(?::([^{}]*))?}");
@@ -71,7 +74,7 @@ final class Settings {
     Optional<Long> number(String... keys) {
         return text(keys).map(value -> {
             if (!value.matches("\\d{1,18}")) {
-                throw invalid(keys[0], "is not a whole number. Put a comment on a line of its own");
+                throw invalid(keys[0], "is not a whole number. " + WRITE_IT_BARE);
             }
             return Long.valueOf(value);
         });
@@ -83,7 +86,7 @@ final class Settings {
                 .map(value -> switch (value.toLowerCase(Locale.ROOT)) {
                     case "true", "on", "yes", "1" -> true;
                     case "false", "off", "no", "0" -> false;
-                    default -> throw invalid(key, "is neither true nor false. Put a comment on a line of its own");
+                    default -> throw invalid(key, "is neither true nor false. " + WRITE_IT_BARE);
                 })
                 .orElse(byDefault);
     }

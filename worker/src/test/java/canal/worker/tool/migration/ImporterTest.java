@@ -95,6 +95,8 @@ class ImporterTest {
             i.master.trustCertificateKeyStoreUrl=file:a      | false | tls.caSecretRef
             """)
     void whatIsNotCarriedOverIsListed(String settings, boolean complete, String note) throws IOException {
+        Files.writeString(conf.resolve("canal.properties"), "canal.serverMode=tcp");
+        cursors = List.of();
         Draft draft = draft(expand(settings));
 
         assertThat(String.join("\n", draft.notes())).contains(note).doesNotContain("hush");
@@ -106,6 +108,7 @@ class ImporterTest {
             i.global.spring.xml=classpath:spring/default-instance.xml | keeps its cursor in ZooKeeper
             canal.file.data.dir=/nowhere                              | which is not there
             i.master.address=db:3306 # 主库                           | master.address is not host:port
+            i.gtidon="true"                                           | with no quotes around it
             i.gtidon=true # on                                        | gtidon is neither true nor false
             i.dbPassword=${DB_PASSWORD}                               | -DDB_PASSWORD=VALUE
             i.dbPassword=${a}~a=hush${a}                              | without end
@@ -117,6 +120,19 @@ class ImporterTest {
                 .isInstanceOf(Problem.class)
                 .hasMessageContaining(message)
                 .hasMessageNotContaining("hush");
+    }
+
+    @Test
+    void aFolderThatWasCopiedInPartIsNotReady() throws IOException {
+        assertThat(draft("").notes())
+                .filteredOn(note -> note.startsWith("TO DO"))
+                .satisfiesExactly(
+                        note -> assertThat(note).contains("No cursor was found"),
+                        note -> assertThat(note).contains("canal.properties is missing or empty"));
+
+        meta(client(1001, "", CURSOR));
+        Files.writeString(conf.resolve("canal.properties"), "canal.port=11111");
+        assertThat(draft("").isComplete()).isTrue();
     }
 
     @Test
