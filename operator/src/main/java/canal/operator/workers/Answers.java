@@ -16,6 +16,11 @@ record Answers(@Nullable WorkerReport report, int misses) {
         return misses < TOLERATED_MISSES ? new Answers(report, misses + 1) : new Answers(null, TOLERATED_MISSES + 1);
     }
 
+    /** A worker that is still starting has no port yet, so that silence must not count against it once it has. */
+    Answers missedWhileStarting() {
+        return report == null ? NONE : missed();
+    }
+
     boolean areAwaited() {
         return report == null && misses <= TOLERATED_MISSES;
     }

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A worker pod, and its latest report if it answers.
  *
- * @param awaited whether it runs, but has not been asked often enough to tell if it answers
+ * @param awaited whether it has started, but has not been asked often enough to tell if it answers
  */
 public record Worker(Pod pod, @Nullable WorkerReport report, boolean awaited) {
     /** How the JVM ends when its heap is exhausted. */
@@ -65,10 +65,11 @@ public record Worker(Pod pod, @Nullable WorkerReport report, boolean awaited) {
 
     /** It has served its probes once, so it should answer. */
     public boolean isSilent() {
-        return report == null
-                && !awaited
-                && !isLeaving()
-                && (isReady() || container().map(ContainerStatus::getStarted).orElse(false));
+        return report == null && !awaited && !isLeaving() && hasStarted();
+    }
+
+    boolean hasStarted() {
+        return isReady() || container().map(ContainerStatus::getStarted).orElse(false);
     }
 
     /** What the worker says is wrong, or else what keeps its pod from running. */

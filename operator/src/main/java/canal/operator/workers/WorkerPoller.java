@@ -72,7 +72,7 @@ public final class WorkerPoller extends AbstractEventSource<Worker, CanalDestina
 
     private Worker heardFrom(Pod pod) {
         Answers answers = answersByUid.getOrDefault(pod.getMetadata().getUid(), Answers.NONE);
-        return new Worker(pod, answers.report(), answers.areAwaited());
+        return new Worker(pod, answers.report(), answers.areAwaited() && hasStarted(pod));
     }
 
     private void pollAll() {
@@ -99,7 +99,8 @@ public final class WorkerPoller extends AbstractEventSource<Worker, CanalDestina
     private void record(Pod pod, Optional<WorkerReport> answer) {
         String uid = pod.getMetadata().getUid();
         Answers before = answersByUid.getOrDefault(uid, Answers.NONE);
-        Answers after = answer.map(Answers::of).orElseGet(before::missed);
+        Answers after =
+                answer.map(Answers::of).orElseGet(hasStarted(pod) ? before::missed : before::missedWhileStarting);
         answersByUid.put(uid, after);
         if (after.isNewsAfter(before)) {
             destinationsOf.apply(pod).forEach(destination -> getEventHandler().handleEvent(new Event(destination)));
@@ -108,6 +109,10 @@ public final class WorkerPoller extends AbstractEventSource<Worker, CanalDestina
 
     private static boolean isRunning(Pod pod) {
         return new Worker(pod, null).isRunning();
+    }
+
+    private static boolean hasStarted(Pod pod) {
+        return new Worker(pod, null).hasStarted();
     }
 
     private static String key(HasMetadata neighbour, @Nullable String destination) {

@@ -29,6 +29,19 @@ class AnswersTest {
     }
 
     @Test
+    void aSlowStartUsesUpNoMissesAndKeepsNoOldReportAlive() {
+        Answers slow = Answers.NONE;
+        Answers restarted = streaming;
+        for (int poll = 0; poll < 10; poll++) {
+            slow = slow.missedWhileStarting();
+            restarted = restarted.missedWhileStarting();
+        }
+
+        assertThat(slow.missed().missed().areAwaited()).isTrue();
+        assertThat(restarted).isEqualTo(Answers.NONE);
+    }
+
+    @Test
     void aProblemIsNewsAndProgressIsNot() {
         assertThat(Answers.of(leading(1, "binlog.000001:4", PROBLEM)).isNewsAfter(streaming))
                 .isTrue();

@@ -164,7 +164,7 @@ class DrillTest {
                 .run(
                         "get",
                         "destinations,configmaps,statefulsets,pods,services,events",
-                        "--output=jsonpath={..resourceVersion}");
+                        "--output=jsonpath={.items[*].metadata.resourceVersion}");
         var last = new AtomicReference<>("");
         Patience.await("half a minute with no write")
                 .atMost(Duration.ofMinutes(1))
