@@ -1,6 +1,5 @@
 package canal.e2e;
 
-import org.jspecify.annotations.Nullable;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.awaitility.Awaitility.await;
 
@@ -28,6 +27,7 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.awaitility.core.ConditionTimeoutException;
+import org.jspecify.annotations.Nullable;
 
 /** {@code canal-worker run} as a process, with a state folder that lasts through restarts until it is closed. */
 public final class Worker implements AutoCloseable {

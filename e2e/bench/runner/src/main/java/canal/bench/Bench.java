@@ -1,6 +1,5 @@
 package canal.bench;
 
-import java.util.Map;
 import canal.testbed.Tools;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -8,6 +7,7 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -39,12 +39,12 @@ final class Bench {
             String results = switch (name) {
                 case "latency" -> latency();
                 case "idle" -> Idle.measure();
- case "snapshot" -> snapshot();
+                case "snapshot" -> snapshot();
                 default -> catchUp(Workload.valueOf(workload));
             };
             report.append("%n**%s**: %s".formatted(name, results));
         }
-return report.toString();
+        return report.toString();
     }
 
     private String latency() throws IOException, SQLException {
@@ -75,10 +75,7 @@ return report.toString();
             }
             chart.add(workload.name().toLowerCase(Locale.ROOT), bars);
             return "%d rows in %d MB of binlog%n%n%s"
-                    .formatted(
-                            backlog.rows(),
-                            backlog.bytes() / 1_000_000,
-                            results.table());
+                    .formatted(backlog.rows(), backlog.bytes() / 1_000_000, results.table());
         }
     }
 

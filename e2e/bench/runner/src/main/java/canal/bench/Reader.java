@@ -42,7 +42,7 @@ enum Reader {
             case CANAL_SERIAL, CANAL_PARALLEL, TCP -> tcp(backlog, consumers.tcp());
             case DEBEZIUM -> debezium(backlog);
             case JSON -> workerJson(backlog);
- case KAFKA, KAFKA_ONCE -> kafka(backlog, consumers.kafka());
+            case KAFKA, KAFKA_ONCE -> kafka(backlog, consumers.kafka());
         };
     }
 

@@ -31,6 +31,23 @@ class LauncherTest {
                 .contains("canal-worker");
     }
 
+    /** With {@code AOTMode=on}, the JVM refuses to start rather than go without its cache. */
+    @Test
+    void aCopyThatKeepsFileTimesUsesTheAheadOfTimeCache() {
+        folder.run(List.of("cp", "-a", Tools.repository().resolve("dist").toString(), "copy"));
+
+        assertThat(folder.run(List.of("env", "JAVA_OPTS=-XX:AOTMode=on", "copy/bin/canal-worker", "--help")))
+                .contains("canal-worker");
+    }
+
+    @Test
+    void aCopyThatLosesFileTimesRunsWithoutAComplaint() {
+        folder.run(List.of("cp", "-r", Tools.repository().resolve("dist").toString(), "copy"));
+
+        assertThat(folder.run(List.of("sh", "-c", "copy/bin/canal-worker --help 2>&1")))
+                .isEqualTo(folder.run(List.of(LAUNCHER.toString(), "--help")));
+    }
+
     @Test
     void becomesTheJvmSoThatSignalsReachIt() {
         var launch = new ProcessBuilder(LAUNCHER.toString(), "--help")

@@ -39,7 +39,7 @@ public class DecoderBenchmark {
     private static final int HEADER_AND_CHECKSUM = 23;
     private static final int QUERY_FIELDS = 14;
     private static final Position START = new Position(
-            new LogFile(new Timeline(0, "", false), "binlog.000001", 1),
+            new LogFile(new Timeline(0, false, ""), "binlog.000001", 1),
             LogFile.FIRST_OFFSET,
             GtidSet.parse("", false),
             0);

@@ -38,8 +38,8 @@ final class Orders {
     private static final byte[] PLACED = HexFormat.of().parseHex("99b2ba1083");
 
     private final Random random = new Random(1);
-    private final TableLayout layout = TableLayout.bind(
-            TableMap.parse(tableMap(), new ServerVersion(false, 80402)), DEFINITION, _ -> true);
+    private final TableLayout layout =
+            TableLayout.bind(TableMap.parse(tableMap(), new ServerVersion(false, 80402)), DEFINITION, _ -> true);
 
     static byte[] tableMap() {
         return HexFormat.of().parseHex(TABLE_MAP);
@@ -48,7 +48,8 @@ final class Orders {
     Change event(Operation operation, int rows) {
         byte[] bytes = body(operation, rows);
         var origin = new Origin("binlog.000001", random.nextInt(1 << 30), bytes.length, 1, 1_700_000_000, null);
-        return new Change.Rows(origin, RowsEvent.parse(operation == Operation.UPDATE ? UPDATE_V1 : WRITE_V1, bytes, layout));
+        return new Change.Rows(
+                origin, RowsEvent.parse(operation == Operation.UPDATE ? UPDATE_V1 : WRITE_V1, bytes, layout));
     }
 
     /** An update changes the quantity. */
