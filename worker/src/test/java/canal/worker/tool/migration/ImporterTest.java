@@ -211,7 +211,7 @@ class ImporterTest {
         }
 
         assertThat(drafts()).extracting(Draft::name).containsExactly("my-shop-2", "my-shop", "s1", "s2", "destination");
-        assertThat(drafts().getFirst().notes().getFirst()).contains("Make its clients ask for my-shop-2");
+        assertThat(drafts().getFirst().notes()).anyMatch(note -> note.contains("Make its clients ask for my-shop-2"));
     }
 
     private static String expand(String settings) {

@@ -86,7 +86,7 @@ public class DecoderBenchmark {
         log.putInt(1).put((byte) type).putInt(1).putInt(HEADER_AND_CHECKSUM + body.length);
         log.putInt(0).putShort((short) 0).put(body);
         var checksum = new CRC32();
-        checksum.update(log.array(), start, log.position() - start);
+        checksum.update(log.slice(start, log.position() - start));
         log.putInt((int) checksum.getValue());
     }
 
