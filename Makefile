@@ -52,9 +52,9 @@ cluster: images
 quick:
 	$(MVN) test -DexcludedGroups=server,cluster,long
 
-# The compiler's checks run only on what it compiles, so this starts clean.
+# The compiler's checks run only on what it compiles, so this starts clean. --quiet would hide their findings.
 lint:
-	$(MVN) --quiet -Plint,bench clean:clean@classes spotless:check test-compile
+	$(MVN) -Plint,bench clean:clean@classes spotless:check test-compile
 	$(call tool,shellcheck)/bin/shellcheck $$(grep -rlE '^#!.*sh$$' .ci e2e/bin e2e/cluster packaging)
 	$(call tool,kubernetes)/bin/helm lint --quiet --strict --kube-version 1.34 charts/canal-operator
 

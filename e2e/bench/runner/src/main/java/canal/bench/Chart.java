@@ -1,5 +1,6 @@
 package canal.bench;
 
+import com.google.errorprone.annotations.FormatMethod;
 import java.util.Collections;
 import java.util.Locale;
 import java.util.Map;
@@ -37,6 +38,7 @@ final class Chart {
                 """.formatted(WIDTH, bottom + LINE, shapes);
     }
 
+    @FormatMethod
     private void draw(String shape, Object... values) {
         shapes.append(String.format(Locale.ROOT, shape, values)).append('\n');
     }
