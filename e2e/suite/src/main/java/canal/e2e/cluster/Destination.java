@@ -140,7 +140,8 @@ public final class Destination {
     /** All that helps to explain a failure. */
     public String describe() {
         return kubectl.run("get", "destination", names.destination(), "--output=yaml")
-                + kubectl.run("get", "pods,events", "--output=wide")
+                + kubectl.run("get", "pods,endpointslices", "--output=wide", "--show-labels")
+                + kubectl.run("get", "events")
                 + kubectl.run("logs", "--selector=" + selector(), "--tail=50", "--prefix", "--ignore-errors");
     }
 
