@@ -117,7 +117,10 @@ final class Streaming {
             snapshot.onStored().run();
             storing.clear();
         } catch (Problem problem) {
-            storing.report(problem);
+            // A write that a stop has cut short is no fault, and the last write follows it.
+            if (!Thread.currentThread().isInterrupted()) {
+                storing.report(problem);
+            }
         }
     }
 

@@ -194,7 +194,8 @@ public final class LeaseElection implements Election {
             try {
                 audited.confirm();
             } catch (Problem problem) {
-                if (problem.reason() != Reason.STATE_UNREACHABLE) {
+                // The renewals report an outage, and the worker the end of a term, which may be an orderly one.
+                if (problem.reason() != Reason.STATE_UNREACHABLE && problem.reason() != Reason.LEADERSHIP_LOST) {
                     LOG.warn("{}", problem.getMessage());
                 }
             }
