@@ -15,6 +15,10 @@ record Saboteur(SharedCluster shared, LocalNode node, Etcd etcd, Writer writer, 
     /** Longer than three of the lanes' heartbeats. */
     private static final Duration MYSQL_SILENCE = Duration.ofSeconds(4);
 
+    /** They restart with the control plane. Left running, they back off for minutes, and no Service moves meanwhile. */
+    private static final List<String> CONTROL_PLANE_CLIENTS =
+            List.of("kube-controller-manager", "kube-scheduler", "kube-proxy");
+
     record Target(Lane lane, Pod leader) {
         String pod() {
             return leader.getMetadata().getName();
@@ -107,6 +111,10 @@ record Saboteur(SharedCluster shared, LocalNode node, Etcd etcd, Writer writer, 
     private void restart(String daemon) {
         node.stop(daemon);
         node.start(daemon);
+        for (String client : CONTROL_PLANE_CLIENTS) {
+            node.stop(client);
+            node.start(client);
+        }
     }
 
     /** The next faults strike while it is still away. */
