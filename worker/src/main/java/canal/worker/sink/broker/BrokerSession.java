@@ -115,6 +115,7 @@ final class BrokerSession implements Sink.Session {
             connected = true;
             while (delivery.isServing() && !(closing && inFlight.isEmpty())) {
                 if (!ackOldest() && !sendNext(publisher)) {
+                    publisher.flush();
                     rest();
                 }
             }

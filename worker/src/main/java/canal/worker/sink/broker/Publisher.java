@@ -22,6 +22,9 @@ public interface Publisher extends AutoCloseable {
      */
     CompletableFuture<?> publish(List<Message> messages, Frontier end) throws InterruptedException;
 
+    /** No batch follows for now, so none may be held back for one. */
+    default void flush() {}
+
     /** Drops what is in flight, without waiting. */
     @Override
     void close();

@@ -12,16 +12,20 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.common.KafkaException;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Exactly once: each batch is one transaction. Nothing is aborted here, since after a failure the next publisher's start
- * settles the open transaction, and the cursor then says which way it went.
+ * Exactly once: the batches in flight are one transaction. Nothing is aborted here, since after a failure the next
+ * publisher's start settles the open transaction, and the cursor then says which way it went.
  */
 final class TransactionalPublisher implements Publisher {
     private final Clients clients;
     private final Topics topics;
     private final CursorTopic cursors;
     private final Producer<byte[], byte[]> producer;
+    private @Nullable Open open;
+
+    private record Open(Frontier end, CompletableFuture<Boolean> committed) {}
 
     TransactionalPublisher(Clients clients, Topics topics, CursorTopic cursors, Delivery delivery) {
         this.clients = clients;
@@ -48,17 +52,35 @@ final class TransactionalPublisher implements Publisher {
     public CompletableFuture<?> publish(List<Message> messages, Frontier end) throws InterruptedException {
         try {
             topics.requireAll(messages);
-            producer.beginTransaction();
+            if (open == null) {
+                producer.beginTransaction();
+            }
+            open = new Open(end, open == null ? new CompletableFuture<>() : open.committed());
             for (Message message : messages) {
                 var _ = producer.send(IdempotentPublisher.record(message));
             }
-            var _ = producer.send(cursors.record(end));
-            // It fails if any record did.
-            producer.commitTransaction();
-            return CompletableFuture.completedFuture(true);
+            return open.committed();
         } catch (KafkaException | IllegalStateException e) {
             throw clients.problem(e);
         }
+    }
+
+    /** A commit for each batch would leave the producer idle for much of a catch-up. */
+    @Override
+    public void flush() {
+        Open ending = open;
+        if (ending == null) {
+            return;
+        }
+        try {
+            var _ = producer.send(cursors.record(ending.end()));
+            // It fails if any record did.
+            producer.commitTransaction();
+        } catch (KafkaException | IllegalStateException e) {
+            throw clients.problem(e);
+        }
+        open = null;
+        ending.committed().complete(true);
     }
 
     @Override
