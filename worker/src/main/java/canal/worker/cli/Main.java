@@ -45,6 +45,7 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] args) {
+        Thread.ofPlatform().name("heap").daemon().start(Heap::collectBeforeGrowing);
         var main = new CommandLine(new Main())
                 .registerConverter(Moment.class, Moment::parse)
                 .registerConverter(Window.Place.class, Arguments::place)
