@@ -82,8 +82,8 @@ clean:
 # docs/performance.md gives the method and these settings.
 SIZE ?= 1
 ROUNDS ?= 3
-WORKLOADS ?= bulk,small
-READERS ?= drain,canal-serial,canal-parallel,tcp
+WORKLOADS ?= bulk,small,wide,filtered,latency,idle,snapshot
+READERS ?= drain,canal-serial,canal-parallel,tcp,debezium,json,kafka,kafka-once
 
 .PHONY: bench
 bench: servers dist

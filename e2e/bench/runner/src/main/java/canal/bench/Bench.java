@@ -19,14 +19,11 @@ final class Bench {
     private final List<Reader> readers = names("bench.readers", Reader::valueOf);
     private final Consumers consumers = new Consumers();
     private final Chart chart = new Chart();
+    private final Path folder = Tools.repository().resolve("target").normalize();
 
     void main() throws IOException, SQLException, InterruptedException {
         try (consumers) {
-            Path folder = Tools.repository().resolve("target").normalize();
-            String report = report();
-            Files.writeString(folder.resolve("bench.md"), report);
-            Files.writeString(folder.resolve("bench.svg"), chart.svg());
-            IO.println("%n%s%nWritten to bench.md and bench.svg in %s".formatted(report, folder));
+            IO.println("%n%s%nWritten to bench.md and bench.svg in %s".formatted(report(), folder));
         }
     }
 
@@ -43,6 +40,9 @@ final class Bench {
                 default -> catchUp(Workload.valueOf(workload));
             };
             report.append("%n**%s**: %s".formatted(name, results));
+            // A long run that is cut short keeps what it has measured.
+            Files.writeString(folder.resolve("bench.md"), report);
+            Files.writeString(folder.resolve("bench.svg"), chart.svg());
         }
         return report.toString();
     }
