@@ -59,7 +59,7 @@ final class PodCommand implements Callable<Integer> {
                 Election election =
                         PodElection.open(manifest.name(), manifest.spec(), manifest.secrets()::value, System.getenv());
                 Sink sink = Sinks.inPod(manifest, () -> otherLeadersHost(election), shutdown::because)) {
-            Rehearsal.hold(destination, sink::newEncoder, LONGEST_REHEARSAL);
+            Rehearsal.hold(destination, sink, LONGEST_REHEARSAL);
             var worker = new Worker(destination, election, sink);
             // Every pod that could lead is ready. If only the leader were, rollouts and evictions would deadlock.
             try (var _ = new HealthServer(

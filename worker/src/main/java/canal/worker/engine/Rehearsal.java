@@ -6,17 +6,16 @@ import canal.worker.course.Course;
 import canal.worker.course.Plan;
 import canal.worker.course.SourcePlan;
 import canal.worker.delivery.Delivery;
-import canal.worker.format.Encoder;
 import canal.worker.pipeline.Merge;
 import canal.worker.pipeline.Pipeline;
 import canal.worker.problem.Threads;
 import canal.worker.problem.Warnings;
+import canal.worker.sink.Sink;
 import canal.worker.source.Start;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CancellationException;
-import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -29,22 +28,21 @@ public final class Rehearsal implements Capture.Observer {
     private static final int TRANSACTIONS = 20;
 
     private final Destination destination;
-    private final Supplier<Encoder> encoders;
+    private final Sink sink;
     private int transactions;
 
-    private Rehearsal(Destination destination, Supplier<Encoder> encoders) {
+    private Rehearsal(Destination destination, Sink sink) {
         this.destination = destination;
-        this.encoders = encoders;
+        this.sink = sink;
     }
 
     /** Never fails: whatever is wrong, a real term will meet it too, and report it. */
-    public static void hold(Destination destination, Supplier<Encoder> encoders, Duration longest)
-            throws InterruptedException {
+    public static void hold(Destination destination, Sink sink, Duration longest) throws InterruptedException {
         Thread thread = Thread.ofPlatform()
                 .name("rehearsal")
                 .daemon()
                 .uncaughtExceptionHandler((_, end) -> LOG.debug("The rehearsal has ended", end))
-                .start(new Rehearsal(destination, encoders)::run);
+                .start(new Rehearsal(destination, sink)::run);
         try {
             thread.join(longest);
         } finally {
@@ -53,6 +51,17 @@ public final class Rehearsal implements Capture.Observer {
     }
 
     private void run() {
+        try {
+            read();
+        } catch (RuntimeException end) {
+            LOG.debug("The rehearsal has stopped reading", end);
+        }
+        if (!Thread.currentThread().isInterrupted()) {
+            sink.rehearse();
+        }
+    }
+
+    private void read() {
         Plan real = destination.plan();
         SourcePlan first = real.sources().getFirst();
         var fromNow = new SourcePlan(first.name(), first.servers(), new Start.Latest(), 1, null, "", false);
@@ -65,7 +74,7 @@ public final class Rehearsal implements Capture.Observer {
         Course course =
                 Course.resume(plan, CheckpointFormat.read(checkpoint), name -> chunks.get(Integer.parseInt(name)));
         var delivery = new Delivery(course.progress(), destination.bufferBytes(), 0, () -> false);
-        try (var pipeline = new Pipeline(encoders, 1, delivery)) {
+        try (var pipeline = new Pipeline(sink::newEncoder, 1, delivery)) {
             Merge.Lane lane = new Merge(pipeline, course.progress().start(), false).lane(0);
             new Capture(course.tracks().getFirst().input(), plan.capture(), lane.passedOn(), lane, new Warnings(), this)
                     .run();

@@ -12,6 +12,9 @@ public interface Sink extends AutoCloseable {
     /** An encoder of this sink's format, for one thread. */
     Encoder newEncoder();
 
+    /** Loads what a session will need. It changes nothing at the target, and fences nobody. */
+    default void rehearse() {}
+
     /** Starts to hand out what the delivery holds, on threads of the sink's own. */
     Session open(Delivery delivery);
 

@@ -8,12 +8,15 @@ import canal.testbed.Ports;
 import canal.worker.capture.CaptureSettings;
 import canal.worker.course.Plan;
 import canal.worker.course.SourcePlan;
+import canal.worker.delivery.Delivery;
 import canal.worker.filter.ColumnFilter;
 import canal.worker.filter.Selection;
 import canal.worker.filter.TableFilter;
+import canal.worker.format.Encoder;
 import canal.worker.format.EntryEncoder;
 import canal.worker.mysql.Endpoint;
 import canal.worker.mysql.Tls;
+import canal.worker.sink.Sink;
 import canal.worker.snapshot.CopySettings;
 import canal.worker.source.Source;
 import canal.worker.source.Start;
@@ -21,19 +24,19 @@ import java.time.Duration;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.CopyOnWriteArraySet;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 @Tag("server")
 class RehearsalTest {
     @Test
-    void aRehearsalGetsAsFarAsThePipelineAndPassesQuietlyWithNoServer() throws InterruptedException {
-        assertThat(reachesPipeline(Ports.free())).isFalse();
-        assertThat(reachesPipeline(MysqlServer.shared(Flavor.MYSQL_8_4).port())).isTrue();
+    void aRehearsalReachesThePipelineAndTheSinkAndOpensNoSession() throws InterruptedException {
+        assertThat(rehearsed(Ports.free())).containsExactly("sink");
+        assertThat(rehearsed(MysqlServer.shared(Flavor.MYSQL_8_4).port())).containsExactly("pipeline", "sink");
     }
 
-    private static boolean reachesPipeline(int port) throws InterruptedException {
+    private static Set<String> rehearsed(int port) throws InterruptedException {
         var endpoint = new Endpoint(
                 "127.0.0.1", port, MysqlServer.CAPTURE_USER, MysqlServer.CAPTURE_PASSWORD, Tls.of(Tls.Mode.PREFERRED));
         var selection = new Selection(TableFilter.of(List.of(), List.of()), new ColumnFilter(List.of()), Set.of());
@@ -42,14 +45,30 @@ class RehearsalTest {
         var plan =
                 new Plan(List.of(source), List.of(), new CaptureSettings(selection, List.of(), 1 << 20), Duration.ZERO);
         var destination = new Destination(plan, CopySettings.NOTHING, false, 1 << 20, 1);
-        var reached = new AtomicBoolean();
-        Rehearsal.hold(
-                destination,
-                () -> {
-                    reached.set(true);
-                    return new EntryEncoder(ZoneOffset.UTC);
-                },
-                Duration.ofMinutes(2));
-        return reached.get();
+        var sink = new NotingSink(new CopyOnWriteArraySet<>());
+        Rehearsal.hold(destination, sink, Duration.ofMinutes(2));
+        return sink.reached();
+    }
+
+    private record NotingSink(Set<String> reached) implements Sink {
+        @Override
+        public Encoder newEncoder() {
+            reached.add("pipeline");
+            return new EntryEncoder(ZoneOffset.UTC);
+        }
+
+        @Override
+        public void rehearse() {
+            reached.add("sink");
+        }
+
+        @Override
+        public Session open(Delivery delivery) {
+            reached.add("session");
+            throw new UnsupportedOperationException();
+        }
+
+        @Override
+        public void close() {}
     }
 }

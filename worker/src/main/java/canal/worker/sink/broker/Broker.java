@@ -12,4 +12,7 @@ public interface Broker {
 
     /** Which of these topics would stop the stream. It creates and sends nothing, and throws as {@link #connect} does. */
     List<Problem> check(Collection<String> topics) throws InterruptedException;
+
+    /** See {@link canal.worker.sink.Sink#rehearse}. */
+    default void rehearse() {}
 }

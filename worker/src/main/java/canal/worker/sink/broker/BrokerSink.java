@@ -10,7 +10,7 @@ import canal.worker.sink.route.Routes;
 import java.time.ZoneId;
 import java.util.function.Function;
 
-/** The sink for any broker. It connects only while it leads. */
+/** The sink for any broker. It publishes only while it leads. */
 public final class BrokerSink implements Sink {
     private final BrokerSpec spec;
     private final Routes routes;
@@ -28,6 +28,11 @@ public final class BrokerSink implements Sink {
     @Override
     public Encoder newEncoder() {
         return new MessageEncoder(routes, zone, warnings);
+    }
+
+    @Override
+    public void rehearse() {
+        broker.rehearse();
     }
 
     @Override

@@ -68,6 +68,18 @@ public final class Kafka implements Broker {
         }
     }
 
+    /** It waits for no broker. Its producer has no transactional id, with which it could fence the leader. */
+    @Override
+    public void rehearse() {
+        try (var clients = new Clients(settings)) {
+            var _ = clients.admin();
+            var _ = clients.openProducer();
+            if (spec.exactlyOnce()) {
+                clients.openCursorReader().close();
+            }
+        }
+    }
+
     private String cursorTopic() {
         return requireNonNullElse(spec.cursorTopic(), spec.topicSyntax().legalize("canal-cursor." + destination));
     }
