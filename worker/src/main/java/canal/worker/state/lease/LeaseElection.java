@@ -31,6 +31,9 @@ public final class LeaseElection implements Election {
     private volatile @Nullable Renewer renewer;
     private volatile boolean claimInDoubt;
 
+    /** The lease that it has won, until it stands again or is closed. */
+    private volatile @Nullable HeldLease lastWon;
+
     /** A store's lease and state, and the connection that they share. */
     public interface Backend extends AutoCloseable {
         LeaseStore leases();
@@ -54,12 +57,14 @@ public final class LeaseElection implements Election {
 
     @Override
     public Term awaitTerm() throws InterruptedException {
+        lastWon = null;
         try {
             backend.prepare();
             // A worker that could not lead stays out of the race, so that the lease does not go round and round.
             StateRecord.readCheckpoint(backend.state());
             candidate.missed();
             HeldLease lease = win();
+            lastWon = lease;
             var renewing = new Renewer(lease);
             renewer = renewing;
             Thread.ofPlatform().name("lease-renewer").daemon().start(renewing);
@@ -118,6 +123,7 @@ public final class LeaseElection implements Election {
 
     @Override
     public void close() {
+        lastWon = null;
         Renewer last = renewer;
         if (last != null) {
             last.lease.end();
@@ -144,6 +150,20 @@ public final class LeaseElection implements Election {
         public void missed() {
             candidate.missed();
             wake(true);
+            HeldLease won = lastWon;
+            if (won != null && !won.isValid()) {
+                Thread.startVirtualThread(this::findSuccessor);
+            }
+        }
+
+        /** A leader that has handed over neither campaigns nor renews, but must know where to relay its clients. */
+        private synchronized void findSuccessor() {
+            try {
+                candidate.saw(backend.leases().read());
+                announceHolder();
+            } catch (Problem problem) {
+                LOG.debug("Clients must wait for the Service to find the next leader", problem);
+            }
         }
 
         /** A report may be older than our claim, so a leader that is in doubt renews at once, and learns the truth. */

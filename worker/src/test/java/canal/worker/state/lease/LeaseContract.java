@@ -58,6 +58,15 @@ public abstract class LeaseContract extends ElectionContract {
     }
 
     @Test
+    void aLeaderThatHasHandedOverKnowsWhereItsSuccessorIs() throws Exception {
+        Election former = join("a");
+        lead(former).close();
+        try (Term _ = lead(join("b"))) {
+            await().atMost(PATIENCE).until(former::leader, Optional.of(new Member("b", "b.test"))::equals);
+        }
+    }
+
+    @Test
     void aSilentLeaderIsReplacedOnlyOnceItsLeaseHasRunOut() throws Exception {
         Election silent = join(holder("a", 1), SHORT);
         long beforeClaim = System.nanoTime();
