@@ -2013,7 +2013,7 @@ spec:
                 description: Worker pods that exist.
                 type: integer
               resumeBy:
-                description: "While no worker reads, the time from which a source may have purged the position."
+                description: "While no leader can tell, the time from which a source may have purged the position."
                 type: string
               selector:
                 description: The label selector of the worker pods.
@@ -2025,6 +2025,9 @@ spec:
                     address:
                       description: "The server that is being read, as host:port."
                       type: string
+                    expiryUnknown:
+                      description: True until this leader has been able to ask the server about its binlog expiry.
+                      type: boolean
                     gtidSet:
                       description: "The same place as a GTID set, if the server has GTIDs."
                       type: string

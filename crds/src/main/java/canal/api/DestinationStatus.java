@@ -45,7 +45,7 @@ public record DestinationStatus(
         @JsonPropertyDescription("The sources and subscribers in a few words, for kubectl get.") @Nullable
         Summary summary,
 
-        @JsonPropertyDescription("While no worker reads, the time from which a source may have purged the position.")
+        @JsonPropertyDescription("While no leader can tell, the time from which a source may have purged the position.")
         @Nullable
         String resumeBy,
 

@@ -76,6 +76,10 @@ public record WorkerReport(
             @Nullable
             Long secondsUntilPurge,
 
+            @JsonPropertyDescription("True until this leader has been able to ask the server about its binlog expiry.")
+            @Nullable
+            Boolean expiryUnknown,
+
             @JsonPropertyDescription("The last time that reading went on at another server.") @Nullable
             Failover lastFailover,
 
@@ -84,7 +88,7 @@ public record WorkerReport(
 
         /** What stays true when its leader has gone. */
         public Source unread() {
-            return new Source(name, address, position, gtidSet, null, null, lastFailover, snapshot);
+            return new Source(name, address, position, gtidSet, null, null, null, lastFailover, snapshot);
         }
     }
 

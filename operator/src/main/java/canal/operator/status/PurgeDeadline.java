@@ -13,20 +13,22 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How long the sources will keep the position. A leader reports that, and warns. While there is none, as during a
- * suspension, the operator counts down from the last report.
+ * How long the sources will keep the position. A leader reports that, and warns. While there is none, or a new one has
+ * not reached a source yet, the operator counts down from the last figure.
  */
 record PurgeDeadline(Optional<Duration> timeLeft, Optional<Instant> resumeBy, Optional<Notice> warning) {
     /** A warning comes when only this share of the time is left. */
     private static final int LAST_PART = 4;
 
     static PurgeDeadline of(@Nullable DestinationStatus stored, List<Source> reported, Instant now) {
-        if (stored == null || !reported.isEmpty()) {
+        boolean leaderKnows = !reported.isEmpty()
+                && reported.stream().noneMatch(source -> Boolean.TRUE.equals(source.expiryUnknown()));
+        if (stored == null || leaderKnows) {
             return new PurgeDeadline(least(reported), Optional.empty(), Optional.empty());
         }
         Optional<Instant> resumeBy = Optional.ofNullable(stored.resumeBy())
                 .map(Instant::parse)
-                .or(() -> least(stored.sources()).map(now::plus));
+                .or(() -> least(stored.sources()).or(() -> least(reported)).map(now::plus));
         Instant stopped = stored.condition(DestinationStatus.READY)
                 .filter(ready -> ready.getStatus().equals("False"))
                 .map(ready -> Instant.parse(ready.getLastTransitionTime()))

@@ -144,6 +144,19 @@ class StatusTest {
     }
 
     @Test
+    void theCountdownOutlivesALeaderThatHasNotReachedItsSourceAndEndsWithTheExpiry() {
+        Function<String, DestinationStatus> reporting =
+                fields -> status(new Worker(readyPod(0, NEW), Fixtures.report("sources: [{name: a, " + fields + "}]")));
+        destination.setStatus(reporting.apply("secondsUntilPurge: 345600"));
+        destination.setStatus(reporting.apply("expiryUnknown: true"));
+
+        now = now.plus(Duration.ofHours(71));
+        assertThat(reporting.apply("expiryUnknown: true").summary().purgeIn()).isEqualTo("25h");
+        assertThat(status().resumeBy()).isEqualTo("2026-01-05T00:00:00Z");
+        assertThat(reporting.apply("lagSeconds: 0").resumeBy()).isNull();
+    }
+
+    @Test
     void theSlowestCopyIsSummedUpAndItsProgressOutlivesTheLeader() {
         WorkerReport report = Fixtures.report("""
                 sources: [{name: a, snapshot: {request: Initial, complete: true, rows: 9, percent: 100}}, \

@@ -35,6 +35,7 @@ public record Health(
             Position position,
             long lagSeconds,
             Optional<Duration> untilPurge,
+            boolean expiryKnown,
             Checkpoint.@Nullable Failover lastFailover,
             Optional<Standing> copy) {}
 

@@ -40,6 +40,11 @@ final class PurgeWatch implements AutoCloseable {
         this.thread = Thread.ofPlatform().name("purge-watch").daemon().start(this::run);
     }
 
+    /** Until then, an empty {@link #timeLeft} does not mean that the server purges nothing. */
+    boolean hasAnswer() {
+        return finding != null;
+    }
+
     Optional<Duration> timeLeft() {
         Finding last = finding;
         return last == null ? Optional.empty() : last.expiry().map(expiry -> expiry.leftAfter(since(last.atNanos())));

@@ -106,6 +106,7 @@ final class SourceReader {
                 put().position(),
                 seconds == CAUGHT_UP ? 0 : Math.max(0, Instant.now().getEpochSecond() - seconds),
                 Optional.ofNullable(purge).flatMap(PurgeWatch::timeLeft),
+                Optional.ofNullable(purge).filter(PurgeWatch::hasAnswer).isPresent(),
                 track.lastFailover(),
                 copying.standingAt(confirmed()));
     }

@@ -47,6 +47,7 @@ final class Reports {
                 gtids.isEmpty() ? null : gtids.toString(),
                 reading.lagSeconds(),
                 reading.untilPurge().map(Duration::toSeconds).orElse(null),
+                reading.expiryKnown() ? null : true,
                 failover == null
                         ? null
                         : new WorkerReport.Failover(

@@ -147,7 +147,10 @@ class DrillTest {
         }
         try (var kafka = new KafkaServer(shared.cluster().bindAddress())) {
             Manifest publishing = start(manifest.with(
-                    "sink", Map.of("kafka", Map.of("bootstrapServers", kafka.address(), "topic", "drill"))));
+                    "sink",
+                    Map.of(
+                            "kafka",
+                            Map.of("bootstrapServers", kafka.address(), "topic", "drill", "createTopics", true))));
             drill(
                     "SinkUnreachable",
                     () -> {
