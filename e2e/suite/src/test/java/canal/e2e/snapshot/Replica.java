@@ -1,5 +1,6 @@
 package canal.e2e.snapshot;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -83,9 +84,17 @@ final class Replica implements Consumer<Received> {
         values.putAll(row.after());
         table.put(values.get("k"), values);
         if (!replaying && values.containsKey("v")) {
-            long version = Long.parseLong(values.get("v"));
-            Long earlier = versions.put(row.table() + requireNonNullElse(values.get("uid"), values.get("k")), version);
-            assertThat(version).as("the version in %s", row).isGreaterThanOrEqualTo(requireNonNullElse(earlier, 0L));
+            requireNoOlderVersion(row, values);
         }
+    }
+
+    /** A minimal update of a row that has not been copied yet has no uid, so until then its version goes by its key. */
+    private void requireNoOlderVersion(Received.Row row, Map<String, String> values) {
+        long version = Long.parseLong(requireNonNull(values.get("v")));
+        String byKey = row.table() + " k=" + values.get("k");
+        String name = values.containsKey("uid") ? row.table() + " uid=" + values.get("uid") : byKey;
+        long earlier = Math.max(versions.getOrDefault(name, 0L), requireNonNullElse(versions.remove(byKey), 0L));
+        versions.put(name, version);
+        assertThat(version).as("the version in %s", row).isGreaterThanOrEqualTo(earlier);
     }
 }

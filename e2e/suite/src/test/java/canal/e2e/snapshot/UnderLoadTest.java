@@ -14,7 +14,6 @@ import canal.testbed.Ports;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -76,7 +75,7 @@ class UnderLoadTest {
                     server.execute("ALTER TABLE " + numbers + " ADD extra INT NOT NULL DEFAULT 7 FIRST");
                     consumeSomeOf(words, worker, client);
                     server.execute("ALTER TABLE " + words + " MODIFY k VARCHAR(40) COLLATE utf8mb4_bin NOT NULL");
-                    Copies.consumeUntil(worker, client, replica, () -> isInTheCheckpoint(worker, "\"tables\":[1-9]"));
+                    Copies.consumeUntil(worker, client, replica, () -> hasStoredAnAckOfATable(worker));
                 }
                 worker.kill();
                 worker.restart();
@@ -114,26 +113,21 @@ class UnderLoadTest {
         return Copies.progress(worker).filter(WorkerReport.Snapshot::complete).isPresent();
     }
 
-    private static boolean isInTheCheckpoint(Worker worker, String pattern) {
-        try (Stream<Path> files = Files.walk(worker.stateFolder())) {
-            for (Path file : files.filter(Files::isRegularFile).toList()) {
-                if (Pattern.compile(pattern)
-                        .matcher(Files.readString(file, ISO_8859_1))
-                        .find()) {
-                    return true;
-                }
-            }
-            return false;
-        } catch (IOException | UncheckedIOException _) {
-            // The file was being replaced.
-            return false;
+    /** The mark of a batch that is still outstanding may be further on, and promises nothing. */
+    private static boolean hasStoredAnAckOfATable(Worker worker) {
+        try {
+            String checkpoint = Files.readString(worker.stateFolder().resolve("checkpoint"), ISO_8859_1);
+            String acked = checkpoint.substring(checkpoint.indexOf("\"acked\""), checkpoint.indexOf("\"batches\""));
+            return Pattern.compile("\"tables\":[1-9]").matcher(acked).find();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 
     private void create(MysqlServer server, String table, String key) {
         server.execute(
                 "CREATE TABLE %s (%s, %s)".formatted(table, key, COLUMNS),
-                "INSERT INTO %s SELECT %s, n %% 7, n, 0, MD5(n) FROM %s"
+                "INSERT INTO %s SELECT %s, n %% 7, n, 0, LEFT(SHA2(n, 256), 32) FROM %s"
                         .formatted(table, key(table, "n"), Copies.numbers(ROWS)));
     }
 
@@ -141,7 +135,8 @@ class UnderLoadTest {
     private String key(String table, String number) {
         return table.equals(numbers) || table.equals(emptied)
                 ? "%s * 7919 %% 1000003".formatted(number)
-                : "CONCAT(CHAR(97 - %1$s %% 2 * 32 + %1$s %% 13 USING ascii), MD5(%1$s))".formatted(number);
+                : "CONCAT(CHAR(97 - %1$s %% 2 * 32 + %1$s %% 13 USING ascii), LEFT(SHA2(%1$s, 256), 32))"
+                        .formatted(number);
     }
 
     private String statement(RandomGenerator random, String rowImage) {
@@ -160,7 +155,7 @@ class UnderLoadTest {
                         : update;
             case 3 -> "BEGIN; " + update + "; ROLLBACK";
             case 4 ->
-                "UPDATE %s SET body = IF(v %% 2, NULL, MD5(v)), v = v + 1 WHERE uid %% 30 = %d"
+                "UPDATE %s SET body = IF(v %% 2, NULL, LEFT(SHA2(v, 256), 32)), v = v + 1 WHERE uid %% 30 = %d"
                         .formatted(table, uid % 30);
             default -> update;
         };
