@@ -100,13 +100,15 @@ final class SourceReader {
 
     Health.Reading reading() {
         long seconds = readUpToSeconds;
+        // Asked first, or an answer that came in between would read as a server with no expiry.
+        Optional<PurgeWatch> answered = Optional.ofNullable(purge).filter(PurgeWatch::hasAnswer);
         return new Health.Reading(
                 track.plan().name(),
                 track.server().address(),
                 put().position(),
                 seconds == CAUGHT_UP ? 0 : Math.max(0, Instant.now().getEpochSecond() - seconds),
-                Optional.ofNullable(purge).flatMap(PurgeWatch::timeLeft),
-                Optional.ofNullable(purge).filter(PurgeWatch::hasAnswer).isPresent(),
+                answered.flatMap(PurgeWatch::timeLeft),
+                answered.isPresent(),
                 track.lastFailover(),
                 copying.standingAt(confirmed()));
     }
