@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import canal.e2e.Received;
 import canal.e2e.StockClient;
 import canal.e2e.demo.Ledger;
+import canal.e2e.snapshot.Copies;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -31,13 +32,8 @@ class SnapshotTest {
                         "DROP DATABASE IF EXISTS shop",
                         "CREATE DATABASE shop",
                         "CREATE TABLE shop.parcels (id INT PRIMARY KEY, state VARCHAR(20))",
-                        "SET cte_max_recursion_depth = " + ROWS,
-                        """
-                        INSERT INTO shop.parcels
-                        WITH RECURSIVE line (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM line WHERE i < %d)
-                        SELECT i, 'packed' FROM line""".formatted(ROWS));
-        Destination orders =
-                shared.apply(shared.example().with("snapshot", Map.of("mode", "Initial", "rowsPerSecond", 5000)));
+                        "INSERT INTO shop.parcels SELECT n + 1, 'packed' FROM " + Copies.numbers(ROWS));
+        Destination orders = shared.apply(Copies.initial(shared.example(), 5000));
         String firstLeader = orders.awaitSettled().leader();
         var consumer = new Ledger(this::upsert);
 
