@@ -1,5 +1,6 @@
 package canal.testbed;
 
+import java.nio.file.Files;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.awaitility.Awaitility.await;
 
@@ -34,6 +35,7 @@ public final class MysqlServer implements AutoCloseable {
     private final int port = Ports.free();
     private final int serverId = ThreadLocalRandom.current().nextInt(1, 1_000_000_000);
     private final Map<String, String> environment;
+    private final Path data;
     private volatile MysqlOptions options;
     private volatile Child process;
 
@@ -42,10 +44,22 @@ public final class MysqlServer implements AutoCloseable {
     }
 
     private MysqlServer(MysqlOptions options, Map<String, String> environment) {
+        this(options, environment, null);
+    }
+
+    private MysqlServer(MysqlOptions options, Map<String, String> environment, @Nullable Path keptData) {
         this.options = options;
         this.environment = environment;
-        scratch.run(List.of("cp", "-R", DataTemplate.of(options).toString(), "data"));
+        data = keptData == null ? scratch.resolve("data") : keptData;
+        if (!Files.exists(data)) {
+            scratch.run(List.of("cp", "-R", DataTemplate.of(options).toString(), data.toString()));
+        }
         process = launch();
+    }
+
+    /** A server whose data outlives it, in a folder that is made on first use. */
+    public static MysqlServer startIn(MysqlOptions options, Path data) {
+        return new MysqlServer(options, Map.of(), data);
     }
 
     /** A server for the caller alone, who closes it. */
@@ -89,7 +103,7 @@ public final class MysqlServer implements AutoCloseable {
 
     /** Holds the binlogs, which are named {@code binlog.000001} and so on. */
     public Path dataFolder() {
-        return scratch.resolve("data");
+        return data;
     }
 
     public String log() {

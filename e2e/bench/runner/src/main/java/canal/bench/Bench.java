@@ -66,7 +66,7 @@ final class Bench {
     }
 
     private String catchUp(Workload workload) throws IOException, SQLException {
-        try (var backlog = Backlog.prepare(workload, size)) {
+        try (var backlog = Backlog.kept(workload, size)) {
             Results results = measure(backlog);
             Map<Reader, Double> bars = results.rates();
             if (workload != Workload.FILTERED && bars.size() > 1) {

@@ -54,7 +54,7 @@ enum Reader {
     TcpServer serve(Backlog backlog) throws IOException {
         int port = Ports.free();
         if (this == TCP) {
-            var worker = Worker.start(manifest(backlog).withTcp(port));
+            var worker = launch(manifest(backlog).withTcp(port));
             return new TcpServer(port, worker.process(), worker::log, worker::close);
         }
         var canal = Peer.canal(backlog, port, this == CANAL_PARALLEL);
@@ -98,7 +98,7 @@ enum Reader {
     private static Measurement workerJson(Backlog backlog) throws IOException {
         Manifest manifest = manifest(backlog);
         var stopwatch = new Stopwatch(backlog);
-        try (var worker = Worker.start(manifest)) {
+        try (var worker = launch(manifest)) {
             var output = new JsonLines(worker.outputFile());
             Measurement measurement = stopwatch.time(worker.process(), worker::log, output::awaitLastRow);
             output.tallyFlatMessages().mustEqual(backlog.captured());
@@ -110,7 +110,7 @@ enum Reader {
         try (KafkaTopics.Topic topic = topics.create()) {
             Manifest manifest = topic.addressedBy(manifest(backlog), this == KAFKA_ONCE);
             var stopwatch = new Stopwatch(backlog);
-            try (var worker = Worker.start(manifest)) {
+            try (var worker = launch(manifest)) {
                 Measurement measurement = stopwatch.time(worker.process(), worker::log, topic::awaitLastRow);
                 topic.tally().mustEqual(backlog.captured());
                 return measurement;
@@ -124,5 +124,10 @@ enum Reader {
                 .with("sources/0/tls/mode", "Disabled")
                 .including(Backlog.INCLUDE)
                 .startingAt(backlog.start());
+    }
+
+    /** The options are for experiments, such as attaching a profiler. */
+    static Worker launch(Manifest manifest) {
+        return Worker.start(manifest, System.getProperty("bench.javaOptions", ""));
     }
 }

@@ -23,14 +23,15 @@ final class Tally {
         rows++;
     }
 
-    void mustEqual(Tally written) {
-        if (rows != written.rows || checksum.getValue() != written.checksum.getValue()) {
-            throw new IllegalStateException("The reader delivered %s, but %s were written".formatted(this, written));
+    Total total() {
+        return new Total(rows, checksum.getValue());
+    }
+
+    void mustEqual(Total written) {
+        if (!total().equals(written)) {
+            throw new IllegalStateException("The reader delivered %s, but %s were written".formatted(total(), written));
         }
     }
 
-    @Override
-    public String toString() {
-        return "%d rows with checksum %08x".formatted(rows, checksum.getValue());
-    }
+    record Total(long rows, long checksum) {}
 }
