@@ -161,7 +161,7 @@ final class Snapshot implements AutoCloseable {
                 output.awaitLastRow(progress);
             }
             var run = new Run(secondsSince(launched), Stopwatch.field(worker.process(), "status", "VmHWM:") / 1024);
-            (tcp ? client.tally() : output.tallyFlatMessages()).mustEqual(written);
+            (tcp ? client.tally() : output.tallyFlatMessages()).mustEqual(written.total());
             return run;
         }
     }
