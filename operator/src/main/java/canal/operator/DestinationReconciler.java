@@ -77,7 +77,7 @@ final class DestinationReconciler implements Reconciler<CanalDestination> {
         var state = new StateObjectCreator(destination, objects);
         var events = new EventLog(destination, context.getClient());
         var workers = new WorkerPods(List.copyOf(context.getSecondaryResources(WorkerPod.class)), null);
-        Notice obstacle = null;
+        Notice reconcileProblem = null;
         try {
             scaleDown(destination, objects);
             validate(destination.getSpec());
@@ -91,13 +91,13 @@ final class DestinationReconciler implements Reconciler<CanalDestination> {
             }
             events.requireNoRefusedPod(set, workers);
         } catch (ReconcileException e) {
-            obstacle = e.notice();
+            reconcileProblem = e.notice();
         } catch (KubernetesClientException e) {
-            obstacle = refusal(e);
+            reconcileProblem = refusal(e);
         }
         UpdateControl<CanalDestination> update =
-                report(destination, new Observation(workers, state.checkpoint(), obstacle), events);
-        return obstacle == null ? update : update.rescheduleAfter(RETRY);
+                report(destination, new Observation(workers, state.checkpoint(), reconcileProblem), events);
+        return reconcileProblem == null ? update : update.rescheduleAfter(RETRY);
     }
 
     /** A replica that has not been elected watches nothing, and so reports no destination. */
@@ -149,7 +149,7 @@ final class DestinationReconciler implements Reconciler<CanalDestination> {
 
     private static Notice refusal(KubernetesClientException e) {
         String cause = e.getStatus() == null ? e.getMessage() : e.getStatus().getMessage();
-        return OperatorReason.API_REQUEST_FAILED.saying(
+        return OperatorReason.API_REQUEST_FAILED.withMessage(
                 "Kubernetes did not accept a request, which will be tried again: " + cause);
     }
 
@@ -163,7 +163,7 @@ final class DestinationReconciler implements Reconciler<CanalDestination> {
             return UpdateControl.noUpdate();
         }
         StatusEventDetector.between(destination.getStatus(), status)
-                .forEach(happening -> events.record(happening, status.updateTime()));
+                .forEach(statusEvent -> events.record(statusEvent, status.updateTime()));
         var patch = new CanalDestination();
         patch.setMetadata(new ObjectMetaBuilder()
                 .withName(destination.getMetadata().getName())

@@ -40,9 +40,9 @@ final class EventLog {
      * An Event is written before the status that records it. If that status is never written, the same Event is
      * detected again, and Kubernetes refuses a second one of the same name.
      */
-    void record(StatusEvent happening, String time) {
+    void record(StatusEvent statusEvent, String time) {
         try {
-            client.resource(event(happening, time)).create();
+            client.resource(event(statusEvent, time)).create();
         } catch (KubernetesClientException e) {
             if (e.getCode() == HTTP_CONFLICT) {
                 return;
@@ -52,8 +52,8 @@ final class EventLog {
                 throw e;
             }
         }
-        LOG.atLevel(happening.warning() ? Level.WARN : Level.INFO)
-                .log("{}: {}", happening.reason(), happening.message());
+        LOG.atLevel(statusEvent.warning() ? Level.WARN : Level.INFO)
+                .log("{}: {}", statusEvent.reason(), statusEvent.message());
     }
 
     /**
@@ -88,10 +88,10 @@ final class EventLog {
         }
     }
 
-    private Event event(StatusEvent happening, String time) {
+    private Event event(StatusEvent statusEvent, String time) {
         ObjectMeta about = destination.getMetadata();
-        String hash = Hashes.sha256(about.getUid() + happening.key()).substring(0, 20);
-        String message = happening.message();
+        String hash = Hashes.sha256(about.getUid() + statusEvent.key()).substring(0, 20);
+        String message = statusEvent.message();
         return new EventBuilder()
                 .withNewMetadata()
                 .withNamespace(about.getNamespace())
@@ -104,8 +104,8 @@ final class EventLog {
                 .withName(about.getName())
                 .withUid(about.getUid())
                 .endInvolvedObject()
-                .withType(happening.warning() ? "Warning" : "Normal")
-                .withReason(happening.reason())
+                .withType(statusEvent.warning() ? "Warning" : "Normal")
+                .withReason(statusEvent.reason())
                 .withMessage(message.substring(0, Math.min(message.length(), MAX_MESSAGE)))
                 .withNewSource(Names.MANAGER, null)
                 .withFirstTimestamp(time)

@@ -17,6 +17,6 @@ final class ReconcileException extends Exception {
     }
 
     Notice notice() {
-        return reason.saying(requireNonNull(getMessage()));
+        return reason.withMessage(requireNonNull(getMessage()));
     }
 }

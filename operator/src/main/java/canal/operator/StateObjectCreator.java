@@ -25,7 +25,7 @@ final class StateObjectCreator {
     private final CanalDestination destination;
     private final DestinationObjects objects;
     private final Names names;
-    private Observation.Checkpoint checkpoint;
+    private Observation.CheckpointState checkpoint;
 
     StateObjectCreator(CanalDestination destination, DestinationObjects objects) {
         this.destination = destination;
@@ -33,10 +33,10 @@ final class StateObjectCreator {
         this.names = Metadata.names(destination);
         boolean recorded =
                 destination.getStatus() != null && destination.getStatus().checkpoint() != null;
-        this.checkpoint = recorded ? Observation.Checkpoint.CREATED : Observation.Checkpoint.NOT_YET;
+        this.checkpoint = recorded ? Observation.CheckpointState.CREATED : Observation.CheckpointState.NOT_YET;
     }
 
-    Observation.Checkpoint checkpoint() {
+    Observation.CheckpointState checkpoint() {
         return checkpoint;
     }
 
@@ -62,13 +62,13 @@ final class StateObjectCreator {
         Optional<ConfigMap> found = objects.find(ConfigMap.class, names.checkpoint());
         if (found.isPresent()) {
             adopt(found.get(), fresh);
-        } else if (checkpoint == Observation.Checkpoint.CREATED || hasLease || hasWorkers()) {
-            checkpoint = Observation.Checkpoint.MISSING;
+        } else if (checkpoint == Observation.CheckpointState.CREATED || hasLease || hasWorkers()) {
+            checkpoint = Observation.CheckpointState.MISSING;
             return;
         } else {
             objects.create(fresh);
         }
-        checkpoint = Observation.Checkpoint.CREATED;
+        checkpoint = Observation.CheckpointState.CREATED;
     }
 
     private boolean hasWorkers() {

@@ -42,7 +42,7 @@ public enum OperatorReason {
         return label;
     }
 
-    public Notice saying(String message) {
+    public Notice withMessage(String message) {
         return new Notice(label, message);
     }
 }

@@ -7,11 +7,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * What one reconciliation found.
  *
- * @param obstacle what kept the operator from carrying out the spec
+ * @param reconcileProblem what kept the operator from carrying out the spec
  */
 public record Observation(
-        WorkerPods workers, Checkpoint checkpoint, @Nullable Notice obstacle) {
-    public enum Checkpoint {
+        WorkerPods workers, CheckpointState checkpoint, @Nullable Notice reconcileProblem) {
+    public enum CheckpointState {
         NOT_YET,
         CREATED,
         MISSING

@@ -37,7 +37,7 @@ record PurgeDeadline(Optional<Duration> timeLeft, Optional<Instant> resumeBy, Op
                                 .multipliedBy(LAST_PART)
                                 .compareTo(Duration.between(stopped, deadline))
                         <= 0)
-                .map(deadline -> OperatorReason.PURGE_APPROACHING.saying(
+                .map(deadline -> OperatorReason.PURGE_APPROACHING.withMessage(
                         "From %s a source may purge changes that have not been delivered. Let the stream go on before then, or raise the source's binlog expiry."
                                 .formatted(deadline)));
         return new PurgeDeadline(resumeBy.map(deadline -> Duration.between(now, deadline)), resumeBy, warning);

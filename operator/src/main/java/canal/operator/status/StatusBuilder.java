@@ -69,7 +69,7 @@ public final class StatusBuilder {
                 purge.resumeBy().map(Instant::toString).orElse(null),
                 now,
                 warnings,
-                observation.checkpoint() == Observation.Checkpoint.NOT_YET ? null : names.checkpoint(),
+                observation.checkpoint() == Observation.CheckpointState.NOT_YET ? null : names.checkpoint(),
                 workers.all().size(),
                 Names.DESTINATION_LABEL + "=" + names.labelValue());
     }
@@ -79,46 +79,46 @@ public final class StatusBuilder {
             return new Verdict(
                     Phase.SUSPENDED,
                     workers.all().isEmpty()
-                            ? OperatorReason.SUSPENDED.saying("Set spec.suspend to false to go on from the checkpoint.")
-                            : OperatorReason.SUSPENDING.saying(
+                            ? OperatorReason.SUSPENDED.withMessage("Set spec.suspend to false to go on from the checkpoint.")
+                            : OperatorReason.SUSPENDING.withMessage(
                                     "The workers are storing their checkpoint and stopping."));
         }
-        if (observation.checkpoint() == Observation.Checkpoint.MISSING) {
+        if (observation.checkpoint() == Observation.CheckpointState.MISSING) {
             return new Verdict(Phase.BLOCKED, stateMissing());
         }
         Optional<WorkerPod> leader = workers.leader();
         if (leader.filter(WorkerPod::isStreaming).isPresent()) {
-            return new Verdict(Phase.STREAMING, OperatorReason.STREAMING.saying("Changes are flowing."));
+            return new Verdict(Phase.STREAMING, OperatorReason.STREAMING.withMessage("Changes are flowing."));
         }
-        if (observation.obstacle() != null) {
-            return new Verdict(Phase.BLOCKED, observation.obstacle());
+        if (observation.reconcileProblem() != null) {
+            return new Verdict(Phase.BLOCKED, observation.reconcileProblem());
         }
         if (destination.getSpec().replicas() == 0) {
             return new Verdict(
                     Phase.STOPPED,
-                    OperatorReason.SCALED_TO_ZERO.saying("Raise spec.replicas to resume from the checkpoint."));
+                    OperatorReason.SCALED_TO_ZERO.withMessage("Raise spec.replicas to resume from the checkpoint."));
         }
         return leader.map(StatusBuilder::withIdleLeader).orElseGet(this::withoutLeader);
     }
 
     private static Verdict withIdleLeader(WorkerPod leader) {
-        return leader.trouble()
+        return leader.problem()
                 .map(problem -> new Verdict(Phase.BLOCKED, problem))
                 .orElseGet(() -> new Verdict(
                         Phase.STARTING,
-                        OperatorReason.CONNECTING.saying(
+                        OperatorReason.CONNECTING.withMessage(
                                 leader.name() + " leads, and is opening its source and sink.")));
     }
 
     private Verdict withoutLeader() {
-        Optional<Notice> trouble = firstTrouble();
-        if (trouble.isPresent() && workers.all().stream().noneMatch(WorkerPod::canTakeOver)) {
-            return new Verdict(Phase.BLOCKED, trouble.get());
+        Optional<Notice> problem = firstProblem();
+        if (problem.isPresent() && workers.all().stream().noneMatch(WorkerPod::canTakeOver)) {
+            return new Verdict(Phase.BLOCKED, problem.get());
         }
         if (workers.all().isEmpty()) {
             return new Verdict(
                     Phase.STARTING,
-                    OperatorReason.NO_PODS.saying(
+                    OperatorReason.NO_PODS.withMessage(
                             "No worker pod exists yet. If this lasts, see why with: kubectl describe statefulset "
                                     + names.workers()));
         }
@@ -127,16 +127,16 @@ public final class StatusBuilder {
                 .findFirst()
                 .map(worker -> new Verdict(
                         Phase.BLOCKED,
-                        OperatorReason.LEADER_NOT_REPORTING.saying(
+                        OperatorReason.LEADER_NOT_REPORTING.withMessage(
                                 "%s does not answer on port %d. If no standby takes over, check that the operator may reach that port."
                                         .formatted(worker.name(), Names.HTTP_PORT))))
                 .orElseGet(() -> new Verdict(
                         Phase.STARTING,
-                        OperatorReason.NO_LEADER.saying("Waiting for a worker to start and take the lease.")));
+                        OperatorReason.NO_LEADER.withMessage("Waiting for a worker to start and take the lease.")));
     }
 
     private Notice stateMissing() {
-        return OperatorReason.STATE_MISSING.saying(
+        return OperatorReason.STATE_MISSING.withMessage(
                 """
                 ConfigMap %1$s has been deleted, so the place to resume is unknown. Restore it from a backup. Or start \
                 afresh from spec.sources[].start, which may skip changes: kubectl -n %2$s create configmap %1$s \
@@ -144,10 +144,10 @@ public final class StatusBuilder {
     }
 
     /** A problem that a worker reports takes precedence over what Kubernetes says of its pod. */
-    private Optional<Notice> firstTrouble() {
+    private Optional<Notice> firstProblem() {
         return workers.all().stream()
                 .sorted(Comparator.comparing(worker -> worker.report() == null))
-                .flatMap(worker -> worker.trouble().stream())
+                .flatMap(worker -> worker.problem().stream())
                 .findFirst();
     }
 
@@ -156,9 +156,9 @@ public final class StatusBuilder {
      * returns only when the edit is in force.
      */
     private Condition ready(Verdict verdict) {
-        boolean flowing = verdict.phase() == Phase.STREAMING;
-        Condition ready = condition(DestinationStatus.READY, flowing, verdict.notice());
-        if (flowing && workers.leader().filter(workers::isCurrent).isEmpty()) {
+        boolean streaming = verdict.phase() == Phase.STREAMING;
+        Condition ready = condition(DestinationStatus.READY, streaming, verdict.notice());
+        if (streaming && workers.leader().filter(workers::isCurrent).isEmpty()) {
             ready.setObservedGeneration(previous(DestinationStatus.READY)
                     .filter(condition -> condition.getStatus().equals(ready.getStatus()))
                     .map(Condition::getObservedGeneration)
@@ -168,8 +168,8 @@ public final class StatusBuilder {
     }
 
     private Condition progressing() {
-        if (observation.obstacle() != null) {
-            return condition(DestinationStatus.PROGRESSING, false, observation.obstacle());
+        if (observation.reconcileProblem() != null) {
+            return condition(DestinationStatus.PROGRESSING, false, observation.reconcileProblem());
         }
         int wanted = destination.getSpec().wantedPods();
         long done = workers.all().stream()
@@ -180,21 +180,21 @@ public final class StatusBuilder {
                 DestinationStatus.PROGRESSING,
                 moving,
                 (moving ? OperatorReason.UPDATING_PODS : OperatorReason.UP_TO_DATE)
-                        .saying("%d of %d pods are up to date and ready.".formatted(done, wanted)));
+                        .withMessage("%d of %d pods are up to date and ready.".formatted(done, wanted)));
     }
 
     private Condition degraded(Verdict verdict, List<Notice> warnings) {
         Optional<Notice> worst = Optional.of(verdict.notice())
                 .filter(_ -> verdict.phase() == Phase.BLOCKED)
                 .or(() -> Optional.of(stateMissing())
-                        .filter(_ -> observation.checkpoint() == Observation.Checkpoint.MISSING))
-                .or(() -> Optional.ofNullable(observation.obstacle()))
-                .or(this::firstTrouble)
+                        .filter(_ -> observation.checkpoint() == Observation.CheckpointState.MISSING))
+                .or(() -> Optional.ofNullable(observation.reconcileProblem()))
+                .or(this::firstProblem)
                 .or(() -> warnings.stream().findFirst());
         return condition(
                 DestinationStatus.DEGRADED,
                 worst.isPresent(),
-                worst.orElse(OperatorReason.HEALTHY.saying("Nothing needs attention.")));
+                worst.orElse(OperatorReason.HEALTHY.withMessage("Nothing needs attention.")));
     }
 
     private Condition condition(String type, boolean holds, Notice notice) {

@@ -34,7 +34,7 @@ public final class StatusEventDetector {
         statusEvents.findLeader();
         statusEvents.findOperations();
         statusEvents.findFailovers();
-        statusEvents.findTroubles();
+        statusEvents.findProblems();
         statusEvents.findRest();
         return List.copyOf(statusEvents.found);
     }
@@ -44,7 +44,7 @@ public final class StatusEventDetector {
             // A suspension that ends before its pods have gone still gets its Event, so that Suspended and Resumed come
             // in pairs.
             if (!isReadyFor(stored, OperatorReason.SUSPENDED)) {
-                addChange(false, OperatorReason.SUSPENDED.saying("The stream was suspended."));
+                addChange(false, OperatorReason.SUSPENDED.withMessage("The stream was suspended."));
             }
             addChange(false, new Notice("Resumed", "The stream goes on from its checkpoint."));
         }
@@ -87,12 +87,12 @@ public final class StatusEventDetector {
         }
     }
 
-    private void findTroubles() {
-        Map<String, Notice> before = stored == null ? Map.of() : troublesOf(stored);
-        Map<String, Notice> now = troublesOf(next);
-        now.forEach((reason, trouble) -> {
+    private void findProblems() {
+        Map<String, Notice> before = stored == null ? Map.of() : problemsOf(stored);
+        Map<String, Notice> now = problemsOf(next);
+        now.forEach((reason, problem) -> {
             if (!before.containsKey(reason)) {
-                addChange(true, trouble);
+                addChange(true, problem);
             }
         });
         // While no leader reports, a problem cannot be seen, which does not mean that it has ended.
@@ -108,7 +108,7 @@ public final class StatusEventDetector {
                 List.of(OperatorReason.STREAMING, OperatorReason.SUSPENDED, OperatorReason.SCALED_TO_ZERO)) {
             if (isReadyFor(next, reason) && (stored == null || !isReadyFor(stored, reason))) {
                 addChange(
-                        false, reason.saying(next.condition(READY).orElseThrow().getMessage()));
+                        false, reason.withMessage(next.condition(READY).orElseThrow().getMessage()));
             }
         }
     }
@@ -126,12 +126,12 @@ public final class StatusEventDetector {
     }
 
     /** By reason. */
-    static Map<String, Notice> troublesOf(DestinationStatus status) {
-        var troubles = new LinkedHashMap<String, Notice>();
+    static Map<String, Notice> problemsOf(DestinationStatus status) {
+        var problems = new LinkedHashMap<String, Notice>();
         status.condition(DEGRADED)
                 .filter(degraded -> degraded.getStatus().equals("True"))
-                .ifPresent(worst -> troubles.put(worst.getReason(), new Notice(worst.getReason(), worst.getMessage())));
-        status.warnings().forEach(warning -> troubles.putIfAbsent(warning.reason(), warning));
-        return troubles;
+                .ifPresent(worst -> problems.put(worst.getReason(), new Notice(worst.getReason(), worst.getMessage())));
+        status.warnings().forEach(warning -> problems.putIfAbsent(warning.reason(), warning));
+        return problems;
     }
 }

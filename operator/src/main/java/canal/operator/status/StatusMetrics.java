@@ -28,7 +28,7 @@ public final class StatusMetrics {
                 .add(status.standbys().size(), labels);
         page.gauge("canal_destination_wanted_pods", "Pods that its spec asks for.")
                 .add(destination.getSpec().wantedPods(), labels);
-        StatusEventDetector.troublesOf(status)
+        StatusEventDetector.problemsOf(status)
                 .keySet()
                 .forEach(reason -> page.gauge("canal_destination_trouble", "1 for each reason that needs attention.")
                         .add(1, "namespace", namespace, "destination", name, "reason", reason));

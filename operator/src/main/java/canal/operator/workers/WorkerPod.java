@@ -73,7 +73,7 @@ public record WorkerPod(Pod pod, @Nullable WorkerReport report, boolean awaited)
     }
 
     /** What the worker says is wrong, or else what keeps its pod from running. */
-    public Optional<Notice> trouble() {
+    public Optional<Notice> problem() {
         if (report != null) {
             return Optional.ofNullable(report.problem());
         }
@@ -108,7 +108,7 @@ public record WorkerPod(Pod pod, @Nullable WorkerReport report, boolean awaited)
         return pod.getStatus().getConditions().stream()
                 .filter(condition -> "Unschedulable".equals(condition.getReason()))
                 .findFirst()
-                .map(condition -> OperatorReason.POD_UNSCHEDULABLE.saying(
+                .map(condition -> OperatorReason.POD_UNSCHEDULABLE.withMessage(
                         "No node can take pod %s. Change spec.pod or add a node. %s"
                                 .formatted(name(), condition.getMessage())));
     }
@@ -116,7 +116,7 @@ public record WorkerPod(Pod pod, @Nullable WorkerReport report, boolean awaited)
     private Optional<Notice> failure(ContainerStatus container) {
         ContainerStateWaiting waiting = container.getState().getWaiting();
         if (waiting != null && waiting.getReason() != null && PULL_FAILURES.contains(waiting.getReason())) {
-            return Optional.of(OperatorReason.IMAGE_PULL_FAILED.saying(
+            return Optional.of(OperatorReason.IMAGE_PULL_FAILED.withMessage(
                     "Pod %s cannot pull %s. Check the chart's worker.image and spec.pod.imagePullSecrets."
                             .formatted(name(), container.getImage())));
         }
@@ -128,7 +128,7 @@ public record WorkerPod(Pod pod, @Nullable WorkerReport report, boolean awaited)
 
     private Notice exit(ContainerStateTerminated exit) {
         if ("OOMKilled".equals(exit.getReason()) || exit.getExitCode() == HEAP_EXHAUSTED) {
-            return OperatorReason.OUT_OF_MEMORY.saying(
+            return OperatorReason.OUT_OF_MEMORY.withMessage(
                     "Pod %s passed its memory limit. Raise it in spec.pod.resources.".formatted(name()));
         }
         String cause = Objects.requireNonNullElse(exit.getMessage(), "")
@@ -137,7 +137,7 @@ public record WorkerPod(Pod pod, @Nullable WorkerReport report, boolean awaited)
                 .map(line -> line.substring(LAST_WORDS.length()))
                 .findFirst()
                 .orElse("See why with: kubectl logs --previous " + name());
-        return OperatorReason.WORKER_CRASHED.saying(
+        return OperatorReason.WORKER_CRASHED.withMessage(
                 "The worker in pod %s ended with code %d. %s".formatted(name(), exit.getExitCode(), cause));
     }
 }

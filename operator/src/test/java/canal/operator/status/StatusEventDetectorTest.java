@@ -85,11 +85,11 @@ class StatusEventDetectorTest {
     /** The reasons, with an exclamation mark for a warning. */
     private List<String> step(List<WorkerPod> workers) {
         now = now.plusSeconds(1);
-        var observation = new Observation(new WorkerPods(workers, NEW), Observation.Checkpoint.CREATED, null);
+        var observation = new Observation(new WorkerPods(workers, NEW), Observation.CheckpointState.CREATED, null);
         DestinationStatus next = new StatusBuilder(destination, observation, now).build();
         List<StatusEvent> found = StatusEventDetector.between(destination.getStatus(), next);
         destination.setStatus(next);
-        found.forEach(happening -> keys.add(happening.key()));
+        found.forEach(statusEvent -> keys.add(statusEvent.key()));
         return found.stream()
                 .map(each -> each.reason() + (each.warning() ? "!" : ""))
                 .toList();

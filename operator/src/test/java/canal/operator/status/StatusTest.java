@@ -176,7 +176,7 @@ class StatusTest {
         var workers = new WorkerPods(List.of(leader(0, OLD)), null);
 
         assertThat(summary(status(
-                        new Observation(workers, Observation.Checkpoint.CREATED, new Notice("SecretMissing", "")))))
+                        new Observation(workers, Observation.CheckpointState.CREATED, new Notice("SecretMissing", "")))))
                 .containsExactly("True Streaming", "False SecretMissing", "True SecretMissing");
     }
 
@@ -209,7 +209,7 @@ class StatusTest {
     }
 
     private DestinationStatus status(WorkerPod... workers) {
-        return status(new Observation(new WorkerPods(List.of(workers), NEW), Observation.Checkpoint.CREATED, null));
+        return status(new Observation(new WorkerPods(List.of(workers), NEW), Observation.CheckpointState.CREATED, null));
     }
 
     private DestinationStatus status(Observation observation) {

@@ -53,13 +53,13 @@ final class DecodeCommand implements Runnable {
             names = "--from",
             paramLabel = "[FILE:]OFFSET",
             description = "Begin with the transaction in which this place lies. By default in the first file.")
-    DecodeRange.@Nullable Place from;
+    DecodeRange.@Nullable Bound from;
 
     @Option(
             names = "--to",
             paramLabel = "[FILE:]OFFSET",
             description = "Transactions that begin before this place. By default in the last file.")
-    DecodeRange.@Nullable Place to;
+    DecodeRange.@Nullable Bound to;
 
     @Option(
             names = "--schema",

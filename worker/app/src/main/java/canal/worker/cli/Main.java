@@ -57,7 +57,7 @@ public final class Main {
         Thread.ofPlatform().name("heap").daemon().start(HeapTrimmer::collectBeforeGrowing);
         var main = new CommandLine(new Main())
                 .registerConverter(TimeArgument.class, TimeArgument::parse)
-                .registerConverter(DecodeRange.Place.class, OptionConverters::place)
+                .registerConverter(DecodeRange.Bound.class, OptionConverters::decodeBound)
                 .registerConverter(ZoneId.class, OptionConverters::zone)
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setExpandAtFiles(false)

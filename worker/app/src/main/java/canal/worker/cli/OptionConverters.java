@@ -14,12 +14,12 @@ final class OptionConverters {
 
     private OptionConverters() {}
 
-    static DecodeRange.Place place(String text) {
+    static DecodeRange.Bound decodeBound(String text) {
         Matcher parts = PLACE.matcher(text.strip());
         if (!parts.matches()) {
             throw new TypeConversionException("give a place such as binlog.000042:1234, or an offset");
         }
-        return new DecodeRange.Place(parts.group(1) == null ? "" : parts.group(1), Long.parseLong(parts.group(2)));
+        return new DecodeRange.Bound(parts.group(1) == null ? "" : parts.group(1), Long.parseLong(parts.group(2)));
     }
 
     static ZoneId zone(String text) {

@@ -15,12 +15,12 @@ final class CanalMetrics {
 
     private final Exposition page;
     private final WorkerHealth health;
-    private final BufferStatistics flow;
+    private final BufferStatistics statistics;
 
-    CanalMetrics(Exposition page, WorkerHealth health, BufferStatistics flow) {
+    CanalMetrics(Exposition page, WorkerHealth health, BufferStatistics statistics) {
         this.page = page;
         this.health = health;
-        this.flow = flow;
+        this.statistics = statistics;
     }
 
     void add(Optional<ClientTraffic.Counts> clients) {
@@ -29,17 +29,17 @@ final class CanalMetrics {
         gauge("subscriptions", "Subscribed consumers.").add(health.consumers().size());
         addReading();
         addBuffer();
-        addStage("put", flow.put());
-        addStage("get", flow.taken());
-        addStage("ack", flow.freed());
+        addStage("put", statistics.put());
+        addStage("get", statistics.taken());
+        addStage("ack", statistics.freed());
         clients.ifPresent(this::addClients);
     }
 
     private void addReading() {
         gauge("parser_mode", "1. Rows are always encoded beside the reader.").add(1, "parallel", "true");
-        for (int i = 0; i < flow.sources().size(); i++) {
-            String parser = Integer.toString(flow.sources().size() == 1 ? 0 : i + 1);
-            BufferStatistics.Intake intake = flow.sources().get(i);
+        for (int i = 0; i < statistics.sources().size(); i++) {
+            String parser = Integer.toString(statistics.sources().size() == 1 ? 0 : i + 1);
+            BufferStatistics.Intake intake = statistics.sources().get(i);
             counter("received_binlog_bytes", "Bytes read from the source.").add(intake.binlogBytes(), "parser", parser);
             counter("publish_blocking_time", "Time in which the reader waited for the encoders.")
                     .add(intake.blockedMillis(), "parser", parser);
@@ -50,18 +50,18 @@ final class CanalMetrics {
                 .orElse(0);
         gauge("traffic_delay", "How far reading is behind the source.").add(lag * 1000);
         counter("transactions", "Transactions that have reached the buffer.")
-                .add(flow.put().transactions());
+                .add(statistics.put().transactions());
     }
 
     private void addBuffer() {
-        gauge("store", "1.").add(1, "batchMode", "MEMSIZE", "size", Long.toString(flow.capacityBytes() / UNIT_BYTES));
-        counter("sink_blocking_time", "Time in which the buffer was full.").add(flow.fullMillis());
+        gauge("store", "1.").add(1, "batchMode", "MEMSIZE", "size", Long.toString(statistics.capacityBytes() / UNIT_BYTES));
+        counter("sink_blocking_time", "Time in which the buffer was full.").add(statistics.fullMillis());
         counter("store_produce_seq", "The number of the last entry buffered.")
-                .add(flow.put().entries() - 1);
+                .add(statistics.put().entries() - 1);
         counter("store_consume_seq", "The number of the last entry confirmed.")
-                .add(flow.freed().entries() - 1);
-        counter("store_produce_mem", "Bytes buffered.").add(flow.put().bytes());
-        counter("store_consume_mem", "Bytes confirmed.").add(flow.freed().bytes());
+                .add(statistics.freed().entries() - 1);
+        counter("store_produce_mem", "Bytes buffered.").add(statistics.put().bytes());
+        counter("store_consume_mem", "Bytes confirmed.").add(statistics.freed().bytes());
     }
 
     private void addStage(String stage, BufferStatistics.Count count) {

@@ -27,10 +27,10 @@ final class WorkerMetrics {
         addProgress(health, page);
         health.traffic().ifPresent(traffic -> {
             page.gauge("canal_buffer_used_bytes", "Changes that wait for the sink.")
-                    .add(traffic.flow().usedBytes());
+                    .add(traffic.statistics().usedBytes());
             page.gauge("canal_buffer_capacity_bytes", "The room for them.")
-                    .add(traffic.flow().capacityBytes());
-            new CanalMetrics(page, health, traffic.flow()).add(traffic.clients());
+                    .add(traffic.statistics().capacityBytes());
+            new CanalMetrics(page, health, traffic.statistics()).add(traffic.clients());
         });
         JvmMetrics.addTo(page);
         return page.text();

@@ -41,7 +41,7 @@ final class LeaderLabel implements AutoCloseable {
         this.names = names;
         this.self = self;
         this.holder = holder;
-        this.ownPod = pods.watch(self.name(), this::saw);
+        this.ownPod = pods.watch(self.name(), this::onPodSeen);
         this.thread = Thread.startVirtualThread(this::run);
     }
 
@@ -55,7 +55,7 @@ final class LeaderLabel implements AutoCloseable {
         wakeUp.signal();
     }
 
-    private void saw(Pod pod) {
+    private void onPodSeen(Pod pod) {
         replaced = !pod.uid().equals(self.seat());
         labelled = pod.hasLeaderLabel();
         wakeUp.signal();
@@ -67,7 +67,7 @@ final class LeaderLabel implements AutoCloseable {
             while (true) {
                 wakeUp.await(failing ? RETRY_INTERVAL : IDLE);
                 try {
-                    mend();
+                    correctLabel();
                     failing = false;
                 } catch (Problem problem) {
                     if (!failing && !Thread.currentThread().isInterrupted()) {
@@ -81,7 +81,7 @@ final class LeaderLabel implements AutoCloseable {
         }
     }
 
-    private void mend() {
+    private void correctLabel() {
         if (replaced) {
             return; // A new pod has taken our pod's name, so its label is not ours to change.
         }

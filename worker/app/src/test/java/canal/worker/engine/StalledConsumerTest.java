@@ -104,7 +104,7 @@ class StalledConsumerTest {
     }
 
     private static long entriesPut(WorkerHealth health) {
-        return health.traffic().orElseThrow().flow().put().entries();
+        return health.traffic().orElseThrow().statistics().put().entries();
     }
 
     private LocalWorker start(String schema, String spec) {

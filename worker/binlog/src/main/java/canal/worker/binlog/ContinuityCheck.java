@@ -44,7 +44,7 @@ public final class ContinuityCheck {
     void onEvent(long size, long statedEnd) {
         int gap = statedEnd == 0 ? 0 : (int) (statedEnd - (end + size));
         if (gap != 0 && !gapsAllowed) {
-            throw breach("the next event says that it starts at offset %d, so events are %s"
+            throw discontinuity("the next event says that it starts at offset %d, so events are %s"
                     .formatted(end + gap, gap > 0 ? "missing" : "repeated"));
         }
         end += size + gap;
@@ -60,7 +60,7 @@ public final class ContinuityCheck {
         boolean nextFile =
                 offset == LogFile.FIRST_OFFSET && end > LogFile.FIRST_OFFSET && LogFile.mayFollow(file, name);
         if (!samePosition && !nextFile && !file.isEmpty() && !gapsAllowed) {
-            throw breach("the server goes on at %s:%d".formatted(name, offset));
+            throw discontinuity("the server goes on at %s:%d".formatted(name, offset));
         }
         startAt(name, offset);
     }
@@ -68,14 +68,14 @@ public final class ContinuityCheck {
     /** Events that were skipped to reach a position must end exactly there. */
     void requireAt(long offset) {
         if (offset != end) {
-            throw breach("no event ends at %s:%d, where reading was to go on".formatted(file, offset));
+            throw discontinuity("no event ends at %s:%d, where reading was to go on".formatted(file, offset));
         }
     }
 
     /** A transaction that is read a second time must be the one that was read first. */
     public static void requireSameEnd(BinlogPosition first, BinlogPosition second) {
         if (!first.order().equals(second.order()) || first.epochSeconds() != second.epochSeconds()) {
-            throw breach("a transaction that ended at %s ends at %s when it is read again".formatted(first, second));
+            throw discontinuity("a transaction that ended at %s ends at %s when it is read again".formatted(first, second));
         }
     }
 
@@ -83,19 +83,19 @@ public final class ContinuityCheck {
     public static void requireNotAcross(BinlogPosition start, BinlogPosition end, BinlogPosition cursor) {
         PositionOrder position = cursor.order();
         if (start.order().compareTo(position) < 0 && position.compareTo(end.order()) < 0) {
-            throw breach("the cursor %s lies inside the transaction from %s to %s".formatted(cursor, start, end));
+            throw discontinuity("the cursor %s lies inside the transaction from %s to %s".formatted(cursor, start, end));
         }
     }
 
     /** A change may be dropped as already seen only if it is from the log, and the reader resumed after it. */
     public static void requireSeen(Cursor change, Cursor resumedAfter) {
         if ((change.skip() == 0 && change.step() != 0) || change.isAfter(resumedAfter)) {
-            throw breach("a change at %s comes after a later one".formatted(change.position()));
+            throw discontinuity("a change at %s comes after a later one".formatted(change.position()));
         }
     }
 
     /** @param finding a clause in lower case, with no full stop */
-    public static Problem breach(String finding) {
+    public static Problem discontinuity(String finding) {
         return new Problem(
                 Reason.BINLOG_DAMAGED,
                 "The binlog is not continuous: %s. Check the file with mysqlbinlog, and any proxy before the server. Read from a replica whose log is whole, or add moveCursor to spec.operations and backfill the tables."

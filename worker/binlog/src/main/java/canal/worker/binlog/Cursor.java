@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param step orders the snapshot rows that are delivered just before that transaction. No number is used twice,
  *     because a table that is read again gives other rows, and a consumer must not skip those as already seen. With
  *     {@code skip} above 0, it orders DDL that was held back and now comes before the next event. It is 0 for all else
- * @param copy the snapshot's progress. It plays no part in the order
+ * @param snapshot the snapshot's progress. It plays no part in the order
  * @param partial set while {@code skip} is above 0, unless an earlier release stored the cursor. It plays no part in
  *     the order
  */
@@ -18,10 +18,10 @@ public record Cursor(
         BinlogPosition position,
         long skip,
         long step,
-        SnapshotProgress copy,
+        SnapshotProgress snapshot,
         @Nullable PartialTransaction partial) implements Comparable<Cursor> {
-    public Cursor(BinlogPosition position, long skip, long step, SnapshotProgress copy) {
-        this(position, skip, step, copy, null);
+    public Cursor(BinlogPosition position, long skip, long step, SnapshotProgress snapshot) {
+        this(position, skip, step, snapshot, null);
     }
 
     public Cursor(BinlogPosition position, long skip) {
@@ -35,7 +35,7 @@ public record Cursor(
 
     /** The same snapshot progress, at another position. */
     public Cursor continuedAt(BinlogPosition other) {
-        return new Cursor(other, 0, 0, copy);
+        return new Cursor(other, 0, 0, snapshot);
     }
 
     public boolean isAfter(Cursor other) {

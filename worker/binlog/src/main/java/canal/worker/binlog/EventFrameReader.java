@@ -58,7 +58,7 @@ final class EventFrameReader {
         this.fields = ByteBuffer.wrap(buffer).order(ByteOrder.LITTLE_ENDIAN);
     }
 
-    void forgiveDamage(boolean forgiven) {
+    void tolerateDamage(boolean forgiven) {
         toleratesDamage = forgiven;
     }
 

@@ -96,8 +96,8 @@ public final class EventReader implements AutoCloseable {
      * Whether events may be missing, and whether one may fail its checksum unless a wrong byte in it could change the
      * schema or a position.
      */
-    public void forgiveDamage(boolean forgiven) {
-        outer.forgiveDamage(forgiven);
+    public void tolerateDamage(boolean forgiven) {
+        outer.tolerateDamage(forgiven);
         continuity.allowGaps(forgiven);
     }
 
@@ -182,7 +182,7 @@ public final class EventReader implements AutoCloseable {
         long firstOffset = body.i64();
         String name = body.utf8(body.remaining());
         if (passOverUntil > 0 && !name.equals(file())) {
-            throw ContinuityCheck.breach("%s ends before offset %d".formatted(file(), passOverUntil));
+            throw ContinuityCheck.discontinuity("%s ends before offset %d".formatted(file(), passOverUntil));
         }
         continuity.onRotation(name, firstOffset);
     }

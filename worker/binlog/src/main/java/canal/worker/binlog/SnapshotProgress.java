@@ -6,30 +6,30 @@ import java.util.stream.Stream;
 
 /**
  * How far a source's snapshots have come at a cursor. Checkpoints and bookmarks store it under these component names,
- * so they must not change.
+ * so a component that is renamed needs its old name in {@code CheckpointFormat}.
  *
  * @param finished the requests that are done
  */
-public record SnapshotProgress(List<Tally> finished, Task task) {
+public record SnapshotProgress(List<Totals> finished, Task task) {
     public static final SnapshotProgress NONE = new SnapshotProgress(List.of(), Task.NONE);
 
     public boolean hasFinished(String request) {
-        return finished.stream().anyMatch(tally -> tally.request().equals(request));
+        return finished.stream().anyMatch(totals -> totals.request().equals(request));
     }
 
     /** The requests of which any rows lie before the cursor. */
     public Stream<String> begun() {
-        boolean underWay = task.tally().rows() > 0 || task.tally().tables() > 0;
-        return Stream.concat(finished.stream(), underWay ? Stream.of(task.tally()) : Stream.empty())
-                .map(Tally::request);
+        boolean underWay = task.totals().rows() > 0 || task.totals().tables() > 0;
+        return Stream.concat(finished.stream(), underWay ? Stream.of(task.totals()) : Stream.empty())
+                .map(Totals::request);
     }
 
     /** The progress as it was before these requests started. */
     public SnapshotProgress before(Set<String> requests) {
-        List<Tally> kept = finished.stream()
-                .filter(tally -> !requests.contains(tally.request()))
+        List<Totals> kept = finished.stream()
+                .filter(totals -> !requests.contains(totals.request()))
                 .toList();
-        return new SnapshotProgress(kept, requests.contains(task.tally().request()) ? Task.NONE : task);
+        return new SnapshotProgress(kept, requests.contains(task.totals().request()) ? Task.NONE : task);
     }
 
     /**
@@ -38,7 +38,7 @@ public record SnapshotProgress(List<Tally> finished, Task task) {
      * @param tables how many have been read to their end
      * @param refused the first few that an earlier release skipped because they had no key
      */
-    public record Tally(String request, int tables, long rows, List<Table> refused) {}
+    public record Totals(String request, int tables, long rows, List<Table> refused) {}
 
     /**
      * The request in progress. It takes its tables in the order of their names, so that it needs no list of them.
@@ -47,11 +47,11 @@ public record SnapshotProgress(List<Tally> finished, Task task) {
      * @param again earlier tables that must be read again, because a rename gave the name to other rows or a cascade
      *     could not be applied to them
      */
-    public record Task(Tally tally, Table passed, List<Table> again, Place place) {
+    public record Task(Totals totals, Table passed, List<Table> again, TableProgress tableProgress) {
         public static final Task NONE = of("");
 
         public static Task of(String request) {
-            return new Task(new Tally(request, 0, 0, List.of()), Table.NONE, List.of(), Place.NONE);
+            return new Task(new Totals(request, 0, 0, List.of()), Table.NONE, List.of(), TableProgress.NONE);
         }
     }
 
@@ -61,18 +61,18 @@ public record SnapshotProgress(List<Tally> finished, Task task) {
      * @param keyOrder the types, collations and directions of the key, without which the last key means nothing
      * @param lastKey one SQL literal for each key column, or empty before the first row
      */
-    public record Place(Table table, long rows, List<String> keyColumns, String keyOrder, List<String> lastKey) {
+    public record TableProgress(Table table, long rows, List<String> keyColumns, String keyOrder, List<String> lastKey) {
         private static final String WHOLE = "whole";
 
-        public static final Place NONE = startOf(Table.NONE);
+        public static final TableProgress NONE = startOf(Table.NONE);
 
-        public static Place startOf(Table table) {
-            return new Place(table, 0, List.of(), "", List.of());
+        public static TableProgress startOf(Table table) {
+            return new TableProgress(table, 0, List.of(), "", List.of());
         }
 
         /** For a table that is read in one go, after consumers have been told to empty it. */
-        public static Place wholeOf(Table table, long rows) {
-            return new Place(table, rows, List.of(), WHOLE, List.of());
+        public static TableProgress wholeOf(Table table, long rows) {
+            return new TableProgress(table, rows, List.of(), WHOLE, List.of());
         }
 
         /** Not named as a getter, which would be stored. */

@@ -83,7 +83,7 @@ public final class RowsEvent {
         return new RowsEvent(eventType, operation, body, layout, false, null);
     }
 
-    static RowsEvent ofCopied(byte[] body, TableLayout layout) {
+    static RowsEvent ofSnapshot(byte[] body, TableLayout layout) {
         return new RowsEvent(WRITE_V1, RowOperation.INSERT, body, layout, true, null);
     }
 
@@ -106,12 +106,12 @@ public final class RowsEvent {
     }
 
     /** Whether its rows come from a snapshot of the table, and not from the binlog. */
-    public boolean isCopied() {
+    public boolean isFromSnapshot() {
         return copied;
     }
 
     /** The same rows, marked as part of a snapshot. */
-    public RowsEvent asCopied() {
+    public RowsEvent asSnapshotRows() {
         return new RowsEvent(type, operation, body, layout, true, part);
     }
 

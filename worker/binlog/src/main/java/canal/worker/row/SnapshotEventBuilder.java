@@ -51,7 +51,7 @@ public final class SnapshotEventBuilder {
 
     /** Gives the rows so far, and begins another event. */
     public RowsEvent take() {
-        RowsEvent event = RowsEvent.ofCopied(body.toByteArray(), layout);
+        RowsEvent event = RowsEvent.ofSnapshot(body.toByteArray(), layout);
         body.reset();
         begin();
         return event;

@@ -23,7 +23,7 @@ public final class ColumnRuleResolver {
         this.catalog = catalog;
         for (TableName table : tables) {
             if (catalog.hasTable(table) && !catalog.isShadow(table)) {
-                for (TableName name : catalog.lineageOf(table).formerly(table).names()) {
+                for (TableName name : catalog.nameHistoryOf(table).formerly(table).names()) {
                     tablesByName
                             .computeIfAbsent(folded(name.toString()), _ -> new ArrayList<>())
                             .add(table);
@@ -44,7 +44,7 @@ public final class ColumnRuleResolver {
     /** The present and former names of their columns, in lower case. */
     public Set<String> columnsOf(String table) {
         return tablesCalled(table).stream()
-                .flatMap(named -> catalog.columnNames(named).stream().map(catalog.lineageOf(named)::aliasesOf))
+                .flatMap(named -> catalog.columnNames(named).stream().map(catalog.nameHistoryOf(named)::aliasesOf))
                 .flatMap(aliases -> aliases.all().stream())
                 .collect(toSet());
     }

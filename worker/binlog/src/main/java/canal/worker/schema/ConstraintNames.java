@@ -55,7 +55,7 @@ record ConstraintNames(CatalogDraft draft) {
         set(table, names);
         return text.equals(alter.text())
                 ? alter.event()
-                : DeferredDdl.of(alter).saying(text).toEvent(alter.event().server());
+                : DeferredDdl.of(alter).withSql(text).toEvent(alter.event().server());
     }
 
     void move(TableName from, TableName to) {

@@ -40,11 +40,11 @@ record CutOverStatement(CatalogDraft draft, TableName copy, ShadowTable shadow) 
                     alter.event().database(),
                     name -> name.equals(altered) ? original() : name);
             ParsedStatement renamed =
-                    ParsedStatement.read(DeferredDdl.of(alter).saying(text).toEvent(server));
+                    ParsedStatement.read(DeferredDdl.of(alter).withSql(text).toEvent(server));
             events.add(constraints.translate(shadow.original(), renamed));
         }
         return Optional.of(
-                alters.isEmpty() ? List.of(create.saying(alter("FORCE")).toEvent(server)) : events);
+                alters.isEmpty() ? List.of(create.withSql(alter("FORCE")).toEvent(server)) : events);
     }
 
     /**

@@ -30,7 +30,7 @@ record DeferredDdl(
                 event.session());
     }
 
-    DeferredDdl saying(String other) {
+    DeferredDdl withSql(String other) {
         return new DeferredDdl(other, database, sqlMode, clientCollation, serverCollation, session);
     }
 

@@ -338,7 +338,7 @@ final class OnlineSchemaChangeTracker {
     }
 
     private QueryEvent statement(String text) {
-        return DeferredDdl.of(logged).saying(text).toEvent(logged.event().server());
+        return DeferredDdl.of(logged).withSql(text).toEvent(logged.event().server());
     }
 
     private TableName stored(QualifiedName name) {

@@ -101,7 +101,7 @@ public final class RunningSchemaChanges {
             if (catalog.hasTable(key.name()) && replayed.entries().get(key) instanceof ShadowTable shadow) {
                 draft.put(key, shadow);
                 if (!shadow.held().isEmpty()) {
-                    draft.put(CatalogKey.ofNameHistory(key.name()), replayed.lineageOf(key.name()));
+                    draft.put(CatalogKey.ofNameHistory(key.name()), replayed.nameHistoryOf(key.name()));
                 }
             }
         }
@@ -128,7 +128,7 @@ public final class RunningSchemaChanges {
         var guessed = new HashSet<TableName>();
         SchemaCatalog then = start;
         for (QueryEvent event : since) {
-            VisibleDdl visible = then.appearanceOf(event);
+            VisibleDdl visible = then.visibleDdlOf(event);
             shown.addAll(visible.statements());
             guessed.addAll(visible.guessed());
             if (!visible.statements().contains(event)) {

@@ -110,7 +110,7 @@ public final class SchemaCatalog {
                 : List.of();
     }
 
-    public NameHistory lineageOf(TableName table) {
+    public NameHistory nameHistoryOf(TableName table) {
         return new RenameTracker(draft()).of(storedName(table));
     }
 
@@ -142,7 +142,7 @@ public final class SchemaCatalog {
     }
 
     /** What consumers see of a statement that runs now. */
-    public VisibleDdl appearanceOf(QueryEvent event) {
+    public VisibleDdl visibleDdlOf(QueryEvent event) {
         return isAboutTemporaries(event)
                 ? new VisibleDdl(List.of(event), List.of())
                 : new OnlineSchemaChangeTracker(draft(), ParsedStatement.read(event)).follow();

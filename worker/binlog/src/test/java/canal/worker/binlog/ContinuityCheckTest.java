@@ -48,7 +48,7 @@ class ContinuityCheckTest {
                 var altered = new ArrayList<>(log);
                 altered.remove(at);
                 altered.addAll(at, instead);
-                assertBreach(() -> follow(start, altered));
+                assertDiscontinuity(() -> follow(start, altered));
             }
         }
     }
@@ -70,13 +70,13 @@ class ContinuityCheckTest {
             continuity.onRotation(file, offset);
             assertThat(continuity.file() + ":" + continuity.end()).isEqualTo(file + ":" + offset);
         } else {
-            assertBreach(() -> continuity.onRotation(file, offset));
+            assertDiscontinuity(() -> continuity.onRotation(file, offset));
         }
     }
 
     @Test
     void aFileOfWhichNothingWasReadCannotBeOver() {
-        assertBreach(() -> follow(4, List.of()).onRotation("binlog.000008", 4));
+        assertDiscontinuity(() -> follow(4, List.of()).onRotation("binlog.000008", 4));
     }
 
     @Test
@@ -84,7 +84,7 @@ class ContinuityCheckTest {
         ContinuityCheck.requireNotAcross(place(100), place(200), place(100));
         ContinuityCheck.requireNotAcross(place(100), place(200), place(200));
 
-        assertBreach(() -> ContinuityCheck.requireNotAcross(place(100), place(200), place(150)));
+        assertDiscontinuity(() -> ContinuityCheck.requireNotAcross(place(100), place(200), place(150)));
     }
 
     @Test
@@ -92,7 +92,7 @@ class ContinuityCheckTest {
         ContinuityCheck.requireSeen(Cursors.at(100, 3), Cursors.at(100, 3));
         ContinuityCheck.requireSeen(Cursors.at(90, 7), Cursors.at(100, 3));
 
-        assertBreach(() -> ContinuityCheck.requireSeen(Cursors.at(100, 4), Cursors.at(100, 3)));
+        assertDiscontinuity(() -> ContinuityCheck.requireSeen(Cursors.at(100, 4), Cursors.at(100, 3)));
     }
 
     /** Some events say nothing of their end, as inside a transaction of MariaDB 11.4. The last always does. */
@@ -118,7 +118,7 @@ class ContinuityCheckTest {
         return Cursors.at(offset, 0).position();
     }
 
-    private static void assertBreach(Runnable reading) {
+    private static void assertDiscontinuity(Runnable reading) {
         assertThatThrownBy(reading::run)
                 .isInstanceOf(Problem.class)
                 .hasMessageStartingWith("The binlog is not continuous");

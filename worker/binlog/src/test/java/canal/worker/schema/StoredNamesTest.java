@@ -25,10 +25,10 @@ class StoredNamesTest {
         var table = new TableName("shop", "t");
 
         assertThat(catalog.matchedBy("shop.a")).contains(Set.of("x"));
-        assertThat(catalog.lineageOf(table).names()).contains(new TableName("shop", "a"));
-        assertThat(catalog.lineageOf(table).aliasesOf("y").own()).containsOnly("x", "y");
+        assertThat(catalog.nameHistoryOf(table).names()).contains(new TableName("shop", "a"));
+        assertThat(catalog.nameHistoryOf(table).aliasesOf("y").own()).containsOnly("x", "y");
         assertThat(catalog.isRetired(new TableName("shop", "_t_old"))).isTrue();
-        assertThat(catalog.appearanceOf(Catalogs.event("RENAME TABLE t TO __t_old, _t_new TO t"))
+        assertThat(catalog.visibleDdlOf(Catalogs.event("RENAME TABLE t TO __t_old, _t_new TO t"))
                         .statements())
                 .map(event -> new String(event.sql(), UTF_8))
                 .containsExactly("ALTER TABLE `shop`.`t` DROP CHECK `c`");

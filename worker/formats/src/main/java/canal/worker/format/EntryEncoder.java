@@ -127,7 +127,7 @@ public final class EntryEncoder implements Encoder {
             rows.release();
         }
         headers.write(change.origin(), table.names, type, rows.rowsRead(), header);
-        if (event.isCopied()) {
+        if (event.isFromSnapshot()) {
             EntryHeaderWriter.markAsSnapshot(header);
         }
         return rows.rowsRead();

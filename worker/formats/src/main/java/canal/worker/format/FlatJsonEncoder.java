@@ -111,7 +111,7 @@ public final class FlatJsonEncoder implements Encoder {
         }
         out.put(PK_NAMES);
         table.writeKeyNames(data, out);
-        if (change.event().isCopied()) {
+        if (change.event().isFromSnapshot()) {
             member(SNAPSHOT, TRUE, out);
         }
         member(SQL, EMPTY, out);

@@ -66,8 +66,8 @@ final class ClientTls {
     }
 
     /** After the handshake, gives the reason why the server must not be trusted, if there is one. */
-    Optional<CertificateException> objection() {
-        return trust == null ? Optional.empty() : trust.objection();
+    Optional<CertificateException> rejection() {
+        return trust == null ? Optional.empty() : trust.rejection();
     }
 
     private static X509ExtendedTrustManager verifier(@Nullable String caPem)

@@ -10,25 +10,25 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Checks a server's certificate, but lets the handshake finish whatever it finds. A server counts an unfinished handshake
- * against {@code max_connect_errors}. Whoever uses it must ask for the {@link #objection} before sending any secret.
+ * against {@code max_connect_errors}. Whoever uses it must ask for the {@link #rejection} before sending any secret.
  */
 final class DeferredTrustManager extends X509ExtendedTrustManager {
     private final X509ExtendedTrustManager verifier;
-    private @Nullable CertificateException objection = new CertificateException("it showed no certificate");
+    private @Nullable CertificateException rejection = new CertificateException("it showed no certificate");
 
     DeferredTrustManager(X509ExtendedTrustManager verifier) {
         this.verifier = verifier;
     }
 
     /** Empty only once a certificate has passed. */
-    Optional<CertificateException> objection() {
-        return Optional.ofNullable(objection);
+    Optional<CertificateException> rejection() {
+        return Optional.ofNullable(rejection);
     }
 
     @Override
     public void checkServerTrusted(X509Certificate[] chain, String authType, SSLEngine engine)
             throws CertificateException {
-        if (objection == null) {
+        if (rejection == null) {
             // This is a second handshake on a trusted connection. Nobody would ask for an objection after it, so it
             // must fail here.
             verifier.checkServerTrusted(chain, authType, engine);
@@ -36,9 +36,9 @@ final class DeferredTrustManager extends X509ExtendedTrustManager {
         }
         try {
             verifier.checkServerTrusted(chain, authType, engine);
-            objection = null;
+            rejection = null;
         } catch (CertificateException e) {
-            objection = e;
+            rejection = e;
         }
     }
 

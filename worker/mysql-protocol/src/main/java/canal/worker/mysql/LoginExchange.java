@@ -126,7 +126,7 @@ final class LoginExchange {
         encrypted = true;
         packets.write(preamble().toBytes());
         link.startTls(settings.context(), timeout);
-        CertificateException objection = settings.objection().orElse(null);
+        CertificateException objection = settings.rejection().orElse(null);
         if (objection != null) {
             decline(greeting);
             throw link.tlsFailed(objection);

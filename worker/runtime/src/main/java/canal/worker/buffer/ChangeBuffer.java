@@ -173,7 +173,7 @@ public final class ChangeBuffer {
      * Records where keys go. The result completes, on another thread, once that is in the stored checkpoint. It never
      * completes if the term ends first.
      */
-    public synchronized CompletableFuture<Void> place(KeyPlacement changed) {
+    public synchronized CompletableFuture<Void> changeKeyPlacement(KeyPlacement changed) {
         placement = changed;
         var stored = new CompletableFuture<Void>();
         awaitingStore.add(stored);
@@ -227,7 +227,7 @@ public final class ChangeBuffer {
         return subscribed().noneMatch(consumer -> head.isAfter(consumer.acked().cursor(source)));
     }
 
-    public synchronized CursorRange reach() {
+    public synchronized CursorRange cursorRange() {
         ConsumerProgress progress = progress();
         GroupCursor confirmed = subscribed()
                 .map(Subscription::confirmed)
@@ -290,11 +290,11 @@ public final class ChangeBuffer {
     }
 
     /** What to store, and what to run once it is stored. */
-    public record Snapshot(ConsumerProgress progress, Runnable onStored) {}
+    public record PendingCheckpoint(ConsumerProgress progress, Runnable onStored) {}
 
-    public synchronized Snapshot snapshot() {
+    public synchronized PendingCheckpoint pendingCheckpoint() {
         List<CompletableFuture<Void>> waiting = List.copyOf(awaitingStore);
-        return new Snapshot(progress(), () -> {
+        return new PendingCheckpoint(progress(), () -> {
             synchronized (this) {
                 awaitingStore.subList(0, waiting.size()).clear();
             }
@@ -312,25 +312,25 @@ public final class ChangeBuffer {
      * @param id empty for a sole consumer
      * @param oldestUnconfirmedSeconds empty if it has confirmed all that the buffer holds
      */
-    public record Standing(String id, String filter, GroupCursor acked, OptionalLong oldestUnconfirmedSeconds) {}
+    public record ConsumerStatus(String id, String filter, GroupCursor acked, OptionalLong oldestUnconfirmedSeconds) {}
 
-    public synchronized List<Standing> standings() {
-        var standings = new ArrayList<Standing>();
+    public synchronized List<ConsumerStatus> consumerStatuses() {
+        var consumerStatuses = new ArrayList<ConsumerStatus>();
         for (Subscription subscription : subscriptions.values()) {
             if (subscription.isSubscribed()) {
                 ConsumerProgress.Subscriber stored = subscription.stored();
-                standings.add(new Standing(
+                consumerStatuses.add(new ConsumerStatus(
                         stored.id(), stored.filter(), stored.acked(), subscription.oldestUnconfirmedSeconds()));
             }
         }
-        return standings;
+        return consumerStatuses;
     }
 
-    public SourceCounters inlet(int source) {
+    public SourceCounters countersOf(int source) {
         return sourceCounters.get(source);
     }
 
-    public synchronized BufferStatistics flow() {
+    public synchronized BufferStatistics statistics() {
         return new BufferStatistics(
                 ring.added.count(),
                 taken.count(),

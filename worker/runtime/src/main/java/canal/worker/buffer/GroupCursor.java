@@ -83,15 +83,15 @@ public final class GroupCursor {
     /** The snapshot requests that have begun but not finished at this cursor. */
     Set<String> snapshotsInProgress() {
         return Stream.of(cursors)
-                .flatMap(cursor -> cursor.copy().begun())
+                .flatMap(cursor -> cursor.snapshot().begun())
                 .filter(request ->
-                        !Stream.of(cursors).allMatch(cursor -> cursor.copy().hasFinished(request)))
+                        !Stream.of(cursors).allMatch(cursor -> cursor.snapshot().hasFinished(request)))
                 .collect(Collectors.toSet());
     }
 
     boolean hasSnapshotRows() {
         return Stream.of(cursors)
-                .anyMatch(cursor -> cursor.copy().begun().findAny().isPresent());
+                .anyMatch(cursor -> cursor.snapshot().begun().findAny().isPresent());
     }
 
     /** The same positions, with the progress of these snapshot requests reset. */
@@ -100,7 +100,7 @@ public final class GroupCursor {
                 names,
                 Stream.of(cursors)
                         .map(at -> new Cursor(
-                                at.position(), at.skip(), at.step(), at.copy().before(requests), at.partial()))
+                                at.position(), at.skip(), at.step(), at.snapshot().before(requests), at.partial()))
                         .toArray(Cursor[]::new));
     }
 

@@ -12,14 +12,14 @@ import java.util.Map;
 public final class BookmarkFormat {
     private static final int VERSION = 1;
 
-    private record Stored(int format, String id, Map<String, StoredCursor> sources) {}
+    private record StoredBookmark(int format, String id, Map<String, StoredCursor> sources) {}
 
     private BookmarkFormat() {}
 
     public static String write(Bookmark bookmark) {
         try {
             return CheckpointFormat.JSON.writeValueAsString(
-                    new Stored(VERSION, bookmark.id(), CheckpointFormat.bySource(bookmark.groupCursor())));
+                    new StoredBookmark(VERSION, bookmark.id(), CheckpointFormat.bySource(bookmark.groupCursor())));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -38,7 +38,7 @@ public final class BookmarkFormat {
             if (!tree.isObject()) {
                 throw new IllegalArgumentException("it is no JSON object");
             }
-            Stored stored = CheckpointFormat.JSON.treeToValue(tree, Stored.class);
+            StoredBookmark stored = CheckpointFormat.JSON.treeToValue(tree, StoredBookmark.class);
             return new Bookmark(stored.id(), CheckpointFormat.groupCursor(stored.sources()));
         } catch (IOException | IllegalArgumentException e) {
             throw new Problem(

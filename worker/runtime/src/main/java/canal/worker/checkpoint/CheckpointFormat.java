@@ -1,5 +1,7 @@
 package canal.worker.checkpoint;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
+import canal.worker.binlog.SnapshotProgress;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -29,12 +31,13 @@ public final class CheckpointFormat {
     private static final int VERSION = 2;
 
     static final ObjectMapper JSON = new ObjectMapper()
+            .addMixIn(SnapshotProgress.Task.class, StoredTaskNames.class)
             .enable(
                     DeserializationFeature.FAIL_ON_NULL_CREATOR_PROPERTIES,
                     DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES,
                     DeserializationFeature.FAIL_ON_MISSING_CREATOR_PROPERTIES);
 
-    private record Stored(
+    private record StoredCheckpoint(
             int format,
             String id,
             Map<String, StoredSource> sources,
@@ -53,6 +56,15 @@ public final class CheckpointFormat {
             List<String> schemaChunks,
             List<StoredMilestone> milestones,
             List<StoredFailover> failovers) {}
+
+    /** The names under which the components of a snapshot's task are stored. */
+    interface StoredTaskNames {
+        @JsonProperty("tally")
+        SnapshotProgress.Totals totals();
+
+        @JsonProperty("place")
+        SnapshotProgress.TableProgress tableProgress();
+    }
 
     private record StoredMilestone(long file, long offset, long time) {}
 
@@ -74,7 +86,7 @@ public final class CheckpointFormat {
                 .forEach((name, start) -> sources.put(
                         name, stored(start, requireNonNull(checkpoint.sources().get(name)))));
         try {
-            return JSON.writeValueAsBytes(new Stored(
+            return JSON.writeValueAsBytes(new StoredCheckpoint(
                     VERSION,
                     progress.id(),
                     sources,
@@ -104,7 +116,7 @@ public final class CheckpointFormat {
             if (tree instanceof ObjectNode first && first.path("format").asInt() == 1) {
                 first.set("placement", JSON.valueToTree(StoredPlacement.OF_FORMAT_ONE));
             }
-            return checkpoint(JSON.treeToValue(tree, Stored.class));
+            return checkpoint(JSON.treeToValue(tree, StoredCheckpoint.class));
         } catch (IOException | IllegalArgumentException e) {
             throw new Problem(
                     Reason.STATE_DAMAGED,
@@ -161,7 +173,7 @@ public final class CheckpointFormat {
                         .toList());
     }
 
-    private static Checkpoint checkpoint(Stored stored) {
+    private static Checkpoint checkpoint(StoredCheckpoint stored) {
         var starts = new LinkedHashMap<String, StoredCursor>();
         var sources = new LinkedHashMap<String, Checkpoint.SourceState>();
         stored.sources().forEach((name, source) -> {

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 @JsonAutoDetect(fieldVisibility = JsonAutoDetect.Visibility.ANY)
 @JsonInclude(JsonInclude.Include.NON_NULL)
 final class StoredCursor {
-    private record Snapshot(long step, SnapshotProgress copy) {}
+    private record StoredSnapshot(long step, SnapshotProgress copy) {}
 
     /** @param gtidOrigin empty if the transaction has no GTID */
     private record Partial(String gtidOrigin, long gtidNumber, long serverId, long time, long digest) {
@@ -49,7 +49,7 @@ final class StoredCursor {
     private final long time;
     private final long lastServerId;
     private final long lastCommitTime;
-    private @Nullable Snapshot snapshot;
+    private @Nullable StoredSnapshot snapshot;
     /** Absent while it is the number that ends the file's name. */
     private @Nullable Long fileNumber;
 
@@ -98,8 +98,8 @@ final class StoredCursor {
                 at.epochSeconds(),
                 at.lastServerId(),
                 at.lastCommitSeconds());
-        if (cursor.step() != 0 || !cursor.copy().equals(SnapshotProgress.NONE)) {
-            stored.snapshot = new Snapshot(cursor.step(), cursor.copy());
+        if (cursor.step() != 0 || !cursor.snapshot().equals(SnapshotProgress.NONE)) {
+            stored.snapshot = new StoredSnapshot(cursor.step(), cursor.snapshot());
         }
         stored.fileNumber =
                 at.file().number() == at.file().suffix() ? null : at.file().number();
@@ -125,7 +125,7 @@ final class StoredCursor {
         GtidSet gtids = GtidSet.parse(gtidSet, mariaDb);
         var position = new BinlogPosition(
                 logFile, offset, gtids, time, lastServerId, lastCommitTime, Objects.requireNonNullElse(galeraMark, 0L));
-        Snapshot progress = Objects.requireNonNullElse(snapshot, new Snapshot(0, SnapshotProgress.NONE));
+        StoredSnapshot progress = Objects.requireNonNullElse(snapshot, new StoredSnapshot(0, SnapshotProgress.NONE));
         return new Cursor(
                 position, skip, progress.step(), progress.copy(), partial == null ? null : partial.transaction());
     }

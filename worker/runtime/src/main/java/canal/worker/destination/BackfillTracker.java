@@ -1,6 +1,6 @@
 package canal.worker.destination;
 
-import canal.worker.binlog.SnapshotProgress.Tally;
+import canal.worker.binlog.SnapshotProgress.Totals;
 import canal.worker.buffer.GroupCursor;
 import canal.worker.checkpoint.Checkpoint;
 import canal.worker.filter.FilterSuggestions;
@@ -39,8 +39,8 @@ public final class BackfillTracker {
                 .filter(outcome -> outcome.result() != Checkpoint.Result.REFUSED)
                 .map(Checkpoint.Outcome::operation)
                 .toList();
-        List<String> finished = destinationState.progress().start().cursor(source).copy().finished().stream()
-                .map(Tally::request)
+        List<String> finished = destinationState.progress().start().cursor(source).snapshot().finished().stream()
+                .map(Totals::request)
                 .toList();
         int last = finished.stream().mapToInt(accepted::indexOf).max().orElse(-1);
         return asked.only(asked.requests().stream()
@@ -57,33 +57,33 @@ public final class BackfillTracker {
         if (stored.result() != Checkpoint.Result.RUNNING) {
             return stored;
         }
-        var tallies = new ArrayList<Tally>();
+        var totalsBySource = new ArrayList<Totals>();
         for (int source = 0; source < sources.size(); source++) {
-            Optional<Tally> tally = confirmed.cursor(source).copy().finished().stream()
+            Optional<Totals> totals = confirmed.cursor(source).snapshot().finished().stream()
                     .filter(each -> each.request().equals(stored.operation()))
                     .findFirst();
-            if (tally.isEmpty() && sources.get(source).isAskedFor(stored.operation())) {
+            if (totals.isEmpty() && sources.get(source).isAskedFor(stored.operation())) {
                 return stored;
             }
-            tally.ifPresent(tallies::add);
+            totals.ifPresent(totalsBySource::add);
         }
-        if (!tallies.isEmpty()
-                && tallies.stream()
+        if (!totalsBySource.isEmpty()
+                && totalsBySource.stream()
                         .allMatch(
-                                tally -> tally.tables() == 0 && tally.refused().isEmpty())) {
+                                totals -> totals.tables() == 0 && totals.refused().isEmpty())) {
             return new Checkpoint.Outcome(
                     stored.operation(),
                     Checkpoint.Result.REFUSED,
                     "No captured table matched when its turn came. Check its patterns, and give it a new name.");
         }
-        String message = tallies.isEmpty()
+        String message = totalsBySource.isEmpty()
                 ? "It had ended before it came back into the spec."
                 : "Copied %s of %s."
                         .formatted(
-                                counted(tallies.stream().mapToLong(Tally::rows).sum(), "row"),
+                                counted(totalsBySource.stream().mapToLong(Totals::rows).sum(), "row"),
                                 counted(
-                                        tallies.stream()
-                                                .mapToLong(Tally::tables)
+                                        totalsBySource.stream()
+                                                .mapToLong(Totals::tables)
                                                 .sum(),
                                         "table"));
         return new Checkpoint.Outcome(stored.operation(), Checkpoint.Result.DONE, message);

@@ -49,7 +49,7 @@ final class PartialTransactionSearch implements ChangeReceiver {
             // The rest of the transaction may be huge, and is of no use here.
         }
         return Optional.ofNullable(search.found)
-                .map(cursor -> new Cursor(cursor.position(), cursor.skip(), 0, old.copy(), cursor.partial()));
+                .map(cursor -> new Cursor(cursor.position(), cursor.skip(), 0, old.snapshot(), cursor.partial()));
     }
 
     @Override

@@ -204,7 +204,7 @@ final class SourceReader {
                 group);
         Cursor resumption = awaitResumption(lane.passedOn());
         sourceContext.requireLogToReach(
-                lane.passedOn(), changeBuffer.reach().furthest().cursor(source));
+                lane.passedOn(), changeBuffer.cursorRange().furthest().cursor(source));
         if (retryState.current().isEmpty()) {
             LOG.info(
                     "Reading {} from {}",
@@ -237,7 +237,7 @@ final class SourceReader {
         }
         lane.idle();
         try {
-            BinlogSource server = new SourceFailover(destinationState, source, changeBuffer.reach()).choose(problem);
+            BinlogSource server = new SourceFailover(destinationState, source, changeBuffer.cursorRange()).choose(problem);
             successor = new Successor(source, server, System.nanoTime());
             return problem;
         } catch (RuntimeException | Error e) {
@@ -332,7 +332,7 @@ final class SourceReader {
 
         @Override
         public void onRead(int bytes) {
-            changeBuffer.inlet(source).binlogBytes().add(bytes);
+            changeBuffer.countersOf(source).binlogBytes().add(bytes);
         }
 
         @Override

@@ -105,7 +105,7 @@ final class StreamingTask {
             store();
         }
         return successor.map(
-                found -> new Interruption(destinationState, changeBuffer.reach(), found.source(), found.server()));
+                found -> new Interruption(destinationState, changeBuffer.cursorRange(), found.source(), found.server()));
     }
 
     /**
@@ -123,7 +123,7 @@ final class StreamingTask {
     private static long snapshotRows(GroupCursor groupCursor) {
         return IntStream.range(0, groupCursor.sources().size())
                 .mapToLong(source ->
-                        groupCursor.cursor(source).copy().task().tally().rows())
+                        groupCursor.cursor(source).snapshot().task().totals().rows())
                 .sum();
     }
 
@@ -150,10 +150,10 @@ final class StreamingTask {
         if (!term.isLeading()) {
             return;
         }
-        ChangeBuffer.Snapshot snapshot = changeBuffer.snapshot();
+        ChangeBuffer.PendingCheckpoint pending = changeBuffer.pendingCheckpoint();
         try {
-            checkpointWriter.storeIfChanged(destinationState.at(snapshot.progress()));
-            snapshot.onStored().run();
+            checkpointWriter.storeIfChanged(destinationState.at(pending.progress()));
+            pending.onStored().run();
             storing.clear();
         } catch (Problem | OutOfMemoryError e) {
             // A write that a stop has cut short is no fault, and the last write follows it.
@@ -194,7 +194,7 @@ final class StreamingTask {
                 .max()
                 .orElse(0);
         long now = Instant.now().getEpochSecond();
-        List<WorkerHealth.ConsumerHealth> consumers = changeBuffer.standings().stream()
+        List<WorkerHealth.ConsumerHealth> consumers = changeBuffer.consumerStatuses().stream()
                 .map(consumer -> new WorkerHealth.ConsumerHealth(
                         consumer.id(),
                         consumer.filter(),
@@ -206,7 +206,7 @@ final class StreamingTask {
                 term.epoch(),
                 sources.stream().allMatch(SourceReader::isConnected) && session.isConnected() && problem.isEmpty(),
                 problem,
-                Optional.of(new WorkerHealth.Traffic(changeBuffer.flow(), session.clientTraffic())),
+                Optional.of(new WorkerHealth.Traffic(changeBuffer.statistics(), session.clientTraffic())),
                 shown,
                 sourceHealth,
                 consumers,

@@ -40,7 +40,7 @@ public record WorkerHealth(
             Checkpoint.@Nullable Failover lastFailover,
             Optional<SnapshotStatus> snapshot) {}
 
-    public record Traffic(BufferStatistics flow, Optional<ClientTraffic.Counts> clients) {}
+    public record Traffic(BufferStatistics statistics, Optional<ClientTraffic.Counts> clients) {}
 
     public record ConsumerHealth(
             String id,

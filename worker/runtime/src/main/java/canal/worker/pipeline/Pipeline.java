@@ -158,7 +158,7 @@ public final class Pipeline implements ChangeReceiver, AutoCloseable {
 
     /** Waiting here first means that the Disruptor, which would spin, always has a free slot. */
     private void acquire(int count) {
-        WaitTimer blocked = changeBuffer.inlet(source).blocked();
+        WaitTimer blocked = changeBuffer.countersOf(source).blocked();
         blocked.begin();
         try {
             shares.acquire(count);

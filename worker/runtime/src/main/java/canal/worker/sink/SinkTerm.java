@@ -44,7 +44,7 @@ public final class SinkTerm {
 
     /** Completes once it is in the stored checkpoint, and never if the term ends first. */
     public CompletableFuture<Void> storeKeyPlacement(KeyPlacement placement) {
-        return changeBuffer.place(placement);
+        return changeBuffer.changeKeyPlacement(placement);
     }
 
     /** Adds to the failure that is about to be thrown. Only the log shows it, so it may hold a row's values. */

@@ -81,6 +81,6 @@ class BookmarkTest {
     }
 
     private ConsumerProgress stored() {
-        return changeBuffer.snapshot().progress();
+        return changeBuffer.pendingCheckpoint().progress();
     }
 }

@@ -102,7 +102,7 @@ class ChangeBufferTest {
         changeBuffer.put(transaction(1, "a", "b"));
         Subscription old = subscribe("1", "");
         Batch stored = old.take(ONE).orElseThrow();
-        ConsumerProgress checkpoint = changeBuffer.snapshot().progress();
+        ConsumerProgress checkpoint = changeBuffer.pendingCheckpoint().progress();
         Batch notStored = old.take(ALL).orElseThrow();
 
         changeBuffer = new ChangeBuffer(checkpoint, 1 << 20, 2, () -> true);
@@ -199,12 +199,12 @@ class ChangeBufferTest {
 
     @Test
     void aSubscriptionIsAnsweredOnlyOnceASnapshotThatHoldsItIsStored() {
-        ChangeBuffer.Snapshot earlier = changeBuffer.snapshot();
+        ChangeBuffer.PendingCheckpoint earlier = changeBuffer.pendingCheckpoint();
         CompletableFuture<Void> stored = changeBuffer.subscribe("1", "s\\.a");
 
         earlier.onStored().run();
         assertThat(stored).isNotDone();
-        changeBuffer.snapshot().onStored().run();
+        changeBuffer.pendingCheckpoint().onStored().run();
         assertThat(stored).isDone();
     }
 
@@ -241,7 +241,7 @@ class ChangeBufferTest {
                         changeBuffer.subscription(Integer.toString(id)).orElseThrow();
                 int action = random.nextInt(20);
                 if (action == 0) {
-                    changeBuffer = new ChangeBuffer(changeBuffer.snapshot().progress(), 1 << 20, step, () -> true);
+                    changeBuffer = new ChangeBuffer(changeBuffer.pendingCheckpoint().progress(), 1 << 20, step, () -> true);
                     held.forEach(List::clear);
                 } else if (action == 1) {
                     client.rollback();
@@ -276,7 +276,7 @@ class ChangeBufferTest {
     }
 
     private GroupCursor storedStart() {
-        return changeBuffer.snapshot().progress().start();
+        return changeBuffer.pendingCheckpoint().progress().start();
     }
 
     /** Transaction n lies from offset 100 n to the next hundred, with one row in each of these tables. */

@@ -9,9 +9,9 @@ import canal.worker.binlog.Cursors;
 import canal.worker.binlog.Gtid;
 import canal.worker.binlog.PartialTransaction;
 import canal.worker.binlog.SnapshotProgress;
-import canal.worker.binlog.SnapshotProgress.Place;
+import canal.worker.binlog.SnapshotProgress.TableProgress;
 import canal.worker.binlog.SnapshotProgress.Table;
-import canal.worker.binlog.SnapshotProgress.Tally;
+import canal.worker.binlog.SnapshotProgress.Totals;
 import canal.worker.binlog.SnapshotProgress.Task;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
@@ -25,12 +25,12 @@ class StoredCursorTest {
             0,
             1099511627783L,
             new SnapshotProgress(
-                    List.of(new Tally("Initial", 3, 900, List.of(new Table("shop", "log")))),
+                    List.of(new Totals("Initial", 3, 900, List.of(new Table("shop", "log")))),
                     new Task(
-                            new Tally("refill", 1, 70, List.of()),
+                            new Totals("refill", 1, 70, List.of()),
                             ORDERS,
                             List.of(new Table("shop", "items")),
-                            new Place(ORDERS, 20, List.of("id"), "int A", List.of("41")))));
+                            new TableProgress(ORDERS, 20, List.of("id"), "int A", List.of("41")))));
 
     @Test
     void theProgressOfACopyIsReadAndWrittenAsInFormatOne() throws IOException {
@@ -49,11 +49,11 @@ class StoredCursorTest {
     @Test
     void aRenamedLogAGaleraMarkAndAPartOfATransactionAreReadBack() throws IOException {
         BinlogPosition plain = at(150, 0).position();
-        BinlogPosition place = plain.movedTo(
+        BinlogPosition position = plain.movedTo(
                         plain.file().followedBy("other-bin.000001").withGaleraGtids("cluster"), 150)
                 .withGaleraMark(-7);
         var cursor = new Cursor(
-                place,
+                position,
                 3,
                 0,
                 SnapshotProgress.NONE,

@@ -308,7 +308,7 @@ public final class BinlogStreamReader {
         if (transaction.isKnownToBeEmpty()) {
             return;
         }
-        if (delivered && snapshotCoordinator.isCopying()) {
+        if (delivered && snapshotCoordinator.isRunning()) {
             snapshotCoordinator.beforeTransaction(upcoming(transaction), reached, changeReceiver::flush);
         }
         var dispatcher = new TransactionDispatcher(context, transaction, delivered);

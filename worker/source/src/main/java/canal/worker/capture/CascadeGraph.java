@@ -32,13 +32,13 @@ public final class CascadeGraph {
     private static final int MAX_SHOWN = 5;
 
     /** @param column for an update, the column in lower case, or null for any */
-    private record Change(
+    private record ParentChange(
             TableName table, boolean delete, @Nullable String column) {}
 
     private final ChangeSelection selection;
     private final List<ForeignKey> intoCaptured;
     private final Map<TableName, List<ForeignKey>> byParent;
-    private final Map<Change, Optional<ForeignKey>> answers = new HashMap<>();
+    private final Map<ParentChange, Optional<ForeignKey>> answers = new HashMap<>();
     private final Optional<ForeignKey> fromUnknownParent;
 
     CascadeGraph(List<ForeignKey> keys, ChangeSelection selection) {
@@ -136,7 +136,7 @@ public final class CascadeGraph {
     }
 
     Optional<ForeignKey> onDelete(TableName table) {
-        return answer(new Change(table, true, null)).or(() -> unknownParent(table));
+        return answer(new ParentChange(table, true, null)).or(() -> unknownParent(table));
     }
 
     /**
@@ -145,11 +145,11 @@ public final class CascadeGraph {
      */
     Optional<ForeignKey> onUpdate(TableName table, @Nullable String column, boolean key) {
         Optional<ForeignKey> known =
-                answer(new Change(table, false, column == null ? null : column.toLowerCase(Locale.ROOT)));
+                answer(new ParentChange(table, false, column == null ? null : column.toLowerCase(Locale.ROOT)));
         return key ? known.or(() -> unknownParent(table)) : known;
     }
 
-    private boolean leadToDelivered(List<Change> changes) {
+    private boolean leadToDelivered(List<ParentChange> changes) {
         return changes.stream()
                 .anyMatch(change -> isDelivered(change) || answer(change).isPresent());
     }
@@ -176,17 +176,17 @@ public final class CascadeGraph {
         return table.schema().equals("mysql") ? Optional.empty() : fromUnknownParent;
     }
 
-    private Optional<ForeignKey> answer(Change change) {
+    private Optional<ForeignKey> answer(ParentChange change) {
         return byParent.containsKey(change.table()) ? answers.computeIfAbsent(change, this::search) : Optional.empty();
     }
 
-    private Optional<ForeignKey> search(Change first) {
+    private Optional<ForeignKey> search(ParentChange first) {
         var seen = new HashSet<>(List.of(first));
         var pending = new ArrayDeque<>(seen);
         while (!pending.isEmpty()) {
-            Change change = pending.remove();
+            ParentChange change = pending.remove();
             for (ForeignKey key : keysOn(change.table())) {
-                List<Change> results = results(key, change.delete(), change.column());
+                List<ParentChange> results = results(key, change.delete(), change.column());
                 if (results.stream().anyMatch(this::isDelivered)) {
                     return Optional.of(key);
                 }
@@ -196,28 +196,28 @@ public final class CascadeGraph {
         return Optional.empty();
     }
 
-    private static List<Change> allResults(ForeignKey key) {
+    private static List<ParentChange> allResults(ForeignKey key) {
         var all = new ArrayList<>(results(key, true, null));
         all.addAll(results(key, false, null));
         return all;
     }
 
     /** What a key does to its own table when a parent row is deleted, or a column of it is updated. */
-    private static List<Change> results(ForeignKey key, boolean delete, @Nullable String column) {
+    private static List<ParentChange> results(ForeignKey key, boolean delete, @Nullable String column) {
         Action action = delete ? key.onDelete() : key.onUpdate();
         boolean anyColumn = column == null || key.parentColumns().isEmpty();
         if (action == Action.RESTRICT || !(anyColumn || key.parentColumns().contains(column))) {
             return List.of();
         }
         if (action == Action.CASCADE && (delete || key.columns().isEmpty())) {
-            return List.of(new Change(key.table(), delete, null));
+            return List.of(new ParentChange(key.table(), delete, null));
         }
         return key.columns().stream()
-                .map(own -> new Change(key.table(), false, own))
+                .map(own -> new ParentChange(key.table(), false, own))
                 .toList();
     }
 
-    private boolean isDelivered(Change change) {
+    private boolean isDelivered(ParentChange change) {
         return selection.has(change.delete() ? Kind.DELETES : Kind.UPDATES)
                 && selection.tables().accepts(change.table());
     }

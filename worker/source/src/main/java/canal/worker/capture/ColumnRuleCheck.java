@@ -106,8 +106,8 @@ public final class ColumnRuleCheck {
                     note(
                             rule,
                             Sets.difference(
-                                    catalog.lineageOf(table).columns().keySet(),
-                                    current.lineageOf(table).columns().keySet()));
+                                    catalog.nameHistoryOf(table).columns().keySet(),
+                                    current.nameHistoryOf(table).columns().keySet()));
                 }
             }
         }

@@ -146,7 +146,7 @@ final class TransactionDispatcher implements TransactionEvent.Receiver {
             var change = new Change.Rows(
                     origin(rows.metadata()),
                     visible,
-                    context.snapshotCoordinator().isCopying()
+                    context.snapshotCoordinator().isRunning()
                             || context.unloggedGuard().mayBeRepeated(rows),
                     cascade);
             emit(ChangeKind.DATA, bound.tables(), rows.metadata(), change, event.size());
@@ -181,12 +181,12 @@ final class TransactionDispatcher implements TransactionEvent.Receiver {
         context.history().advanceTo(historyPosition(metadata));
         SchemaCatalog before = context.history().current();
         boolean lasting = !before.isAboutTemporaries(event);
-        VisibleDdl appearance = before.appearanceOf(event);
+        VisibleDdl visible = before.visibleDdlOf(event);
         if (shown) {
-            appearance.guessed().forEach(this::requireNoSinkApplies);
+            visible.guessed().forEach(this::requireNoSinkApplies);
         }
         follow(metadata, event);
-        List<QueryEvent> statements = appearance.statements();
+        List<QueryEvent> statements = visible.statements();
         statements.forEach(context.snapshotCoordinator()::onStatement);
         if (!statements.contains(event) && !before.tablesInCutOver().isEmpty()) {
             // A snapshot may have listed the tables while the cut-over had renamed this one away.
@@ -255,7 +255,7 @@ final class TransactionDispatcher implements TransactionEvent.Receiver {
         } else {
             begin();
             Cursor after = cursorInside(metadata, change);
-            var between = new Cursor(after.position(), after.skip() - 1, extra, after.copy(), after.partial());
+            var between = new Cursor(after.position(), after.skip() - 1, extra, after.snapshot(), after.partial());
             context.out()
                     .accept(new CapturedChange(
                             kind, ChangeSelection.subjects(statement), between, seconds(), change, event.sql().length));

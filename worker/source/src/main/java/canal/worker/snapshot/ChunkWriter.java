@@ -56,7 +56,7 @@ final class ChunkWriter {
                 markers ? new Change.Begin(origin, 0) : null,
                 0);
         for (ChunkEvent part : parts) {
-            snapshotPlan.onCopied(keyColumns, keyOrder, part.lastKey(), part.rows());
+            snapshotPlan.onRowsRead(keyColumns, keyOrder, part.lastKey(), part.rows());
             if (part.rows() > 0) {
                 out.accept(
                         ChangeKind.DATA,

@@ -57,7 +57,7 @@ final class RowFingerprints {
     /** The rows that the event adds at these offsets, as copied ones. */
     ChunkEvent insertsOf(RowsEvent event, int[] offsets) {
         reader.open(event);
-        RowsEvent inserts = reader.part(event.asCopied(), RowOperation.INSERT, offsets);
+        RowsEvent inserts = reader.part(event.asSnapshotRows(), RowOperation.INSERT, offsets);
         reader.release();
         return new ChunkEvent(inserts, offsets.length, List.of());
     }

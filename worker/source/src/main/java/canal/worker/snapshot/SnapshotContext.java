@@ -3,7 +3,7 @@ package canal.worker.snapshot;
 import canal.worker.binlog.Cursor;
 import canal.worker.binlog.SnapshotProgress;
 import canal.worker.binlog.SnapshotProgress.Table;
-import canal.worker.binlog.SnapshotProgress.Tally;
+import canal.worker.binlog.SnapshotProgress.Totals;
 import canal.worker.problem.Reason;
 import canal.worker.problem.Warnings;
 import canal.worker.schema.TableName;
@@ -51,36 +51,36 @@ public final class SnapshotContext {
     }
 
     public boolean hasWorkAfter(Cursor cursor) {
-        return new SnapshotPlan(settings.requests(), cursor.copy()).request() != null;
+        return new SnapshotPlan(settings.requests(), cursor.snapshot()).request() != null;
     }
 
     /** Empty if nothing is asked for. */
     public Optional<SnapshotStatus> statusAt(Cursor confirmed) {
-        var snapshotPlan = new SnapshotPlan(settings.requests(), confirmed.copy());
+        var snapshotPlan = new SnapshotPlan(settings.requests(), confirmed.snapshot());
         List<String> refused = refusedAt(confirmed);
         if (snapshotPlan.request() == null) {
-            return confirmed.copy().finished().reversed().stream()
-                    .filter(tally -> isAskedFor(tally.request()))
+            return confirmed.snapshot().finished().reversed().stream()
+                    .filter(totals -> isAskedFor(totals.request()))
                     .findFirst()
                     .map(last -> new SnapshotStatus(
                             last.request(), true, "", last.rows(), 100, OptionalLong.of(0), refused));
         }
-        Tally tally = snapshotPlan.progress().task().tally();
-        Table table = snapshotPlan.place().table();
+        Totals totals = snapshotPlan.progress().task().totals();
+        Table table = snapshotPlan.tableProgress().table();
         Estimate known = estimate;
         int percent = 0;
         OptionalLong secondsLeft = OptionalLong.empty();
-        if (known != null && known.request().equals(tally.request())) {
+        if (known != null && known.request().equals(totals.request())) {
             long left = rowsLeft(snapshotPlan, known.sizes());
-            percent = (int) Math.min(99, 100 * tally.rows() / Math.max(1, tally.rows() + left));
-            if (tally.rows() > known.rows()) {
+            percent = (int) Math.min(99, 100 * totals.rows() / Math.max(1, totals.rows() + left));
+            if (totals.rows() > known.rows()) {
                 double seconds = (System.nanoTime() - known.nanos()) / 1e9;
-                secondsLeft = OptionalLong.of((long) Math.ceil(left * seconds / (tally.rows() - known.rows())));
+                secondsLeft = OptionalLong.of((long) Math.ceil(left * seconds / (totals.rows() - known.rows())));
             }
         }
         String shown = table.equals(Table.NONE) ? "" : table.toString();
         return Optional.of(
-                new SnapshotStatus(tally.request(), false, shown, tally.rows(), percent, secondsLeft, refused));
+                new SnapshotStatus(totals.request(), false, shown, totals.rows(), percent, secondsLeft, refused));
     }
 
     public Optional<Warnings.Warning> warningAt(Cursor confirmed) {
@@ -116,27 +116,27 @@ public final class SnapshotContext {
         return steps.getAsLong();
     }
 
-    void onListed(Tally tally, Map<Table, Long> sizes) {
-        estimate = new Estimate(tally.request(), sizes, tally.rows(), System.nanoTime());
+    void onListed(Totals totals, Map<Table, Long> sizes) {
+        estimate = new Estimate(totals.request(), sizes, totals.rows(), System.nanoTime());
     }
 
     private static long rowsLeft(SnapshotPlan snapshotPlan, Map<Table, Long> sizes) {
-        SnapshotProgress.Place place = snapshotPlan.place();
+        SnapshotProgress.TableProgress tableProgress = snapshotPlan.tableProgress();
         return sizes.entrySet().stream()
                 .filter(size -> snapshotPlan.isPending(size.getKey()))
                 .mapToLong(size ->
-                        Math.max(0, size.getValue() - (size.getKey().equals(place.table()) ? place.rows() : 0)))
+                        Math.max(0, size.getValue() - (size.getKey().equals(tableProgress.table()) ? tableProgress.rows() : 0)))
                 .sum();
     }
 
     /** Only those that the spec still asks for. */
     private List<String> refusedAt(Cursor cursor) {
         return Stream.concat(
-                        cursor.copy().finished().stream(),
-                        Stream.of(cursor.copy().task().tally()))
-                .flatMap(tally -> tally.refused().stream()
+                        cursor.snapshot().finished().stream(),
+                        Stream.of(cursor.snapshot().task().totals()))
+                .flatMap(totals -> totals.refused().stream()
                         .filter(table -> settings.requests().stream()
-                                .anyMatch(request -> request.name().equals(tally.request()) && request.wants(table))))
+                                .anyMatch(request -> request.name().equals(totals.request()) && request.wants(table))))
                 .map(Table::toString)
                 .distinct()
                 .toList();

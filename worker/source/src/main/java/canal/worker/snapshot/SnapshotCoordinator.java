@@ -128,7 +128,7 @@ public final class SnapshotCoordinator implements AutoCloseable {
         this.catalog = catalog;
         this.storedName = catalog.get()::storedName;
         this.stallMonitor = new SnapshotStallMonitor(warnings);
-        this.snapshotPlan = new SnapshotPlan(snapshotContext.settings().requests(), from.copy());
+        this.snapshotPlan = new SnapshotPlan(snapshotContext.settings().requests(), from.snapshot());
         this.writer = new ChunkWriter(snapshotPlan, snapshotContext, selection, out);
         this.lookahead =
                 new TransactionLookahead(snapshotPlan, catalog, selection.has(ChangeSelection.Kind.UNLOGGED_ROWS));
@@ -147,13 +147,13 @@ public final class SnapshotCoordinator implements AutoCloseable {
     }
 
     /** Whether a consumer may still lack rows that the log changes. */
-    public boolean isCopying() {
+    public boolean isRunning() {
         return snapshotPlan.request() != null;
     }
 
     /** Whether it must be told of this table's rows, even of those that are not delivered. */
     public boolean watches(TableName table) {
-        return fetcher != null && tableOf(table).equals(snapshotPlan.place().table());
+        return fetcher != null && tableOf(table).equals(snapshotPlan.tableProgress().table());
     }
 
     /** Call it before the rows are passed on, if they are. */
@@ -194,11 +194,11 @@ public final class SnapshotCoordinator implements AutoCloseable {
         if (fetcher == null) {
             return;
         }
-        Table table = snapshotPlan.place().table();
+        Table table = snapshotPlan.tableProgress().table();
         TransactionLookahead.Impact impact = lookahead.of(transaction, refilling ? this::resets : null);
         if (impact.cascades() || (refilling && impact.changesRows())) {
             catchUp(reached, flush);
-            if (!table.equals(snapshotPlan.place().table()) || impact.cascades()) {
+            if (!table.equals(snapshotPlan.tableProgress().table()) || impact.cascades()) {
                 impact = lookahead.of(transaction, null);
             }
         }
@@ -222,7 +222,7 @@ public final class SnapshotCoordinator implements AutoCloseable {
 
     /** Passes on at most one chunk. Call it between transactions, with all before that position passed on. */
     public void advance(BinlogPosition reached) {
-        if (!isCopying() || reached.order().compareTo(resumesAt.order()) < 0) {
+        if (!isRunning() || reached.order().compareTo(resumesAt.order()) < 0) {
             return;
         }
         file = reached.file();
@@ -238,7 +238,7 @@ public final class SnapshotCoordinator implements AutoCloseable {
                 case FetchResult.Fetched fetched -> resumeEarly(fetched.findings());
                 case FetchResult.Failed(Problem problem) -> {
                     // The table may be gone, or have changed in a part of the log that is still to be read.
-                    stallMonitor.add(snapshotPlan.place().table(), problem.getMessage());
+                    stallMonitor.add(snapshotPlan.tableProgress().table(), problem.getMessage());
                     tables = null;
                     recent = null;
                 }
@@ -296,9 +296,9 @@ public final class SnapshotCoordinator implements AutoCloseable {
      * end of the binlog twice before its first chunk.
      */
     private void resumeEarly(FetchFindings findings) {
-        Table table = snapshotPlan.place().table();
+        Table table = snapshotPlan.tableProgress().table();
         if (findings instanceof FetchFindings.Tables(NavigableMap<Table, Long> sizes) && sizes.containsKey(table)) {
-            snapshotContext.onListed(snapshotPlan.progress().task().tally(), sizes);
+            snapshotContext.onListed(snapshotPlan.progress().task().totals(), sizes);
             tables = sizes.subMap(table, true, table, true);
             listedInPart = true;
             recent = null;
@@ -312,17 +312,17 @@ public final class SnapshotCoordinator implements AutoCloseable {
         recount = null;
         if (listedInPart
                 && tables != null
-                && !tables.containsKey(snapshotPlan.place().table())) {
+                && !tables.containsKey(snapshotPlan.tableProgress().table())) {
             tables = null;
         }
-        if (tables != null && !snapshotPlan.selectTable(toCopy(tables), lookahead::mayBeStale)) {
-            SnapshotProgress.Tally tally = snapshotPlan.progress().task().tally();
+        if (tables != null && !snapshotPlan.selectTable(toRead(tables), lookahead::mayBeStale)) {
+            SnapshotProgress.Totals totals = snapshotPlan.progress().task().totals();
             LOG.info(
                     "Copied {} rows of {} tables from {} for {}",
-                    tally.rows(),
-                    tally.tables(),
+                    totals.rows(),
+                    totals.tables(),
                     source.address(),
-                    tally.request());
+                    totals.request());
             snapshotPlan.finishRequest();
             writer.writeProgress(reached);
             onProgress();
@@ -336,15 +336,15 @@ public final class SnapshotCoordinator implements AutoCloseable {
         running.start(
                 tables == null
                         ? new TableListing(request, storedName)
-                        : scan(whole || snapshotPlan.place().readsWhole()),
+                        : scan(whole || snapshotPlan.tableProgress().readsWhole()),
                 stallMonitor.pause());
     }
 
     private FetchAssignment scan(boolean whole) {
-        TableName name = SnapshotRequest.nameOf(snapshotPlan.place().table());
+        TableName name = SnapshotRequest.nameOf(snapshotPlan.tableProgress().table());
         Predicate<String> columns = selection.columns().of(name);
         if (!whole) {
-            return new TableScan(snapshotPlan.place(), columns, snapshotContext.settings(), lookahead.hasAncestors());
+            return new TableScan(snapshotPlan.tableProgress(), columns, snapshotContext.settings(), lookahead.hasAncestors());
         }
         if (selection.has(ChangeSelection.Kind.DELETES) && !snapshotContext.sharesItsName(name)) {
             return new KeylessScan(name, columns, snapshotContext.settings());
@@ -356,7 +356,7 @@ public final class SnapshotCoordinator implements AutoCloseable {
                                 selection.has(ChangeSelection.Kind.DELETES)
                                         ? "another table's rows are kept under the same name there"
                                         : "changes.deletes is off",
-                                snapshotPlan.place().readsWhole()
+                                snapshotPlan.tableProgress().readsWhole()
                                         ? "Withdraw the request, empty the tables there yourself, and backfill them one by one, parents first."
                                         : "Give it a primary key that tables.columns delivers, or leave it out."));
         FetchJob refused = _ -> {
@@ -382,7 +382,7 @@ public final class SnapshotCoordinator implements AutoCloseable {
         }
         switch (result.findings()) {
             case FetchFindings.Tables(NavigableMap<Table, Long> sizes) -> {
-                snapshotContext.onListed(snapshotPlan.progress().task().tally(), sizes);
+                snapshotContext.onListed(snapshotPlan.progress().task().totals(), sizes);
                 tables = sizes;
                 listedInPart = false;
                 recent = null;
@@ -430,12 +430,12 @@ public final class SnapshotCoordinator implements AutoCloseable {
             counts = earlier.countsFor(recount, view.layout());
         }
         if (counts == null) {
-            stallMonitor.addUselessView(snapshotPlan.place().table());
+            stallMonitor.addUselessView(snapshotPlan.tableProgress().table());
             return;
         }
         LOG.info(
                 "Copying {} in {}, as it is at {}",
-                snapshotPlan.place().table(),
+                snapshotPlan.tableProgress().table(),
                 counts.isEmpty() ? "one read" : "two reads",
                 reached);
         view.acceptedCounts().set(counts);
@@ -459,7 +459,7 @@ public final class SnapshotCoordinator implements AutoCloseable {
     }
 
     private void tryAgain(String why, ChunkFetcher running, BinlogPosition reached) {
-        stallMonitor.add(snapshotPlan.place().table(), why);
+        stallMonitor.add(snapshotPlan.tableProgress().table(), why);
         startJob(running, reached);
     }
 
@@ -481,7 +481,7 @@ public final class SnapshotCoordinator implements AutoCloseable {
 
     private boolean mayAlterTheTable(LoggedStatement statement) {
         List<Table> targets = targetsOf(statement);
-        Table current = snapshotPlan.place().table();
+        Table current = snapshotPlan.tableProgress().table();
         return !DML.contains(statement.kind())
                 && (targets.isEmpty()
                         || targets.contains(current)
@@ -497,7 +497,7 @@ public final class SnapshotCoordinator implements AutoCloseable {
      * part of the table to the part that is done.
      */
     private boolean changesKeyWithPartialImage(RowsEvent event) {
-        List<Column> key = KeyValues.columns(snapshotPlan.place().keyColumns(), event.layout());
+        List<Column> key = KeyValues.columns(snapshotPlan.tableProgress().keyColumns(), event.layout());
         boolean moved = false;
         reader.open(event);
         while (!moved && !reader.after().isComplete() && reader.next()) {
@@ -508,20 +508,20 @@ public final class SnapshotCoordinator implements AutoCloseable {
     }
 
     private void startOver(String why) {
-        stallMonitor.addRestart(snapshotPlan.place().table(), why);
+        stallMonitor.addRestart(snapshotPlan.tableProgress().table(), why);
         snapshotPlan.restartTable();
         recent = null;
     }
 
     private void onProgress() {
-        stallMonitor.onProgress(snapshotPlan.place().table().equals(Table.NONE));
+        stallMonitor.onProgress(snapshotPlan.tableProgress().table().equals(Table.NONE));
     }
 
     /**
      * The tables of an online schema change match the patterns too, and its cut-over may rename a table away for a
      * moment.
      */
-    private NavigableSet<Table> toCopy(NavigableMap<Table, Long> listed) {
+    private NavigableSet<Table> toRead(NavigableMap<Table, Long> listed) {
         SchemaCatalog now = catalog.get();
         NavigableSet<Table> shown =
                 Sets.filter(listed.navigableKeySet(), table -> !now.isShadow(SnapshotRequest.nameOf(table)));

@@ -1,9 +1,9 @@
 package canal.worker.snapshot;
 
 import canal.worker.binlog.SnapshotProgress;
-import canal.worker.binlog.SnapshotProgress.Place;
+import canal.worker.binlog.SnapshotProgress.TableProgress;
 import canal.worker.binlog.SnapshotProgress.Table;
-import canal.worker.binlog.SnapshotProgress.Tally;
+import canal.worker.binlog.SnapshotProgress.Totals;
 import canal.worker.binlog.SnapshotProgress.Task;
 import java.util.List;
 import java.util.NavigableSet;
@@ -27,7 +27,7 @@ final class SnapshotPlan {
         this.requests = requests;
         this.progress = progress;
         this.request = requests.stream()
-                .filter(made -> made.name().equals(progress.task().tally().request()))
+                .filter(made -> made.name().equals(progress.task().totals().request()))
                 .findFirst()
                 .orElse(null);
         if (request == null) {
@@ -45,8 +45,8 @@ final class SnapshotPlan {
         return request;
     }
 
-    Place place() {
-        return progress.task().place();
+    TableProgress tableProgress() {
+        return progress.task().tableProgress();
     }
 
     /** Whether some of its rows are still to be copied. */
@@ -54,13 +54,13 @@ final class SnapshotPlan {
         Task task = progress.task();
         return isWanted(table)
                 && (table.compareTo(task.passed()) > 0
-                        || table.equals(place().table())
+                        || table.equals(tableProgress().table())
                         || task.again().contains(table));
     }
 
     /** Whether consumers may lack some of its rows. */
     boolean isIncomplete(Table table) {
-        return isWanted(table) && (table.compareTo(progress.task().passed()) > 0 || table.equals(place().table()));
+        return isWanted(table) && (table.compareTo(progress.task().passed()) > 0 || table.equals(tableProgress().table()));
     }
 
     /**
@@ -70,21 +70,21 @@ final class SnapshotPlan {
      */
     boolean selectTable(NavigableSet<Table> existing, Predicate<Table> stale) {
         Task task = progress.task();
-        if (existing.contains(place().table())) {
+        if (existing.contains(tableProgress().table())) {
             return true;
         }
         List<Table> again = task.again().stream().filter(existing::contains).toList();
         Table next = existing.higher(task.passed());
         if (next != null) {
-            set(new Task(task.tally(), next, again, Place.startOf(next)));
+            set(new Task(task.totals(), next, again, TableProgress.startOf(next)));
         } else if (!again.isEmpty()) {
             set(new Task(
-                    task.tally(),
+                    task.totals(),
                     task.passed(),
                     List.copyOf(again.subList(1, again.size())),
                     stale.test(again.getFirst())
-                            ? Place.wholeOf(again.getFirst(), 0)
-                            : Place.startOf(again.getFirst())));
+                            ? TableProgress.wholeOf(again.getFirst(), 0)
+                            : TableProgress.startOf(again.getFirst())));
         }
         return next != null || !again.isEmpty();
     }
@@ -92,49 +92,49 @@ final class SnapshotPlan {
     /**
      * A key on a prefix may have values that no checkpoint could hold. The snapshot then resumes after an earlier row.
      */
-    void onCopied(List<String> keyColumns, String keyOrder, List<String> lastKey, int rows) {
+    void onRowsRead(List<String> keyColumns, String keyOrder, List<String> lastKey, int rows) {
         if (keyColumns.isEmpty()) {
-            moveTo(Place.wholeOf(place().table(), place().rows() + rows));
+            moveTo(TableProgress.wholeOf(tableProgress().table(), tableProgress().rows() + rows));
             return;
         }
         boolean fits = lastKey.stream().mapToLong(String::length).sum() <= MAX_KEY_CHARACTERS;
-        moveTo(new Place(
-                place().table(), place().rows() + rows, keyColumns, keyOrder, fits ? lastKey : place().lastKey()));
+        moveTo(new TableProgress(
+                tableProgress().table(), tableProgress().rows() + rows, keyColumns, keyOrder, fits ? lastKey : tableProgress().lastKey()));
     }
 
     void restartTable() {
-        moveTo(place().readsWhole() ? Place.wholeOf(place().table(), 0) : Place.startOf(place().table()));
+        moveTo(tableProgress().readsWhole() ? TableProgress.wholeOf(tableProgress().table(), 0) : TableProgress.startOf(tableProgress().table()));
     }
 
     /** Schedules each wanted table to be read again at the end, unless it is about to be emptied anyway. */
     void onStale(List<Table> tables) {
         Task task = progress.task();
         Stream<Table> added = tables.stream()
-                .filter(table -> isWanted(table) && !(place().readsWhole() && table.equals(place().table())));
+                .filter(table -> isWanted(table) && !(tableProgress().readsWhole() && table.equals(tableProgress().table())));
         set(new Task(
-                task.tally(),
+                task.totals(),
                 task.passed(),
                 Stream.concat(task.again().stream(), added).distinct().toList(),
-                task.place()));
+                task.tableProgress()));
     }
 
     void finishTable() {
-        Table table = place().table();
-        Tally tally = without(table, progress.task().tally());
+        Table table = tableProgress().table();
+        Totals totals = without(table, progress.task().totals());
         progress = new SnapshotProgress(
                 progress.finished().stream()
                         .map(earlier -> without(table, earlier))
                         .toList(),
                 progress.task());
-        leaveTable(new Tally(tally.request(), tally.tables() + 1, tally.rows(), tally.refused()));
+        leaveTable(new Totals(totals.request(), totals.tables() + 1, totals.rows(), totals.refused()));
     }
 
     /** Only the initial snapshot is remembered after it has left the spec. */
     void finishRequest() {
-        Stream<Tally> kept = progress.finished().stream()
-                .filter(tally -> tally.request().equals(SnapshotRequest.INITIAL)
-                        || requests.stream().anyMatch(made -> made.name().equals(tally.request())));
-        startNextRequest(Stream.concat(kept, Stream.of(progress.task().tally())).toList());
+        Stream<Totals> kept = progress.finished().stream()
+                .filter(totals -> totals.request().equals(SnapshotRequest.INITIAL)
+                        || requests.stream().anyMatch(made -> made.name().equals(totals.request())));
+        startNextRequest(Stream.concat(kept, Stream.of(progress.task().totals())).toList());
     }
 
     /**
@@ -145,7 +145,7 @@ final class SnapshotPlan {
         if (tables.stream().allMatch(table -> isWanted(table) && !isPending(table))) {
             return;
         }
-        if (tables.contains(place().table())) {
+        if (tables.contains(tableProgress().table())) {
             restartTable();
         }
         Task task = progress.task();
@@ -155,42 +155,42 @@ final class SnapshotPlan {
                 .toList();
         set(
                 again.size() > Math.max(MAX_AGAIN, task.again().size())
-                        ? new Task(Task.of(task.tally().request()).tally(), Table.NONE, task.again(), Place.NONE)
-                        : new Task(task.tally(), task.passed(), again, task.place()));
+                        ? new Task(Task.of(task.totals().request()).totals(), Table.NONE, task.again(), TableProgress.NONE)
+                        : new Task(task.totals(), task.passed(), again, task.tableProgress()));
     }
 
     private boolean isWanted(Table table) {
         return request != null && request.wants(table);
     }
 
-    private void startNextRequest(List<Tally> finished) {
+    private void startNextRequest(List<Totals> finished) {
         request = requests.stream()
                 .filter(made ->
-                        finished.stream().noneMatch(tally -> tally.request().equals(made.name())))
+                        finished.stream().noneMatch(totals -> totals.request().equals(made.name())))
                 .findFirst()
                 .orElse(null);
         progress = new SnapshotProgress(finished, request == null ? Task.NONE : Task.of(request.name()));
     }
 
-    private void moveTo(Place place) {
+    private void moveTo(TableProgress tableProgress) {
         Task task = progress.task();
-        Tally tally = task.tally();
-        long rows = tally.rows() + place.rows() - task.place().rows();
+        Totals totals = task.totals();
+        long rows = totals.rows() + tableProgress.rows() - task.tableProgress().rows();
         set(new Task(
-                new Tally(tally.request(), tally.tables(), rows, tally.refused()), task.passed(), task.again(), place));
+                new Totals(totals.request(), totals.tables(), rows, totals.refused()), task.passed(), task.again(), tableProgress));
     }
 
-    private void leaveTable(Tally tally) {
-        set(new Task(tally, progress.task().passed(), progress.task().again(), Place.NONE));
+    private void leaveTable(Totals totals) {
+        set(new Task(totals, progress.task().passed(), progress.task().again(), TableProgress.NONE));
     }
 
     private void set(Task task) {
         progress = new SnapshotProgress(progress.finished(), task);
     }
 
-    private static Tally without(Table table, Tally tally) {
+    private static Totals without(Table table, Totals totals) {
         List<Table> refused =
-                tally.refused().stream().filter(other -> !other.equals(table)).toList();
-        return new Tally(tally.request(), tally.tables(), tally.rows(), refused);
+                totals.refused().stream().filter(other -> !other.equals(table)).toList();
+        return new Totals(totals.request(), totals.tables(), totals.rows(), refused);
     }
 }

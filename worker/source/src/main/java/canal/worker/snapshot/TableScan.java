@@ -2,7 +2,7 @@ package canal.worker.snapshot;
 
 import static java.util.stream.Collectors.joining;
 
-import canal.worker.binlog.SnapshotProgress.Place;
+import canal.worker.binlog.SnapshotProgress.TableProgress;
 import canal.worker.row.Column;
 import canal.worker.schema.TableName;
 import canal.worker.source.SourceConnection;
@@ -19,7 +19,7 @@ final class TableScan implements FetchJob {
 
     private static final int MAX_GROWTH = 8;
 
-    private final Place start;
+    private final TableProgress start;
     private final TableName name;
     private final boolean positionedAtStart;
     private final Predicate<String> keepsColumn;
@@ -45,7 +45,7 @@ final class TableScan implements FetchJob {
      * @param positionedAtStart whether a chunk takes the binlog position at which its transaction began, which is right only
      *     for a transactional engine
      */
-    TableScan(Place start, Predicate<String> keepsColumn, SnapshotSettings settings, boolean positionedAtStart) {
+    TableScan(TableProgress start, Predicate<String> keepsColumn, SnapshotSettings settings, boolean positionedAtStart) {
         this.start = start;
         this.name = new TableName(start.table().schema(), start.table().name());
         this.positionedAtStart = positionedAtStart;

@@ -1,7 +1,7 @@
 package canal.worker.snapshot;
 
 import canal.worker.binlog.QueryEvent;
-import canal.worker.binlog.SnapshotProgress.Place;
+import canal.worker.binlog.SnapshotProgress.TableProgress;
 import canal.worker.binlog.SnapshotProgress.Table;
 import canal.worker.row.RowOperation;
 import canal.worker.row.RowsEvent;
@@ -43,7 +43,7 @@ final class TransactionLookahead {
     /** The keys whose parent is itself reached by cascades, if the sink carries them out. */
     private Map<ForeignKey, CascadeAncestors> deepKeys = Map.of();
 
-    private @Nullable Place place;
+    private @Nullable TableProgress tableProgress;
     private CascadeAncestors ofRows = CascadeAncestors.NONE;
     private CascadeAncestors ofKey = CascadeAncestors.NONE;
 
@@ -89,14 +89,14 @@ final class TransactionLookahead {
                 keys.forEach(key -> deepKeys.put(key, CascadeAncestors.through(keys, key)));
                 deepKeys.values().removeIf(CascadeAncestors::isEmpty);
             }
-            place = null;
+            tableProgress = null;
         }
         loadedCatalog = now;
-        Place current = snapshotPlan.place();
-        if (place == null
-                || !place.table().equals(current.table())
-                || !place.keyColumns().equals(current.keyColumns())) {
-            place = current;
+        TableProgress current = snapshotPlan.tableProgress();
+        if (tableProgress == null
+                || !tableProgress.table().equals(current.table())
+                || !tableProgress.keyColumns().equals(current.keyColumns())) {
+            tableProgress = current;
             ofRows = CascadeAncestors.ofRows(keys, SnapshotRequest.nameOf(current.table()));
             ofKey = CascadeAncestors.ofColumns(keys, SnapshotRequest.nameOf(current.table()), current.keyColumns());
         }
@@ -143,7 +143,7 @@ final class TransactionLookahead {
         private void look(TransactionEvent.Rows rows, TableName table) {
             Supplier<RowsEvent> parsed = () -> transaction.parse(rows);
             changesRows |=
-                    SnapshotRequest.tableOf(table).equals(snapshotPlan.place().table());
+                    SnapshotRequest.tableOf(table).equals(snapshotPlan.tableProgress().table());
             cascades = cascades || ofRows.isReachedBy(table, rows, parsed);
             movesKeys = movesKeys || ofKey.isReachedBy(table, rows, parsed);
             deepKeys.forEach((key, ancestry) -> {

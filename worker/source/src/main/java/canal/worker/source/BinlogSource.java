@@ -159,7 +159,7 @@ public final class BinlogSource {
                 ? new DumpRequest.From.MysqlGtids(mysql.encode())
                 : new DumpRequest.From.MariaDbGtids(gtids.toString());
         EventReader events = events(connection, from, true, null, DumpInput.Listener.NONE);
-        events.forgiveDamage(true);
+        events.tolerateDamage(true);
         return events;
     }
 

@@ -26,10 +26,10 @@ record FileTransition(
     void prove(GtidSet read, GtidSet logged) {
         // Only MySQL logs without GTIDs, and its recovery cuts an unfinished transaction off.
         if (torn && (tornGtid == null || (logged.contains(tornGtid) && !read.contains(tornGtid)))) {
-            throw ContinuityCheck.breach("%s ends inside a transaction that may have committed".formatted(from.name()));
+            throw ContinuityCheck.discontinuity("%s ends inside a transaction that may have committed".formatted(from.name()));
         }
         if (skipsNames() && !read.containsAll(logged)) {
-            throw ContinuityCheck.breach("the server goes from %s to %s, and transactions were logged between the two"
+            throw ContinuityCheck.discontinuity("the server goes from %s to %s, and transactions were logged between the two"
                     .formatted(from.name(), to.name()));
         }
     }

@@ -79,7 +79,7 @@ public final class TransactionReader implements AutoCloseable {
      */
     public void tolerateFaults(boolean faults) {
         tolerant = faults;
-        events.forgiveDamage(faults);
+        events.tolerateDamage(faults);
     }
 
     /** Gives the next transaction's events to the receiver and then returns it, or null at the end of a finite log. */

@@ -39,12 +39,12 @@ class SnapshotPlanTest {
     @Test
     void aTableThatIsSwappedForAnUncapturedOneStartsOverAndIsCountedOnce() {
         snapshotPlan.selectTable(tables("a"), _ -> false);
-        snapshotPlan.onCopied(List.of("id"), "int", List.of("5"), 5);
+        snapshotPlan.onRowsRead(List.of("id"), "int", List.of("5"), 5);
 
         snapshotPlan.onRowsMoved(List.of(new Table("shop", "a"), new Table("staging", "a")));
 
-        assertThat(snapshotPlan.place().lastKey()).isEmpty();
-        assertThat(snapshotPlan.progress().task().tally().rows()).isZero();
+        assertThat(snapshotPlan.tableProgress().lastKey()).isEmpty();
+        assertThat(snapshotPlan.progress().task().totals().rows()).isZero();
     }
 
     @Test
@@ -61,17 +61,17 @@ class SnapshotPlanTest {
     @Test
     void aKeyThatWouldNotFitACheckpointIsNotKept() {
         snapshotPlan.selectTable(tables("a"), _ -> false);
-        snapshotPlan.onCopied(List.of("url"), "text", List.of("_ascii X'61'"), 1);
+        snapshotPlan.onRowsRead(List.of("url"), "text", List.of("_ascii X'61'"), 1);
 
-        snapshotPlan.onCopied(List.of("url"), "text", List.of("_ascii X'" + "62".repeat(1 << 20) + "'"), 1);
+        snapshotPlan.onRowsRead(List.of("url"), "text", List.of("_ascii X'" + "62".repeat(1 << 20) + "'"), 1);
 
-        assertThat(snapshotPlan.place().lastKey()).containsExactly("_ascii X'61'");
+        assertThat(snapshotPlan.tableProgress().lastKey()).containsExactly("_ascii X'61'");
     }
 
     private List<String> copyAll(String... existing) {
         var copied = new ArrayList<String>();
         while (snapshotPlan.selectTable(tables(existing), _ -> false)) {
-            copied.add(snapshotPlan.place().table().name());
+            copied.add(snapshotPlan.tableProgress().table().name());
             snapshotPlan.finishTable();
         }
         return copied;

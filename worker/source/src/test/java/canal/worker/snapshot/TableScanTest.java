@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import canal.testbed.Flavor;
 import canal.testbed.MysqlServer;
 import canal.worker.binlog.LogFile;
-import canal.worker.binlog.SnapshotProgress.Place;
+import canal.worker.binlog.SnapshotProgress.TableProgress;
 import canal.worker.binlog.SnapshotProgress.Table;
 import canal.worker.binlog.Timeline;
 import canal.worker.bytes.ByteWriter;
@@ -119,7 +119,7 @@ class TableScanTest {
                 server.execute(script.toArray(String[]::new));
 
                 var copied = new ArrayList<String>();
-                TableScan scan = new TableScan(Place.startOf(table), _ -> true, threeAtATime, false);
+                TableScan scan = new TableScan(TableProgress.startOf(table), _ -> true, threeAtATime, false);
                 for (int chunks = 0; chunks < 100; chunks++) {
                     FetchFindings.Chunk chunk = next(session, scan);
                     chunk.parts().forEach(part -> addFirstColumn(part, copied));
@@ -129,7 +129,7 @@ class TableScanTest {
                     if (chunks == 2) {
                         List<String> lastKey = chunk.parts().getLast().lastKey();
                         scan = new TableScan(
-                                new Place(
+                                new TableProgress(
                                         table,
                                         0,
                                         chunk.key().names(),
@@ -167,9 +167,9 @@ class TableScanTest {
                 "INSERT INTO seek.t VALUES " + values);
         var table = new Table("seek", "t");
         try (SnapshotSession session = open(server)) {
-            ScanKey key = next(session, scanFrom(Place.startOf(table))).key();
+            ScanKey key = next(session, scanFrom(TableProgress.startOf(table))).key();
             TableScan scan =
-                    scanFrom(new Place(table, 0, key.names(), key.order(), List.of("2", "_latin1 X'6b3530'", "0")));
+                    scanFrom(new TableProgress(table, 0, key.names(), key.order(), List.of("2", "_latin1 X'6b3530'", "0")));
             next(session, scan);
             long before = rowsRead(session);
 
@@ -189,7 +189,7 @@ class TableScanTest {
                 "INSERT INTO t VALUES (1, '10000000-0000-4000-8000-100000000000'), (2, '20000000-0000-4000-8000-800000000000'), (3, 'f0000000-0000-4000-8000-f00000000000')");
         var copied = new ArrayList<String>();
         try (SnapshotSession session = open(server)) {
-            TableScan scan = scanFrom(Place.startOf(new Table("mixing", "t")));
+            TableScan scan = scanFrom(TableProgress.startOf(new Table("mixing", "t")));
             FetchFindings.Chunk chunk = next(session, scan);
             server.execute("INSERT INTO mixing.t VALUES (4, '50000000-0000-7000-8000-000000000000')");
             for (int chunks = 0; !chunk.last() && chunks < 100; chunks++) {
@@ -210,13 +210,13 @@ class TableScanTest {
 
     private static List<List<String>> keysOf(Table table, SnapshotSession session) {
         var keys = new ArrayList<List<String>>();
-        FetchFindings.Chunk chunk = next(session, scanFrom(Place.startOf(table)));
+        FetchFindings.Chunk chunk = next(session, scanFrom(TableProgress.startOf(table)));
         while (!chunk.last() && keys.size() < 100) {
             keys.add(chunk.parts().getLast().lastKey());
             chunk = next(
                     session,
                     scanFrom(
-                            new Place(table, 0, chunk.key().names(), chunk.key().order(), keys.getLast())));
+                            new TableProgress(table, 0, chunk.key().names(), chunk.key().order(), keys.getLast())));
         }
         return keys;
     }
@@ -231,8 +231,8 @@ class TableScanTest {
         }
     }
 
-    private static TableScan scanFrom(Place place) {
-        return new TableScan(place, _ -> true, ROW_BY_ROW, false);
+    private static TableScan scanFrom(TableProgress tableProgress) {
+        return new TableScan(tableProgress, _ -> true, ROW_BY_ROW, false);
     }
 
     private static FetchFindings.Chunk next(SnapshotSession session, TableScan scan) {

@@ -52,7 +52,7 @@ public final class ColumnFilter {
     ColumnFilter following(Supplier<SchemaCatalog> catalog) {
         return rules.isEmpty()
                 ? this
-                : new ColumnFilter(rules, table -> catalog.get().lineageOf(table));
+                : new ColumnFilter(rules, table -> catalog.get().nameHistoryOf(table));
     }
 
     public List<Rule> rules() {

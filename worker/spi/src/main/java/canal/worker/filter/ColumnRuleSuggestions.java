@@ -55,7 +55,7 @@ public final class ColumnRuleSuggestions {
         for (Rule rule : rules) {
             for (TableName table : names.tablesCalled(rule.table())) {
                 for (String column : catalog.columnNames(table)) {
-                    var own = catalog.lineageOf(table).aliasesOf(column).own();
+                    var own = catalog.nameHistoryOf(table).aliasesOf(column).own();
                     if (rule.include().stream().anyMatch(column::equalsIgnoreCase)
                             && rule.columns().stream().noneMatch(own::contains)) {
                         return Optional.of(

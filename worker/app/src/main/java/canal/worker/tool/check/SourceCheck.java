@@ -31,14 +31,14 @@ public final class SourceCheck {
 
     private final ChangeSelection selection;
     private final TableFilter filter;
-    private final SnapshotSettings copy;
+    private final SnapshotSettings snapshot;
     private final CheckReport report;
 
     /** The name of the source under which each server was first seen, by the server's identity. */
     private final Map<String, String> met = new HashMap<>();
 
-    public SourceCheck(ChangeSelection selection, SnapshotSettings copy, CheckReport report) {
-        this.copy = copy;
+    public SourceCheck(ChangeSelection selection, SnapshotSettings snapshot, CheckReport report) {
+        this.snapshot = snapshot;
         this.selection = selection;
         this.filter = selection.tables();
         this.report = report;
@@ -137,7 +137,7 @@ public final class SourceCheck {
             var grants = new SelectGrantCheck(connection);
             List<String> gaps = grants.gaps(filter);
             if (gaps.equals(List.of(SelectGrantCheck.EVERYTHING)) && facts.maySelectAnything()) {
-                copy.requests().forEach(grants::require);
+                snapshot.requests().forEach(grants::require);
                 report.warn(
                         "Tables of any database may be captured, and one that the account may not read can stop the stream. Set tables.include, or widen the grant. Run: GRANT SELECT ON *.* TO "
                                 + facts.account());

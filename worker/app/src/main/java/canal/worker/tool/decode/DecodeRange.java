@@ -14,13 +14,13 @@ import org.jspecify.annotations.Nullable;
  * @param to with no file, in the last
  */
 public record DecodeRange(
-        @Nullable Place from,
-        @Nullable Place to,
+        @Nullable Bound from,
+        @Nullable Bound to,
         @Nullable Instant since,
         @Nullable Instant until) {
 
     /** @param file a name with no folder, or empty */
-    public record Place(String file, long offset) {}
+    public record Bound(String file, long offset) {}
 
     /** An offset in one of the files, which is given by its index among them. */
     record FileOffset(int file, long offset) implements Comparable<FileOffset> {
@@ -54,7 +54,7 @@ public record DecodeRange(
                 && (until == null || committed.isBefore(until));
     }
 
-    private static FileOffset resolve(Place position, List<BinlogFile> files, int byDefault) {
+    private static FileOffset resolve(Bound position, List<BinlogFile> files, int byDefault) {
         List<String> names = files.stream().map(BinlogFile::name).toList();
         int index = position.file().isEmpty() ? byDefault : names.indexOf(position.file());
         if (index < 0) {

@@ -17,7 +17,7 @@ import java.util.Optional;
  *
  * @param filters one for each client whose filter is known, empty where it has none
  */
-record CanalCursors(List<Cursor> cursors, List<String> filters) {
+record CanalCursors(List<CanalCursor> cursors, List<String> filters) {
     static final CanalCursors NONE = new CanalCursors(List.of(), List.of());
 
     private static final int MAX_MIB = 3;
@@ -27,7 +27,7 @@ record CanalCursors(List<Cursor> cursors, List<String> filters) {
      * @param offset where the BEGIN, END or DDL event starts that was acknowledged last
      * @param gtids empty, or the set up to and including that event's transaction
      */
-    record Cursor(ServerAddress server, long serverId, String file, long offset, String gtids, long epochMillis) {}
+    record CanalCursor(ServerAddress server, long serverId, String file, long offset, String gtids, long epochMillis) {}
 
     /** Canal has, or may have, a cursor that cannot be read from here. The message ends with the remedy. */
     static final class UnreadableCursorException extends Exception {
@@ -79,7 +79,7 @@ record CanalCursors(List<Cursor> cursors, List<String> filters) {
 
     /** Each file is a {@code meta.dat}, or holds a ZooKeeper node among whatever else its shell printed. */
     static CanalCursors read(List<Path> files) {
-        var cursors = new ArrayList<Cursor>();
+        var cursors = new ArrayList<CanalCursor>();
         var filters = new ArrayList<String>();
         for (Path file : files) {
             JsonNode stored = parse(file);
@@ -98,13 +98,13 @@ record CanalCursors(List<Cursor> cursors, List<String> filters) {
     }
 
     /** The one that Canal would resume from. Files and offsets can be compared only on one server. */
-    Optional<Cursor> earliest() {
-        boolean oneServer = cursors.stream().map(Cursor::server).distinct().count() == 1;
-        Comparator<Cursor> byPosition = Comparator.<Cursor>comparingInt(
+    Optional<CanalCursor> earliest() {
+        boolean oneServer = cursors.stream().map(CanalCursor::server).distinct().count() == 1;
+        Comparator<CanalCursor> byPosition = Comparator.<CanalCursor>comparingInt(
                         cursor -> cursor.file().length())
-                .thenComparing(Cursor::file)
-                .thenComparingLong(Cursor::offset);
-        return cursors.stream().min(oneServer ? byPosition : Comparator.comparingLong(Cursor::epochMillis));
+                .thenComparing(CanalCursor::file)
+                .thenComparingLong(CanalCursor::offset);
+        return cursors.stream().min(oneServer ? byPosition : Comparator.comparingLong(CanalCursor::epochMillis));
     }
 
     private static JsonNode parse(Path file) {
@@ -122,7 +122,7 @@ record CanalCursors(List<Cursor> cursors, List<String> filters) {
         }
     }
 
-    private static Cursor cursor(Path file, JsonNode stored) {
+    private static CanalCursor cursor(Path file, JsonNode stored) {
         JsonNode address = stored.at("/identity/sourceAddress");
         JsonNode position = stored.path("postion");
         if (!position.path("journalName").isTextual()
@@ -131,7 +131,7 @@ record CanalCursors(List<Cursor> cursors, List<String> filters) {
                 || !address.path("address").isTextual()) {
             throw damaged(file);
         }
-        return new Cursor(
+        return new CanalCursor(
                 new ServerAddress(
                         address.path("address").asText(), address.path("port").asInt()),
                 position.path("serverId").asLong(),

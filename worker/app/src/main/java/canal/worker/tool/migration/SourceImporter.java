@@ -3,7 +3,7 @@ package canal.worker.tool.migration;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import canal.api.FailoverSpec;
-import canal.worker.tool.migration.CanalCursors.Cursor;
+import canal.worker.tool.migration.CanalCursors.CanalCursor;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.security.GeneralSecurityException;
 import java.security.KeyFactory;
@@ -32,7 +32,7 @@ final class SourceImporter {
 
     private final InstanceSettings settings;
     private final DestinationDraft draft;
-    private final Optional<Cursor> cursor;
+    private final Optional<CanalCursor> cursor;
     private final List<Pair> pairs = new ArrayList<>();
 
     SourceImporter(InstanceSettings settings, DestinationDraft draft, CanalCursors cursors, String layout) {
@@ -95,7 +95,7 @@ final class SourceImporter {
             configuredStart(source, PREFIX + "master" + pair.number() + ".", byGtid);
             return;
         }
-        Cursor at = cursor.get();
+        CanalCursor at = cursor.get();
         boolean alone = pairs.size() == 1;
         ObjectNode start = source.putObject("start");
         if (byGtid && alone && !at.gtids().isEmpty()) {

@@ -139,14 +139,14 @@ class BinlogFileDecoderTest {
         window = new DecodeRange(null, null, Instant.ofEpochSecond(2000), Instant.ofEpochSecond(3000));
         assertThat(rows(file)).isEqualTo(second);
         window = new DecodeRange(
-                new DecodeRange.Place("", commits.get(0)), new DecodeRange.Place("", commits.get(1)), null, null);
+                new DecodeRange.Bound("", commits.get(0)), new DecodeRange.Bound("", commits.get(1)), null, null);
         assertThat(rows(file)).isEqualTo(second);
-        var inside = new DecodeRange.Place(file.getFileName().toString(), commits.get(1) - 2);
-        window = new DecodeRange(inside, new DecodeRange.Place("", commits.get(1) - 1), null, null);
+        var inside = new DecodeRange.Bound(file.getFileName().toString(), commits.get(1) - 2);
+        window = new DecodeRange(inside, new DecodeRange.Bound("", commits.get(1) - 1), null, null);
         assertThat(rows(file)).isEqualTo(second);
         filter = TableFilter.of(List.of("dec1\\..*"), List.of(".*\\.T"));
         assertThat(rows(file)).containsExactly("INSERT dec1.u id=2");
-        window = new DecodeRange(new DecodeRange.Place("binlog.999999", 4), null, null, null);
+        window = new DecodeRange(new DecodeRange.Bound("binlog.999999", 4), null, null, null);
         assertThatThrownBy(() -> rows(file)).hasMessageContaining("not among the files");
     }
 

@@ -70,7 +70,7 @@ final class ColumnConversion {
     }
 
     /** Says what has gone wrong, without the value. */
-    String misfit() {
+    String describeMismatch() {
         return to.hasLabels()
                 ? "its column %s lacks a label of the source's".formatted(to.name())
                 : "its column %s, of type %s, would round or cut the value".formatted(to.name(), to.spelling());

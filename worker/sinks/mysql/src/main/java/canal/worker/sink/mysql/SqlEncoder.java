@@ -77,7 +77,7 @@ final class SqlEncoder implements Encoder {
         boolean captured = plan == null || plan.captured();
         ApplyInstruction.writeRowsHeader(
                 event.operation(),
-                event.isCopied() ? ApplyInstruction.SNAPSHOT : change.origin().offset(),
+                event.isFromSnapshot() ? ApplyInstruction.SNAPSHOT : change.origin().offset(),
                 change.inDoubt(),
                 captured ? table.shape() : NOTHING,
                 cascade == null ? NOTHING : cascade.shape(),

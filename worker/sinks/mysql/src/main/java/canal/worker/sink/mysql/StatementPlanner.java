@@ -32,7 +32,7 @@ import org.slf4j.LoggerFactory;
 final class StatementPlanner {
     private static final Logger LOG = LoggerFactory.getLogger(StatementPlanner.class);
 
-    private record Logged(
+    private record LoggedDdl(
             ChangeOrigin origin,
             QueryEvent event,
             String text,
@@ -63,7 +63,7 @@ final class StatementPlanner {
         String text = change.statement().sql();
         var dialect = new SqlDialect(event.server(), event.sqlMode());
         SqlStatement sql = SqlParser.parse(text, dialect, event.database());
-        var logged = new Logged(
+        var logged = new LoggedDdl(
                 change.origin(), event, text, dialect, sql, RowEffects.of(sql, text, dialect), change.schema());
         if (sql instanceof SqlStatement.Dml || TokenScanner.runsQuery(sql, text, dialect)) {
             String tables = sql.targets().isEmpty() ? "" : " to " + SqlText.shown(sql.targets());
@@ -91,10 +91,10 @@ final class StatementPlanner {
         boolean applied = isAboutDatabase(sql)
                 ? settings.databaseDdl()
                 : settings.tableDdl() || (sql instanceof SqlStatement.Truncate && settings.deletes());
-        return applied ? Optional.of(objection(logged).orElseGet(() -> applying(logged))) : skipping(logged);
+        return applied ? Optional.of(refusal(logged).orElseGet(() -> applying(logged))) : skipping(logged);
     }
 
-    private ApplyInstruction applying(Logged logged) {
+    private ApplyInstruction applying(LoggedDdl logged) {
         Ddl ddl = ddl(logged);
         // A tool fills its copy of the table row by row, at times and in an order that the log does not tell.
         if (fillsWithUnloggedValues(logged, !logged.event().isRestated()) && !settings.allowUnloggedRows()) {
@@ -128,7 +128,7 @@ final class StatementPlanner {
     }
 
     /** DDL is left out only if the target's rows are as right afterwards as they were before. */
-    private Optional<ApplyInstruction> skipping(Logged logged) {
+    private Optional<ApplyInstruction> skipping(LoggedDdl logged) {
         LOG.info("Not applying the DDL at {}: {}", logged.position(), logged.summary());
         SqlStatement sql = logged.sql();
         String why = "\"%s\" changes which rows a table holds, and this destination does not apply such DDL."
@@ -163,7 +163,7 @@ final class StatementPlanner {
     }
 
     /** @param repeated whether the target runs the same statement, with the source's clock and steps */
-    private static boolean fillsWithUnloggedValues(Logged logged, boolean repeated) {
+    private static boolean fillsWithUnloggedValues(LoggedDdl logged, boolean repeated) {
         boolean numbers = logged.sql() instanceof SqlStatement.AlterTable alter
                 && alter.clauses().stream()
                         .anyMatch(clause -> clause instanceof DdlClause.AddColumn add
@@ -172,13 +172,13 @@ final class StatementPlanner {
                 || (!repeated && (numbers || logged.effects().fillsFromClock()));
     }
 
-    private static String unloggedValues(Logged logged) {
+    private static String unloggedValues(LoggedDdl logged) {
         return "\"%s\" filled rows with values that the log lacks, so %s needs a backfill in spec.operations once the stream has passed it."
                 .formatted(
                         logged.summary(), SqlText.shown(logged.sql().targets().getLast()));
     }
 
-    private static boolean removesRows(Logged logged) {
+    private static boolean removesRows(LoggedDdl logged) {
         return switch (logged.sql()) {
             case SqlStatement.Truncate _, SqlStatement.DropDatabase _ -> true;
             case SqlStatement.DropTables drop -> drop.form() == SqlStatement.Form.TABLE;
@@ -207,7 +207,7 @@ final class StatementPlanner {
                 .anyMatch(earlier -> earlier.to().equals(move.from()));
     }
 
-    private Optional<ApplyInstruction> rowsMissing(Logged logged, String why, List<QualifiedName> affectedTables) {
+    private Optional<ApplyInstruction> rowsMissing(LoggedDdl logged, String why, List<QualifiedName> affectedTables) {
         return settings.allowUnloggedRows()
                 ? Optional.empty()
                 : Optional.of(
@@ -228,7 +228,7 @@ final class StatementPlanner {
         };
     }
 
-    private Optional<ApplyInstruction> objection(Logged logged) {
+    private Optional<ApplyInstruction> refusal(LoggedDdl logged) {
         SqlStatement sql = logged.sql();
         List<QualifiedName> strangers =
                 sql.targets().stream().filter(name -> !settings.captures(name)).toList();
@@ -268,7 +268,7 @@ final class StatementPlanner {
                 .equals(settings.bookmarkTable().schema());
     }
 
-    private Ddl ddl(Logged logged) {
+    private Ddl ddl(LoggedDdl logged) {
         QueryEvent event = logged.event();
         List<QualifiedName> subjects = targets(logged.sql().targets());
         // One DROP may name tables that are not captured, and the target's tables of those names must stay.
@@ -288,7 +288,7 @@ final class StatementPlanner {
                 DdlSession.of(event, logged.origin().epochSeconds(), settings.renames(), zoneNeed(logged)));
     }
 
-    private static TimeZoneResolver.Need zoneNeed(Logged logged) {
+    private static TimeZoneResolver.Need zoneNeed(LoggedDdl logged) {
         Set<String> operands = logged.effects().operands();
         var toTimestamp = new HashSet<>(operands);
         var fromTimestamp = new HashSet<>(operands);

@@ -181,7 +181,7 @@ final class TargetTable {
             if (row.hasValue(column)) {
                 row.replace(
                         column,
-                        conversion.apply(row.sql(column)).orElseThrow(() -> failure.apply(conversion.misfit())));
+                        conversion.apply(row.sql(column)).orElseThrow(() -> failure.apply(conversion.describeMismatch())));
             }
         });
     }

@@ -37,10 +37,10 @@ final class StalledClientMonitor {
     }
 
     void look(long nowNanos) {
-        List<ChangeBuffer.Standing> standings = changeBuffer.standings();
-        waits = standings.stream()
-                .filter(standing -> standing.oldestUnconfirmedSeconds().isPresent())
-                .collect(Collectors.toMap(ChangeBuffer.Standing::id, standing -> waitOf(standing, nowNanos)));
+        List<ChangeBuffer.ConsumerStatus> consumerStatuses = changeBuffer.consumerStatuses();
+        waits = consumerStatuses.stream()
+                .filter(status -> status.oldestUnconfirmedSeconds().isPresent())
+                .collect(Collectors.toMap(ChangeBuffer.ConsumerStatus::id, status -> waitOf(status, nowNanos)));
         String stalled = waits.entrySet().stream()
                 .filter(wait -> nowNanos - wait.getValue().sinceNanos() >= patience.toNanos())
                 .map(Map.Entry::getKey)
@@ -57,7 +57,7 @@ final class StalledClientMonitor {
         warnings.set(
                 Reason.NO_CONSUMER,
                 Optional.of("The buffer is full and no client has subscribed, so reading has paused. Connect a client.")
-                        .filter(_ -> full && standings.isEmpty()));
+                        .filter(_ -> full && consumerStatuses.isEmpty()));
         if (full && !stalled.isEmpty()) {
             retryState.report(new Problem(
                     Reason.CONSUMER_STALLED,
@@ -68,10 +68,10 @@ final class StalledClientMonitor {
         }
     }
 
-    private Wait waitOf(ChangeBuffer.Standing standing, long nowNanos) {
-        Wait earlier = waits.get(standing.id());
-        return earlier != null && earlier.acked().equals(standing.acked())
+    private Wait waitOf(ChangeBuffer.ConsumerStatus status, long nowNanos) {
+        Wait earlier = waits.get(status.id());
+        return earlier != null && earlier.acked().equals(status.acked())
                 ? earlier
-                : new Wait(standing.acked(), nowNanos);
+                : new Wait(status.acked(), nowNanos);
     }
 }

@@ -72,7 +72,7 @@ class AdmissionTest {
 
             assertThat(client.readError()).isEqualTo("400 Wrong username or password for this destination.");
             client.assertCleanEnd();
-            assertThat(served.changeBuffer.standings()).isEmpty();
+            assertThat(served.changeBuffer.consumerStatuses()).isEmpty();
         }
     }
 

@@ -63,7 +63,7 @@ final class Served implements AutoCloseable {
         sink = new TcpSink(settings, Optional::empty, limits);
         session = sink.open(changeBuffer);
         var _ = store.scheduleWithFixedDelay(
-                () -> changeBuffer.snapshot().onStored().run(), 0, 5, TimeUnit.MILLISECONDS);
+                () -> changeBuffer.pendingCheckpoint().onStored().run(), 0, 5, TimeUnit.MILLISECONDS);
     }
 
     static TcpSettings settings(String host, int port, ClientCredentials credentials) {
@@ -109,7 +109,7 @@ final class Served implements AutoCloseable {
 
     /** How many entries the only subscriber has confirmed. */
     long acked() {
-        return changeBuffer.standings().getFirst().acked().cursor(0).position().offset();
+        return changeBuffer.consumerStatuses().getFirst().acked().cursor(0).position().offset();
     }
 
     void stopStoring() {

@@ -73,7 +73,7 @@ final class LeaseCandidate {
         return new Outcome.Won(new HeldLease(leases, rules, self, nanoClock, claimed.get(), sentAt));
     }
 
-    void saw(Versioned<LeaseView> lease) {
+    void onLeaseSeen(Versioned<LeaseView> lease) {
         record(lease);
     }
 

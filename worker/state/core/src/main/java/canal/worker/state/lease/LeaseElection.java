@@ -56,7 +56,7 @@ public final class LeaseElection implements Election {
         this.rules = rules;
         this.self = self;
         this.candidate = new LeaseCandidate(backend.leases(), backend.state(), rules, self, System::nanoTime);
-        backend.leases().watch(new News());
+        backend.leases().watch(new LeaseListener());
     }
 
     @Override
@@ -151,10 +151,10 @@ public final class LeaseElection implements Election {
         }
     }
 
-    private final class News implements LeaseStore.Listener {
+    private final class LeaseListener implements LeaseStore.Listener {
         @Override
-        public void saw(Versioned<LeaseView> lease) {
-            candidate.saw(lease);
+        public void onLeaseSeen(Versioned<LeaseView> lease) {
+            candidate.onLeaseSeen(lease);
             announceHolder();
             wake(!lease.value().holder().equals(Optional.of(self)));
         }
@@ -172,7 +172,7 @@ public final class LeaseElection implements Election {
         /** A leader that has handed over neither campaigns nor renews, but must know where to relay its clients. */
         private synchronized void findSuccessor() {
             try {
-                candidate.saw(backend.leases().read());
+                candidate.onLeaseSeen(backend.leases().read());
                 announceHolder();
             } catch (Problem problem) {
                 LOG.debug("Clients must wait for the Service to find the next leader", problem);

@@ -22,7 +22,7 @@ public interface LeaseStore {
     void watch(Listener listener);
 
     interface Listener {
-        void saw(Versioned<LeaseView> lease);
+        void onLeaseSeen(Versioned<LeaseView> lease);
 
         /** The lease may have changed, and should be read. */
         void missed();

@@ -153,7 +153,7 @@ final class SimulatedWorker implements SimulatedLink.Network {
     /** Reports come late, out of order or not at all. */
     void report(Versioned<LeaseView> lease) {
         if (!isCutOff() && !simulation.loses()) {
-            timeline.after(simulation.latency(), () -> candidate.saw(lease));
+            timeline.after(simulation.latency(), () -> candidate.onLeaseSeen(lease));
         }
     }
 

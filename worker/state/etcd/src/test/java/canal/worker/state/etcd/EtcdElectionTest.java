@@ -40,7 +40,7 @@ class EtcdElectionTest extends LeaseContract {
     private List<String> endpoints = List.of(etcd.endpoint());
 
     @TempDir
-    Path witness;
+    Path localState;
 
     @BeforeAll
     static void startEtcd() {
@@ -55,7 +55,7 @@ class EtcdElectionTest extends LeaseContract {
     @Override
     protected LeaseElection.Backend backend(LeaseRules rules) {
         var spec = new StateSpec.Etcd(endpoints, null, null, null);
-        return new EtcdBackend(spec, _ -> "", path, new FileStore(witness), rules);
+        return new EtcdBackend(spec, _ -> "", path, new FileStore(localState), rules);
     }
 
     @Override
@@ -149,19 +149,19 @@ class EtcdElectionTest extends LeaseContract {
         try (Term term = lead(join("a"))) {
             term.store(bytes("position"));
         }
-        witness = witness.resolve("second");
+        localState = localState.resolve("second");
         try (Term term = lead(join("b"))) {
             assertThat(term.inheritedCheckpoint()).contains(bytes("position"));
         }
 
         deleteCheckpoint();
-        witness = witness.resolve("third");
+        localState = localState.resolve("third");
         assertProblem(Reason.STATE_MISSING, () -> lead(join("c")));
     }
 
     @Test
     void aChangeToEtcdIsRefused() throws Exception {
-        try (Election files = new FileElection(witness)) {
+        try (Election files = new FileElection(localState)) {
             lead(files).store(bytes("position"));
 
             assertProblem(Reason.STATE_STORE_CHANGED, () -> lead(join("a")));
@@ -172,7 +172,7 @@ class EtcdElectionTest extends LeaseContract {
     void aChangeFromEtcdIsRefused() throws Exception {
         lead(join("a")).close();
 
-        assertThat(assertProblem(Reason.STATE_STORE_CHANGED, () -> lead(closedAfterTest(new FileElection(witness)))))
+        assertThat(assertProblem(Reason.STATE_STORE_CHANGED, () -> lead(closedAfterTest(new FileElection(localState)))))
                 .hasMessageContaining(keys);
     }
 

@@ -60,7 +60,7 @@ final class FileCell implements StateCell {
         changeIfAt(expectedVersion, () -> Files.delete(file));
     }
 
-    private boolean changeIfAt(@Nullable String expectedVersion, Change change) {
+    private boolean changeIfAt(@Nullable String expectedVersion, Mutation change) {
         synchronized (IN_PROCESS) {
             try (FileChannel channel = FileChannel.open(folder.resolve("write.lock"), CREATE, WRITE);
                     FileLock _ = channel.lock()) {
@@ -92,7 +92,7 @@ final class FileCell implements StateCell {
         return file.toString();
     }
 
-    private interface Change {
+    private interface Mutation {
         void make() throws IOException;
     }
 }

@@ -95,7 +95,7 @@ final class KubernetesLeases implements LeaseStore, AutoCloseable {
     public void watch(Listener listener) {
         watch = api.watch(
                 object,
-                lease -> lease.map(KubernetesLeases::versioned).ifPresentOrElse(listener::saw, listener::missed));
+                lease -> lease.map(KubernetesLeases::versioned).ifPresentOrElse(listener::onLeaseSeen, listener::missed));
     }
 
     @Override

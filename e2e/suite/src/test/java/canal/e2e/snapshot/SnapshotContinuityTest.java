@@ -22,7 +22,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** A copy that is under way when its source fails over or its cursor is moved, and one of a group. */
 @Tag("server")
 @Tag("long")
-class CoursesTest {
+class SnapshotContinuityTest {
     private static final int ROWS = RacesTest.ROWS;
 
     private final Replica replica = new Replica();
@@ -36,7 +36,7 @@ class CoursesTest {
                                 .with("sources/0/failover/rewindSeconds", 0)
                                 .with("snapshot/rowsPerSecond", ROWS / 6))) {
             try (StockClient client = StockClient.subscribed(worker);
-                    var _ = new Churn(pair.primary(), "DO 0", CoursesTest::update)) {
+                    var _ = new Churn(pair.primary(), "DO 0", SnapshotContinuityTest::update)) {
                 Copies.consumeUntil(worker, client, replica, () -> replica.copied("shop.a") > ROWS / 3);
             }
             pair.awaitReplica();
@@ -49,7 +49,7 @@ class CoursesTest {
                 replica.expectReplay();
             }
             try (StockClient client = StockClient.subscribed(worker)) {
-                try (var _ = new Churn(pair.replica(), "DO 0", CoursesTest::update)) {
+                try (var _ = new Churn(pair.replica(), "DO 0", SnapshotContinuityTest::update)) {
                     Copies.consumeUntil(worker, client, replica, () -> replica.copied("shop.b") > 0);
                 }
                 Copies.consumeAll(worker, pair.replica(), client, replica);
@@ -97,7 +97,7 @@ class CoursesTest {
                 .including("(shop|west)\\..*")
                 .with("ordering", "CommitTime");
         try (Worker worker = Worker.streaming(manifest)) {
-            try (var _ = new Churn(busy, "DO 0", CoursesTest::update)) {
+            try (var _ = new Churn(busy, "DO 0", SnapshotContinuityTest::update)) {
                 try (StockClient client = StockClient.subscribed(worker)) {
                     Copies.consumeUntil(worker, client, replica, () -> replica.copied("west.a") > ROWS / 3);
                 }
