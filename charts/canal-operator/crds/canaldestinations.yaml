@@ -795,14 +795,173 @@ spec:
                         maxLength: 249
                         minLength: 1
                         type: string
+                      debezium:
+                        description: Options of the formats DebeziumJson and Avro. The defaults are Debezium's.
+                        properties:
+                          binary:
+                            default: Bytes
+                            description: As binary.handling.mode.
+                            enum:
+                            - Base64
+                            - Base64UrlSafe
+                            - Bytes
+                            - Hex
+                            type: string
+                          contextHeaders:
+                            default: true
+                            description: "Add the __debezium.context headers, as extended.headers.enabled does."
+                            type: boolean
+                          decimals:
+                            default: Precise
+                            description: "As decimal.handling.mode. Numeric is Precise with the converter's decimal.format=NUMERIC: a plain and exact JSON number."
+                            enum:
+                            - Double
+                            - Numeric
+                            - Precise
+                            - String
+                            type: string
+                          fieldNames:
+                            default: None
+                            description: As field.name.adjustment.mode. The format Avro takes None for Avro.
+                            enum:
+                            - Avro
+                            - AvroUnicode
+                            - None
+                            type: string
+                          flatten:
+                            description: "Send the row alone in place of the envelope, as ExtractNewRecordState does."
+                            properties:
+                              addFields:
+                                description: "Fields of the envelope to add to the row, as add.fields: op, table, source.ts_ms, or op:new_name."
+                                items:
+                                  type: string
+                                maxItems: 2000
+                                type: array
+                              addFieldsPrefix:
+                                default: __
+                                description: Put before the name of each added field.
+                                maxLength: 64
+                                type: string
+                              addHeaders:
+                                description: "Fields of the envelope to add as headers, as add.headers."
+                                items:
+                                  type: string
+                                maxItems: 2000
+                                type: array
+                              addHeadersPrefix:
+                                default: __
+                                description: Put before the name of each added header.
+                                maxLength: 64
+                                type: string
+                              deletes:
+                                default: Tombstone
+                                description: As delete.tombstone.handling.mode.
+                                enum:
+                                - DeleteToTombstone
+                                - Drop
+                                - Rewrite
+                                - RewriteWithTombstone
+                                - Tombstone
+                                type: string
+                            type: object
+                          heartbeatMillis:
+                            default: 0
+                            description: "How often to send a heartbeat, as heartbeat.interval.ms. 0 sends none."
+                            maximum: 8.64E7
+                            minimum: 0.0
+                            type: integer
+                          heartbeatTopic:
+                            description: Where heartbeats go. By default __debezium-heartbeat.<topicPrefix>.
+                            maxLength: 255
+                            minLength: 1
+                            type: string
+                          keyColumns:
+                            description: "Other keys than the primary key, as message.key.columns. The first match wins."
+                            items:
+                              properties:
+                                columns:
+                                  description: "The names of the key's columns, in any case."
+                                  items:
+                                    type: string
+                                  maxItems: 2000
+                                  minItems: 1
+                                  type: array
+                                tables:
+                                  description: "An RE2 pattern, matched against the whole of schema.table, ignoring case."
+                                  maxLength: 4096
+                                  minLength: 1
+                                  type: string
+                              required:
+                              - columns
+                              - tables
+                              type: object
+                            maxItems: 2000
+                            type: array
+                          keySchemas:
+                            default: true
+                            description: "Embed the schema in each JSON key, as key.converter.schemas.enable does."
+                            type: boolean
+                          schemaChanges:
+                            default: true
+                            description: "Send DDL with the table's new definition, as include.schema.changes does."
+                            type: boolean
+                          schemaNames:
+                            default: None
+                            description: As schema.name.adjustment.mode. The format Avro takes None for Avro.
+                            enum:
+                            - Avro
+                            - AvroUnicode
+                            - None
+                            type: string
+                          time:
+                            default: AdaptiveTimeMicroseconds
+                            description: As time.precision.mode.
+                            enum:
+                            - AdaptiveTimeMicroseconds
+                            - Connect
+                            - IsoString
+                            - Microseconds
+                            - Nanoseconds
+                            type: string
+                          transactionTopic:
+                            description: Where BEGIN and END go. By default <topicPrefix>.transaction.
+                            maxLength: 255
+                            minLength: 1
+                            type: string
+                          transactions:
+                            default: false
+                            description: "Number each row within its transaction, and send BEGIN and END, as provide.transaction.metadata does."
+                            type: boolean
+                          truncates:
+                            default: false
+                            description: "Send TRUNCATE TABLE to the table's topic, with op t. To skip other operations, see spec.changes."
+                            type: boolean
+                          unsignedBigints:
+                            default: Long
+                            description: "As bigint.unsigned.handling.mode. With Long, a value of 2^63 or more stops the stream."
+                            enum:
+                            - Long
+                            - Precise
+                            type: string
+                          valueSchemas:
+                            default: true
+                            description: "Embed the schema in each JSON value, as value.converter.schemas.enable does."
+                            type: boolean
+                        type: object
+                      enumLabels:
+                        default: false
+                        description: "In flat JSON, give ENUM and SET values as their labels. Canal gives their numbers."
+                        type: boolean
                       exactlyOnce:
                         default: false
                         description: "Commit records and cursor in one transaction, so that read_committed consumers see each change once."
                         type: boolean
                       format:
                         default: FlatJson
-                        description: "Canal's flat JSON, or its protobuf packets."
+                        description: "Canal's flat JSON or its protobuf packets, or Debezium's messages as JSON or as Avro."
                         enum:
+                        - Avro
+                        - DebeziumJson
                         - FlatJson
                         - Protobuf
                         type: string
@@ -913,7 +1072,7 @@ spec:
                         type: object
                       recordKeys:
                         default: false
-                        description: "Send one row a record, keyed by its table and primary key. Every other record gets a key of its own."
+                        description: "Send one row a record, keyed by its table and primary key. Every other record gets a key of its own. Debezium's formats always have keys."
                         type: boolean
                       saslMechanism:
                         default: SCRAM-SHA-512
@@ -922,6 +1081,80 @@ spec:
                         - PLAIN
                         - SCRAM-SHA-256
                         - SCRAM-SHA-512
+                        type: string
+                      schemaRegistry:
+                        description: The registry that holds the schemas of the format Avro.
+                        properties:
+                          credentialsSecretRef:
+                            description: "A Secret with the username and password, for HTTP basic authentication."
+                            properties:
+                              name:
+                                description: A Secret in the destination's namespace.
+                                maxLength: 253
+                                pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                type: string
+                            required:
+                            - name
+                            type: object
+                          register:
+                            default: true
+                            description: Register each new schema. Otherwise one that is not registered stops the stream.
+                            type: boolean
+                          subjects:
+                            default: TopicName
+                            description: "A subject is <topic>-key or <topic>-value, the record's full name, or <topic>-<that name>."
+                            enum:
+                            - RecordName
+                            - TopicName
+                            - TopicRecordName
+                            type: string
+                          tls:
+                            description: "For an https URL: the authorities to trust, and a client certificate."
+                            properties:
+                              caSecretRef:
+                                description: "PEM certificates of the authorities to trust. By default, the Java runtime's."
+                                properties:
+                                  key:
+                                    description: The key within that Secret.
+                                    maxLength: 253
+                                    pattern: "^\\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$"
+                                    type: string
+                                  name:
+                                    description: A Secret in the destination's namespace.
+                                    maxLength: 253
+                                    pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                    type: string
+                                required:
+                                - key
+                                - name
+                                type: object
+                              clientCertificateSecretRef:
+                                description: "A Secret with tls.crt and tls.key, to present to the broker."
+                                properties:
+                                  name:
+                                    description: A Secret in the destination's namespace.
+                                    maxLength: 253
+                                    pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                    type: string
+                                required:
+                                - name
+                                type: object
+                            type: object
+                          url:
+                            description: "Where Confluent's API is served, such as https://registry:8081 or http://apicurio:8080/apis/ccompat/v6."
+                            maxLength: 512
+                            pattern: "^https?://([-a-zA-Z0-9.]+|\\[[0-9a-fA-F:]+\\])(:[0-9]{1,5})?(/[-a-zA-Z0-9._~/]*)?$"
+                            type: string
+                        required:
+                        - url
+                        type: object
+                        x-kubernetes-validations:
+                        - message: tls needs a url that starts with https://
+                          rule: '!has(self.tls) || self.url.startsWith(''https://'')'
+                      statementTopic:
+                        description: "A topic for DDL and other statements. By default they go with their table's rows, and in Debezium's formats to the topic that is named as the topicPrefix."
+                        maxLength: 255
+                        minLength: 1
                         type: string
                       tls:
                         description: "Connect with TLS, and check each broker's certificate and name."
@@ -955,10 +1188,18 @@ spec:
                             - name
                             type: object
                         type: object
+                      tombstones:
+                        description: "Follow each delete with a record that has its key and no value, for log compaction. By default only Debezium's formats do. Flat JSON needs recordKeys for it."
+                        type: boolean
                       topic:
-                        description: Where all goes that no topic rule matches.
+                        description: Where all goes that no topic rule matches. It is needed unless there is a topicPrefix.
                         maxLength: 249
                         minLength: 1
+                        type: string
+                      topicPrefix:
+                        description: Gives each table the topic <prefix>.<schema>.<table>. It is also the source's name in Debezium's messages.
+                        maxLength: 100
+                        pattern: "^[-a-zA-Z0-9._]+$"
                         type: string
                       topicRules:
                         description: "Topics for some tables or schemas. The first rule on tables that matches wins, and then the first on schemas."
@@ -987,13 +1228,27 @@ spec:
                         type: array
                     required:
                     - bootstrapServers
-                    - topic
                     type: object
                     x-kubernetes-validations:
                     - message: cursorTopic needs exactlyOnce
                       rule: self.exactlyOnce || !has(self.cursorTopic)
                     - message: "with no check of names, any public certificate would pass: give tls.caSecretRef, or remove ssl.endpoint.identification.algorithm"
                       rule: "!has(self.tls) || has(self.tls.caSecretRef) || !has(self.properties) || !('ssl.endpoint.identification.algorithm' in self.properties) || self.properties['ssl.endpoint.identification.algorithm'] in ['https', 'HTTPS']"
+                    - message: "tombstones are for FlatJson with recordKeys, and for Debezium's formats"
+                      rule: "!has(self.tombstones) || !self.tombstones || (self.recordKeys && self.format == 'FlatJson') || (self.format in ['DebeziumJson', 'Avro'])"
+                    - fieldPath: .topic
+                      message: "give a topic, or a topicPrefix for a topic for each table"
+                      rule: has(self.topic) || has(self.topicPrefix)
+                    - message: give either topic or topicPrefix
+                      rule: "!has(self.topic) || !has(self.topicPrefix) || (self.format in ['DebeziumJson', 'Avro'])"
+                    - message: "give format: Avro and schemaRegistry together"
+                      rule: has(self.schemaRegistry) == (self.format == 'Avro')
+                    - message: "DebeziumJson and Avro need a topicPrefix, which is Debezium's topic.prefix"
+                      rule: "has(self.topicPrefix) || !(self.format in ['DebeziumJson', 'Avro'])"
+                    - message: "debezium is for the formats DebeziumJson and Avro: set format, or remove it"
+                      rule: "!has(self.debezium) || (self.format in ['DebeziumJson', 'Avro'])"
+                    - message: "enumLabels is for the format FlatJson: remove it"
+                      rule: '!self.enumLabels || self.format == ''FlatJson'''
                   mysql:
                     description: Apply the changes to another MySQL or MariaDB.
                     properties:
@@ -1143,12 +1398,165 @@ spec:
                         required:
                         - name
                         type: object
+                      debezium:
+                        description: Options of the formats DebeziumJson and Avro. The defaults are Debezium's.
+                        properties:
+                          binary:
+                            default: Bytes
+                            description: As binary.handling.mode.
+                            enum:
+                            - Base64
+                            - Base64UrlSafe
+                            - Bytes
+                            - Hex
+                            type: string
+                          contextHeaders:
+                            default: true
+                            description: "Add the __debezium.context headers, as extended.headers.enabled does."
+                            type: boolean
+                          decimals:
+                            default: Precise
+                            description: "As decimal.handling.mode. Numeric is Precise with the converter's decimal.format=NUMERIC: a plain and exact JSON number."
+                            enum:
+                            - Double
+                            - Numeric
+                            - Precise
+                            - String
+                            type: string
+                          fieldNames:
+                            default: None
+                            description: As field.name.adjustment.mode. The format Avro takes None for Avro.
+                            enum:
+                            - Avro
+                            - AvroUnicode
+                            - None
+                            type: string
+                          flatten:
+                            description: "Send the row alone in place of the envelope, as ExtractNewRecordState does."
+                            properties:
+                              addFields:
+                                description: "Fields of the envelope to add to the row, as add.fields: op, table, source.ts_ms, or op:new_name."
+                                items:
+                                  type: string
+                                maxItems: 2000
+                                type: array
+                              addFieldsPrefix:
+                                default: __
+                                description: Put before the name of each added field.
+                                maxLength: 64
+                                type: string
+                              addHeaders:
+                                description: "Fields of the envelope to add as headers, as add.headers."
+                                items:
+                                  type: string
+                                maxItems: 2000
+                                type: array
+                              addHeadersPrefix:
+                                default: __
+                                description: Put before the name of each added header.
+                                maxLength: 64
+                                type: string
+                              deletes:
+                                default: Tombstone
+                                description: As delete.tombstone.handling.mode.
+                                enum:
+                                - DeleteToTombstone
+                                - Drop
+                                - Rewrite
+                                - RewriteWithTombstone
+                                - Tombstone
+                                type: string
+                            type: object
+                          heartbeatMillis:
+                            default: 0
+                            description: "How often to send a heartbeat, as heartbeat.interval.ms. 0 sends none."
+                            maximum: 8.64E7
+                            minimum: 0.0
+                            type: integer
+                          heartbeatTopic:
+                            description: Where heartbeats go. By default __debezium-heartbeat.<topicPrefix>.
+                            maxLength: 255
+                            minLength: 1
+                            type: string
+                          keyColumns:
+                            description: "Other keys than the primary key, as message.key.columns. The first match wins."
+                            items:
+                              properties:
+                                columns:
+                                  description: "The names of the key's columns, in any case."
+                                  items:
+                                    type: string
+                                  maxItems: 2000
+                                  minItems: 1
+                                  type: array
+                                tables:
+                                  description: "An RE2 pattern, matched against the whole of schema.table, ignoring case."
+                                  maxLength: 4096
+                                  minLength: 1
+                                  type: string
+                              required:
+                              - columns
+                              - tables
+                              type: object
+                            maxItems: 2000
+                            type: array
+                          keySchemas:
+                            default: true
+                            description: "Embed the schema in each JSON key, as key.converter.schemas.enable does."
+                            type: boolean
+                          schemaChanges:
+                            default: true
+                            description: "Send DDL with the table's new definition, as include.schema.changes does."
+                            type: boolean
+                          schemaNames:
+                            default: None
+                            description: As schema.name.adjustment.mode. The format Avro takes None for Avro.
+                            enum:
+                            - Avro
+                            - AvroUnicode
+                            - None
+                            type: string
+                          time:
+                            default: AdaptiveTimeMicroseconds
+                            description: As time.precision.mode.
+                            enum:
+                            - AdaptiveTimeMicroseconds
+                            - Connect
+                            - IsoString
+                            - Microseconds
+                            - Nanoseconds
+                            type: string
+                          transactionTopic:
+                            description: Where BEGIN and END go. By default <topicPrefix>.transaction.
+                            maxLength: 255
+                            minLength: 1
+                            type: string
+                          transactions:
+                            default: false
+                            description: "Number each row within its transaction, and send BEGIN and END, as provide.transaction.metadata does."
+                            type: boolean
+                          truncates:
+                            default: false
+                            description: "Send TRUNCATE TABLE to the table's topic, with op t. To skip other operations, see spec.changes."
+                            type: boolean
+                          unsignedBigints:
+                            default: Long
+                            description: "As bigint.unsigned.handling.mode. With Long, a value of 2^63 or more stops the stream."
+                            enum:
+                            - Long
+                            - Precise
+                            type: string
+                          valueSchemas:
+                            default: true
+                            description: "Embed the schema in each JSON value, as value.converter.schemas.enable does."
+                            type: boolean
+                        type: object
                       declare:
                         default: {}
                         description: What to create if it is missing. All of it is durable.
                         properties:
                           bindingKey:
-                            description: "The key of that binding. By default, the topic."
+                            description: "The key of that binding. By default, the topic, or <topicPrefix>.#."
                             maxLength: 255
                             minLength: 1
                             type: string
@@ -1176,6 +1584,10 @@ spec:
                         x-kubernetes-validations:
                         - message: bindingKey needs a queue
                           rule: has(self.queue) || !has(self.bindingKey)
+                      enumLabels:
+                        default: false
+                        description: "In flat JSON, give ENUM and SET values as their labels. Canal gives their numbers."
+                        type: boolean
                       exchange:
                         description: The exchange to publish to. The default one routes to the queue that is named as the topic.
                         maxLength: 255
@@ -1183,8 +1595,10 @@ spec:
                         type: string
                       format:
                         default: FlatJson
-                        description: "Canal's flat JSON, or its protobuf packets."
+                        description: "Canal's flat JSON or its protobuf packets, or Debezium's messages as JSON or as Avro."
                         enum:
+                        - Avro
+                        - DebeziumJson
                         - FlatJson
                         - Protobuf
                         type: string
@@ -1206,6 +1620,80 @@ spec:
                           type: string
                         description: "Settings of the broker's client, from the list in docs/sinks.md."
                         type: object
+                      schemaRegistry:
+                        description: The registry that holds the schemas of the format Avro.
+                        properties:
+                          credentialsSecretRef:
+                            description: "A Secret with the username and password, for HTTP basic authentication."
+                            properties:
+                              name:
+                                description: A Secret in the destination's namespace.
+                                maxLength: 253
+                                pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                type: string
+                            required:
+                            - name
+                            type: object
+                          register:
+                            default: true
+                            description: Register each new schema. Otherwise one that is not registered stops the stream.
+                            type: boolean
+                          subjects:
+                            default: TopicName
+                            description: "A subject is <topic>-key or <topic>-value, the record's full name, or <topic>-<that name>."
+                            enum:
+                            - RecordName
+                            - TopicName
+                            - TopicRecordName
+                            type: string
+                          tls:
+                            description: "For an https URL: the authorities to trust, and a client certificate."
+                            properties:
+                              caSecretRef:
+                                description: "PEM certificates of the authorities to trust. By default, the Java runtime's."
+                                properties:
+                                  key:
+                                    description: The key within that Secret.
+                                    maxLength: 253
+                                    pattern: "^\\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$"
+                                    type: string
+                                  name:
+                                    description: A Secret in the destination's namespace.
+                                    maxLength: 253
+                                    pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                    type: string
+                                required:
+                                - key
+                                - name
+                                type: object
+                              clientCertificateSecretRef:
+                                description: "A Secret with tls.crt and tls.key, to present to the broker."
+                                properties:
+                                  name:
+                                    description: A Secret in the destination's namespace.
+                                    maxLength: 253
+                                    pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                    type: string
+                                required:
+                                - name
+                                type: object
+                            type: object
+                          url:
+                            description: "Where Confluent's API is served, such as https://registry:8081 or http://apicurio:8080/apis/ccompat/v6."
+                            maxLength: 512
+                            pattern: "^https?://([-a-zA-Z0-9.]+|\\[[0-9a-fA-F:]+\\])(:[0-9]{1,5})?(/[-a-zA-Z0-9._~/]*)?$"
+                            type: string
+                        required:
+                        - url
+                        type: object
+                        x-kubernetes-validations:
+                        - message: tls needs a url that starts with https://
+                          rule: '!has(self.tls) || self.url.startsWith(''https://'')'
+                      statementTopic:
+                        description: "A topic for DDL and other statements. By default they go with their table's rows, and in Debezium's formats to the topic that is named as the topicPrefix."
+                        maxLength: 255
+                        minLength: 1
+                        type: string
                       tls:
                         description: "Connect with TLS, and check each node's certificate and name."
                         properties:
@@ -1239,9 +1727,14 @@ spec:
                             type: object
                         type: object
                       topic:
-                        description: The routing key of all that no topic rule matches.
+                        description: The routing key of all that no topic rule matches. It is needed unless there is a topicPrefix.
                         maxLength: 255
                         minLength: 1
+                        type: string
+                      topicPrefix:
+                        description: Gives each table the topic <prefix>.<schema>.<table>. It is also the source's name in Debezium's messages.
+                        maxLength: 100
+                        pattern: "^[-a-zA-Z0-9._]+$"
                         type: string
                       topicRules:
                         description: "Topics for some tables or schemas. The first rule on tables that matches wins, and then the first on schemas."
@@ -1276,11 +1769,23 @@ spec:
                         type: string
                     required:
                     - addresses
-                    - topic
                     type: object
                     x-kubernetes-validations:
                     - message: declare.exchangeType and declare.bindingKey need an exchange
                       rule: has(self.exchange) || !(has(self.declare.exchangeType) || has(self.declare.bindingKey))
+                    - fieldPath: .topic
+                      message: "give a topic, or a topicPrefix for a topic for each table"
+                      rule: has(self.topic) || has(self.topicPrefix)
+                    - message: give either topic or topicPrefix
+                      rule: "!has(self.topic) || !has(self.topicPrefix) || (self.format in ['DebeziumJson', 'Avro'])"
+                    - message: "give format: Avro and schemaRegistry together"
+                      rule: has(self.schemaRegistry) == (self.format == 'Avro')
+                    - message: "DebeziumJson and Avro need a topicPrefix, which is Debezium's topic.prefix"
+                      rule: "has(self.topicPrefix) || !(self.format in ['DebeziumJson', 'Avro'])"
+                    - message: "debezium is for the formats DebeziumJson and Avro: set format, or remove it"
+                      rule: "!has(self.debezium) || (self.format in ['DebeziumJson', 'Avro'])"
+                    - message: "enumLabels is for the format FlatJson: remove it"
+                      rule: '!self.enumLabels || self.format == ''FlatJson'''
                   rocketmq:
                     description: Publish to RocketMQ.
                     properties:
@@ -1299,10 +1804,169 @@ spec:
                         required:
                         - name
                         type: object
+                      debezium:
+                        description: Options of the formats DebeziumJson and Avro. The defaults are Debezium's.
+                        properties:
+                          binary:
+                            default: Bytes
+                            description: As binary.handling.mode.
+                            enum:
+                            - Base64
+                            - Base64UrlSafe
+                            - Bytes
+                            - Hex
+                            type: string
+                          contextHeaders:
+                            default: true
+                            description: "Add the __debezium.context headers, as extended.headers.enabled does."
+                            type: boolean
+                          decimals:
+                            default: Precise
+                            description: "As decimal.handling.mode. Numeric is Precise with the converter's decimal.format=NUMERIC: a plain and exact JSON number."
+                            enum:
+                            - Double
+                            - Numeric
+                            - Precise
+                            - String
+                            type: string
+                          fieldNames:
+                            default: None
+                            description: As field.name.adjustment.mode. The format Avro takes None for Avro.
+                            enum:
+                            - Avro
+                            - AvroUnicode
+                            - None
+                            type: string
+                          flatten:
+                            description: "Send the row alone in place of the envelope, as ExtractNewRecordState does."
+                            properties:
+                              addFields:
+                                description: "Fields of the envelope to add to the row, as add.fields: op, table, source.ts_ms, or op:new_name."
+                                items:
+                                  type: string
+                                maxItems: 2000
+                                type: array
+                              addFieldsPrefix:
+                                default: __
+                                description: Put before the name of each added field.
+                                maxLength: 64
+                                type: string
+                              addHeaders:
+                                description: "Fields of the envelope to add as headers, as add.headers."
+                                items:
+                                  type: string
+                                maxItems: 2000
+                                type: array
+                              addHeadersPrefix:
+                                default: __
+                                description: Put before the name of each added header.
+                                maxLength: 64
+                                type: string
+                              deletes:
+                                default: Tombstone
+                                description: As delete.tombstone.handling.mode.
+                                enum:
+                                - DeleteToTombstone
+                                - Drop
+                                - Rewrite
+                                - RewriteWithTombstone
+                                - Tombstone
+                                type: string
+                            type: object
+                          heartbeatMillis:
+                            default: 0
+                            description: "How often to send a heartbeat, as heartbeat.interval.ms. 0 sends none."
+                            maximum: 8.64E7
+                            minimum: 0.0
+                            type: integer
+                          heartbeatTopic:
+                            description: Where heartbeats go. By default __debezium-heartbeat.<topicPrefix>.
+                            maxLength: 255
+                            minLength: 1
+                            type: string
+                          keyColumns:
+                            description: "Other keys than the primary key, as message.key.columns. The first match wins."
+                            items:
+                              properties:
+                                columns:
+                                  description: "The names of the key's columns, in any case."
+                                  items:
+                                    type: string
+                                  maxItems: 2000
+                                  minItems: 1
+                                  type: array
+                                tables:
+                                  description: "An RE2 pattern, matched against the whole of schema.table, ignoring case."
+                                  maxLength: 4096
+                                  minLength: 1
+                                  type: string
+                              required:
+                              - columns
+                              - tables
+                              type: object
+                            maxItems: 2000
+                            type: array
+                          keySchemas:
+                            default: true
+                            description: "Embed the schema in each JSON key, as key.converter.schemas.enable does."
+                            type: boolean
+                          schemaChanges:
+                            default: true
+                            description: "Send DDL with the table's new definition, as include.schema.changes does."
+                            type: boolean
+                          schemaNames:
+                            default: None
+                            description: As schema.name.adjustment.mode. The format Avro takes None for Avro.
+                            enum:
+                            - Avro
+                            - AvroUnicode
+                            - None
+                            type: string
+                          time:
+                            default: AdaptiveTimeMicroseconds
+                            description: As time.precision.mode.
+                            enum:
+                            - AdaptiveTimeMicroseconds
+                            - Connect
+                            - IsoString
+                            - Microseconds
+                            - Nanoseconds
+                            type: string
+                          transactionTopic:
+                            description: Where BEGIN and END go. By default <topicPrefix>.transaction.
+                            maxLength: 255
+                            minLength: 1
+                            type: string
+                          transactions:
+                            default: false
+                            description: "Number each row within its transaction, and send BEGIN and END, as provide.transaction.metadata does."
+                            type: boolean
+                          truncates:
+                            default: false
+                            description: "Send TRUNCATE TABLE to the table's topic, with op t. To skip other operations, see spec.changes."
+                            type: boolean
+                          unsignedBigints:
+                            default: Long
+                            description: "As bigint.unsigned.handling.mode. With Long, a value of 2^63 or more stops the stream."
+                            enum:
+                            - Long
+                            - Precise
+                            type: string
+                          valueSchemas:
+                            default: true
+                            description: "Embed the schema in each JSON value, as value.converter.schemas.enable does."
+                            type: boolean
+                        type: object
+                      enumLabels:
+                        default: false
+                        description: "In flat JSON, give ENUM and SET values as their labels. Canal gives their numbers."
+                        type: boolean
                       format:
                         default: FlatJson
-                        description: "Canal's flat JSON, or its protobuf packets."
+                        description: "Canal's flat JSON or its protobuf packets, or Debezium's messages as JSON or as Avro."
                         enum:
+                        - Avro
+                        - DebeziumJson
                         - FlatJson
                         - Protobuf
                         type: string
@@ -1427,6 +2091,80 @@ spec:
                           type: string
                         description: "Settings of the broker's client, from the list in docs/sinks.md."
                         type: object
+                      schemaRegistry:
+                        description: The registry that holds the schemas of the format Avro.
+                        properties:
+                          credentialsSecretRef:
+                            description: "A Secret with the username and password, for HTTP basic authentication."
+                            properties:
+                              name:
+                                description: A Secret in the destination's namespace.
+                                maxLength: 253
+                                pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                type: string
+                            required:
+                            - name
+                            type: object
+                          register:
+                            default: true
+                            description: Register each new schema. Otherwise one that is not registered stops the stream.
+                            type: boolean
+                          subjects:
+                            default: TopicName
+                            description: "A subject is <topic>-key or <topic>-value, the record's full name, or <topic>-<that name>."
+                            enum:
+                            - RecordName
+                            - TopicName
+                            - TopicRecordName
+                            type: string
+                          tls:
+                            description: "For an https URL: the authorities to trust, and a client certificate."
+                            properties:
+                              caSecretRef:
+                                description: "PEM certificates of the authorities to trust. By default, the Java runtime's."
+                                properties:
+                                  key:
+                                    description: The key within that Secret.
+                                    maxLength: 253
+                                    pattern: "^\\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$"
+                                    type: string
+                                  name:
+                                    description: A Secret in the destination's namespace.
+                                    maxLength: 253
+                                    pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                    type: string
+                                required:
+                                - key
+                                - name
+                                type: object
+                              clientCertificateSecretRef:
+                                description: "A Secret with tls.crt and tls.key, to present to the broker."
+                                properties:
+                                  name:
+                                    description: A Secret in the destination's namespace.
+                                    maxLength: 253
+                                    pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                    type: string
+                                required:
+                                - name
+                                type: object
+                            type: object
+                          url:
+                            description: "Where Confluent's API is served, such as https://registry:8081 or http://apicurio:8080/apis/ccompat/v6."
+                            maxLength: 512
+                            pattern: "^https?://([-a-zA-Z0-9.]+|\\[[0-9a-fA-F:]+\\])(:[0-9]{1,5})?(/[-a-zA-Z0-9._~/]*)?$"
+                            type: string
+                        required:
+                        - url
+                        type: object
+                        x-kubernetes-validations:
+                        - message: tls needs a url that starts with https://
+                          rule: '!has(self.tls) || self.url.startsWith(''https://'')'
+                      statementTopic:
+                        description: "A topic for DDL and other statements. By default they go with their table's rows, and in Debezium's formats to the topic that is named as the topicPrefix."
+                        maxLength: 255
+                        minLength: 1
+                        type: string
                       tag:
                         description: The tag of every message.
                         maxLength: 127
@@ -1465,9 +2203,14 @@ spec:
                             type: object
                         type: object
                       topic:
-                        description: Where all goes that no topic rule matches.
+                        description: Where all goes that no topic rule matches. It is needed unless there is a topicPrefix.
                         maxLength: 127
                         minLength: 1
+                        type: string
+                      topicPrefix:
+                        description: Gives each table the topic <prefix>.<schema>.<table>. It is also the source's name in Debezium's messages.
+                        maxLength: 100
+                        pattern: "^[-a-zA-Z0-9._]+$"
                         type: string
                       topicRules:
                         description: "Topics for some tables or schemas. The first rule on tables that matches wins, and then the first on schemas."
@@ -1496,14 +2239,216 @@ spec:
                         type: array
                     required:
                     - nameServers
-                    - topic
                     type: object
                     x-kubernetes-validations:
                     - message: "tls needs caSecretRef, since RocketMQ's client does not check names"
                       rule: '!has(self.tls) || has(self.tls.caSecretRef)'
+                    - fieldPath: .topic
+                      message: "give a topic, or a topicPrefix for a topic for each table"
+                      rule: has(self.topic) || has(self.topicPrefix)
+                    - message: give either topic or topicPrefix
+                      rule: "!has(self.topic) || !has(self.topicPrefix) || (self.format in ['DebeziumJson', 'Avro'])"
+                    - message: "give format: Avro and schemaRegistry together"
+                      rule: has(self.schemaRegistry) == (self.format == 'Avro')
+                    - message: "DebeziumJson and Avro need a topicPrefix, which is Debezium's topic.prefix"
+                      rule: "has(self.topicPrefix) || !(self.format in ['DebeziumJson', 'Avro'])"
+                    - message: "debezium is for the formats DebeziumJson and Avro: set format, or remove it"
+                      rule: "!has(self.debezium) || (self.format in ['DebeziumJson', 'Avro'])"
+                    - message: "enumLabels is for the format FlatJson: remove it"
+                      rule: '!self.enumLabels || self.format == ''FlatJson'''
                   stdout:
-                    description: "Print Canal's flat JSON, one message a line."
+                    description: "Print JSON, one message a line."
+                    properties:
+                      debezium:
+                        description: Options of the formats DebeziumJson and Avro. The defaults are Debezium's.
+                        properties:
+                          binary:
+                            default: Bytes
+                            description: As binary.handling.mode.
+                            enum:
+                            - Base64
+                            - Base64UrlSafe
+                            - Bytes
+                            - Hex
+                            type: string
+                          contextHeaders:
+                            default: true
+                            description: "Add the __debezium.context headers, as extended.headers.enabled does."
+                            type: boolean
+                          decimals:
+                            default: Precise
+                            description: "As decimal.handling.mode. Numeric is Precise with the converter's decimal.format=NUMERIC: a plain and exact JSON number."
+                            enum:
+                            - Double
+                            - Numeric
+                            - Precise
+                            - String
+                            type: string
+                          fieldNames:
+                            default: None
+                            description: As field.name.adjustment.mode. The format Avro takes None for Avro.
+                            enum:
+                            - Avro
+                            - AvroUnicode
+                            - None
+                            type: string
+                          flatten:
+                            description: "Send the row alone in place of the envelope, as ExtractNewRecordState does."
+                            properties:
+                              addFields:
+                                description: "Fields of the envelope to add to the row, as add.fields: op, table, source.ts_ms, or op:new_name."
+                                items:
+                                  type: string
+                                maxItems: 2000
+                                type: array
+                              addFieldsPrefix:
+                                default: __
+                                description: Put before the name of each added field.
+                                maxLength: 64
+                                type: string
+                              addHeaders:
+                                description: "Fields of the envelope to add as headers, as add.headers."
+                                items:
+                                  type: string
+                                maxItems: 2000
+                                type: array
+                              addHeadersPrefix:
+                                default: __
+                                description: Put before the name of each added header.
+                                maxLength: 64
+                                type: string
+                              deletes:
+                                default: Tombstone
+                                description: As delete.tombstone.handling.mode.
+                                enum:
+                                - DeleteToTombstone
+                                - Drop
+                                - Rewrite
+                                - RewriteWithTombstone
+                                - Tombstone
+                                type: string
+                            type: object
+                          heartbeatMillis:
+                            default: 0
+                            description: "How often to send a heartbeat, as heartbeat.interval.ms. 0 sends none."
+                            maximum: 8.64E7
+                            minimum: 0.0
+                            type: integer
+                          heartbeatTopic:
+                            description: Where heartbeats go. By default __debezium-heartbeat.<topicPrefix>.
+                            maxLength: 255
+                            minLength: 1
+                            type: string
+                          keyColumns:
+                            description: "Other keys than the primary key, as message.key.columns. The first match wins."
+                            items:
+                              properties:
+                                columns:
+                                  description: "The names of the key's columns, in any case."
+                                  items:
+                                    type: string
+                                  maxItems: 2000
+                                  minItems: 1
+                                  type: array
+                                tables:
+                                  description: "An RE2 pattern, matched against the whole of schema.table, ignoring case."
+                                  maxLength: 4096
+                                  minLength: 1
+                                  type: string
+                              required:
+                              - columns
+                              - tables
+                              type: object
+                            maxItems: 2000
+                            type: array
+                          keySchemas:
+                            default: true
+                            description: "Embed the schema in each JSON key, as key.converter.schemas.enable does."
+                            type: boolean
+                          schemaChanges:
+                            default: true
+                            description: "Send DDL with the table's new definition, as include.schema.changes does."
+                            type: boolean
+                          schemaNames:
+                            default: None
+                            description: As schema.name.adjustment.mode. The format Avro takes None for Avro.
+                            enum:
+                            - Avro
+                            - AvroUnicode
+                            - None
+                            type: string
+                          time:
+                            default: AdaptiveTimeMicroseconds
+                            description: As time.precision.mode.
+                            enum:
+                            - AdaptiveTimeMicroseconds
+                            - Connect
+                            - IsoString
+                            - Microseconds
+                            - Nanoseconds
+                            type: string
+                          transactionTopic:
+                            description: Where BEGIN and END go. By default <topicPrefix>.transaction.
+                            maxLength: 255
+                            minLength: 1
+                            type: string
+                          transactions:
+                            default: false
+                            description: "Number each row within its transaction, and send BEGIN and END, as provide.transaction.metadata does."
+                            type: boolean
+                          truncates:
+                            default: false
+                            description: "Send TRUNCATE TABLE to the table's topic, with op t. To skip other operations, see spec.changes."
+                            type: boolean
+                          unsignedBigints:
+                            default: Long
+                            description: "As bigint.unsigned.handling.mode. With Long, a value of 2^63 or more stops the stream."
+                            enum:
+                            - Long
+                            - Precise
+                            type: string
+                          valueSchemas:
+                            default: true
+                            description: "Embed the schema in each JSON value, as value.converter.schemas.enable does."
+                            type: boolean
+                        type: object
+                      enumLabels:
+                        default: false
+                        description: "In flat JSON, give ENUM and SET values as their labels. Canal gives their numbers."
+                        type: boolean
+                      format:
+                        default: FlatJson
+                        description: "Canal's flat JSON or its protobuf packets, or Debezium's messages as JSON or as Avro."
+                        enum:
+                        - Avro
+                        - DebeziumJson
+                        - FlatJson
+                        - Protobuf
+                        type: string
+                      print:
+                        default: Values
+                        description: "A line is a message's value, or an object with its topic, key, headers and value. Only Records shows tombstones."
+                        enum:
+                        - Records
+                        - Values
+                        type: string
+                      topicPrefix:
+                        description: Gives each table the topic <prefix>.<schema>.<table>. It is also the source's name in Debezium's messages.
+                        maxLength: 100
+                        pattern: "^[-a-zA-Z0-9._]+$"
+                        type: string
                     type: object
+                    x-kubernetes-validations:
+                    - message: "standard output takes lines of text: set format to FlatJson or DebeziumJson"
+                      rule: "self.format in ['FlatJson', 'DebeziumJson']"
+                    - message: "topicPrefix and print: Records are for the format DebeziumJson"
+                      rule: self.format == 'DebeziumJson' || (self.print == 'Values' && !has(self.topicPrefix))
+                    - message: "DebeziumJson and Avro need a topicPrefix, which is Debezium's topic.prefix"
+                      rule: "has(self.topicPrefix) || !(self.format in ['DebeziumJson', 'Avro'])"
+                    - message: "debezium is for the formats DebeziumJson and Avro: set format, or remove it"
+                      rule: "!has(self.debezium) || (self.format in ['DebeziumJson', 'Avro'])"
+                    - message: "enumLabels is for the format FlatJson: remove it"
+                      rule: '!self.enumLabels || self.format == ''FlatJson'''
                   tcp:
                     description: Serve Canal's TCP protocol to its stock clients.
                     properties:

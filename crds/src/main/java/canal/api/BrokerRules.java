@@ -30,6 +30,10 @@ final class BrokerRules {
                                 .contains(kafka.properties().getOrDefault(KafkaSpec.NAME_CHECK, "https")),
                 path,
                 KafkaSpec.NEEDS_AUTHORITY);
+        rules.require(
+                !kafka.hasTombstones() || (kafka.recordKeys() && kafka.format() != FormatSpec.Format.PROTOBUF),
+                path,
+                KafkaSpec.NEEDS_KEYS);
         name(path + ".cursorTopic", kafka.cursorTopic(), kafka);
     }
 
@@ -62,7 +66,14 @@ final class BrokerRules {
     }
 
     private void common(String path, BrokerSpec broker) {
+        format(path, broker);
+        rules.require(broker.topic() != null || broker.topicPrefix() != null, path + ".topic", BrokerSpec.NEEDS_TOPIC);
+        rules.require(
+                broker.topic() == null || broker.topicPrefix() == null || broker.format().hasEnvelopes(),
+                path,
+                BrokerSpec.TOPIC_OR_PREFIX);
         name(path + ".topic", broker.topic(), broker);
+        name(path + ".statementTopic", broker.statementTopic(), broker);
         rules.each(path + ".topicRules", broker.topicRules(), (at, rule) -> topicRule(at, rule, broker));
         partitioning(path + ".partitioning", broker.partitioning());
         rules.range(
@@ -70,11 +81,7 @@ final class BrokerRules {
                 broker.maxMessageBytes(),
                 BrokerSpec.MIN_MESSAGE_BYTES,
                 BrokerSpec.MAX_MESSAGE_BYTES);
-        BrokerTls tls = broker.tls();
-        if (tls != null) {
-            rules.secretKey(path + ".tls.caSecretRef", tls.caSecretRef());
-            rules.secret(path + ".tls.clientCertificateSecretRef", tls.clientCertificateSecretRef());
-        }
+        tls(path + ".tls", broker.tls());
         rules.secret(path + ".credentialsSecretRef", broker.credentialsSecretRef());
         List<String> allowed = broker.allowedProperties();
         for (String name : broker.properties().keySet()) {
@@ -82,6 +89,27 @@ final class BrokerRules {
                     allowed.contains(name),
                     path + ".properties",
                     name + " cannot be set: use only " + String.join(", ", allowed));
+        }
+    }
+
+    private void format(String path, BrokerSpec broker) {
+        var formats = new FormatRules(rules);
+        formats.format(path, broker);
+        name(path + ".debezium.transactionTopic", broker.debezium().transactionTopic(), broker);
+        name(path + ".debezium.heartbeatTopic", broker.debezium().heartbeatTopic(), broker);
+        SchemaRegistrySpec registry = broker.schemaRegistry();
+        rules.require(
+                (registry != null) == (broker.format() == FormatSpec.Format.AVRO), path, BrokerSpec.NEEDS_REGISTRY);
+        if (registry != null) {
+            formats.registry(path + ".schemaRegistry", registry);
+            tls(path + ".schemaRegistry.tls", registry.tls());
+        }
+    }
+
+    private void tls(String path, @Nullable BrokerTls tls) {
+        if (tls != null) {
+            rules.secretKey(path + ".caSecretRef", tls.caSecretRef());
+            rules.secret(path + ".clientCertificateSecretRef", tls.clientCertificateSecretRef());
         }
     }
 

@@ -10,7 +10,6 @@ import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.Size;
 import io.fabric8.generator.annotation.ValidationRule;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 @ValidationRule(value = "self.exactlyOnce || !has(self.cursorTopic)", message = "cursorTopic needs exactlyOnce")
@@ -18,63 +17,17 @@ import org.jspecify.annotations.Nullable;
         value = "!has(self.tls) || has(self.tls.caSecretRef) || !has(self.properties) || !('" + KafkaSpec.NAME_CHECK
                 + "' in self.properties) || self.properties['" + KafkaSpec.NAME_CHECK + "'] in ['https', 'HTTPS']",
         message = KafkaSpec.NEEDS_AUTHORITY)
-public record KafkaSpec(
-        @JsonPropertyDescription("Brokers, as host:port,host:port.") @Required @Pattern(ADDRESSES) @Size(max = 4096)
-        String bootstrapServers,
-
-        @JsonPropertyDescription("Where all goes that no topic rule matches.") @Required @Size(min = 1, max = 249)
-        String topic,
-
-        List<TopicRule> topicRules,
-
-        @JsonPropertyDescription(
-                "How rows are spread over a topic's partitions. By default all go to partition 0, or with recordKeys by their key.")
-        @Default("{}")
-        Partitioning partitioning,
-
-        @JsonPropertyDescription(
-                "Create the topics and partitions that are missing. Otherwise the stream stops and names them.")
-        @Default("false")
-        Boolean createTopics,
-
-        @JsonPropertyDescription(
-                "Commit records and cursor in one transaction, so that read_committed consumers see each change once.")
-        @Default("false")
-        Boolean exactlyOnce,
-
-        @JsonPropertyDescription(
-                "The compacted topic that holds the cursor with exactlyOnce. It is created if it is missing. By default canal-cursor.<namespace>.<name>.")
-        @Size(min = 1, max = 249)
-        @Nullable
-        String cursorTopic,
-
-        @JsonPropertyDescription(
-                "Send one row a record, keyed by its table and primary key. Every other record gets a key of its own.")
-        @Default("false")
-        Boolean recordKeys,
-
-        Format format,
-
-        @Default("1000000") Integer maxMessageBytes,
-
-        OversizedRows oversizedRows,
-
-        @JsonPropertyDescription("Connect with TLS, and check each broker's certificate and name.") @Nullable
-        BrokerTls tls,
-
-        @JsonPropertyDescription("A Secret with the username and password for SASL.") @Nullable
-        SecretRef credentialsSecretRef,
-
-        @JsonPropertyDescription("How the credentials are presented.") @Default("SCRAM-SHA-512")
-        SaslMechanism saslMechanism,
-
-        Map<String, String> properties)
-        implements BrokerSpec {
-
+@ValidationRule(
+        value = "!has(self.tombstones) || !self.tombstones || (self.recordKeys && self.format == 'FlatJson') || "
+                + FormatSpec.IS_DEBEZIUM,
+        message = KafkaSpec.NEEDS_KEYS)
+public final class KafkaSpec extends BrokerSpec {
     static final String NAME_CHECK = "ssl.endpoint.identification.algorithm";
     static final String NEEDS_AUTHORITY =
             "with no check of names, any public certificate would pass: give tls.caSecretRef, or remove " + NAME_CHECK;
+    static final String NEEDS_KEYS = "tombstones are for FlatJson with recordKeys, and for Debezium's formats";
 
+    private static final int DEFAULT_MAX_MESSAGE_BYTES = 1_000_000;
     private static final TopicSyntax TOPICS = new TopicSyntax("-a-zA-Z0-9._", 249);
     private static final List<String> PROPERTIES = List.of(
             "batch.size",
@@ -106,19 +59,108 @@ public record KafkaSpec(
             NAME_CHECK,
             "transaction.timeout.ms");
 
-    public KafkaSpec {
-        bootstrapServers = requireNonNullElse(bootstrapServers, "");
-        partitioning = requireNonNullElse(partitioning, Partitioning.NONE);
-        createTopics = requireNonNullElse(createTopics, false);
-        exactlyOnce = requireNonNullElse(exactlyOnce, false);
-        recordKeys = requireNonNullElse(recordKeys, false);
-        saslMechanism = requireNonNullElse(saslMechanism, SaslMechanism.SCRAM_SHA_512);
-        topic = requireNonNullElse(topic, "");
-        topicRules = Defaults.list(topicRules);
-        format = requireNonNullElse(format, Format.FLAT_JSON);
-        maxMessageBytes = requireNonNullElse(maxMessageBytes, 1_000_000);
-        oversizedRows = requireNonNullElse(oversizedRows, OversizedRows.STOP);
-        properties = Defaults.map(properties);
+    @SpecField
+    @JsonPropertyDescription("Brokers, as host:port,host:port.")
+    @Required
+    @Pattern(ADDRESSES)
+    @Size(max = 4096)
+    private String bootstrapServers = "";
+
+    @SpecField
+    @JsonPropertyDescription("How rows are spread over a topic's partitions. By default all go to partition 0, or with recordKeys by their key.")
+    @Default("{}")
+    private Partitioning partitioning = Partitioning.NONE;
+
+    @SpecField
+    @JsonPropertyDescription("Create the topics and partitions that are missing. Otherwise the stream stops and names them.")
+    @Default("false")
+    private Boolean createTopics = false;
+
+    @SpecField
+    @JsonPropertyDescription("Commit records and cursor in one transaction, so that read_committed consumers see each change once.")
+    @Default("false")
+    private Boolean exactlyOnce = false;
+
+    @SpecField
+    @JsonPropertyDescription("The compacted topic that holds the cursor with exactlyOnce. It is created if it is missing. By default canal-cursor.<namespace>.<name>.")
+    @Size(min = 1, max = 249)
+    private @Nullable String cursorTopic;
+
+    @SpecField
+    @JsonPropertyDescription("Send one row a record, keyed by its table and primary key. Every other record gets a key of its own. Debezium's formats always have keys.")
+    @Default("false")
+    private Boolean recordKeys = false;
+
+    @SpecField
+    @JsonPropertyDescription("Follow each delete with a record that has its key and no value, for log compaction. By default only Debezium's formats do. Flat JSON needs recordKeys for it.")
+    private @Nullable Boolean tombstones;
+
+    @SpecField
+    @JsonPropertyDescription("How the credentials are presented.")
+    @Default("SCRAM-SHA-512")
+    private SaslMechanism saslMechanism = SaslMechanism.SCRAM_SHA_512;
+
+    public KafkaSpec() {
+        super(DEFAULT_MAX_MESSAGE_BYTES);
+    }
+
+    public String bootstrapServers() {
+        return bootstrapServers;
+    }
+
+    @Override
+    public Partitioning partitioning() {
+        return partitioning;
+    }
+
+    public boolean createTopics() {
+        return createTopics;
+    }
+
+    public boolean exactlyOnce() {
+        return exactlyOnce;
+    }
+
+    public @Nullable String cursorTopic() {
+        return cursorTopic;
+    }
+
+    public SaslMechanism saslMechanism() {
+        return saslMechanism;
+    }
+
+    @Override
+    public boolean recordKeys() {
+        return recordKeys || format().hasEnvelopes();
+    }
+
+    @Override
+    public boolean hasTombstones() {
+        return requireNonNullElse(tombstones, format().hasEnvelopes());
+    }
+
+    @Override
+    @Size(min = 1, max = 249)
+    public @Nullable String topic() {
+        return super.topic();
+    }
+
+    @Override
+    @Default("" + DEFAULT_MAX_MESSAGE_BYTES)
+    public Integer maxMessageBytes() {
+        return super.maxMessageBytes();
+    }
+
+    @Override
+    @JsonPropertyDescription("Connect with TLS, and check each broker's certificate and name.")
+    public @Nullable BrokerTls tls() {
+        return super.tls();
+    }
+
+    @Override
+    @JsonPropertyDescription("A Secret with the username and password for SASL.")
+    public @Nullable SecretRef credentialsSecretRef() {
+        return super.credentialsSecretRef();
     }
 
     @Override

@@ -10,53 +10,16 @@ import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.Size;
 import io.fabric8.generator.annotation.ValidationRule;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 @ValidationRule(
         value = "has(self.exchange) || !(has(self.declare.exchangeType) || has(self.declare.bindingKey))",
         message = RabbitMqSpec.NEEDS_EXCHANGE)
-public record RabbitMqSpec(
-        @JsonPropertyDescription("Nodes, as host:port,host:port.") @Required @Pattern(ADDRESSES) @Size(max = 4096)
-        String addresses,
-
-        @JsonPropertyDescription("The virtual host.") @Default("/") @Size(min = 1, max = MAX_NAME)
-        String virtualHost,
-
-        @JsonPropertyDescription(
-                "The exchange to publish to. The default one routes to the queue that is named as the topic.")
-        @Size(min = 1, max = MAX_NAME)
-        @Nullable
-        String exchange,
-
-        @JsonPropertyDescription("The routing key of all that no topic rule matches.")
-        @Required
-        @Size(min = 1, max = MAX_NAME)
-        String topic,
-
-        List<TopicRule> topicRules,
-
-        @JsonPropertyDescription("What to create if it is missing. All of it is durable.") @Default("{}")
-        Declare declare,
-
-        Format format,
-
-        @Default("16000000") Integer maxMessageBytes,
-
-        OversizedRows oversizedRows,
-
-        @JsonPropertyDescription("Connect with TLS, and check each node's certificate and name.") @Nullable
-        BrokerTls tls,
-
-        @JsonPropertyDescription("A Secret with the username and password. By default, guest.") @Nullable
-        SecretRef credentialsSecretRef,
-
-        Map<String, String> properties)
-        implements BrokerSpec {
-
+public final class RabbitMqSpec extends BrokerSpec {
     static final int MAX_NAME = 255;
     static final String NEEDS_EXCHANGE = "declare.exchangeType and declare.bindingKey need an exchange";
 
+    private static final int DEFAULT_MAX_MESSAGE_BYTES = 16_000_000;
     private static final TopicSyntax TOPICS = new TopicSyntax("\\s\\S", MAX_NAME);
     private static final List<String> PROPERTIES = List.of(
             "channel.rpc.timeout",
@@ -65,16 +28,77 @@ public record RabbitMqSpec(
             "connection.timeout",
             "handshake.timeout");
 
-    public RabbitMqSpec {
-        addresses = requireNonNullElse(addresses, "");
-        virtualHost = requireNonNullElse(virtualHost, "/");
-        declare = requireNonNullElse(declare, new Declare(null, null, null, QueueType.QUORUM));
-        topic = requireNonNullElse(topic, "");
-        topicRules = Defaults.list(topicRules);
-        format = requireNonNullElse(format, Format.FLAT_JSON);
-        maxMessageBytes = requireNonNullElse(maxMessageBytes, 16_000_000);
-        oversizedRows = requireNonNullElse(oversizedRows, OversizedRows.STOP);
-        properties = Defaults.map(properties);
+    @SpecField
+    @JsonPropertyDescription("Nodes, as host:port,host:port.")
+    @Required
+    @Pattern(ADDRESSES)
+    @Size(max = 4096)
+    private String addresses = "";
+
+    @SpecField
+    @JsonPropertyDescription("The virtual host.")
+    @Default("/")
+    @Size(min = 1, max = MAX_NAME)
+    private String virtualHost = "/";
+
+    @SpecField
+    @JsonPropertyDescription("The exchange to publish to. The default one routes to the queue that is named as the topic.")
+    @Size(min = 1, max = MAX_NAME)
+    private @Nullable String exchange;
+
+    @SpecField
+    @JsonPropertyDescription("What to create if it is missing. All of it is durable.")
+    @Default("{}")
+    private Declare declare = new Declare(null, null, null, QueueType.QUORUM);
+
+    public RabbitMqSpec() {
+        super(DEFAULT_MAX_MESSAGE_BYTES);
+    }
+
+    public String addresses() {
+        return addresses;
+    }
+
+    public String virtualHost() {
+        return virtualHost;
+    }
+
+    public @Nullable String exchange() {
+        return exchange;
+    }
+
+    public Declare declare() {
+        return declare;
+    }
+
+    /** The key that binds the declared queue to the exchange. */
+    public String bindingKey() {
+        return requireNonNullElse(declare.bindingKey(), topic() != null ? topic() : topicPrefix() + ".#");
+    }
+
+    @Override
+    @JsonPropertyDescription("The routing key of all that no topic rule matches. It is needed unless there is a topicPrefix.")
+    @Size(min = 1, max = MAX_NAME)
+    public @Nullable String topic() {
+        return super.topic();
+    }
+
+    @Override
+    @Default("" + DEFAULT_MAX_MESSAGE_BYTES)
+    public Integer maxMessageBytes() {
+        return super.maxMessageBytes();
+    }
+
+    @Override
+    @JsonPropertyDescription("Connect with TLS, and check each node's certificate and name.")
+    public @Nullable BrokerTls tls() {
+        return super.tls();
+    }
+
+    @Override
+    @JsonPropertyDescription("A Secret with the username and password. By default, guest.")
+    public @Nullable SecretRef credentialsSecretRef() {
+        return super.credentialsSecretRef();
     }
 
     @Override
@@ -97,7 +121,7 @@ public record RabbitMqSpec(
             @Nullable
             String queue,
 
-            @JsonPropertyDescription("The key of that binding. By default, the topic.")
+            @JsonPropertyDescription("The key of that binding. By default, the topic, or <topicPrefix>.#.")
             @Size(min = 1, max = MAX_NAME)
             @Nullable
             String bindingKey,

@@ -33,8 +33,8 @@ public record SinkSpec(
         @JsonPropertyDescription("Apply the changes to another MySQL or MariaDB.") @Nullable
         MysqlSinkSpec mysql,
 
-        @JsonPropertyDescription("Print Canal's flat JSON, one message a line.") @Nullable
-        Stdout stdout) {
+        @JsonPropertyDescription("Print JSON, one message a line.") @Nullable
+        StdoutSpec stdout) {
 
     static final int MAX_STALLED_SECONDS = 86400;
     static final String EXACTLY_ONE = "give exactly one of tcp: {}, kafka, rocketmq, rabbitmq, mysql and stdout: {}";
@@ -45,8 +45,8 @@ public record SinkSpec(
                 .findFirst();
     }
 
-    Stream<Record> given() {
-        return Stream.<Record>of(tcp, kafka, rocketmq, rabbitmq, mysql, stdout).filter(Objects::nonNull);
+    Stream<Object> given() {
+        return Stream.<Object>of(tcp, kafka, rocketmq, rabbitmq, mysql, stdout).filter(Objects::nonNull);
     }
 
     @ValidationRule(
@@ -103,6 +103,4 @@ public record SinkSpec(
             certificateSecretRef = requireNonNullElse(certificateSecretRef, new SecretRef(""));
         }
     }
-
-    public record Stdout() {}
 }

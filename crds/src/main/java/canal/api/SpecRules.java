@@ -119,6 +119,9 @@ public final class SpecRules {
         SinkSpec.Tcp tcp = sink.tcp();
         require(sink.given().count() == 1, "spec.sink", SinkSpec.EXACTLY_ONE);
         sink.broker().ifPresent(new BrokerRules(this)::check);
+        if (sink.stdout() != null) {
+            new FormatRules(this).stdout("spec.sink.stdout", sink.stdout());
+        }
         if (sink.mysql() != null) {
             mysql("spec.sink.mysql", sink.mysql());
         }

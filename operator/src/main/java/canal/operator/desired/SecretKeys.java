@@ -1,5 +1,6 @@
 package canal.operator.desired;
 
+import canal.api.SchemaRegistrySpec;
 import canal.api.BrokerSpec;
 import canal.api.BrokerTls;
 import canal.api.CanalDestination;
@@ -53,7 +54,15 @@ public final class SecretKeys {
 
     private void addBroker(BrokerSpec broker) {
         addCredentials(broker.credentialsSecretRef());
-        BrokerTls tls = broker.tls();
+        addTls(broker.tls());
+        SchemaRegistrySpec registry = broker.schemaRegistry();
+        if (registry != null) {
+            addCredentials(registry.credentialsSecretRef());
+            addTls(registry.tls());
+        }
+    }
+
+    private void addTls(@Nullable BrokerTls tls) {
         if (tls != null) {
             add(tls.caSecretRef());
             addCertificate(tls.clientCertificateSecretRef());

@@ -37,6 +37,7 @@ public final class BrokerSinkFactory {
         MessageFormat format = switch (spec.format()) {
             case FLAT_JSON -> new FlatJsonFormat();
             case PROTOBUF -> new ProtobufFormat();
+                    case DEBEZIUM_JSON, AVRO -> throw new UnsupportedOperationException("This format is not built yet");
         };
         return new RoutingRules(RoutingSettingsFactory.of(spec, format));
     }

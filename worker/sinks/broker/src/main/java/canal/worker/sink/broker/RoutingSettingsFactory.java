@@ -1,5 +1,6 @@
 package canal.worker.sink.broker;
 
+
 import canal.api.BrokerSpec;
 import canal.api.Partitioning;
 import canal.worker.sink.route.MessageFormat;
@@ -11,7 +12,7 @@ public final class RoutingSettingsFactory {
 
     public static RoutingSettings of(BrokerSpec spec, MessageFormat format) {
         return new RoutingSettings(
-                spec.topic(),
+                spec.defaultTopic(),
                 spec.topicRules().stream()
                         .map(rule -> new RoutingSettings.TopicRouting(rule.tables(), rule.schemas(), rule.topic()))
                         .toList(),

@@ -3,6 +3,7 @@ package canal.worker.sink.route;
 import static java.time.ZoneOffset.UTC;
 
 import canal.api.BrokerSpec;
+import canal.api.FormatSpec;
 import canal.api.KafkaSpec;
 import canal.worker.bytes.ByteWriter;
 import canal.worker.bytes.MemoryBudget;
@@ -47,7 +48,7 @@ final class Router {
     private static RoutingSettings settings(String fields) {
         KafkaSpec spec = spec(fields);
         return RoutingSettingsFactory.of(
-                spec, spec.format() == BrokerSpec.Format.PROTOBUF ? new ProtobufFormat() : new FlatJsonFormat());
+                spec, spec.format() == FormatSpec.Format.PROTOBUF ? new ProtobufFormat() : new FlatJsonFormat());
     }
 
     List<BrokerMessage> route(Change... changes) {

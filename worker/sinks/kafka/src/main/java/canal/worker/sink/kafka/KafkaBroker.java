@@ -42,7 +42,7 @@ public final class KafkaBroker implements MessageSink {
                     routes,
                     new TopicLayouts(
                             term, routes.spreadsByKey() ? spec.partitioning().revision() : 0));
-            var _ = records.partitionsOf(spec.topic());
+            var _ = records.partitionsOf(spec.defaultTopic());
             if (!spec.exactlyOnce()) {
                 return new IdempotentPublisher(clients, records);
             }

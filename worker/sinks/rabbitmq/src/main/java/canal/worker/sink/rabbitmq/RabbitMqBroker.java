@@ -177,7 +177,7 @@ public final class RabbitMqBroker implements MessageSink {
         if (declare.queue() != null) {
             declareQueue(channel.getConnection(), declare.queue());
             if (exchange != null) {
-                channel.queueBind(declare.queue(), exchange, requireNonNullElse(declare.bindingKey(), spec.topic()));
+                channel.queueBind(declare.queue(), exchange, spec.bindingKey());
             }
         }
     }
