@@ -83,7 +83,7 @@ clean:
 SIZE ?= 1
 ROUNDS ?= 3
 WORKLOADS ?= bulk,small,wide,filtered,latency,idle,snapshot
-READERS ?= drain,canal-serial,canal-parallel,tcp,debezium,json,kafka,kafka-once
+READERS ?= drain,canal-serial,canal-parallel,tcp,debezium,json,kafka,kafka-once,kafka-keys
 
 .PHONY: bench
 bench: servers dist

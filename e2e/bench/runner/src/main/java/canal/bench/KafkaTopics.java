@@ -4,19 +4,19 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import canal.e2e.Manifest;
 import canal.testbed.broker.KafkaServer;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
-/** A broker, with a topic of one partition for each run. The topic is read only after the clock has stopped. */
+/** A broker, with a new topic for each run. The topic is read only after the clock has stopped. */
 final class KafkaTopics implements AutoCloseable {
     private static final Duration POLL = Duration.ofMillis(20);
     /** The last row's message, and after it the marker of its transaction. */
@@ -26,14 +26,21 @@ final class KafkaTopics implements AutoCloseable {
     private final Admin admin = Admin.create(Map.of("bootstrap.servers", kafka.address()));
     private int made;
 
-    Topic create() {
+    /** @param sink the fields of {@code spec.sink.kafka} that differ from their defaults */
+    record Setup(int partitions, Map<String, Object> sink) {
+        static final Setup DEFAULTS = new Setup(1, Map.of());
+        static final Setup EXACTLY_ONCE = new Setup(1, Map.of("exactlyOnce", true));
+        static final Setup KEYED = new Setup(16, Map.of("exactlyOnce", true, "recordKeys", true));
+    }
+
+    Topic create(Setup setup) {
         String name = "run-" + ++made;
-        admin.createTopics(List.of(new NewTopic(name, 1, (short) 1)))
+        admin.createTopics(List.of(new NewTopic(name, setup.partitions(), (short) 1)))
                 .all()
                 .toCompletionStage()
                 .toCompletableFuture()
                 .join();
-        return new Topic(name);
+        return new Topic(name, setup);
     }
 
     @Override
@@ -42,9 +49,8 @@ final class KafkaTopics implements AutoCloseable {
         kafka.close();
     }
 
-    final class Topic implements AutoCloseable {
-        private final TopicPartition partition;
-        private final KafkaConsumer<byte[], byte[]> consumer = new KafkaConsumer<>(
+    private KafkaConsumer<byte[], byte[]> openConsumer() {
+        return new KafkaConsumer<>(
                 Map.of(
                         "bootstrap.servers",
                         kafka.address(),
@@ -54,63 +60,67 @@ final class KafkaTopics implements AutoCloseable {
                         1),
                 new ByteArrayDeserializer(),
                 new ByteArrayDeserializer());
-        private long seenEnd;
+    }
 
-        private Topic(String name) {
-            partition = new TopicPartition(name, 0);
-            consumer.assign(List.of(partition));
-            seenEnd = end();
+    final class Topic implements AutoCloseable {
+        private final String name;
+        private final Setup setup;
+        private final List<TopicPartition> partitions;
+        private final KafkaConsumer<byte[], byte[]> consumer = openConsumer();
+        private Map<TopicPartition, Long> seenEnds;
+        private Map<TopicPartition, Long> searchedEnds;
+
+        private Topic(String name, Setup setup) {
+            this.name = name;
+            this.setup = setup;
+            partitions = IntStream.range(0, setup.partitions())
+                    .mapToObj(partition -> new TopicPartition(name, partition))
+                    .toList();
+            consumer.assign(partitions);
+            seenEnds = consumer.endOffsets(partitions);
+            searchedEnds = seenEnds;
         }
 
-        Manifest addressedBy(Manifest manifest, boolean exactlyOnce) {
-            return manifest.with(
-                    "sink",
-                    Map.of(
-                            "kafka",
-                            Map.of(
-                                    "bootstrapServers",
-                                    kafka.address(),
-                                    "topic",
-                                    partition.topic(),
-                                    "exactlyOnce",
-                                    exactlyOnce)));
+        Manifest addressedBy(Manifest manifest) {
+            Manifest addressed =
+                    manifest.with("sink", Map.of("kafka", Map.of("bootstrapServers", kafka.address(), "topic", name)));
+            for (Map.Entry<String, Object> field : setup.sink().entrySet()) {
+                addressed = addressed.with("sink/kafka/" + field.getKey(), field.getValue());
+            }
+            return addressed;
         }
 
         /** Looks at the last records only when the topic has stopped growing, so as to cost the broker little. */
         void awaitLastRow(Stopwatch.Progress progress) {
             progress.await(() -> {
                 LockSupport.parkNanos(POLL.toNanos());
-                long before = seenEnd;
-                seenEnd = end();
-                if (seenEnd == 0) {
+                Map<TopicPartition, Long> before = seenEnds;
+                seenEnds = consumer.endOffsets(partitions);
+                if (seenEnds.equals(searchedEnds)) {
                     return false;
                 }
                 progress.delivered();
-                return seenEnd == before && endsWithLastRow();
+                if (!seenEnds.equals(before)) {
+                    return false;
+                }
+                searchedEnds = seenEnds;
+                return endsWithLastRow();
             });
         }
 
         Tally tally() throws IOException {
-            var tally = new Tally();
-            var json = new ObjectMapper();
-            long end = end();
-            for (consumer.seek(partition, 0); consumer.position(partition) < end; ) {
-                for (var record : consumer.poll(POLL)) {
-                    JsonLines.addFlatMessage(json.readTree(record.value()), tally);
-                }
-            }
-            return tally;
+            return PartitionMerge.tally(consumer, consumer.endOffsets(partitions));
         }
 
         @Override
         public void close() {
             consumer.close();
-            admin.deleteTopics(List.of(partition.topic()));
+            admin.deleteTopics(List.of(name));
         }
 
         private boolean endsWithLastRow() {
-            consumer.seek(partition, Math.max(0, seenEnd - LAST_RECORDS));
-            while (consumer.position(partition) < seenEnd) {
+            seenEnds.forEach((partition, end) -> consumer.seek(partition, Math.max(0, end - LAST_RECORDS)));
+            while (seenEnds.entrySet().stream().anyMatch(end -> consumer.position(end.getKey()) < end.getValue())) {
                 for (var record : consumer.poll(POLL)) {
                     if (new String(record.value(), ISO_8859_1).contains(Changes.LAST_ROW)) {
                         return true;
@@ -118,10 +128,6 @@ final class KafkaTopics implements AutoCloseable {
                 }
             }
             return false;
-        }
-
-        private long end() {
-            return consumer.endOffsets(List.of(partition)).getOrDefault(partition, 0L);
         }
     }
 }

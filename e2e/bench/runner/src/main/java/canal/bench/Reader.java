@@ -14,7 +14,8 @@ enum Reader {
     DEBEZIUM("Debezium, JSON"),
     JSON("canal-worker, JSON"),
     KAFKA("canal-worker, Kafka"),
-    KAFKA_ONCE("canal-worker, Kafka, exactly once");
+    KAFKA_ONCE("canal-worker, Kafka, exactly once"),
+    KAFKA_KEYS("canal-worker, Kafka, keys, 16 partitions, exactly once");
 
     /** In KiB. Canal answers each GET some 40 ms late, so it is at its best with the largest batches. */
     private static final int CANAL_BATCH = 32_000;
@@ -33,7 +34,7 @@ enum Reader {
     }
 
     boolean isWorker() {
-        return this == TCP || this == JSON || this == KAFKA || this == KAFKA_ONCE;
+        return this == TCP || this == JSON || this == KAFKA || this == KAFKA_ONCE || this == KAFKA_KEYS;
     }
 
     Measurement measure(Backlog backlog, Consumers consumers) throws IOException {
@@ -42,7 +43,9 @@ enum Reader {
             case CANAL_SERIAL, CANAL_PARALLEL, TCP -> tcp(backlog, consumers.tcp());
             case DEBEZIUM -> debezium(backlog);
             case JSON -> workerJson(backlog);
-            case KAFKA, KAFKA_ONCE -> kafka(backlog, consumers.kafka());
+            case KAFKA -> kafka(backlog, consumers.kafka(), KafkaTopics.Setup.DEFAULTS);
+            case KAFKA_ONCE -> kafka(backlog, consumers.kafka(), KafkaTopics.Setup.EXACTLY_ONCE);
+            case KAFKA_KEYS -> kafka(backlog, consumers.kafka(), KafkaTopics.Setup.KEYED);
         };
     }
 
@@ -106,9 +109,9 @@ enum Reader {
         }
     }
 
-    private Measurement kafka(Backlog backlog, KafkaTopics topics) throws IOException {
-        try (KafkaTopics.Topic topic = topics.create()) {
-            Manifest manifest = topic.addressedBy(manifest(backlog), this == KAFKA_ONCE);
+    private static Measurement kafka(Backlog backlog, KafkaTopics topics, KafkaTopics.Setup setup) throws IOException {
+        try (KafkaTopics.Topic topic = topics.create(setup)) {
+            Manifest manifest = topic.addressedBy(manifest(backlog));
             var stopwatch = new Stopwatch(backlog);
             try (var worker = launch(manifest)) {
                 Measurement measurement = stopwatch.time(worker.process(), worker::log, topic::awaitLastRow);
