@@ -971,6 +971,84 @@ spec:
                         maximum: 5.36870912E8
                         minimum: 1024.0
                         type: integer
+                      outbox:
+                        description: "Tables whose inserts are messages themselves, with a topic, key, headers and body from their columns. The first match wins."
+                        items:
+                          properties:
+                            body:
+                              default: payload
+                              description: The column with the message's body.
+                              maxLength: 64
+                              minLength: 1
+                              type: string
+                            bodyEncoding:
+                              default: Plain
+                              description: The same choice for the body.
+                              enum:
+                              - ConnectJson
+                              - Plain
+                              type: string
+                            headers:
+                              description: The columns that become headers. By default id alone.
+                              items:
+                                properties:
+                                  column:
+                                    description: The column with the header's value. A NULL leaves the header out.
+                                    maxLength: 64
+                                    minLength: 1
+                                    type: string
+                                  name:
+                                    description: The header's name. By default the column's.
+                                    maxLength: 255
+                                    minLength: 1
+                                    type: string
+                                required:
+                                - column
+                                type: object
+                              maxItems: 100
+                              minItems: 1
+                              type: array
+                            key:
+                              default: aggregateid
+                              description: "The column with the message's key, which also chooses its partition."
+                              maxLength: 64
+                              minLength: 1
+                              type: string
+                            keyEncoding:
+                              default: Plain
+                              description: "Plain sends the value itself. ConnectJson sends it as Kafka Connect's JsonConverter does without schemas: text in quotes, and bytes in Base64."
+                              enum:
+                              - ConnectJson
+                              - Plain
+                              type: string
+                            tables:
+                              description: "The outbox tables: an RE2 pattern, matched against the whole of schema.table, ignoring case."
+                              maxLength: 4096
+                              minLength: 1
+                              type: string
+                            tombstoneOnEmptyBody:
+                              default: false
+                              description: "Send a body that is empty or blank as a tombstone, as a NULL one is."
+                              type: boolean
+                            topic:
+                              default: "outbox.event.{aggregatetype}"
+                              description: The message's topic. A column's name in braces stands for its value.
+                              maxLength: 512
+                              pattern: "^([^{}]|\\{[^{}]+\\})+$"
+                              type: string
+                            updates:
+                              default: Warn
+                              description: "An update of an outbox row is never sent. Warn or Ignore goes on, and Stop stops the stream."
+                              enum:
+                              - Ignore
+                              - Stop
+                              - Warn
+                              type: string
+                          required:
+                          - tables
+                          type: object
+                        maxItems: 100
+                        type: array
                       oversizedRows:
                         default: Stop
                         description: "What to do with a row or statement that fits no message: stop the stream, or leave it out with a warning."
@@ -1608,6 +1686,84 @@ spec:
                         maximum: 5.36870912E8
                         minimum: 1024.0
                         type: integer
+                      outbox:
+                        description: "Tables whose inserts are messages themselves, with a topic, key, headers and body from their columns. The first match wins."
+                        items:
+                          properties:
+                            body:
+                              default: payload
+                              description: The column with the message's body.
+                              maxLength: 64
+                              minLength: 1
+                              type: string
+                            bodyEncoding:
+                              default: Plain
+                              description: The same choice for the body.
+                              enum:
+                              - ConnectJson
+                              - Plain
+                              type: string
+                            headers:
+                              description: The columns that become headers. By default id alone.
+                              items:
+                                properties:
+                                  column:
+                                    description: The column with the header's value. A NULL leaves the header out.
+                                    maxLength: 64
+                                    minLength: 1
+                                    type: string
+                                  name:
+                                    description: The header's name. By default the column's.
+                                    maxLength: 255
+                                    minLength: 1
+                                    type: string
+                                required:
+                                - column
+                                type: object
+                              maxItems: 100
+                              minItems: 1
+                              type: array
+                            key:
+                              default: aggregateid
+                              description: "The column with the message's key, which also chooses its partition."
+                              maxLength: 64
+                              minLength: 1
+                              type: string
+                            keyEncoding:
+                              default: Plain
+                              description: "Plain sends the value itself. ConnectJson sends it as Kafka Connect's JsonConverter does without schemas: text in quotes, and bytes in Base64."
+                              enum:
+                              - ConnectJson
+                              - Plain
+                              type: string
+                            tables:
+                              description: "The outbox tables: an RE2 pattern, matched against the whole of schema.table, ignoring case."
+                              maxLength: 4096
+                              minLength: 1
+                              type: string
+                            tombstoneOnEmptyBody:
+                              default: false
+                              description: "Send a body that is empty or blank as a tombstone, as a NULL one is."
+                              type: boolean
+                            topic:
+                              default: "outbox.event.{aggregatetype}"
+                              description: The message's topic. A column's name in braces stands for its value.
+                              maxLength: 512
+                              pattern: "^([^{}]|\\{[^{}]+\\})+$"
+                              type: string
+                            updates:
+                              default: Warn
+                              description: "An update of an outbox row is never sent. Warn or Ignore goes on, and Stop stops the stream."
+                              enum:
+                              - Ignore
+                              - Stop
+                              - Warn
+                              type: string
+                          required:
+                          - tables
+                          type: object
+                        maxItems: 100
+                        type: array
                       oversizedRows:
                         default: Stop
                         description: "What to do with a row or statement that fits no message: stop the stream, or leave it out with a warning."
@@ -1986,6 +2142,84 @@ spec:
                         maxLength: 127
                         pattern: "^[-a-zA-Z0-9_%|]+$"
                         type: string
+                      outbox:
+                        description: "Tables whose inserts are messages themselves, with a topic, key, headers and body from their columns. The first match wins."
+                        items:
+                          properties:
+                            body:
+                              default: payload
+                              description: The column with the message's body.
+                              maxLength: 64
+                              minLength: 1
+                              type: string
+                            bodyEncoding:
+                              default: Plain
+                              description: The same choice for the body.
+                              enum:
+                              - ConnectJson
+                              - Plain
+                              type: string
+                            headers:
+                              description: The columns that become headers. By default id alone.
+                              items:
+                                properties:
+                                  column:
+                                    description: The column with the header's value. A NULL leaves the header out.
+                                    maxLength: 64
+                                    minLength: 1
+                                    type: string
+                                  name:
+                                    description: The header's name. By default the column's.
+                                    maxLength: 255
+                                    minLength: 1
+                                    type: string
+                                required:
+                                - column
+                                type: object
+                              maxItems: 100
+                              minItems: 1
+                              type: array
+                            key:
+                              default: aggregateid
+                              description: "The column with the message's key, which also chooses its partition."
+                              maxLength: 64
+                              minLength: 1
+                              type: string
+                            keyEncoding:
+                              default: Plain
+                              description: "Plain sends the value itself. ConnectJson sends it as Kafka Connect's JsonConverter does without schemas: text in quotes, and bytes in Base64."
+                              enum:
+                              - ConnectJson
+                              - Plain
+                              type: string
+                            tables:
+                              description: "The outbox tables: an RE2 pattern, matched against the whole of schema.table, ignoring case."
+                              maxLength: 4096
+                              minLength: 1
+                              type: string
+                            tombstoneOnEmptyBody:
+                              default: false
+                              description: "Send a body that is empty or blank as a tombstone, as a NULL one is."
+                              type: boolean
+                            topic:
+                              default: "outbox.event.{aggregatetype}"
+                              description: The message's topic. A column's name in braces stands for its value.
+                              maxLength: 512
+                              pattern: "^([^{}]|\\{[^{}]+\\})+$"
+                              type: string
+                            updates:
+                              default: Warn
+                              description: "An update of an outbox row is never sent. Warn or Ignore goes on, and Stop stops the stream."
+                              enum:
+                              - Ignore
+                              - Stop
+                              - Warn
+                              type: string
+                          required:
+                          - tables
+                          type: object
+                        maxItems: 100
+                        type: array
                       oversizedRows:
                         default: Stop
                         description: "What to do with a row or statement that fits no message: stop the stream, or leave it out with a warning."
@@ -2844,7 +3078,7 @@ spec:
                 description: "The tables and columns to capture. By default, all but the system schemas."
                 properties:
                   columns:
-                    description: "The columns to deliver, for tables that should not be delivered whole."
+                    description: "The columns to deliver and to mask, for tables that should not be delivered as they are."
                     items:
                       properties:
                         exclude:
@@ -2857,6 +3091,41 @@ spec:
                           items:
                             type: string
                           type: array
+                        mask:
+                          description: Deliver these columns with their values replaced.
+                          items:
+                            properties:
+                              column:
+                                description: The column's name.
+                                maxLength: 64
+                                minLength: 1
+                                type: string
+                              length:
+                                description: "The characters, or the bytes of a binary column, that Truncate keeps. For Redact the number of asterisks, by default 3. For Hash the number of hexadecimal digits, by default 64 or as many as the column holds."
+                                maximum: 1000000.0
+                                minimum: 0.0
+                                type: integer
+                              with:
+                                description: "Redact gives a constant, Hash an HMAC-SHA256 under hashKeySecretRef, and Truncate the start of the value. NULL stays NULL."
+                                enum:
+                                - Hash
+                                - Redact
+                                - Truncate
+                                type: string
+                            required:
+                            - column
+                            - with
+                            type: object
+                            x-kubernetes-validations:
+                            - message: "Truncate needs length: how many characters to keep"
+                              rule: self.with != 'Truncate' || has(self.length)
+                            - message: the length of a Hash is from 1 to 64
+                              rule: self.with != 'Hash' || !has(self.length) || (self.length >= 1 && self.length <= 64)
+                          maxItems: 200
+                          type: array
+                          x-kubernetes-list-type: map
+                          x-kubernetes-list-map-keys:
+                          - column
                         table:
                           description: "The table, as schema.table. Not a pattern."
                           maxLength: 129
@@ -2866,8 +3135,8 @@ spec:
                       - table
                       type: object
                       x-kubernetes-validations:
-                      - message: name some columns in include or exclude
-                        rule: (has(self.include) && self.include.size() > 0) || (has(self.exclude) && self.exclude.size() > 0)
+                      - message: "name some columns in include, exclude or mask"
+                        rule: (has(self.include) && self.include.size() > 0) || (has(self.exclude) && self.exclude.size() > 0) || (has(self.mask) && self.mask.size() > 0)
                     maxItems: 2000
                     type: array
                     x-kubernetes-list-type: map
@@ -2914,6 +3183,23 @@ spec:
                         message: give an RE2 pattern such as shop\..*
                     maxItems: 2000
                     type: array
+                  hashKeySecretRef:
+                    description: "The key of every mask with Hash: at least 16 random bytes of text. Another key gives other hashes."
+                    properties:
+                      key:
+                        description: The key within that Secret.
+                        maxLength: 253
+                        pattern: "^\\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$"
+                        type: string
+                      name:
+                        description: A Secret in the destination's namespace.
+                        maxLength: 253
+                        pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                        type: string
+                    required:
+                    - key
+                    - name
+                    type: object
                   include:
                     description: "RE2 patterns, each matched against the whole of schema.table, ignoring case. Empty means all but the system schemas."
                     items:
@@ -2925,7 +3211,33 @@ spec:
                         message: give an RE2 pattern such as shop\..*
                     maxItems: 2000
                     type: array
+                  rows:
+                    description: "The rows to deliver, for tables of which only some are wanted."
+                    items:
+                      properties:
+                        table:
+                          description: "The table, as schema.table. Not a pattern."
+                          maxLength: 129
+                          pattern: ^.+\..+$
+                          type: string
+                        where:
+                          description: "A CEL expression on the row's columns, such as status != 'draft' && total >= 100. A row is delivered while it is true."
+                          maxLength: 8192
+                          minLength: 1
+                          type: string
+                      required:
+                      - table
+                      - where
+                      type: object
+                    maxItems: 2000
+                    type: array
+                    x-kubernetes-list-type: map
+                    x-kubernetes-list-map-keys:
+                    - table
                 type: object
+                x-kubernetes-validations:
+                - message: "a mask with Hash needs a key: give hashKeySecretRef"
+                  rule: "has(self.hashKeySecretRef) || !has(self.columns) || self.columns.all(rule, !has(rule.mask) || rule.mask.all(mask, mask.with != 'Hash'))"
               timeZone:
                 default: UTC
                 description: "The zone in which TIMESTAMP values are written: a name such as Asia/Shanghai, or an offset such as +08:00."

@@ -76,6 +76,7 @@ final class BrokerRules {
         name(path + ".statementTopic", broker.statementTopic(), broker);
         rules.each(path + ".topicRules", broker.topicRules(), (at, rule) -> topicRule(at, rule, broker));
         partitioning(path + ".partitioning", broker.partitioning());
+        new RowRules(rules).check(path, broker);
         rules.range(
                 path + ".maxMessageBytes",
                 broker.maxMessageBytes(),

@@ -54,6 +54,12 @@ public abstract sealed class BrokerSpec extends FormatSpec permits KafkaSpec, Ro
 
     @SpecField
     @JsonPropertyDescription(
+            "Tables whose inserts are messages themselves, with a topic, key, headers and body from their columns. The first match wins.")
+    @Size(max = OutboxSpec.MAX_OUTBOXES)
+    private List<OutboxSpec> outbox = List.of();
+
+    @SpecField
+    @JsonPropertyDescription(
             "Messages are split by row to stay within this. Keep it a little below the broker's limit.")
     @Min(MIN_MESSAGE_BYTES)
     @Max(MAX_MESSAGE_BYTES)
@@ -105,6 +111,10 @@ public abstract sealed class BrokerSpec extends FormatSpec permits KafkaSpec, Ro
 
     public @Nullable SchemaRegistrySpec schemaRegistry() {
         return schemaRegistry;
+    }
+
+    public List<OutboxSpec> outbox() {
+        return Defaults.list(outbox);
     }
 
     public Partitioning partitioning() {

@@ -77,13 +77,7 @@ public final class SpecRules {
     private void tables(TablesSpec tables) {
         each("spec.tables.include", tables.include(), this::pattern);
         each("spec.tables.exclude", tables.exclude(), this::pattern);
-        each("spec.tables.columns", tables.columns(), (path, columns) -> {
-            table(path, columns.table());
-            require(
-                    !columns.include().isEmpty() || !columns.exclude().isEmpty(),
-                    path,
-                    "name some columns in include or exclude");
-        });
+        new RowRules(this).check(tables);
         each("spec.tables.definitions", tables.definitions(), (path, definition) -> {
             table(path, definition.table());
             require(
@@ -96,11 +90,11 @@ public final class SpecRules {
         once("spec.tables.definitions", tables.definitions().stream().map(each -> each.table() + " at " + each.at()));
     }
 
-    private void table(String path, String table) {
+    void table(String path, String table) {
         require(matches(TablesSpec.TABLE, 129, table), path + ".table", "name the table as schema.table");
     }
 
-    private void once(String path, Stream<String> tables) {
+    void once(String path, Stream<String> tables) {
         var seen = new HashSet<String>();
         tables.forEach(table -> require(seen.add(table), path, table + " is listed twice: keep one entry"));
     }

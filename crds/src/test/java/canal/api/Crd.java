@@ -108,6 +108,8 @@ final class Crd {
         keyBy(field(spec, "sources"), "name");
         keyBy(field(spec, "operations"), "name");
         keyBy(field(spec, "tables.columns"), "table");
+        keyBy(field(field(spec, "tables.columns").required("items"), "mask"), "column");
+        keyBy(field(spec, "tables.rows"), "table");
         keyBy(field(spec, "tables.definitions"), "table", "at");
         field(spec, "state.etcd.endpoints")
                 .withObject("/items")

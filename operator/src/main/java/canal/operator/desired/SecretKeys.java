@@ -26,6 +26,7 @@ public final class SecretKeys {
         DestinationSpec spec = destination.getSpec();
         var keys = new SecretKeys();
         spec.sources().forEach(keys::addAccount);
+        keys.add(spec.tables().hashKeySecretRef());
         keys.addAccount(spec.sink().mysql());
         SinkSpec.Tcp tcp = spec.sink().tcp();
         if (generatesCredentials(spec)) {
