@@ -45,6 +45,11 @@ public record SinkSpec(
                 .findFirst();
     }
 
+    /** The spec of the one sink that a valid manifest names. */
+    public Object chosen() {
+        return given().findFirst().orElseThrow();
+    }
+
     Stream<Object> given() {
         return Stream.<Object>of(tcp, kafka, rocketmq, rabbitmq, mysql, stdout).filter(Objects::nonNull);
     }

@@ -1,26 +1,23 @@
 package canal.worker.cli;
 
-import canal.api.BrokerSpec;
+import canal.worker.engine.Destination;
+import canal.worker.config.Resources;
+import canal.worker.sink.SinkRequirements;
+import canal.worker.sink.Sink;
 import canal.api.SinkSpec;
-import canal.worker.config.BrokerSinkFactory;
 import canal.worker.config.DestinationFactory;
-import canal.worker.config.MysqlSinkFactory;
 import canal.worker.config.SinkFactory;
 import canal.worker.destination.DestinationConfig;
 import canal.worker.manifest.Manifest;
 import canal.worker.problem.Problem;
 import canal.worker.schema.SchemaCatalog;
 import canal.worker.schema.TableName;
-import canal.worker.sink.mysql.TargetCheck;
-import canal.worker.sink.route.RoutingRules;
-import canal.worker.tool.check.BrokerCheck;
 import canal.worker.tool.check.CheckReport;
 import canal.worker.tool.check.OperationsCheck;
 import canal.worker.tool.check.SourceCheck;
 import canal.worker.tool.check.TablesCheck;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -51,26 +48,39 @@ final class CheckCommand implements Callable<Integer> {
         for (Manifest manifest : manifests.all()) {
             report.heading("Destination " + manifest.name());
             report.ok("The manifest is valid.");
-            Optional<DestinationConfig> config =
-                    report.attempt(() -> DestinationFactory.of(manifest).config());
-            Map<TableName, List<String>> tables =
-                    config.map(known -> checkSources(manifest, known)).orElse(Map.of());
-            report.heading("Sink");
-            try {
-                checkSink(manifest, tables);
-            } catch (Problem problem) {
-                report.fail(problem);
-            }
+            check(manifest);
             report.heading("");
         }
         report.heading("Failures: %d. Warnings: %d.".formatted(report.failures(), report.warnings()));
         return report.failures() > 0 || (strict && report.warnings() > 0) ? 1 : 0;
     }
 
+    private void check(Manifest manifest) throws InterruptedException {
+        Map<TableName, List<String>> tables = report.attempt(
+                        () -> DestinationFactory.of(manifest, Resources.wholeProcess(), requirements(manifest)))
+                .map(destination -> checkSources(manifest, destination))
+                .orElse(Map.of());
+        report.heading("Sink");
+        try {
+            checkSink(manifest, tables);
+        } catch (Problem problem) {
+            report.fail(problem);
+        }
+    }
+
+    /** A sink that cannot be built is reported under its own heading, and the sources are checked all the same. */
+    private static SinkRequirements requirements(Manifest manifest) {
+        try {
+            return manifest.spec().sink().tcp() == null ? pushSink(manifest) : SinkRequirements.NONE;
+        } catch (Problem _) {
+            return SinkRequirements.NONE;
+        }
+    }
+
     /** Gives the captured tables, as far as they could be read. */
-    private Map<TableName, List<String>> checkSources(Manifest manifest, DestinationConfig config) {
-        var sources = new SourceCheck(
-                config.capture().selection(), DestinationFactory.of(manifest).snapshot(), report);
+    private Map<TableName, List<String>> checkSources(Manifest manifest, Destination destination) {
+        DestinationConfig config = destination.config();
+        var sources = new SourceCheck(config.capture().selection(), destination.snapshot(), report);
         List<SchemaCatalog> catalogs = config.sources().stream()
                 .flatMap(source -> sources.check(source).stream())
                 .toList();
@@ -83,25 +93,18 @@ final class CheckCommand implements Callable<Integer> {
     }
 
     private void checkSink(Manifest manifest, Map<TableName, List<String>> tables) throws InterruptedException {
-        SinkSpec sink = manifest.spec().sink();
-        if (sink.broker().isPresent()) {
-            BrokerSpec spec = sink.broker().get();
-            RoutingRules routes = BrokerSinkFactory.routes(spec);
-            BrokerCheck.check(routes, BrokerSinkFactory.broker(manifest, spec, routes), tables, report);
-        } else if (sink.mysql() != null) {
-            TargetCheck.Findings findings = TargetCheck.of(MysqlSinkFactory.settings(manifest, sink.mysql()), tables);
-            findings.problems().forEach(report::fail);
-            findings.warnings().forEach(report::warn);
-            if (findings.problems().isEmpty()) {
-                report.ok("The target has each table, %d in all, and the account may change them."
-                        .formatted(tables.size()));
-            }
-        } else if (sink.tcp() != null) {
-            SinkFactory.readSecrets(manifest, sink.tcp());
-            report.ok("Clients are to connect to port %d. Its Secrets can be read."
-                    .formatted(sink.tcp().port()));
-        } else {
-            report.ok("Standard output needs nothing.");
+        SinkSpec.Tcp tcp = manifest.spec().sink().tcp();
+        if (tcp != null) {
+            SinkFactory.readSecrets(manifest, tcp);
+            report.ok("Clients are to connect to port %d. Its Secrets can be read.".formatted(tcp.port()));
+            return;
         }
+        try (Sink sink = pushSink(manifest)) {
+            sink.check(tables, report);
+        }
+    }
+
+    private static Sink pushSink(Manifest manifest) {
+        return SinkFactory.pushing(manifest, Resources.wholeProcess(), _ -> {});
     }
 }

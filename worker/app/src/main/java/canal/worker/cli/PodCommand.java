@@ -1,5 +1,6 @@
 package canal.worker.cli;
 
+import canal.worker.config.Resources;
 import canal.api.Names;
 import canal.worker.config.DestinationFactory;
 import canal.worker.config.SinkFactory;
@@ -54,11 +55,12 @@ final class PodCommand implements Callable<Integer> {
     public Integer call() {
         Manifest manifest = Manifest.read(file).withSecrets(Secrets.mountedAt(secretsDir));
         logging.applyTo(manifest.name());
-        Destination destination = DestinationFactory.of(manifest);
+        Resources resources = Resources.wholeProcess();
         try (var shutdown = new ShutdownHandler();
                 Election election =
-                        PodElection.open(manifest.name(), manifest.spec(), manifest.secrets()::value, System.getenv());
-                Sink sink = SinkFactory.inPod(manifest, () -> otherLeadersHost(election), shutdown::because)) {
+                        PodElection.open(manifest.name(), manifest.spec(), manifest.secrets()::value, System.getenv(), resources.threads());
+                Sink sink = SinkFactory.inPod(manifest, resources, () -> otherLeadersHost(election), shutdown::because)) {
+            Destination destination = DestinationFactory.of(manifest, resources, sink);
             Warmup.hold(destination, sink, LONGEST_WARMUP);
             var worker = new Worker(destination, election, sink);
             // Every pod that could lead is ready. If only the leader were, rollouts and evictions would deadlock.

@@ -1,5 +1,7 @@
 package canal.worker.cli;
 
+import java.util.concurrent.ThreadFactory;
+import canal.worker.config.Resources;
 import canal.api.StateSpec;
 import canal.worker.config.DestinationFactory;
 import canal.worker.config.SinkFactory;
@@ -75,10 +77,11 @@ final class RunCommand implements Runnable {
             staySuspended(manifest.name());
             return;
         }
-        Destination destination = DestinationFactory.of(manifest);
+        Resources resources = Resources.wholeProcess();
         try (var shutdown = new ShutdownHandler();
-                Election election = election(manifest);
-                Sink sink = SinkFactory.standalone(manifest, bind, stateDir, shutdown::because)) {
+                Election election = election(manifest, resources.threads());
+                Sink sink = SinkFactory.standalone(manifest, resources, bind, stateDir, shutdown::because)) {
+            Destination destination = DestinationFactory.of(manifest, resources, sink);
             var worker = new Worker(destination, election, sink);
             try (var _ = serve(manifest.name(), worker::health)) {
                 shutdown.run(worker);
@@ -114,7 +117,7 @@ final class RunCommand implements Runnable {
                         .isPresent();
     }
 
-    private Election election(Manifest manifest) {
+    private Election election(Manifest manifest, ThreadFactory threads) {
         StateSpec state = manifest.spec().state();
         return state.etcd() == null
                 ? new FileElection(stateDir)
@@ -124,6 +127,7 @@ final class RunCommand implements Runnable {
                         state,
                         manifest.secrets()::value,
                         stateDir,
-                        bind.getHostAddress());
+                        bind.getHostAddress(),
+                        threads);
     }
 }

@@ -24,13 +24,13 @@ import java.time.ZoneId;
 public final class BrokerSinkFactory {
     private BrokerSinkFactory() {}
 
-    static Sink sink(Manifest manifest, BrokerSpec spec) {
+    static Sink sink(Manifest manifest, BrokerSpec spec, MemoryBudget memory) {
         RoutingRules routes = routes(spec);
         return new BrokerSink(
                 broker(manifest, spec, routes),
                 routes,
                 ZoneId.of(manifest.spec().timeZone()),
-                MemoryBudget.WHOLE_HEAP);
+                memory);
     }
 
     public static RoutingRules routes(BrokerSpec spec) {

@@ -1,5 +1,6 @@
 package canal.worker.config;
 
+import canal.worker.sink.SinkRequirements;
 import canal.api.ChangesSpec;
 import canal.api.DestinationSpec;
 import canal.api.MysqlAccount;
@@ -35,19 +36,18 @@ public final class DestinationFactory {
 
     private DestinationFactory() {}
 
-    /** For a destination that has the process to itself. */
+    /** For a tool that reads the sources, has the process to itself, and feeds no sink. */
     public static Destination of(Manifest manifest) {
-        return of(manifest, Resources.wholeProcess());
+        return of(manifest, Resources.wholeProcess(), SinkRequirements.NONE);
     }
 
-    public static Destination of(Manifest manifest, Resources resources) {
+    public static Destination of(Manifest manifest, Resources resources, SinkRequirements sink) {
         DestinationSpec spec = manifest.spec();
 
         MemoryBudget memory = resources.memory();
         long maxEventBytes = memory.maxEventBytes();
         int encoderThreads = Math.clamp(resources.processors() - 1L, 1, MAX_ENCODER_THREADS);
-        Set<Kind> kinds =
-                spec.sink().mysql() == null ? kinds(spec.changes()) : MysqlSinkFactory.kinds(kinds(spec.changes()));
+        Set<Kind> kinds = sink.kinds(kinds(spec.changes()));
         var config = new DestinationConfig(
                 spec.sources().stream()
                         .map(source -> SourceConfigFactory.of(source, manifest.secrets(), maxEventBytes))
@@ -60,12 +60,12 @@ public final class DestinationFactory {
                 Duration.ofHours(spec.rewindHours()));
         return new Destination(
                 config,
-                SnapshotSettingsFactory.of(spec, config.capture(), maxEventBytes),
+                SnapshotSettingsFactory.of(spec, config.capture(), maxEventBytes, sink),
                 spec.ordering() == DestinationSpec.Ordering.COMMIT_TIME,
                 memory,
                 bufferBytes(spec.bufferMiB(), memory),
                 Math.min(encoderThreads, memory.maxEncoderThreads()),
-                resources.threads(),
+                memory.applyTo(resources.threads()),
                 Timeouts.DEFAULT);
     }
 

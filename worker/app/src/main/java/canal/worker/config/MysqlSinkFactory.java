@@ -5,25 +5,22 @@ import static java.util.stream.Collectors.toMap;
 import canal.api.ChangesSpec;
 import canal.api.DestinationSpec;
 import canal.api.MysqlSinkSpec;
-import canal.worker.filter.ChangeSelection.Kind;
 import canal.worker.filter.TableFilter;
 import canal.worker.manifest.Manifest;
 import canal.worker.sink.Sink;
 import canal.worker.sink.mysql.MysqlSettings;
 import canal.worker.sink.mysql.MysqlSink;
 import canal.worker.sink.mysql.TableRenames;
-import java.util.EnumSet;
-import java.util.Set;
 
 /** Builds the MySQL sink and its settings from a manifest. */
-public final class MysqlSinkFactory {
+final class MysqlSinkFactory {
     private MysqlSinkFactory() {}
 
     static Sink of(Manifest manifest, MysqlSinkSpec mysql) {
         return new MysqlSink(settings(manifest, mysql));
     }
 
-    public static MysqlSettings settings(Manifest manifest, MysqlSinkSpec mysql) {
+    private static MysqlSettings settings(Manifest manifest, MysqlSinkSpec mysql) {
         DestinationSpec spec = manifest.spec();
         boolean ddl = mysql.ddl() == MysqlSinkSpec.Ddl.APPLY;
         return new MysqlSettings(
@@ -43,21 +40,5 @@ public final class MysqlSinkFactory {
                 spec.sources().stream()
                         .flatMap(source -> SourceConfigFactory.endpoints(source, manifest.secrets()))
                         .toList());
-    }
-
-    /** Whatever the spec says, the sink must see where transactions end, and every statement that may change rows. */
-    static Set<Kind> kinds(Set<Kind> chosen) {
-        Set<Kind> kinds = EnumSet.of(
-                Kind.TRANSACTION_MARKERS,
-                Kind.TABLE_DDL,
-                Kind.DATABASE_DDL,
-                Kind.OTHER_DDL,
-                Kind.UNLOGGED_ROWS,
-                Kind.CASCADE_PLANS);
-        EnumSet.of(Kind.INSERTS, Kind.UPDATES, Kind.DELETES, Kind.ALLOW_UNLOGGED_ROWS, Kind.ALLOW_UNLOGGED_CASCADES)
-                .stream()
-                .filter(chosen::contains)
-                .forEach(kinds::add);
-        return kinds;
     }
 }

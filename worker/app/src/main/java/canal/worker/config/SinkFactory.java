@@ -1,5 +1,6 @@
 package canal.worker.config;
 
+import canal.api.BrokerSpec;
 import canal.api.MysqlSinkSpec;
 import canal.api.Names;
 import canal.api.SecretRef;
@@ -29,19 +30,21 @@ import org.jspecify.annotations.Nullable;
 public final class SinkFactory {
     private SinkFactory() {}
 
-    public static Sink standalone(Manifest manifest, InetAddress bind, Path stateDir, Consumer<Problem> fatal) {
+    public static Sink standalone(
+            Manifest manifest, Resources resources, InetAddress bind, Path stateDir, Consumer<Problem> fatal) {
         SinkSpec.Tcp tcp = manifest.spec().sink().tcp();
         if (tcp == null) {
-            return pushing(manifest, fatal);
+            return pushing(manifest, resources, fatal);
         }
         ClientCredentials credentials = credentials(manifest, tcp, () -> GeneratedCredentials.in(stateDir));
         return TcpSink.onceLeading(settings(manifest, tcp, new InetSocketAddress(bind, tcp.port()), credentials));
     }
 
-    public static Sink inPod(Manifest manifest, Supplier<Optional<String>> leaderHost, Consumer<Problem> fatal) {
+    public static Sink inPod(
+            Manifest manifest, Resources resources, Supplier<Optional<String>> leaderHost, Consumer<Problem> fatal) {
         SinkSpec.Tcp tcp = manifest.spec().sink().tcp();
         if (tcp == null) {
-            return pushing(manifest, fatal);
+            return pushing(manifest, resources, fatal);
         }
         ClientCredentials credentials = credentials(
                 manifest, tcp, () -> read(manifest.secrets(), new SecretRef(new Names(manifest.name()).credentials())));
@@ -89,16 +92,13 @@ public final class SinkFactory {
                 tls.clientCaSecretRef() == null ? null : secrets.value(tls.clientCaSecretRef()));
     }
 
-    private static Sink pushing(Manifest manifest, Consumer<Problem> fatal) {
-        MysqlSinkSpec mysql = manifest.spec().sink().mysql();
-        if (mysql != null) {
-            return MysqlSinkFactory.of(manifest, mysql);
-        }
-        return manifest.spec()
-                .sink()
-                .broker()
-                .map(spec -> BrokerSinkFactory.sink(manifest, spec))
-                .orElseGet(() -> stdout(manifest, fatal));
+    /** Any sink but TCP. Each kind is registered by one case here. Building one opens no connection. */
+    public static Sink pushing(Manifest manifest, Resources resources, Consumer<Problem> fatal) {
+        return switch (manifest.spec().sink().chosen()) {
+            case BrokerSpec broker -> BrokerSinkFactory.sink(manifest, broker, resources.memory());
+            case MysqlSinkSpec mysql -> MysqlSinkFactory.of(manifest, mysql);
+            default -> stdout(manifest, fatal);
+        };
     }
 
     private static Sink stdout(Manifest manifest, Consumer<Problem> fatal) {

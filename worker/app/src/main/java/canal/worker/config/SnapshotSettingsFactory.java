@@ -1,24 +1,19 @@
 package canal.worker.config;
 
-import static java.util.stream.Collectors.toMap;
+import canal.worker.sink.SinkRequirements;
 
 import canal.api.DestinationSpec;
-import canal.api.MysqlSinkSpec;
 import canal.api.OperationSpec;
 import canal.api.SnapshotSpec;
 import canal.worker.capture.CaptureSettings;
 import canal.worker.filter.TableFilter;
 import canal.worker.schema.TableName;
-import canal.worker.schema.sql.QualifiedName;
-import canal.worker.sink.mysql.TableRenames;
 import canal.worker.snapshot.SnapshotRequest;
 import canal.worker.snapshot.SnapshotSettings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.function.Predicate;
-import java.util.function.UnaryOperator;
-import org.jspecify.annotations.Nullable;
 
 /** Builds the engine's snapshot settings from a manifest. */
 final class SnapshotSettingsFactory {
@@ -27,7 +22,7 @@ final class SnapshotSettingsFactory {
     private SnapshotSettingsFactory() {}
 
     /** A few chunks are in memory at once, so each gets a quarter of what a source may hold of a transaction. */
-    static SnapshotSettings of(DestinationSpec spec, CaptureSettings capture, long maxRowBytes) {
+    static SnapshotSettings of(DestinationSpec spec, CaptureSettings capture, long maxRowBytes, SinkRequirements sink) {
         TableFilter all = capture.selection().tables();
         Predicate<TableName> captured = all::accepts;
         var requests = new ArrayList<SnapshotRequest>();
@@ -47,18 +42,6 @@ final class SnapshotSettingsFactory {
                 rate == null ? OptionalInt.empty() : OptionalInt.of(rate),
                 (int) Math.min(capture.holdBytes() / 4, MAX_CHUNK_BYTES),
                 (int) maxRowBytes,
-                downstreamName(spec.sink().mysql()));
-    }
-
-    private static UnaryOperator<TableName> downstreamName(@Nullable MysqlSinkSpec mysql) {
-        if (mysql == null) {
-            return UnaryOperator.identity();
-        }
-        var renames = new TableRenames(mysql.rename().stream()
-                .collect(toMap(rule -> TableRenames.parse(rule.from()), rule -> TableRenames.parse(rule.to()))));
-        return table -> {
-            QualifiedName name = renames.apply(new QualifiedName(table.schema(), table.table()));
-            return new TableName(name.schema(), name.table());
-        };
+                sink::targetOf);
     }
 }

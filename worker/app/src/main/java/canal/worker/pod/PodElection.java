@@ -1,5 +1,6 @@
 package canal.worker.pod;
 
+import java.util.concurrent.ThreadFactory;
 import canal.api.DestinationSpec;
 import canal.api.Names;
 import canal.api.SecretKeyRef;
@@ -35,7 +36,8 @@ public final class PodElection implements Election {
             Names names,
             StateSpec state,
             Function<SecretKeyRef, String> secrets,
-            LeaseHolder self) {
+            LeaseHolder self,
+            ThreadFactory threads) {
         var rules = new LeaseRules(Duration.ofSeconds(state.leaseSeconds()));
         api = new KubernetesApi(cluster, rules.requestTimeout());
         StateSpec.Etcd etcd = state.etcd();
@@ -47,7 +49,7 @@ public final class PodElection implements Election {
                         namespace + "/" + names.destination(),
                         new ConfigMapStore(api, namespace, names),
                         rules);
-        election = new LeaseElection(backend, rules, self);
+        election = new LeaseElection(backend, rules, self, threads);
         var pods = new PodApi(api, namespace);
         label = new LeaderLabel(pods, names, self, election::holder);
         exits = new LeaderExitWatch(pods, self, election::holder, election::provenDead);
@@ -60,7 +62,7 @@ public final class PodElection implements Election {
 
     /** Sends no request that it waits for, so a store that is down shows in {@link #awaitTerm}. */
     public static Election open(
-            String destination, DestinationSpec spec, Function<SecretKeyRef, String> secrets, Map<String, String> env) {
+            String destination, DestinationSpec spec, Function<SecretKeyRef, String> secrets, Map<String, String> env, ThreadFactory threads) {
         var self = new LeaseHolder(
                 required(env, Names.POD_NAME_ENV),
                 required(env, Names.POD_IP_ENV),
@@ -68,7 +70,7 @@ public final class PodElection implements Election {
                 System.currentTimeMillis());
         String namespace = required(env, Names.POD_NAMESPACE_ENV);
         return new PodElection(
-                Config.autoConfigure(null), namespace, new Names(destination), spec.state(), secrets, self);
+                Config.autoConfigure(null), namespace, new Names(destination), spec.state(), secrets, self, threads);
     }
 
     private static String required(Map<String, String> env, String name) {

@@ -1,5 +1,7 @@
 package canal.worker.engine;
 
+import canal.worker.sink.SinkRequirements;
+import canal.worker.sink.SinkThreads;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.awaitility.Awaitility.await;
 
@@ -127,7 +129,8 @@ final class LocalWorker implements AutoCloseable {
                     {apiVersion: canal-operator.io/v1alpha1, kind: CanalDestination, metadata: {name: orders},
                      spec: {sink: {stdout: {}}, %s}}
                     """.formatted(MysqlServer.CAPTURE_PASSWORD, spec))),
-                    resources);
+                    resources,
+                    SinkRequirements.NONE);
             return new Destination(
                     real.config(),
                     real.snapshot(),
@@ -154,7 +157,7 @@ final class LocalWorker implements AutoCloseable {
         }
 
         @Override
-        public Session open(ChangeBuffer changeBuffer) {
+        public Session open(ChangeBuffer changeBuffer, SinkThreads threads) {
             subscription = changeBuffer.soleConsumer();
             // Reading starts once a sole consumer has asked.
             var _ = subscription.take(new Subscription.Shape(1, false));

@@ -69,6 +69,24 @@ class TwoDestinationsTest {
         }
     }
 
+    @Test
+    void aCompressedValueThatInflatesPastTheMemoryOfOneStopsOnlyThatOne() {
+        createWithOneRow("two_inflates");
+        server.execute("ALTER TABLE two_inflates.t MODIFY pad LONGTEXT COMPRESSED");
+        try (var small = start("small", "two_inflates", 10 * MIB, firstThreads);
+                var large = start("large", "two_inflates", 64 * MIB, secondThreads)) {
+            assertThat(small.consumeThrough(1)).containsExactly(1);
+            assertThat(large.consumeThrough(1)).containsExactly(1);
+
+            server.execute("INSERT INTO two_inflates.t VALUES (2, REPEAT('x', 2500000))");
+
+            assertThat(large.consumeThrough(2)).containsExactly(2);
+            // A change that has no room gets one more try once the buffer is empty, so the consumer must go on.
+            small.awaitHealth(health -> small.consume().isEmpty() && health.problem().isPresent());
+            assertThat(small.awaitProblem(Reason.EVENT_TOO_LARGE)).hasMessageContaining("has room for 2097152");
+        }
+    }
+
     private void createWithOneRow(String schema) {
         server.execute(
                 "CREATE DATABASE " + schema,

@@ -1,5 +1,6 @@
 package canal.worker.engine;
 
+import canal.worker.sink.SinkThreads;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import canal.testbed.Flavor;
@@ -77,7 +78,7 @@ class WarmupTest {
         }
 
         @Override
-        public Session open(ChangeBuffer changeBuffer) {
+        public Session open(ChangeBuffer changeBuffer, SinkThreads threads) {
             reached.add("session");
             throw new UnsupportedOperationException();
         }

@@ -9,17 +9,20 @@ public final class ByteWriter {
     private static final int INITIAL_CAPACITY = 128;
     private static final int KEPT_CAPACITY = 1024 * 1024;
 
-    private final int maxLength;
+    private static final int BY_BUDGET = -1;
+
+    private final int fixedMaxLength;
     private byte[] bytes = new byte[INITIAL_CAPACITY];
     private int length;
 
+    /** Limited to one message under the {@link MemoryBudget#current} budget of the thread that writes. */
     public ByteWriter() {
-        this(MemoryBudget.WHOLE_HEAP.maxMessageBytes());
+        this(BY_BUDGET);
     }
 
     /** A write past that length, or one that the heap has no room for, throws a {@link Problem}. */
     public ByteWriter(int maxLength) {
-        this.maxLength = maxLength;
+        this.fixedMaxLength = maxLength;
     }
 
     public int length() {
@@ -37,7 +40,7 @@ public final class ByteWriter {
 
     /** Empties the writer, and returns an array that starts with its content. A huge one is handed over, not copied. */
     public byte[] take() {
-        byte[] copy = length > Math.max(maxLength / 2, KEPT_CAPACITY) ? null : HeapGuard.tryAllocate(length);
+        byte[] copy = length > KEPT_CAPACITY && length > maxLength() / 2 ? null : HeapGuard.tryAllocate(length);
         byte[] content = copy == null ? bytes : copyInto(copy);
         if (copy == null) {
             bytes = new byte[INITIAL_CAPACITY];
@@ -133,7 +136,12 @@ public final class ByteWriter {
         return new String(bytes, 0, length, UTF_8);
     }
 
+    private int maxLength() {
+        return fixedMaxLength == BY_BUDGET ? MemoryBudget.current().maxMessageBytes() : fixedMaxLength;
+    }
+
     private void grow(long needed) {
+        int maxLength = maxLength();
         if (needed > maxLength) {
             throw HeapGuard.messageTooLarge(needed, needed);
         }

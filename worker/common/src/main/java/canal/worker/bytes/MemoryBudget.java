@@ -1,5 +1,7 @@
 package canal.worker.bytes;
 
+import java.util.concurrent.ThreadFactory;
+
 /** The heap that one destination may use, and the largest share of it for each use. */
 public record MemoryBudget(long bytes) {
     private static final long MIB = 1024 * 1024;
@@ -7,6 +9,21 @@ public record MemoryBudget(long bytes) {
     /** For a destination that has the process to itself. */
     public static final MemoryBudget WHOLE_HEAP =
             new MemoryBudget(Runtime.getRuntime().maxMemory());
+
+    private static final ScopedValue<MemoryBudget> CURRENT = ScopedValue.newInstance();
+
+    /**
+     * The budget of the destination that this thread works for, or else the whole heap. It is for code that every
+     * value passes through, and that needs a limit only when a buffer grows.
+     */
+    public static MemoryBudget current() {
+        return CURRENT.orElse(WHOLE_HEAP);
+    }
+
+    /** Makes threads on which this budget is {@link #current}. */
+    public ThreadFactory applyTo(ThreadFactory threads) {
+        return task -> threads.newThread(() -> ScopedValue.where(CURRENT, this).run(task));
+    }
 
     /** An event is in memory as read, while it is encoded, and as encoded. */
     public long maxEventBytes() {

@@ -17,8 +17,6 @@ public final class Zlib {
     /** Deflate cannot shrink anything by more than this. */
     private static final int MAX_RATIO = 1032;
 
-    private static final long MAX_SIZE = MemoryBudget.WHOLE_HEAP.maxEventBytes();
-
     private Zlib() {}
 
     public static byte[] inflate(byte[] bytes, int from, int to) {
@@ -44,11 +42,12 @@ public final class Zlib {
         if (size > (long) compressedSize * MAX_RATIO) {
             throw damaged("compressed data states a size that it cannot have");
         }
-        if (size > MAX_SIZE) {
+        long maxSize = MemoryBudget.current().maxEventBytes();
+        if (size > maxSize) {
             throw new Problem(
                     Reason.EVENT_TOO_LARGE,
                     "Compressed data inflates to %d bytes, and this worker has room for %d. %s"
-                            .formatted(size, MAX_SIZE, HeapGuard.remedy(size)));
+                            .formatted(size, maxSize, HeapGuard.remedy(size)));
         }
         return (int) size;
     }

@@ -1,5 +1,6 @@
 package canal.worker.engine;
 
+import canal.worker.sink.SinkThreads;
 import canal.worker.buffer.ChangeBuffer;
 import canal.worker.buffer.CursorRange;
 import canal.worker.buffer.GroupCursor;
@@ -76,7 +77,7 @@ final class StreamingTask {
             throws InterruptedException {
         Optional<SourceReader.Successor> successor = Optional.empty();
         // Closed in reverse: reading stops, the sink drains, and then its last acks are stored.
-        try (Sink.Session session = sink.open(changeBuffer);
+        try (Sink.Session session = sink.open(changeBuffer, SinkThreads.of(destination.threads(), destination.memory()));
                 var readers = new ReaderSupervisor(destination, sources, sink::newEncoder, changeBuffer)) {
             showHealth.accept(() -> health(session));
             long began = System.nanoTime();

@@ -36,8 +36,8 @@ public interface PushSink extends Sink {
     default void onFatal(Problem problem) {}
 
     @Override
-    default Session open(ChangeBuffer changeBuffer) {
-        return new SinkRunner(this, changeBuffer);
+    default Session open(ChangeBuffer changeBuffer, SinkThreads threads) {
+        return new SinkRunner(this, changeBuffer, threads);
     }
 
     @Override

@@ -1,5 +1,7 @@
 package canal.worker.sink;
 
+import canal.worker.schema.TableName;
+import java.util.Map;
 import canal.worker.buffer.ChangeBuffer;
 import canal.worker.change.Encoder;
 import canal.worker.problem.Problem;
@@ -9,7 +11,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Where a destination's changes go. It lives as long as the process, and has one session for each term of leadership. */
-public interface Sink extends AutoCloseable {
+public interface Sink extends SinkRequirements, AutoCloseable {
     /** An encoder of this sink's format, for one thread. */
     Encoder newEncoder();
 
@@ -19,8 +21,19 @@ public interface Sink extends AutoCloseable {
     /** Connects to its server, if it has one, and throws if it cannot. It changes nothing there, and fences nobody. */
     default void probe() throws InterruptedException {}
 
-    /** Starts to deliver what the change buffer holds, on the sink's own threads. */
-    Session open(ChangeBuffer changeBuffer);
+    /**
+     * Reports what would keep it from taking these tables, for {@code canal-worker check}. It changes nothing at the
+     * target, and may throw a {@link Problem}.
+     *
+     * @param tables the captured ones, with their delivered columns
+     */
+    default void check(Map<TableName, List<String>> tables, SinkReport report) throws InterruptedException {
+        probe();
+        report.ok(this + " answers.");
+    }
+
+    /** Starts to deliver what the change buffer holds. */
+    Session open(ChangeBuffer changeBuffer, SinkThreads threads);
 
     @Override
     void close();

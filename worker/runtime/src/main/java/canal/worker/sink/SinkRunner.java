@@ -1,5 +1,6 @@
 package canal.worker.sink;
 
+import java.util.concurrent.ThreadFactory;
 import canal.worker.buffer.Batch;
 import canal.worker.buffer.ChangeBuffer;
 import canal.worker.buffer.Subscription;
@@ -60,7 +61,7 @@ final class SinkRunner implements Sink.Session {
     private volatile boolean resting;
     private volatile boolean closing;
 
-    SinkRunner(PushSink sink, ChangeBuffer changeBuffer) {
+    SinkRunner(PushSink sink, ChangeBuffer changeBuffer, SinkThreads threads) {
         this.sink = sink;
         this.settings = sink.runnerSettings();
         this.changeBuffer = changeBuffer;
@@ -71,12 +72,12 @@ final class SinkRunner implements Sink.Session {
             case SMALLER_BATCHES, NEVER -> new SmallerBatchRetry(settings);
         };
         changeBuffer.onEntries(wake::release);
-        Thread.Builder builder = switch (settings.blocking()) {
-            case IN_SOCKETS -> Thread.ofVirtual();
-            case INTERRUPTIBLE, UNINTERRUPTIBLE -> Thread.ofPlatform().daemon();
+        ThreadFactory factory = switch (settings.blocking()) {
+            case IN_SOCKETS -> threads.virtual();
+            case INTERRUPTIBLE, UNINTERRUPTIBLE -> threads.platform();
         };
-        thread = builder.name(settings.threadName()).start(this::run);
-        watchdog = Thread.ofVirtual().name(settings.threadName() + "-watchdog").start(this::logSlowCalls);
+        thread = Threads.start(factory, settings.threadName(), this::run);
+        watchdog = Threads.start(threads.virtual(), settings.threadName() + "-watchdog", this::logSlowCalls);
     }
 
     @Override

@@ -1,12 +1,13 @@
 package canal.worker.tool.check;
 
+import canal.worker.sink.SinkReport;
 import canal.worker.problem.Problem;
 import java.io.PrintWriter;
 import java.util.Optional;
 import java.util.function.Supplier;
 
 /** Prints findings as they are made, and counts them. */
-public final class CheckReport {
+public final class CheckReport implements SinkReport {
     private final PrintWriter out;
     private int warnings;
     private int failures;
@@ -19,11 +20,12 @@ public final class CheckReport {
         out.println(text);
     }
 
+    @Override
     public void ok(String message) {
         print("ok", message);
     }
 
-    /** The stream would run, but perhaps not as meant. */
+    @Override
     public void warn(String message) {
         warnings++;
         print("WARN", message);
@@ -35,6 +37,7 @@ public final class CheckReport {
         print("FAIL", message);
     }
 
+    @Override
     public void fail(Problem problem) {
         fail(problem.reason().label() + ": " + problem.getMessage());
     }

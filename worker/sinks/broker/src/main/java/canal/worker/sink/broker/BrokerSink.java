@@ -1,5 +1,8 @@
 package canal.worker.sink.broker;
 
+import canal.worker.schema.TableName;
+import canal.worker.sink.SinkReport;
+import java.util.Map;
 import canal.worker.bytes.HeapGuard;
 import canal.worker.bytes.MemoryBudget;
 import canal.worker.change.Encoder;
@@ -65,6 +68,11 @@ public final class BrokerSink implements PushSink {
     @Override
     public void probe() throws InterruptedException {
         var _ = broker.check(List.of(routes.settings().topic()));
+    }
+
+    @Override
+    public void check(Map<TableName, List<String>> tables, SinkReport report) throws InterruptedException {
+        BrokerCheck.check(routes, broker, tables, report);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package canal.worker.sink.trial;
 
+import canal.worker.sink.SinkThreads;
 import static org.awaitility.Awaitility.await;
 
 import canal.worker.binlog.Cursor;
@@ -35,7 +36,7 @@ final class Leader implements AutoCloseable {
         var checkpoint = new ConsumerProgress("stream", GroupCursors.upTo(start(1), 0), List.of());
         encoder = sink.newEncoder();
         changeBuffer = new ChangeBuffer(checkpoint, 1 << 20, epoch, () -> leading);
-        session = sink.open(changeBuffer);
+        session = sink.open(changeBuffer, SinkThreads.wholeProcess());
     }
 
     static void eventually(Callable<Boolean> condition) {

@@ -1,5 +1,12 @@
 package canal.worker.sink.mysql;
 
+import canal.worker.schema.sql.QualifiedName;
+import canal.worker.sink.SinkReport;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.EnumSet;
+import canal.worker.filter.ChangeSelection.Kind;
 import static java.util.stream.Collectors.joining;
 
 import canal.worker.change.Encoder;
@@ -27,6 +34,31 @@ public final class MysqlSink implements RowSink {
     @Override
     public Encoder newEncoder() {
         return new SqlEncoder(settings);
+    }
+
+    /** It stops at DML that was logged as a statement, and carries out cascades itself. */
+    @Override
+    public Set<Kind> kinds(Set<Kind> chosen) {
+        Set<Kind> kinds = EnumSet.of(Kind.UNLOGGED_ROWS, Kind.CASCADE_PLANS);
+        kinds.addAll(RowSink.super.kinds(chosen));
+        return kinds;
+    }
+
+    @Override
+    public TableName targetOf(TableName table) {
+        QualifiedName name = settings.renames().apply(new QualifiedName(table.schema(), table.table()));
+        return new TableName(name.schema(), name.table());
+    }
+
+    @Override
+    public void check(Map<TableName, List<String>> tables, SinkReport report) {
+        TargetCheck.Findings findings = TargetCheck.of(settings, tables);
+        findings.problems().forEach(report::fail);
+        findings.warnings().forEach(report::warn);
+        if (findings.problems().isEmpty()) {
+            report.ok("The target has each table, %d in all, and the account may change them."
+                    .formatted(tables.size()));
+        }
     }
 
     @Override

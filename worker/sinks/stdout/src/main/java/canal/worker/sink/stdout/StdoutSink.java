@@ -1,5 +1,9 @@
 package canal.worker.sink.stdout;
 
+import canal.worker.schema.TableName;
+import canal.worker.sink.SinkReport;
+import java.util.List;
+import java.util.Map;
 import canal.worker.change.Encoder;
 import canal.worker.format.FlatJsonEncoder;
 import canal.worker.problem.Problem;
@@ -57,6 +61,11 @@ public final class StdoutSink implements PushSink {
             @Override
             public void close() {}
         };
+    }
+
+    @Override
+    public void check(Map<TableName, List<String>> tables, SinkReport report) {
+        report.ok("Standard output needs nothing.");
     }
 
     @Override

@@ -1,5 +1,6 @@
 package canal.worker.sink.tcp;
 
+import canal.worker.sink.SinkThreads;
 import canal.worker.buffer.ChangeBuffer;
 import canal.worker.change.Encoder;
 import canal.worker.format.EntryEncoder;
@@ -68,7 +69,7 @@ public final class TcpSink implements Sink {
     }
 
     @Override
-    public Session open(ChangeBuffer changeBuffer) {
+    public Session open(ChangeBuffer changeBuffer, SinkThreads threads) {
         var opened = new TcpSession(changeBuffer, settings, limits, loop.next());
         loop.submit(() -> session = opened).syncUninterruptibly();
         // A standby must not keep its last term's change buffer.

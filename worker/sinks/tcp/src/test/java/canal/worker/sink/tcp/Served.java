@@ -1,5 +1,6 @@
 package canal.worker.sink.tcp;
 
+import canal.worker.sink.SinkThreads;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import canal.testbed.Ports;
@@ -61,7 +62,7 @@ final class Served implements AutoCloseable {
                 1,
                 () -> leading);
         sink = new TcpSink(settings, Optional::empty, limits);
-        session = sink.open(changeBuffer);
+        session = sink.open(changeBuffer, SinkThreads.wholeProcess());
         var _ = store.scheduleWithFixedDelay(
                 () -> changeBuffer.pendingCheckpoint().onStored().run(), 0, 5, TimeUnit.MILLISECONDS);
     }

@@ -1,5 +1,7 @@
 package canal.worker.state.lease;
 
+import java.util.concurrent.ThreadFactory;
+import canal.worker.problem.Threads;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
 import canal.worker.state.Election;
@@ -24,6 +26,7 @@ public final class LeaseElection implements Election {
     private final Backend backend;
     private final LeaseRules rules;
     private final LeaseHolder self;
+    private final ThreadFactory threads;
     private final LeaseCandidate candidate;
     private final WakeUpSignal campaignWakeUp = new WakeUpSignal();
     private final AtomicReference<Optional<LeaseHolder>> announced = new AtomicReference<>(Optional.empty());
@@ -51,8 +54,9 @@ public final class LeaseElection implements Election {
         void close();
     }
 
-    public LeaseElection(Backend backend, LeaseRules rules, LeaseHolder self) {
+    public LeaseElection(Backend backend, LeaseRules rules, LeaseHolder self, ThreadFactory threads) {
         this.backend = backend;
+        this.threads = threads;
         this.rules = rules;
         this.self = self;
         this.candidate = new LeaseCandidate(backend.leases(), backend.state(), rules, self, System::nanoTime);
@@ -72,7 +76,7 @@ public final class LeaseElection implements Election {
             lastWon = lease;
             var renewing = new Renewer(lease);
             renewer = renewing;
-            Thread.ofPlatform().name("lease-renewer").daemon().start(renewing);
+            Threads.start(threads, "lease-renewer", renewing);
             FencedTerm term = FencedTerm.begin(backend.state(), lease, self.signature());
             renewing.term = term;
             return term;
@@ -165,7 +169,7 @@ public final class LeaseElection implements Election {
             wake(true);
             HeldLease won = lastWon;
             if (won != null && !won.isValid()) {
-                Thread.startVirtualThread(this::findSuccessor);
+                Threads.start(threads, "successor-search", this::findSuccessor);
             }
         }
 

@@ -1,5 +1,6 @@
 package canal.worker.state.etcd;
 
+import java.util.concurrent.ThreadFactory;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -31,12 +32,13 @@ public final class StandaloneEtcd {
             StateSpec state,
             Function<SecretKeyRef, String> secrets,
             Path stateDir,
-            String host) {
+            String host,
+            ThreadFactory threads) {
         var rules = new LeaseRules(Duration.ofSeconds(state.leaseSeconds()));
         String path = requireNonNullElse(namespace, "default") + "/" + name;
         var backend = new EtcdBackend(requireNonNull(state.etcd()), secrets, path, new FileStore(stateDir), rules);
         var self = new LeaseHolder(
                 "pid-" + ProcessHandle.current().pid(), host, UUID.randomUUID().toString(), System.currentTimeMillis());
-        return new LeaseElection(backend, rules, self);
+        return new LeaseElection(backend, rules, self, threads);
     }
 }

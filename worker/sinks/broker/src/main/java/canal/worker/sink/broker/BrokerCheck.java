@@ -1,10 +1,10 @@
-package canal.worker.tool.check;
+package canal.worker.sink.broker;
 
 import canal.worker.filter.FilterSuggestions;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
 import canal.worker.schema.TableName;
-import canal.worker.sink.broker.MessageSink;
+import canal.worker.sink.SinkReport;
 import canal.worker.sink.route.MessageFormat;
 import canal.worker.sink.route.RoutingRules;
 import java.util.List;
@@ -12,12 +12,12 @@ import java.util.Map;
 import java.util.TreeSet;
 
 /** Checks that a broker answers, and has a topic for each captured table. */
-public final class BrokerCheck {
+final class BrokerCheck {
     private BrokerCheck() {}
 
     /** @param tables with their delivered columns */
-    public static void check(
-            RoutingRules routes, MessageSink broker, Map<TableName, List<String>> tables, CheckReport report)
+    static void check(
+            RoutingRules routes, MessageSink broker, Map<TableName, List<String>> tables, SinkReport report)
             throws InterruptedException {
         var topics = new TreeSet<>(List.of(routes.settings().topic()));
         tables.keySet().forEach(table -> topics.add(routes.topicOf(table)));

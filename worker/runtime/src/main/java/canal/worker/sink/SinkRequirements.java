@@ -1,0 +1,21 @@
+package canal.worker.sink;
+
+import canal.worker.filter.ChangeSelection.Kind;
+import canal.worker.schema.TableName;
+import java.util.Set;
+
+/** What a sink asks of the capture that feeds it. */
+public interface SinkRequirements {
+    /** For a tool that reads the sources and has no sink. */
+    SinkRequirements NONE = new SinkRequirements() {};
+
+    /** The kinds of change that it must be given, where {@code spec.changes} has chosen these. */
+    default Set<Kind> kinds(Set<Kind> chosen) {
+        return chosen;
+    }
+
+    /** The table in the target that gets this table's rows. A snapshot must know when two tables share one. */
+    default TableName targetOf(TableName table) {
+        return table;
+    }
+}
