@@ -33,7 +33,7 @@ public record DestinationState(
         int timelines,
         List<Checkpoint.Outcome> outcomes,
         boolean amended) {
-    private static final PositionOrder END_OF_LOG = new PositionOrder(Integer.MAX_VALUE, 0, 0);
+    
 
     /**
      * The state for a first start. Operations that are already in the spec are ignored, except backfills, because they
@@ -76,7 +76,7 @@ public record DestinationState(
                 BinlogPosition start = found.position();
                 var historicalSchema = new HistoricalSchemaResolver(server, start);
                 CascadeGraph.refusal(
-                                historicalSchema.catalogAt(END_OF_LOG),
+                                historicalSchema.present(),
                                 config.capture().selection())
                         .ifPresent(refusal -> {
                             throw refusal;
@@ -86,7 +86,7 @@ public record DestinationState(
                         source,
                         server,
                         found,
-                        historicalSchema.startingCatalog(
+                        historicalSchema.firstCatalog(
                                 config.capture().selection().tables()::accepts));
             }));
         }

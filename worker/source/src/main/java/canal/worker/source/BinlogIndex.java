@@ -47,6 +47,25 @@ record BinlogIndex(String address, List<Listed> files) {
         return files.getLast().file();
     }
 
+    long bytes() {
+        return files.stream().mapToLong(Listed::size).sum();
+    }
+
+    long bytesAfter(BinlogPosition position) {
+        return files.stream()
+                        .filter(listed -> listed.file().number() >= position.file().number())
+                        .mapToLong(Listed::size)
+                        .sum()
+                - position.offset();
+    }
+
+    List<LogFile> filesAfter(LogFile file) {
+        return files.stream()
+                .map(Listed::file)
+                .filter(other -> other.number() > file.number())
+                .toList();
+    }
+
     Optional<Listed> find(String name) {
         return files.stream()
                 .filter(listed -> listed.file().name().equals(name))

@@ -107,7 +107,7 @@ final class Trial implements AutoCloseable {
     void startAt(BinlogPosition position) {
         reached = position;
         history = SchemaHistory.first(
-                new HistoricalSchemaResolver(source, position).startingCatalog(filter::accepts), position.order());
+                new HistoricalSchemaResolver(source, position).firstCatalog(filter::accepts), position.order());
     }
 
     /** Goes on elsewhere with a new history, as after a source failover or a moved cursor. */
