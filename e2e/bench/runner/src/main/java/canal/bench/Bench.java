@@ -1,5 +1,6 @@
 package canal.bench;
 
+import java.util.ArrayList;
 import canal.testbed.Tools;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -60,9 +61,13 @@ final class Bench {
     }
 
     private String snapshot() throws IOException, SQLException {
-        try (var snapshot = new Snapshot(size, consumers.tcp())) {
-            return snapshot.measure(rounds);
+        var tables = new ArrayList<String>();
+        for (Snapshot.Shape shape : Snapshot.Shape.values()) {
+            try (var snapshot = new Snapshot(shape, size, consumers.tcp())) {
+                tables.add(snapshot.measure(rounds));
+            }
         }
+        return String.join("\n", tables);
     }
 
     private String catchUp(Workload workload) throws IOException, SQLException {

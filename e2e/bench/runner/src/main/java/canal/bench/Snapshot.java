@@ -1,5 +1,10 @@
 package canal.bench;
 
+import canal.testbed.MysqlOptions;
+import canal.testbed.Tools;
+import java.util.stream.IntStream;
+import java.nio.file.Files;
+import java.time.Duration;
 import canal.e2e.Manifest;
 import canal.e2e.Worker;
 import canal.testbed.Flavor;
@@ -17,16 +22,30 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
 
-/** Copies one full table, with mysqldump and with a worker that is sized as in a container of 256 MiB. */
+/** Copies full tables, with mysqldump and with a worker that is sized as in a container of 256 MiB. */
 final class Snapshot implements AutoCloseable {
-    private static final int FULL_ROWS = 10_000_000;
+    private static final Duration ROUND_TRIP = Duration.ofMillis(20);
     private static final int ROWS_PER_INSERT = 10_000;
     private static final int TCP_BATCH = 1000;
 
-    private enum Copier {
+    enum Shape {
+        ONE_TABLE(1, 10_000_000),
+        MANY_TABLES(2000, 500);
+
+        private final int tables;
+        private final int rowsOfEach;
+
+        Shape(int tables, int rowsOfEach) {
+            this.tables = tables;
+            this.rowsOfEach = rowsOfEach;
+        }
+    }
+
+    enum Copier {
         MYSQLDUMP("mysqldump, to a file"),
         JSON("canal-worker, JSON to a file"),
-        TCP("canal-worker, TCP");
+        TCP("canal-worker, TCP"),
+        DISTANT("canal-worker, TCP, 20 ms from MySQL");
 
         final String label;
 
@@ -36,29 +55,61 @@ final class Snapshot implements AutoCloseable {
     }
 
     /** @param peakRssMib 0 for mysqldump, which has ended by the time that it could be asked */
-    private record Run(double seconds, long peakRssMib) {}
+    record Run(double seconds, long peakRssMib) {}
 
-    private final MysqlServer server = MysqlServer.start(Flavor.MYSQL_8_0);
+    private final MysqlServer server;
     private final Tally written = new Tally();
     private final TcpConsumer client;
+    private final List<String> tables;
     private final int rows;
 
-    Snapshot(double size, TcpConsumer client) throws SQLException {
+    /** The tables are kept for later runs, since filling them takes longer than copying them. */
+    Snapshot(Shape shape, double size, TcpConsumer client) throws SQLException, IOException {
         this.client = client;
-        this.rows = (int) (FULL_ROWS * size);
-        fill();
-        // A restart writes out the dirty pages, so that no copy competes with that.
-        server.restart();
+        int count = (int) Math.ceil(shape.tables * (shape.tables > 1 ? size : 1));
+        int rowsOfEach = (int) (shape.rowsOfEach * (shape.tables > 1 ? 1 : size));
+        this.tables = IntStream.range(0, count).mapToObj("shop.t%05d"::formatted).toList();
+        this.rows = count * rowsOfEach;
+        Path folder = Tools.folder().resolve("backlogs").resolve("snapshot-%dx%d".formatted(count, rowsOfEach));
+        Path full = folder.resolve("full");
+        if (!Files.exists(full)) {
+            try (var scratch = new Scratch("snapshot")) {
+                scratch.run(List.of("rm", "-rf", folder.toString()));
+            }
+        }
+        this.server = MysqlServer.startIn(
+                MysqlOptions.of(Flavor.MYSQL_8_0), Files.createDirectories(folder).resolve("data"));
+        if (!Files.exists(full)) {
+            fill(rowsOfEach);
+            // A restart writes out the dirty pages, so that no copy competes with that.
+            server.restart();
+            Files.createFile(full);
+        }
         try (Connection connection = server.connect();
                 Statement statement = connection.createStatement()) {
             statement.setFetchSize(ROWS_PER_INSERT);
-            ResultSet row = statement.executeQuery("SELECT id, k, c, pad FROM shop.t ORDER BY id");
-            while (row.next()) {
-                List<String> values = List.of(row.getString(1), row.getString(2), row.getString(3), row.getString(4));
-                written.add("INSERT", name -> values.get(Tally.COLUMNS.indexOf(name)));
+            for (String table : tables) {
+                ResultSet row = statement.executeQuery("SELECT id, k, c, pad FROM " + table + " ORDER BY id");
+                while (row.next()) {
+                    List<String> values =
+                            List.of(row.getString(1), row.getString(2), row.getString(3), row.getString(4));
+                    written.add("INSERT", name -> values.get(Tally.COLUMNS.indexOf(name)));
+                }
             }
         }
-        System.err.println("  The table is full");
+        System.err.println("  The tables are full");
+    }
+
+    Run run(Copier copier) throws IOException {
+        return switch (copier) {
+            case MYSQLDUMP -> dump();
+            case JSON, TCP -> copy(copier == Copier.TCP, server.port());
+            case DISTANT -> {
+                try (var relay = new DelayingRelay(server.port(), ROUND_TRIP)) {
+                    yield copy(true, relay.port());
+                }
+            }
+        };
     }
 
     String measure(int rounds) throws IOException {
@@ -66,17 +117,17 @@ final class Snapshot implements AutoCloseable {
         for (int round = 0; round < rounds; round++) {
             List<Copier> order = List.of(Copier.values());
             for (Copier copier : round % 2 == 0 ? order : order.reversed()) {
-                Run run = copier == Copier.MYSQLDUMP ? dump() : copy(copier == Copier.TCP);
+                Run run = run(copier);
                 System.err.printf("  %-28s %,11.0f rows/s%n", copier.label, rows / run.seconds());
                 runs.computeIfAbsent(copier, _ -> new ArrayList<>()).add(run);
             }
         }
         var table = new StringBuilder("""
-                %d rows
+                %d rows in %s
 
                 | Copier | Thousand rows/s | Slowest to fastest | Times mysqldump | Peak RSS, MiB |
                 |---|--:|--:|--:|--:|
-                """.formatted(rows));
+                """.formatted(rows, tables.size() == 1 ? "one table" : tables.size() + " tables"));
         double dumpRate = Results.median(rates(runs.getOrDefault(Copier.MYSQLDUMP, List.of())));
         runs.forEach((copier, own) -> {
             double[] rates = rates(own);
@@ -103,19 +154,24 @@ final class Snapshot implements AutoCloseable {
         return runs.stream().mapToDouble(run -> rows / run.seconds()).sorted().toArray();
     }
 
-    private void fill() {
-        var sql = new ArrayList<>(List.of(Workload.BULK.definitions()));
-        sql.add("SET sql_log_bin = 0, cte_max_recursion_depth = " + ROWS_PER_INSERT);
+    private void fill(int rowsOfEach) {
+        var sql = new ArrayList<>(List.of("SET sql_log_bin = 0, cte_max_recursion_depth = " + ROWS_PER_INSERT));
+        sql.addAll(List.of(Workload.BULK.definitions()));
+        sql.add("DROP TABLE shop.t");
         sql.add("""
                 CREATE TABLE other.seed (PRIMARY KEY (n))
                 WITH RECURSIVE numbers (n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM numbers WHERE n < %d)
                 SELECT n, LEFT(SHA2(n, 512), 110) c, LEFT(SHA2(n, 256), 60) pad FROM numbers""".formatted(ROWS_PER_INSERT - 1));
-        for (int first = 0; first < rows - 1; first += ROWS_PER_INSERT) {
-            sql.add(
-                    "INSERT INTO shop.t SELECT %1$d + n, (%1$d + n) * 7, CONCAT(c, LPAD(%1$d, 10, 0)), pad FROM other.seed WHERE n < %2$d"
-                            .formatted(first, rows - 1 - first));
+        for (String table : tables) {
+            sql.add("CREATE TABLE " + table + " LIKE other.t");
+            for (int first = 0; first < rowsOfEach; first += ROWS_PER_INSERT) {
+                sql.add(
+                        "INSERT INTO %3$s SELECT %1$d + n, (%1$d + n) * 7, CONCAT(c, LPAD(%1$d, 10, 0)), pad FROM other.seed WHERE n < %2$d"
+                                .formatted(first, rowsOfEach - first, table));
+            }
+            sql.add("ANALYZE TABLE " + table);
         }
-        sql.add("INSERT INTO shop.t VALUES (%d, 0, '%s', '')".formatted(rows, Changes.LAST_ROW));
+        sql.add("UPDATE %s SET c = '%s' WHERE id = %d".formatted(tables.getLast(), Changes.LAST_ROW, rowsOfEach - 1));
         server.execute(sql.toArray(String[]::new));
     }
 
@@ -135,8 +191,7 @@ final class Snapshot implements AutoCloseable {
                     "--single-transaction",
                     "--set-gtid-purged=OFF",
                     "--result-file=" + file,
-                    "shop",
-                    "t"));
+                    "shop"));
             var run = new Run(secondsSince(launched), 0);
             if (!new JsonLines(file).tail().contains(Changes.LAST_ROW)) {
                 throw new IllegalStateException("The dump lacks the last row");
@@ -145,14 +200,15 @@ final class Snapshot implements AutoCloseable {
         }
     }
 
-    private Run copy(boolean tcp) throws IOException {
+    private Run copy(boolean tcp, int sourcePort) throws IOException {
         Manifest manifest = Manifest.of(TcpConsumer.DESTINATION, server)
                 .with("sources/0/tls/mode", "Disabled")
+                .with("sources/0/port", sourcePort)
                 .with("snapshot/mode", "Initial")
                 .including(Backlog.INCLUDE);
         int port = Ports.free();
         long launched = System.nanoTime();
-        try (var worker = Worker.start(tcp ? manifest.withTcp(port) : manifest)) {
+        try (var worker = Worker.start(tcp ? manifest.withTcp(port) : manifest, System.getProperty("bench.javaOptions", ""))) {
             var output = new JsonLines(worker.outputFile());
             Stopwatch.Progress progress = Stopwatch.polling(worker.process(), worker::log, launched, () -> {});
             if (tcp) {
