@@ -3,8 +3,7 @@
 SHELL := bash
 .DEFAULT_GOAL := dist
 .DELETE_ON_ERROR:
-.NOTPARALLEL:
-.PHONY: dist images demo test unclustered cluster quick lint format generate long long-cluster clean servers
+.PHONY: dist images demo test unclustered cluster quick lint format generate long long-cluster clean servers tools
 
 tool = $(or $(shell e2e/bin/tool $(1)),$(error $(1) is missing))
 
@@ -40,11 +39,29 @@ demo: $(if $(filter none,$(shell e2e/cluster/provider)),dist,images)
 	@e2e/cluster/bin/java -Dcanal.root=$(CURDIR) --sun-misc-unsafe-memory-access=allow \
 		-cp "e2e/suite/target/classes:$$(<e2e/suite/target/classpath)" canal.e2e.demo.Demo
 
-test: lint unclustered cluster
+# JOBS=1 does one thing at a time, and FORKS is the number of test JVMs for each job.
+JOBS ?= 2
+FORKS ?= 2
 
-# These tests mostly wait for servers, so two run at once. Their workers end before the second JIT tier could pay.
+test:
+	$(MAKE) --no-print-directory --jobs=$(JOBS) OVERLAP=yes images tools cluster lint unclustered
+
+ifdef OVERLAP
+# The cluster tests have leases to keep, so beside them runs only the lint, on the CPU time that they leave.
+cluster: tools
+lint: images
+lint: NICE := nice -n 19
+unclustered: cluster
+else
+.NOTPARALLEL:
+endif
+
+# kubectl and the control plane live briefly, so they may spend memory to save collections.
+unclustered cluster: export GOGC := 400
+
+# One job takes e2e/suite, and the other the modules. The workers end before the second JIT tier could pay.
 unclustered: servers dist
-	JAVA_OPTS=-XX:TieredStopAtLevel=1 $(MVN) test -DforkCount=2 -DexcludedGroups=cluster,long
+	JAVA_OPTS=-XX:TieredStopAtLevel=1 $(MVN) test --threads $(JOBS) -DforkCount=$(FORKS) -DexcludedGroups=cluster,long
 
 cluster: images
 	$(IN_CLUSTER) -Dgroups=cluster -DexcludedGroups=long
@@ -54,7 +71,7 @@ quick:
 
 # The compiler's checks run only on what it compiles, so this starts clean. --quiet would hide their findings.
 lint:
-	$(MVN) -Plint,bench clean:clean@classes spotless:check test-compile
+	$(NICE) $(MVN) -Plint,bench clean:clean@classes spotless:check test-compile
 	$(call tool,shellcheck)/bin/shellcheck $$(grep -rlE '^#!.*sh$$' .ci e2e/bin e2e/cluster packaging)
 	$(call tool,kubernetes)/bin/helm lint --quiet --strict --kube-version 1.34 charts/canal-operator
 
@@ -74,6 +91,12 @@ long-cluster: images
 
 servers:
 	e2e/bin/packages servers
+
+# A test installs what it lacks. This does the large ones beforehand, while the build leaves a core free.
+tools: servers
+	for name in mysql-8.4 kubernetes mysql-5.7 mysql-8.0 mysql-9.6 mariadb-11.8 mariadb-extras; do \
+		e2e/bin/tool $$name >/dev/null || exit; \
+	done
 
 clean:
 	$(MVN) --quiet -Pbench clean

@@ -265,6 +265,8 @@
     <profile>
       <id>lint</id>
       <build>
+        <!-- A folder of its own lets it run beside the tests. -->
+        <directory>${project.basedir}/target/lint</directory>
         <plugins>
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
@@ -273,7 +275,7 @@
               <compilerArgs>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
-                <arg>-Xplugin:ErrorProne -Xep:MissingSummary:OFF -Xep:InlineFormatString:OFF -XepExcludedPaths:.*/target/generated-.* -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=canal</arg>
+                <arg>-Xplugin:ErrorProne -Xep:MissingSummary:OFF -Xep:InlineFormatString:OFF -XepExcludedPaths:.*/target/lint/generated-.* -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=canal</arg>
               </compilerArgs>
               <annotationProcessorPaths>
                 <path>
@@ -295,7 +297,7 @@
                   <compilerArgs>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
-                    <arg>-Xplugin:ErrorProne -Xep:MissingSummary:OFF -Xep:InlineFormatString:OFF -XepExcludedPaths:.*/target/generated-.* -Xep:NullAway:OFF -XepOpt:NullAway:AnnotatedPackages=canal</arg>
+                    <arg>-Xplugin:ErrorProne -Xep:MissingSummary:OFF -Xep:InlineFormatString:OFF -XepExcludedPaths:.*/target/lint/generated-.* -Xep:NullAway:OFF -XepOpt:NullAway:AnnotatedPackages=canal</arg>
                   </compilerArgs>
                 </configuration>
               </execution>

@@ -89,6 +89,10 @@ public record MysqlOptions(
                 "--bind-address=" + bindAddress,
                 "--skip-name-resolve",
                 "--loose-mysqlx=0",
+                // On few cores, threads that spin or hand work to each other only take time from the tests.
+                "--loose-innodb-log-writer-threads=0",
+                "--innodb-spin-wait-delay=0",
+                "--innodb-sync-spin-loops=0",
                 "--default-time-zone=+00:00",
                 "--max-allowed-packet=1G",
                 "--max-connect-errors=1000000",
