@@ -56,7 +56,7 @@ public final class DestinationFactory {
                 capture(
                         spec.tables(),
                         kinds,
-                        memory.holdBytes() / spec.sources().size()),
+                        memory.holdBytes() / spec.sources().size()).with(sink.marks()),
                 Duration.ofHours(spec.rewindHours()));
         return new Destination(
                 config,

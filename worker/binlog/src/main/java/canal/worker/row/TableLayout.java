@@ -1,5 +1,6 @@
 package canal.worker.row;
 
+import canal.worker.schema.TableTraits;
 import canal.worker.schema.TableDefinition;
 import canal.worker.schema.TableName;
 import java.util.List;
@@ -11,7 +12,10 @@ public final class TableLayout {
     private final TableName name;
     private final List<Column> columns;
 
-    private TableLayout(TableName name, List<Column> columns) {
+    private final TableTraits traits;
+
+    private TableLayout(TableName name, List<Column> columns, TableTraits traits) {
+        this.traits = traits;
         this.name = name;
         this.columns = List.copyOf(columns);
     }
@@ -23,7 +27,8 @@ public final class TableLayout {
      * @throws canal.worker.problem.Problem if they do not fit, or the map cannot do without a definition
      */
     public static TableLayout bind(TableMap map, @Nullable TableDefinition definition, Predicate<String> keepsColumn) {
-        return new TableLayout(map.name(), new ColumnBinder(map, keepsColumn).columns(definition));
+        TableTraits traits = definition == null ? TableTraits.NONE : definition.options().traits();
+        return new TableLayout(map.name(), new ColumnBinder(map, keepsColumn).columns(definition), traits);
     }
 
     public TableName name() {
@@ -33,5 +38,10 @@ public final class TableLayout {
     /** Every column of a row image, delivered or not. */
     public List<Column> columns() {
         return columns;
+    }
+
+    /** They go by name, and may name a column that a table map with FULL metadata lacks. */
+    public TableTraits traits() {
+        return traits;
     }
 }

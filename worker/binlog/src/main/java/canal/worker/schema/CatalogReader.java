@@ -1,5 +1,9 @@
 package canal.worker.schema;
 
+import java.util.stream.Stream;
+import java.util.TreeMap;
+import java.util.SortedMap;
+import java.util.LinkedHashMap;
 import canal.worker.bytes.HeapGuard;
 import canal.worker.charset.CharacterSet;
 import canal.worker.mysql.QueryRunner;
@@ -37,7 +41,8 @@ final class CatalogReader {
     /** What has been read about one table so far. */
     private static final class Parts {
         final List<@Nullable ColumnDefinition> columns = new ArrayList<>();
-        int uniqueKeys;
+        /** In the server's order, each with its columns by position. */
+        final Map<String, SortedMap<Integer, String>> uniqueKeys = new LinkedHashMap<>();
         boolean startsWithInvisibleAutoIncrement;
 
         @Nullable
@@ -122,8 +127,8 @@ final class CatalogReader {
                         column -> column != null && column.name().equalsIgnoreCase(row.get(3))
                                 ? column.inKeyAt(Integer.parseInt(text(row, 4)))
                                 : column);
-            } else if (text(row, 4).equals("1")) {
-                parts.uniqueKeys++;
+            } else {
+                parts.uniqueKeys.computeIfAbsent(text(row, 2), _ -> new TreeMap<>()).put(Integer.parseInt(text(row, 4)), text(row, 3));
             }
         });
     }
@@ -134,15 +139,18 @@ final class CatalogReader {
         if (columns.isEmpty() || columns.size() < parts.columns.size()) {
             return new CatalogEntry.Lost("the account could not see all columns of the table when the schema was read");
         }
+        Stream<TableTraits.UniqueKey> uniqueKeys = parts.uniqueKeys.entrySet().stream()
+                .map(index -> new TableTraits.UniqueKey(index.getKey(), List.copyOf(index.getValue().values())));
         return new CatalogEntry.Table(new TableDefinition(
                 key.name(),
                 SystemVersioningColumns.loggedColumns(columns, parts.versioning),
-                settings.server().mariaDb() ? parts.uniqueKeys : 0,
+                settings.server().mariaDb() ? parts.uniqueKeys.size() : 0,
                 columns.stream().anyMatch(ColumnDefinition::key) ? null : settings.implicitKey(),
                 new TableOptions(
                         parts.charset,
                         parts.versioning,
-                        parts.startsWithInvisibleAutoIncrement && GeneratedInvisibleKeys.mayBeFirstColumn(columns))));
+                        parts.startsWithInvisibleAutoIncrement && GeneratedInvisibleKeys.mayBeFirstColumn(columns),
+                        TableTraits.of(TableTraits.firstUsable(uniqueKeys, columns), List.of()))));
     }
 
     /** Each row starts with the schema and the table. Rows of views, and of tables made meanwhile, are left out. */

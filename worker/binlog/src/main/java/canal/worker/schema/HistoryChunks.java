@@ -26,7 +26,7 @@ final class HistoryChunks {
     /** What a state store takes in one piece. */
     private static final int MAX_CHUNK_BYTES = 512 * 1024;
 
-    private static final byte VERSION = 2;
+    private static final byte VERSION = 3;
     private static final int HEADER_BYTES = 2;
 
     private HistoryChunks() {}

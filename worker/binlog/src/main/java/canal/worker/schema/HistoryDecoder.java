@@ -124,7 +124,15 @@ record HistoryDecoder(DataInputStream in, int version) {
         }
         var versioning = in.readBoolean() ? new TableOptions.Versioning(text(), in.readBoolean()) : null;
         return new TableDefinition(
-                name, columns, hashedKeys, implicitKey, new TableOptions(charset, versioning, in.readBoolean()));
+                name, columns, hashedKeys, implicitKey, new TableOptions(charset, versioning, in.readBoolean(), traits()));
+    }
+
+    private TableTraits traits() throws IOException {
+        if (version < 3) {
+            return TableTraits.NONE;
+        }
+        return TableTraits.of(
+                in.readBoolean() ? new TableTraits.UniqueKey(text(), list(this::text)) : null, list(this::text));
     }
 
     private ColumnDefinition column() throws IOException {

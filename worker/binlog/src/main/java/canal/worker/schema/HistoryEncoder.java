@@ -178,6 +178,13 @@ record HistoryEncoder(DataOutputStream out) {
             out.writeBoolean(versioning.implicit());
         }
         out.writeBoolean(table.options().generatedKey());
+        TableTraits.UniqueKey uniqueKey = table.options().traits().uniqueKey();
+        out.writeBoolean(uniqueKey != null);
+        if (uniqueKey != null) {
+            text(uniqueKey.name());
+            list(uniqueKey.columns(), this::text);
+        }
+        list(table.options().traits().booleans(), this::text);
     }
 
     private void foreignKey(ForeignKey key) throws IOException {

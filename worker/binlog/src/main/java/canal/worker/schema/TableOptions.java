@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
  * @param generatedKey whether the first column is certain to be what MySQL takes for a generated invisible key
  */
 public record TableOptions(
-        @Nullable String charset, @Nullable Versioning versioning, boolean generatedKey) {
-    static final TableOptions NONE = new TableOptions(null, null, false);
+        @Nullable String charset, @Nullable Versioning versioning, boolean generatedKey, TableTraits traits) {
+    static final TableOptions NONE = new TableOptions(null, null, false, TableTraits.NONE);
 
     /**
      * @param rowEnd the column that ends a row's period, which the server makes part of the primary key

@@ -39,6 +39,8 @@ public enum Reason {
     SINK_FAILED("SinkFailed"),
     TOPIC_MISSING("TopicMissing"),
     MESSAGE_TOO_LARGE("MessageTooLarge"),
+    VALUE_DOES_NOT_FIT("ValueDoesNotFit"),
+    SCHEMA_REFUSED("SchemaRefused"),
     CHANGE_NOT_APPLIED("ChangeNotApplied"),
     TARGET_BEHIND("TargetBehind"),
     CONSUMER_STALLED("ConsumerStalled"),
@@ -74,6 +76,7 @@ public enum Reason {
                     SCHEMA_MISMATCH,
                     ROWS_NOT_LOGGED,
                     CASCADES_NOT_LOGGED,
+                    VALUE_DOES_NOT_FIT,
                     MESSAGE_TOO_LARGE -> true;
             default -> false;
         };

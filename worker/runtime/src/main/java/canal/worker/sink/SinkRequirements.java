@@ -1,5 +1,6 @@
 package canal.worker.sink;
 
+import canal.worker.change.StreamMarks;
 import canal.worker.filter.ChangeSelection.Kind;
 import canal.worker.schema.TableName;
 import java.util.Set;
@@ -12,6 +13,10 @@ public interface SinkRequirements {
     /** The kinds of change that it must be given, where {@code spec.changes} has chosen these. */
     default Set<Kind> kinds(Set<Kind> chosen) {
         return chosen;
+    }
+
+    default StreamMarks marks() {
+        return StreamMarks.NONE;
     }
 
     /** The table in the target that gets this table's rows. A snapshot must know when two tables share one. */

@@ -1,5 +1,6 @@
 package canal.worker.capture;
 
+import canal.worker.change.StreamMarks;
 import canal.worker.binlog.BinlogPosition;
 import canal.worker.binlog.ContinuityCheck;
 import canal.worker.binlog.Cursor;
@@ -71,6 +72,12 @@ public final class BinlogStreamReader {
     private final SnapshotCoordinator snapshotCoordinator;
     private final UnloggedChangeGuard unloggedGuard;
     private final Cursor resumedAfter;
+    private final SnapshotContext snapshotContext;
+    private final HeartbeatTimer heartbeats;
+
+    /** Adds the marks that the format has asked for, and then passes a change on. */
+    private final Consumer<CapturedChange> out;
+
     private TransactionResolver resolver;
     private @Nullable SemiSyncAcknowledger semiSync;
     private boolean onlyDdl;
@@ -108,6 +115,9 @@ public final class BinlogStreamReader {
         this.resumedAfter = from;
         this.passedOn = from;
         this.resolver = resolverFrom(reached);
+        this.snapshotContext = snapshotContext;
+        this.heartbeats = new HeartbeatTimer(settings.marks().heartbeat());
+        this.out = marking(settings.marks(), input.history(), this::passOn);
         ChangeSelection selection = settings.selection().following(input.history()::current);
         this.snapshotCoordinator = new SnapshotCoordinator(
                 snapshotContext,
@@ -117,7 +127,7 @@ public final class BinlogStreamReader {
                 snapshotFrom,
                 warnings,
                 (kind, tables, after, seconds, change, size) ->
-                        passOn(new CapturedChange(kind, tables, after, seconds, change, size)));
+                        out.accept(new CapturedChange(kind, tables, after, seconds, change, size)));
         var schemaResolver = new TableSchemaResolver(input.source(), input.history(), settings);
         this.unloggedGuard = new UnloggedChangeGuard(input.source(), input.history(), selection, schemaResolver);
         this.context = new TransactionDispatcher.Context(
@@ -128,7 +138,7 @@ public final class BinlogStreamReader {
                 new CaptureGapDetector(selection, warnings),
                 new ExcludedColumnGuard(selection.columns(), input.history()),
                 snapshotCoordinator,
-                this::passOn);
+                out);
     }
 
     /** Names all of the destination's sources, because a table pattern needs to match in only one of them. */
@@ -191,6 +201,7 @@ public final class BinlogStreamReader {
                 reached = transaction.end();
                 snapshotCoordinator.onTransaction(transaction);
                 snapshotCoordinator.advance(reached);
+                sendHeartbeatIfDue();
             }
         }
     }
@@ -216,7 +227,8 @@ public final class BinlogStreamReader {
             @Override
             public void onPause() {
                 snapshotCoordinator.advance(reached);
-                passOn(new CapturedChange(
+                sendHeartbeatIfDue();
+                out.accept(new CapturedChange(
                         ChangeKind.PROGRESS,
                         List.of(),
                         snapshotCoordinator.cursorAt(reached),
@@ -240,7 +252,7 @@ public final class BinlogStreamReader {
 
             @Override
             public Duration patience() {
-                return snapshotCoordinator.maxWait(reached);
+                return heartbeats.limit(snapshotCoordinator.maxWait(reached));
             }
         });
     }
@@ -342,6 +354,24 @@ public final class BinlogStreamReader {
             again.tolerateFaults(isSkipped(content.start()));
             ContinuityCheck.requireSameEnd(
                     content.end(), again.expectNext(receiver).end());
+        }
+    }
+
+    private static Consumer<CapturedChange> marking(
+            StreamMarks marks, SchemaHistory history, Consumer<CapturedChange> next) {
+        Consumer<CapturedChange> marked = marks.snapshots() ? new SnapshotMarker(history::current, next) : next;
+        return marks.messageCounters() == null
+                ? marked
+                : new TransactionNumbering(marks.messageCounters().get(), marked);
+    }
+
+    private void sendHeartbeatIfDue() {
+        if (guarded && heartbeats.takeDue()) {
+            Cursor at = snapshotCoordinator.cursorAt(reached);
+            var after = new Cursor(reached, 0, snapshotContext.nextStep(), at.snapshot());
+            if (after.isAfter(passedOn)) {
+                out.accept(HeartbeatTimer.heartbeat(after));
+            }
         }
     }
 

@@ -1,5 +1,6 @@
 package canal.worker.capture;
 
+import canal.worker.change.StreamMarks;
 import canal.worker.filter.ChangeSelection;
 import canal.worker.schema.TableName;
 import java.util.List;
@@ -9,7 +10,15 @@ import java.util.List;
  *
  * @param holdBytes how much of a transaction is kept in memory until its end is known
  */
-public record CaptureSettings(ChangeSelection selection, List<GivenDefinition> definitions, long holdBytes) {
+public record CaptureSettings(ChangeSelection selection, List<GivenDefinition> definitions, long holdBytes, StreamMarks marks) {
+    public CaptureSettings(ChangeSelection selection, List<GivenDefinition> definitions, long holdBytes) {
+        this(selection, definitions, holdBytes, StreamMarks.NONE);
+    }
+
+    public CaptureSettings with(StreamMarks others) {
+        return new CaptureSettings(selection, definitions, holdBytes, others);
+    }
+
     /**
      * A table definition that the user supplies in {@code spec.tables.definitions}.
      *

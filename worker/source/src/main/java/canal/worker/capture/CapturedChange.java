@@ -19,4 +19,8 @@ public record CapturedChange(
         Cursor after,
         long epochSeconds,
         @Nullable Change change,
-        int size) {}
+        int size) {
+    CapturedChange with(Change other) {
+        return new CapturedChange(kind, tables, after, epochSeconds, other, size);
+    }
+}

@@ -64,7 +64,10 @@ public final class FinishedTransaction {
                 event.serverId(),
                 event.epochSeconds(),
                 gtid,
-                opening == null ? 0 : opening.committedMicros());
+                opening == null ? 0 : opening.committedMicros(),
+                opening == null ? null : opening.gtid(),
+                content.begin() == null ? 0 : content.begin().threadId(),
+                null);
     }
 
     boolean isXa() {

@@ -112,7 +112,7 @@ public final class SnapshotContext {
         return threads;
     }
 
-    long nextStep() {
+    public long nextStep() {
         return steps.getAsLong();
     }
 

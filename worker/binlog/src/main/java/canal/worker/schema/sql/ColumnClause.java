@@ -28,6 +28,8 @@ public record ColumnClause(
         NOT_NULL,
         /** The type, or SERIAL DEFAULT VALUE. Both imply NOT NULL and AUTO_INCREMENT. */
         SERIAL,
+        /** The type was spelt BOOL or BOOLEAN. */
+        BOOLEAN,
         ON_UPDATE,
         GENERATED,
         /** WITH SYSTEM VERSIONING, which makes a new table versioned. */

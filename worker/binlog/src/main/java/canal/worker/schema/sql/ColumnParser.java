@@ -39,6 +39,9 @@ final class ColumnParser {
         if (in.peek().text().equalsIgnoreCase("SERIAL")) {
             attributes.add(Attribute.SERIAL);
         }
+        if (in.atAny("BOOL", "BOOLEAN")) {
+            attributes.add(Attribute.BOOLEAN);
+        }
         TypeParser.Parsed type = TypeParser.parse(in);
         charset = type.charset();
         while (!in.atEnd() && !in.atAny(",", ")", "FIRST", "AFTER", "PARTITION", "REMOVE")) {

@@ -25,7 +25,11 @@ public sealed interface DdlClause {
 
     record DropPrimaryKey() implements DdlClause {}
 
-    record AddIndex(boolean unique) implements DdlClause {}
+    /**
+     * @param name null if the server makes one up
+     * @param columns of a unique key, and none if a part of it is an expression
+     */
+    record AddIndex(boolean unique, @Nullable String name, List<String> columns) implements DdlClause {}
 
     record DropIndex(String name) implements DdlClause {}
 

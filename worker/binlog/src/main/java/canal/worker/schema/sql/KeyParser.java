@@ -37,10 +37,42 @@ final class KeyParser {
         } else if (in.at("CHECK")) {
             clause = Harmless.CHECK;
         } else {
-            clause = in.at("PERIOD") ? Harmless.OTHER : new AddIndex(in.at("UNIQUE"));
+            clause = in.at("PERIOD") ? Harmless.OTHER : index(in, name);
         }
         in.skipItem(depth);
         return clause;
+    }
+
+    private static DdlClause index(TokenStream in, @Nullable String constraintName) {
+        if (!in.take("UNIQUE")) {
+            return new AddIndex(false, null, List.of());
+        }
+        in.takeAny("KEY", "INDEX");
+        in.take("IF", "NOT", "EXISTS");
+        String name = in.peek().isName() && !in.at("USING") ? in.name() : constraintName;
+        return new AddIndex(true, name, plainColumns(in));
+    }
+
+    /** The columns in the next parentheses, or none if anything else is among them. It reads no further than that. */
+    static List<String> plainColumns(TokenStream in) {
+        while (!in.atEnd() && !in.atAny("(", ",", ")")) {
+            in.next();
+        }
+        var columns = new ArrayList<String>();
+        if (!in.take("(")) {
+            return List.of();
+        }
+        do {
+            if (!in.peek().isName()) {
+                return List.of();
+            }
+            columns.add(in.name());
+            if (in.at("(")) {
+                in.skip();
+            }
+            in.takeAny("ASC", "DESC");
+        } while (in.take(","));
+        return in.take(")") ? List.copyOf(columns) : List.of();
     }
 
     private static DdlClause primaryKey(TokenStream in) {

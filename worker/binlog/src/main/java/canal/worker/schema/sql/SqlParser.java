@@ -82,10 +82,14 @@ public final class SqlParser {
         if (!in.take("INDEX")) {
             return otherObject();
         }
+        in.take("IF", "NOT", "EXISTS");
+        String name = in.peek().isName() && !in.at("ON") ? in.name() : null;
         while (!in.atEnd() && !in.take("ON")) {
             in.next();
         }
-        return new AlterTable(in.table(), false, List.of(new DdlClause.AddIndex(unique)));
+        QualifiedName table = in.table();
+        List<String> columns = unique ? KeyParser.plainColumns(in) : List.of();
+        return new AlterTable(table, false, List.of(new DdlClause.AddIndex(unique, name, columns)));
     }
 
     private SqlStatement alter() {
