@@ -1,5 +1,6 @@
 package canal.worker.format;
 
+import java.util.Arrays;
 import canal.worker.row.Column;
 import canal.worker.row.DataType;
 import canal.worker.row.RowImage;
@@ -41,6 +42,14 @@ final class BytesBySqlType {
         usual = encode.apply(usual(type));
         ofNull = ofNull(type) == usual(type) ? usual : encode.apply(ofNull(type));
         promoted = promotes ? encode.apply(promoted(type)) : usual;
+    }
+
+    byte[] usual() {
+        return usual;
+    }
+
+    boolean dependsOnValue() {
+        return promotes || !Arrays.equals(ofNull, usual);
     }
 
     byte[] choose(RowImage image, Column column) {

@@ -2,22 +2,62 @@ package canal.worker.format;
 
 import canal.worker.bytes.ByteWriter;
 import canal.worker.bytes.DecimalDigits;
+import canal.worker.bytes.JsonEscapes;
 import canal.worker.row.Column;
 import canal.worker.row.RowImage;
 import canal.worker.row.TableLayout;
 import java.util.List;
+import java.util.function.BiConsumer;
 
-/** The parts of a flat message that concern the columns of one layout. */
+/**
+ * The parts of a flat message that concern the columns of one layout. Those that list all columns take more bytes than a
+ * row does, so they are written ahead of time. Only an image that lacks a column has them put together piece by piece.
+ */
 final class FlatJsonColumns {
     private final byte[] database;
     private final byte[] table;
-    private final FlatColumn[] columns;
+
+    /** By column index: the quoted name, a colon, and the quote that opens a value. */
+    private final byte[][] names;
+
+    private final int deliveredCount;
+    private final Members mysqlTypes;
+    private final Members keyNames;
+    private final Members sqlTypes;
+
+    /** The columns whose {@code sqlType} depends on their value, in table order. */
+    private final VaryingType[] varyingTypes;
+
+    private record VaryingType(Column column, BytesBySqlType member) {}
 
     FlatJsonColumns(TableLayout layout) {
         database = JsonStrings.quoted(layout.name().schema());
         table = JsonStrings.quoted(layout.name().table());
-        List<Column> all = layout.columns();
-        columns = all.stream().map(FlatColumn::new).toArray(FlatColumn[]::new);
+        List<Column> columns = layout.columns();
+        names = columns.stream()
+                .map(column -> EncodedFragment.of(out -> {
+                    writeName(column, out);
+                    out.put('"');
+                }))
+                .toArray(byte[][]::new);
+        deliveredCount = (int) columns.stream().filter(Column::delivered).count();
+        mysqlTypes = new Members(columns, (column, out) -> {
+            writeName(column, out);
+            JsonStrings.write(column.spelling(), out);
+            out.put(',');
+        });
+        keyNames = new Members(columns, (column, out) -> {
+            if (column.isKey()) {
+                JsonStrings.write(column.name(), out);
+                out.put(',');
+            }
+        });
+        List<VaryingType> types = columns.stream().map(FlatJsonColumns::typeOf).toList();
+        sqlTypes = new Members(
+                columns, (column, out) -> out.put(types.get(column.index()).member().usual()));
+        varyingTypes = types.stream()
+                .filter(type -> type.column().delivered() && type.member().dependsOnValue())
+                .toArray(VaryingType[]::new);
     }
 
     byte[] database() {
@@ -30,24 +70,41 @@ final class FlatJsonColumns {
 
     /** Writes a member, and the comma after it. */
     void writeValue(RowImage image, Column column, ByteWriter out) {
-        out.put(columns[column.index()].key);
-        JsonStrings.writeValue(image, column, out);
-        out.put(',');
+        out.put(names[column.index()]);
+        if (image.isNull(column)) {
+            out.truncate(out.length() - 1);
+            out.put(JsonStrings.NULL);
+            out.put(',');
+            return;
+        }
+        int text = out.length();
+        image.writeText(column, out);
+        if (column.format().isFreeText()) {
+            JsonEscapes.MESSAGE.escapeFrom(text, out);
+        }
+        int end = out.extend(2);
+        out.array()[end] = '"';
+        out.array()[end + 1] = ',';
     }
 
     void writeMysqlTypes(RowImage image, ByteWriter out) {
         out.put('{');
-        for (int i = 0; i < image.count(); i++) {
-            out.put(columns[image.column(i).index()].mysqlType);
-        }
+        write(mysqlTypes, image, out);
         close('}', out);
     }
 
     void writeSqlTypes(RowImage image, ByteWriter out) {
         out.put('{');
-        for (int i = 0; i < image.count(); i++) {
-            Column column = image.column(i);
-            out.put(columns[column.index()].sqlType.choose(image, column));
+        if (image.count() == deliveredCount) {
+            int from = 0;
+            for (VaryingType type : varyingTypes) {
+                sqlTypes.write(from, type.column().index(), out);
+                out.put(type.member().choose(image, type.column()));
+                from = type.column().index() + 1;
+            }
+            sqlTypes.write(from, names.length, out);
+        } else {
+            writeSomeSqlTypes(image, out);
         }
         close('}', out);
     }
@@ -55,13 +112,7 @@ final class FlatJsonColumns {
     void writeKeyNames(RowImage image, ByteWriter out) {
         int start = out.length();
         out.put('[');
-        for (int i = 0; i < image.count(); i++) {
-            if (image.column(i).isKey()) {
-                byte[] key = columns[image.column(i).index()].key;
-                out.put(key, 0, key.length - 1);
-                out.put(',');
-            }
-        }
+        write(keyNames, image, out);
         if (out.length() > start + 1) {
             close(']', out);
         } else {
@@ -72,36 +123,78 @@ final class FlatJsonColumns {
 
     /** Ends an object or array in which every item was followed by a comma. */
     static void close(char bracket, ByteWriter out) {
-        if (out.array()[out.length() - 1] == ',') {
-            out.truncate(out.length() - 1);
+        int last = out.length() - 1;
+        if (out.array()[last] == ',') {
+            out.array()[last] = (byte) bracket;
+        } else {
+            out.put(bracket);
         }
-        out.put(bracket);
     }
 
-    private static final class FlatColumn {
-        /** The quoted name and a colon. */
-        private final byte[] key;
+    private void write(Members members, RowImage image, ByteWriter out) {
+        if (image.count() == deliveredCount) {
+            members.write(0, names.length, out);
+            return;
+        }
+        for (int i = 0; i < image.count(); i++) {
+            int index = image.column(i).index();
+            members.write(index, index + 1, out);
+        }
+    }
 
-        private final byte[] mysqlType;
-        private final BytesBySqlType sqlType;
+    private void writeSomeSqlTypes(RowImage image, ByteWriter out) {
+        int varying = 0;
+        for (int i = 0; i < image.count(); i++) {
+            Column column = image.column(i);
+            while (varying < varyingTypes.length
+                    && varyingTypes[varying].column().index() < column.index()) {
+                varying++;
+            }
+            if (varying < varyingTypes.length && varyingTypes[varying].column().index() == column.index()) {
+                out.put(varyingTypes[varying].member().choose(image, column));
+            } else {
+                sqlTypes.write(column.index(), column.index() + 1, out);
+            }
+        }
+    }
 
-        FlatColumn(Column column) {
-            key = EncodedFragment.of(out -> {
-                JsonStrings.write(column.name(), out);
-                out.put(':');
-            });
-            mysqlType = EncodedFragment.of(out -> {
-                out.put(key);
-                JsonStrings.write(column.spelling(), out);
-                out.put(',');
-            });
-            sqlType = new BytesBySqlType(
-                    column,
-                    code -> EncodedFragment.of(out -> {
-                        out.put(key);
-                        DecimalDigits.signed(code, out);
-                        out.put(',');
-                    }));
+    private static VaryingType typeOf(Column column) {
+        return new VaryingType(
+                column,
+                new BytesBySqlType(
+                        column,
+                        code -> EncodedFragment.of(out -> {
+                            writeName(column, out);
+                            DecimalDigits.signed(code, out);
+                            out.put(',');
+                        })));
+    }
+
+    private static void writeName(Column column, ByteWriter out) {
+        JsonStrings.write(column.name(), out);
+        out.put(':');
+    }
+
+    /** Some text for each delivered column, all in one array, so that a run of columns takes one copy. */
+    private static final class Members {
+        private final byte[] bytes;
+        private final int[] starts;
+
+        Members(List<Column> columns, BiConsumer<Column, ByteWriter> member) {
+            var out = new ByteWriter();
+            starts = new int[columns.size() + 1];
+            for (Column column : columns) {
+                if (column.delivered()) {
+                    member.accept(column, out);
+                }
+                starts[column.index() + 1] = out.length();
+            }
+            bytes = out.toByteArray();
+        }
+
+        /** From one column index up to another. */
+        void write(int from, int to, ByteWriter out) {
+            out.put(bytes, starts[from], starts[to]);
         }
     }
 }

@@ -20,7 +20,7 @@ public interface SinkConnection extends AutoCloseable {
     }
 
     /** No batch follows for now, so nothing may be held back to wait for one. */
-    default void flush() {}
+    default void flush() throws InterruptedException {}
 
     /** Called every few seconds. Throws if the target is gone, so that an outage shows before the next change. */
     default void ping() {}

@@ -34,6 +34,7 @@ final class SinkRunner implements Sink.Session {
     private static final Duration DRAIN = Duration.ofSeconds(2);
     private static final Duration PING = Duration.ofSeconds(2);
     private static final Duration TICK = Duration.ofSeconds(1);
+    private static final Duration MAX_LINGER_BEFORE_FLUSH = Duration.ofMillis(10);
     private static final int MAX_NAMED_TABLES = 3;
 
     private record InFlight(Batch batch, CompletableFuture<?> written) {}
@@ -53,6 +54,7 @@ final class SinkRunner implements Sink.Session {
     private final Thread thread;
     private final Thread watchdog;
     private String lastFailureDetail = "";
+    private long lastWriteNanos;
 
     private volatile @Nullable Waiting waiting;
     private volatile @Nullable Problem fatal;
@@ -64,9 +66,10 @@ final class SinkRunner implements Sink.Session {
     SinkRunner(PushSink sink, ChangeBuffer changeBuffer, SinkThreads threads) {
         this.sink = sink;
         this.settings = sink.runnerSettings();
+        lastWriteNanos = System.nanoTime() - settings.linger().toNanos();
         this.changeBuffer = changeBuffer;
         subscription = changeBuffer.soleConsumer();
-        term = new SinkTerm(changeBuffer);
+        term = new SinkTerm(changeBuffer, threads);
         strategy = switch (settings.retry()) {
             case ROW_BY_ROW -> new RowByRowRetry(settings);
             case SMALLER_BATCHES, NEVER -> new SmallerBatchRetry(settings);
@@ -150,9 +153,8 @@ final class SinkRunner implements Sink.Session {
         clearProblemIfRecovered(false);
         long lastPing = System.nanoTime();
         while (changeBuffer.isServing() && !(closing && inFlight.isEmpty())) {
-            if (!confirmOldest(connection) && !writeNext(connection)) {
-                connection.flush();
-                rest();
+            if (!confirmOldest(connection)) {
+                writeOrRest(connection);
             }
             if (inFlight.isEmpty() && System.nanoTime() - lastPing >= PING.toNanos()) {
                 startWaiting(null);
@@ -163,10 +165,22 @@ final class SinkRunner implements Sink.Session {
         }
     }
 
-    private boolean writeNext(SinkConnection connection) throws InterruptedException {
-        if (closing || inFlight.size() >= strategy.batchesInFlight()) {
-            return false;
+    private void writeOrRest(SinkConnection connection) throws InterruptedException {
+        boolean mayWrite = !closing && inFlight.size() < strategy.batchesInFlight();
+        long linger = settings.linger().toNanos() - (System.nanoTime() - lastWriteNanos);
+        if (mayWrite && linger > 0 && !subscription.hasFullBatch(strategy.batchBytes())) {
+            // The next batch may well join the same transaction, which is worth a short wait.
+            if (settings.linger().compareTo(MAX_LINGER_BEFORE_FLUSH) > 0) {
+                connection.flush();
+            }
+            rest(Math.min(linger, TICK.toNanos()));
+        } else if (!mayWrite || !writeNext(connection)) {
+            connection.flush();
+            rest(TICK.toNanos());
         }
+    }
+
+    private boolean writeNext(SinkConnection connection) throws InterruptedException {
         Batch batch = subscription
                 .take(new Subscription.Shape(strategy.batchBytes(), false))
                 .orElse(null);
@@ -176,6 +190,7 @@ final class SinkRunner implements Sink.Session {
         if (inFlight.isEmpty()) {
             startWaiting(batch);
         }
+        lastWriteNanos = System.nanoTime();
         CompletableFuture<?> written =
                 connection.write(new SinkBatch(batch, strategy.isRowByRow(), changeBuffer, subscription));
         inFlight.add(new InFlight(batch, written));
@@ -210,13 +225,13 @@ final class SinkRunner implements Sink.Session {
         return true;
     }
 
-    private void rest() throws InterruptedException {
+    private void rest(long nanos) throws InterruptedException {
         if (inFlight.isEmpty()) {
             clearProblemIfRecovered(true);
         }
         slowness().ifPresent(retryState::report);
         resting = true;
-        if (wake.tryAcquire(TICK.toMillis(), TimeUnit.MILLISECONDS)) {
+        if (wake.tryAcquire(nanos, TimeUnit.NANOSECONDS)) {
             wake.drainPermits();
         }
         resting = false;

@@ -7,10 +7,17 @@ import java.util.concurrent.CompletableFuture;
 /** What a sink may know of the current term of leadership. */
 public final class SinkTerm {
     private final ChangeBuffer changeBuffer;
+    private final SinkThreads threads;
     private String failureDetail = "";
 
-    SinkTerm(ChangeBuffer changeBuffer) {
+    SinkTerm(ChangeBuffer changeBuffer, SinkThreads threads) {
         this.changeBuffer = changeBuffer;
+        this.threads = threads;
+    }
+
+    /** For a connection that needs threads of its own. */
+    public SinkThreads threads() {
+        return threads;
     }
 
     /** Drawn at the destination's first start. A bookmark or an epoch stored under another id means nothing here. */

@@ -3,6 +3,8 @@ package canal.worker.sink.broker;
 import canal.worker.schema.TableName;
 import canal.worker.sink.SinkReport;
 import java.util.Map;
+import canal.worker.sink.route.MessageFormat;
+import canal.worker.sink.route.FrameReader;
 import canal.worker.bytes.HeapGuard;
 import canal.worker.bytes.MemoryBudget;
 import canal.worker.change.Encoder;
@@ -27,8 +29,8 @@ import java.util.concurrent.CompletableFuture;
 
 /** Puts any {@link MessageSink} on the runner: it routes and formats changes, and hands each batch over as messages. */
 public final class BrokerSink implements PushSink {
-    private static final RunnerSettings RUNNER = new RunnerSettings(
-            "publisher", RunnerSettings.Blocking.IN_SOCKETS, 2 * 1024 * 1024, 4, RunnerSettings.Retry.SMALLER_BATCHES);
+    /** The heap is asked for room for the copies of a batch that is larger than this. */
+    private static final long LARGE_BATCH_BYTES = 2 * 1024 * 1024;
 
     /** One out of the change buffer, and up to two in the client, whose own threads would not survive a full heap. */
     private static final long COPIES_OF_A_MESSAGE = 3;
@@ -56,7 +58,14 @@ public final class BrokerSink implements PushSink {
 
     @Override
     public RunnerSettings runnerSettings() {
-        return RUNNER;
+        MessageSink.Batching batching = broker.batching();
+        return new RunnerSettings(
+                "publisher",
+                RunnerSettings.Blocking.IN_SOCKETS,
+                batching.batchBytes(),
+                batching.batchesInFlight(),
+                batching.linger(),
+                RunnerSettings.Retry.SMALLER_BATCHES);
     }
 
     @Override
@@ -112,14 +121,18 @@ public final class BrokerSink implements PushSink {
 
         @Override
         public CompletableFuture<?> write(SinkBatch batch) throws InterruptedException {
-            if (batch.length() > RUNNER.batchBytes()) {
+            if (batch.length() > LARGE_BATCH_BYTES) {
                 HeapGuard.require(COPIES_OF_A_MESSAGE * batch.length());
+            }
+            if (publisher instanceof FramePublisher direct
+                    && !(routes.settings().format() instanceof MessageFormat.Packing)) {
+                return direct.publishFrames(new FrameReader(batch.buffers()), batch.end());
             }
             return publisher.publish(MessageFrames.read(batch.buffers(), batch.id(), routes.settings()), batch.end());
         }
 
         @Override
-        public void flush() {
+        public void flush() throws InterruptedException {
             publisher.flush();
         }
 

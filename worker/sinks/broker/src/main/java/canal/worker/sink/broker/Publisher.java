@@ -22,7 +22,7 @@ public interface Publisher extends AutoCloseable {
     CompletableFuture<?> publish(List<BrokerMessage> messages, SinkBookmark end) throws InterruptedException;
 
     /** No batch follows for now, so nothing may be held back to wait for one. */
-    default void flush() {}
+    default void flush() throws InterruptedException {}
 
     /** Drops what is in flight, without waiting. */
     @Override

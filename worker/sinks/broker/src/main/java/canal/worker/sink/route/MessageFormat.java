@@ -33,14 +33,15 @@ public interface MessageFormat {
         return name.equals(column);
     }
 
-    /** The most bytes that {@link #pack} adds to a value. */
+    /** The most bytes that {@link Packing#pack} adds to a value. */
     default int envelopeBytes() {
         return 0;
     }
 
-    /** Wraps or joins the messages of one batch, on the sink's thread. Each partition must keep its order. */
-    default List<BrokerMessage> pack(List<BrokerMessage> messages, long batchId, RoutingSettings settings) {
-        return messages;
+    /** A format whose messages are not sent as they were written. That costs a copy and an object for each. */
+    interface Packing extends MessageFormat {
+        /** Wraps or joins the messages of one batch, on the sink's thread. Each partition must keep its order. */
+        List<BrokerMessage> pack(List<BrokerMessage> messages, long batchId, RoutingSettings settings);
     }
 
     /** Writes the parts of messages. It belongs to one encoder thread, and must make no network call. */

@@ -3,28 +3,97 @@ package canal.worker.sink.route;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import canal.worker.bytes.ByteWriter;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
+import java.nio.ByteOrder;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How messages are laid out in the change buffer: the number of headers and the headers, the partition, and then topic,
- * key and value, each after its length. Frames never leave the process, so they have no version.
+ * How messages are laid out in the change buffer: the headers, the partition, and then topic, key and value. All but the
+ * partition follow their length. The headers are encoded as in a Kafka record, which can thus take them in one copy.
+ * Frames never leave the process, so they have no version. {@link FrameReader} reads them.
  */
 public final class MessageFrames {
+    static final byte[] NO_HEADERS = {0};
+
+    private static final VarHandle INT = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
     private static final byte[] NO_KEY = {};
 
     private MessageFrames() {}
 
     /** Appends the start of a frame, and returns the bytes that the headers' names and values take. */
     static int writeHeaders(Map<String, String> headers, ByteWriter out) {
-        out.putBigEndian(headers.size(), Integer.BYTES);
         if (headers.isEmpty()) {
+            writeHeaders(NO_HEADERS, out);
             return 0;
         }
+        int start = out.extend(Integer.BYTES) + Integer.BYTES;
+        int bytes = encode(headers, out);
+        close(start, out);
+        return bytes;
+    }
+
+    /** The same for headers that many messages share, as {@link #encodeHeaders} gave them. */
+    static void writeHeaders(byte[] encoded, ByteWriter out) {
+        int at = out.extend((long) Integer.BYTES + encoded.length);
+        putSized(encoded, encoded.length, out.array(), at);
+    }
+
+    static byte[] encodeHeaders(Map<String, String> headers) {
+        var out = new ByteWriter();
+        encode(headers, out);
+        return out.toByteArray();
+    }
+
+    /** Follows {@link #writeHeaders}, and returns the offset at which the value begins. */
+    static int open(String topic, int partition, byte @Nullable [] givenKey, ByteWriter out) {
+        byte[] key = givenKey == null ? NO_KEY : givenKey;
+        return open(topic.getBytes(UTF_8), partition, key, key.length, out);
+    }
+
+    /** The same with no allocation. The key is the start of its array, and a length of 0 means that there is none. */
+    static int open(byte[] topic, int partition, byte[] key, int keyLength, ByteWriter out) {
+        int at = out.extend(4L * Integer.BYTES + topic.length + keyLength);
+        INT.set(out.array(), at, partition);
+        at = putSized(topic, topic.length, out.array(), at + Integer.BYTES);
+        putSized(key, keyLength, out.array(), at);
+        return out.length();
+    }
+
+    static void close(int valueOffset, ByteWriter out) {
+        INT.set(out.array(), valueOffset - Integer.BYTES, out.length() - valueOffset);
+    }
+
+    /** A batch's messages, in order within each partition. */
+    public static List<BrokerMessage> read(List<ByteBuffer> buffers, long batchId, RoutingSettings settings) {
+        List<BrokerMessage> messages = new FrameReader(buffers).toMessages();
+        return settings.format() instanceof MessageFormat.Packing format
+                ? format.pack(messages, batchId, settings)
+                : messages;
+    }
+
+    /** The frames of those messages. */
+    public static FrameReader of(List<BrokerMessage> messages) {
+        return new FrameReader(messages.stream().map(MessageFrames::frame).toList());
+    }
+
+    private static ByteBuffer frame(BrokerMessage message) {
+        var start = new ByteWriter();
+        writeHeaders(message.headers(), start);
+        int value = open(message.topic(), message.partition(), message.key(), start);
+        // Allocated at its final size, since the body may be huge.
+        return ByteBuffer.allocate(value + message.body().length)
+                .put(start.array(), 0, value - Integer.BYTES)
+                .putInt(message.body().length)
+                .put(message.body())
+                .flip();
+    }
+
+    private static int encode(Map<String, String> headers, ByteWriter out) {
+        writeVarint(headers.size(), out);
         int bytes = 0;
         for (Map.Entry<String, String> header : headers.entrySet()) {
             bytes += writeText(header.getKey(), out) + writeText(header.getValue(), out);
@@ -32,67 +101,25 @@ public final class MessageFrames {
         return bytes;
     }
 
-    /** Follows {@link #writeHeaders}, and returns the offset at which the value begins. */
-    static int open(String topic, int partition, byte @Nullable [] givenKey, ByteWriter out) {
-        byte[] name = topic.getBytes(UTF_8);
-        byte[] key = givenKey == null ? NO_KEY : givenKey;
-        int at = out.extend(4L * Integer.BYTES + name.length + key.length);
-        ByteBuffer.wrap(out.array())
-                .position(at)
-                .putInt(partition)
-                .putInt(name.length)
-                .put(name)
-                .putInt(key.length)
-                .put(key);
-        return out.length();
-    }
-
-    static void close(int valueOffset, ByteWriter out) {
-        ByteBuffer.wrap(out.array()).putInt(valueOffset - Integer.BYTES, out.length() - valueOffset);
-    }
-
-    /** A batch's messages, in order within each partition. */
-    public static List<BrokerMessage> read(List<ByteBuffer> buffers, long batchId, RoutingSettings settings) {
-        var messages = new ArrayList<BrokerMessage>();
-        for (ByteBuffer frames : buffers) {
-            while (frames.hasRemaining()) {
-                Map<String, String> headers = readHeaders(frames);
-                int partition = frames.getInt();
-                String topic = readText(frames);
-                byte[] key = readBytes(frames);
-                messages.add(
-                        new BrokerMessage(topic, partition, key.length == 0 ? null : key, headers, readBytes(frames)));
-            }
-        }
-        return settings.format().pack(messages, batchId, settings);
-    }
-
     private static int writeText(String text, ByteWriter out) {
         byte[] bytes = text.getBytes(UTF_8);
-        out.putBigEndian(bytes.length, Integer.BYTES);
+        writeVarint(bytes.length, out);
         out.put(bytes);
         return bytes.length;
     }
 
-    private static Map<String, String> readHeaders(ByteBuffer frames) {
-        int count = frames.getInt();
-        if (count == 0) {
-            return Map.of();
+    /** In zigzag encoding, which doubles a number that is not negative. */
+    private static void writeVarint(int value, ByteWriter out) {
+        int rest = value << 1;
+        for (; (rest & ~0x7F) != 0; rest >>>= 7) {
+            out.put(rest | 0x80);
         }
-        var headers = new LinkedHashMap<String, String>();
-        for (int i = 0; i < count; i++) {
-            headers.put(readText(frames), readText(frames));
-        }
-        return headers;
+        out.put(rest);
     }
 
-    private static String readText(ByteBuffer frames) {
-        return new String(readBytes(frames), UTF_8);
-    }
-
-    private static byte[] readBytes(ByteBuffer frames) {
-        byte[] bytes = new byte[frames.getInt()];
-        frames.get(bytes);
-        return bytes;
+    private static int putSized(byte[] source, int length, byte[] target, int at) {
+        INT.set(target, at, length);
+        System.arraycopy(source, 0, target, at + Integer.BYTES, length);
+        return at + Integer.BYTES + length;
     }
 }

@@ -1,5 +1,6 @@
 package canal.worker.sink.kafka;
 
+import canal.worker.sink.route.BrokerMessage;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import canal.worker.sink.SinkBookmark;
@@ -11,7 +12,6 @@ import java.util.Optional;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.jspecify.annotations.Nullable;
@@ -34,11 +34,12 @@ final class CursorTopic {
         this.term = term;
     }
 
-    ProducerRecord<byte[], byte[]> record(SinkBookmark bookmark) {
-        return new ProducerRecord<>(
+    BrokerMessage message(SinkBookmark bookmark) {
+        return new BrokerMessage(
                 partition.topic(),
                 partition.partition(),
                 term.streamId().getBytes(UTF_8),
+                Map.of(),
                 bookmark.text().getBytes(UTF_8));
     }
 

@@ -1,5 +1,7 @@
 package canal.worker.sink.kafka;
 
+import canal.worker.sink.SinkThreads;
+import canal.worker.sink.kafka.producer.BatchProducer;
 import static java.util.Objects.requireNonNullElse;
 
 import canal.api.KafkaSpec;
@@ -16,6 +18,9 @@ import java.util.List;
 import org.apache.kafka.common.KafkaException;
 
 public final class KafkaBroker implements MessageSink {
+    /** With exactlyOnce, this many are one transaction. */
+    private static final int BATCHES_IN_FLIGHT = 16;
+
     private final KafkaSpec spec;
     private final RoutingRules routes;
     private final KafkaClientSettings settings;
@@ -37,18 +42,18 @@ public final class KafkaBroker implements MessageSink {
             if (!routes.spreadsByKey()) {
                 TopicLayouts.forget(term);
             }
-            var records = new KafkaRecordBuilder(
+            var placement = new KafkaPlacement(
                     topics,
                     routes,
                     new TopicLayouts(
                             term, routes.spreadsByKey() ? spec.partitioning().revision() : 0));
-            var _ = records.partitionsOf(spec.defaultTopic());
+            placement.prepare(List.of(spec.defaultTopic()));
             if (!spec.exactlyOnce()) {
-                return new IdempotentPublisher(clients, records);
+                return new IdempotentPublisher(clients, placement, term.threads());
             }
             String cursorTopic = cursorTopic();
             topics.requireCompacted(cursorTopic);
-            return new TransactionalPublisher(clients, records, new CursorTopic(clients, cursorTopic, term), term);
+            return new TransactionalPublisher(clients, placement, new CursorTopic(clients, cursorTopic, term), term);
         } catch (KafkaException e) {
             clients.close();
             throw clients.problem(e);
@@ -80,12 +85,17 @@ public final class KafkaBroker implements MessageSink {
         }
     }
 
+    @Override
+    public Batching batching() {
+        return new Batching(BatchProducer.BEST_BATCH_BYTES, BATCHES_IN_FLIGHT, settings.linger());
+    }
+
     /** It waits for no broker. Its producer has no transactional id, with which it could fence the leader. */
     @Override
     public void warmUp() {
         try (var clients = new KafkaClients(settings)) {
             var _ = clients.admin();
-            var _ = clients.openProducer();
+            var _ = clients.openProducer(SinkThreads.wholeProcess());
             if (spec.exactlyOnce()) {
                 clients.openCursorReader().close();
             }

@@ -1,5 +1,6 @@
 package canal.worker.sink.kafka;
 
+import java.time.Duration;
 import canal.api.KafkaSpec;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
@@ -19,13 +20,14 @@ import org.apache.kafka.common.serialization.StringDeserializer;
 /** The settings of Kafka's three clients: our defaults, then the spec's properties, then what the guarantees need. */
 final class KafkaClientSettings {
     private static final int RECORD_OVERHEAD_BYTES = 1024;
-    private static final int MIN_BUFFER_BYTES = 16 * 1024 * 1024;
+    private static final int BUFFER_BYTES = 4 * 1024 * 1024;
     private static final int MIN_REQUEST_BYTES = 1024 * 1024;
     private static final int ADMIN_TIMEOUT_MILLIS = 15_000;
 
     private final KafkaSpec spec;
     private final String name;
     private final Map<String, Object> all = new HashMap<>();
+    private final ProducerConfig producer;
 
     /** @param name by which the brokers know this destination */
     KafkaClientSettings(KafkaSpec spec, BrokerCredentials credentials, String name) {
@@ -33,9 +35,12 @@ final class KafkaClientSettings {
         this.name = name;
         int largestRecord = spec.maxMessageBytes() + RECORD_OVERHEAD_BYTES;
         all.put("client.id", name);
-        all.put("batch.size", 128 * 1024);
-        all.put("buffer.memory", Math.max(MIN_BUFFER_BYTES, largestRecord));
-        all.put("linger.ms", 1);
+        // Most of what a request costs us and the broker does not depend on its size. So batches are as large as a topic
+        // takes by default, and the kernel sizes the socket's buffer, since Kafka's 128 KiB would cut them into pieces.
+        all.put("batch.size", 1_000_000);
+        all.put("send.buffer.bytes", -1);
+        all.put("linger.ms", 5);
+        all.put("buffer.memory", BUFFER_BYTES);
         // A new leader's first calls are retried several times, and each wait adds to the pause of a failover.
         all.put("retry.backoff.ms", 10);
         all.putAll(spec.properties());
@@ -49,21 +54,25 @@ final class KafkaClientSettings {
         all.put("enable.metrics.push", false);
         secure(credentials);
         try {
-            var _ = new ProducerConfig(all);
+            producer = new ProducerConfig(all);
         } catch (ConfigException e) {
             throw new Problem(Reason.INVALID_SPEC, "spec.sink.kafka.properties: " + e.getMessage(), e);
         }
     }
 
-    Map<String, Object> producer() {
-        return all;
+    ProducerConfig producer() {
+        return producer;
+    }
+
+    Duration linger() {
+        return Duration.ofMillis(producer.getLong("linger.ms"));
     }
 
     /** The transactional id holds the stream id, so leaders fence each other but never a destination of the same name elsewhere. */
-    Map<String, Object> transactionalProducer(String streamId) {
+    ProducerConfig transactionalProducer(String streamId) {
         var settings = new HashMap<>(all);
         settings.put("transactional.id", name + "." + streamId);
-        return settings;
+        return new ProducerConfig(settings);
     }
 
     Map<String, Object> admin() {

@@ -1,5 +1,7 @@
 package canal.worker.sink.kafka;
 
+import canal.worker.sink.SinkThreads;
+import canal.worker.sink.kafka.producer.BatchProducer;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
 import com.google.common.base.Throwables;
@@ -9,8 +11,6 @@ import java.util.concurrent.Future;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
-import org.apache.kafka.clients.producer.KafkaProducer;
-import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.common.InvalidRecordException;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.ConfigException;
@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 final class KafkaClients implements AutoCloseable {
     private final KafkaClientSettings settings;
     private @Nullable Admin admin;
-    private @Nullable Producer<byte[], byte[]> producer;
+    private @Nullable BatchProducer producer;
 
     KafkaClients(KafkaClientSettings settings) {
         this.settings = settings;
@@ -40,13 +40,13 @@ final class KafkaClients implements AutoCloseable {
         return admin;
     }
 
-    Producer<byte[], byte[]> openProducer() {
-        producer = new KafkaProducer<>(settings.producer());
+    BatchProducer openProducer(SinkThreads threads) {
+        producer = new BatchProducer(settings.producer(), threads.platform());
         return producer;
     }
 
-    Producer<byte[], byte[]> openTransactionalProducer(String streamId) {
-        producer = new KafkaProducer<>(settings.transactionalProducer(streamId));
+    BatchProducer openTransactionalProducer(String streamId, SinkThreads threads) {
+        producer = new BatchProducer(settings.transactionalProducer(streamId), threads.platform());
         return producer;
     }
 
@@ -125,7 +125,7 @@ final class KafkaClients implements AutoCloseable {
         boolean interrupted = Thread.interrupted();
         try {
             if (producer != null) {
-                producer.close(Duration.ZERO);
+                producer.close();
             }
         } finally {
             if (admin != null) {

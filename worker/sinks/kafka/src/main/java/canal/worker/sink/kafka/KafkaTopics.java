@@ -1,5 +1,8 @@
 package canal.worker.sink.kafka;
 
+import static java.util.Objects.requireNonNull;
+import java.util.LinkedHashMap;
+import java.util.Collection;
 import static canal.worker.sink.kafka.KafkaClients.await;
 
 import canal.worker.problem.Problem;
@@ -38,8 +41,7 @@ final class KafkaTopics {
         this.create = create;
     }
 
-    void require(String topic, int needed) throws InterruptedException {
-        int present = partitionsOf(topic);
+    void require(String topic, int present, int needed) throws InterruptedException {
         shortage(topic, present, needed).ifPresent(problem -> {
             throw problem;
         });
@@ -52,8 +54,8 @@ final class KafkaTopics {
     }
 
     /** Gives the topic's partition count, which for a new one is the cluster's default. */
-    int requireAny(String topic) throws InterruptedException {
-        int present = partitionsOf(topic);
+    int requireAny(String topic, int found) throws InterruptedException {
+        int present = found;
         shortage(topic, present, 1).ifPresent(problem -> {
             throw problem;
         });
@@ -111,16 +113,23 @@ final class KafkaTopics {
     }
 
     int partitionsOf(String topic) throws InterruptedException {
-        try {
-            return await(admin.describeTopics(List.of(topic)).allTopicNames())
-                    .values()
-                    .iterator()
-                    .next()
-                    .partitions()
-                    .size();
-        } catch (UnknownTopicOrPartitionException _) {
-            return 0;
+        return partitionsOf(List.of(topic)).getOrDefault(topic, 0);
+    }
+
+    /** Asks for all at once, and keeps their order. A topic that is missing has 0. */
+    Map<String, Integer> partitionsOf(Collection<String> topics) throws InterruptedException {
+        var described = admin.describeTopics(topics).topicNameValues();
+        var counts = new LinkedHashMap<String, Integer>();
+        for (String topic : topics) {
+            try {
+                counts.put(
+                        topic,
+                        await(requireNonNull(described.get(topic))).partitions().size());
+            } catch (UnknownTopicOrPartitionException _) {
+                counts.put(topic, 0);
+            }
         }
+        return counts;
     }
 
     /** Whether its partition 0 has ever had a record. */

@@ -1,16 +1,16 @@
 package canal.worker.sink.kafka;
 
+import canal.worker.sink.route.MessageFrames;
+import canal.worker.sink.route.FrameReader;
+import canal.worker.sink.kafka.producer.BatchProducer;
+import canal.worker.sink.broker.FramePublisher;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
 import canal.worker.sink.SinkBookmark;
 import canal.worker.sink.SinkTerm;
-import canal.worker.sink.broker.Publisher;
-import canal.worker.sink.route.BrokerMessage;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import org.apache.kafka.clients.producer.Producer;
-import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
 
@@ -18,24 +18,25 @@ import org.jspecify.annotations.Nullable;
  * Exactly once: the batches in flight are one transaction. Nothing is aborted here, since after a failure the next
  * publisher's start ends the open transaction, and the bookmark then shows whether it was committed.
  */
-final class TransactionalPublisher implements Publisher {
+final class TransactionalPublisher implements FramePublisher {
     private final KafkaClients clients;
-    private final KafkaRecordBuilder records;
+    private final KafkaPlacement placement;
     private final CursorTopic cursors;
-    private final Producer<byte[], byte[]> producer;
+    private final BatchProducer producer;
     private @Nullable Open open;
 
     private record Open(SinkBookmark end, CompletableFuture<Boolean> committed) {}
 
-    TransactionalPublisher(KafkaClients clients, KafkaRecordBuilder records, CursorTopic cursors, SinkTerm term) {
+    TransactionalPublisher(KafkaClients clients, KafkaPlacement placement, CursorTopic cursors, SinkTerm term)
+            throws InterruptedException {
         this.clients = clients;
-        this.records = records;
+        this.placement = placement;
         this.cursors = cursors;
-        this.producer = clients.openTransactionalProducer(term.streamId());
+        this.producer = clients.openTransactionalProducer(term.streamId(), term.threads());
         // The last to initialise wins, even a deposed leader. One that still leads afterwards came before its
         // successor.
         requireLead(term);
-        producer.initTransactions();
+        producer.register();
         requireLead(term);
     }
 
@@ -49,34 +50,29 @@ final class TransactionalPublisher implements Publisher {
     }
 
     @Override
-    public CompletableFuture<?> publish(List<BrokerMessage> messages, SinkBookmark end) throws InterruptedException {
+    public CompletableFuture<?> publishFrames(FrameReader messages, SinkBookmark end) throws InterruptedException {
         try {
-            List<ProducerRecord<byte[], byte[]>> batch = records.of(messages);
-            if (open == null) {
-                producer.beginTransaction();
-            }
+            var _ = producer.send(messages, placement.of(messages));
             open = new Open(end, open == null ? new CompletableFuture<>() : open.committed());
-            for (ProducerRecord<byte[], byte[]> record : batch) {
-                var _ = producer.send(record);
-            }
             return open.committed();
-        } catch (KafkaException | IllegalStateException e) {
+        } catch (KafkaException e) {
             throw clients.problem(e);
         }
     }
 
     /** A commit for each batch would leave the producer idle for much of a catch-up. */
     @Override
-    public void flush() {
+    public void flush() throws InterruptedException {
         Open ending = open;
         if (ending == null) {
             return;
         }
         try {
-            var _ = producer.send(cursors.record(ending.end()));
+            var _ = producer.send(
+                    MessageFrames.of(List.of(cursors.message(ending.end()))), (_, cursor) -> cursor.partition());
             // It fails if any record did.
-            producer.commitTransaction();
-        } catch (KafkaException | IllegalStateException e) {
+            producer.commit();
+        } catch (KafkaException e) {
             throw clients.problem(e);
         }
         open = null;
