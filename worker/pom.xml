@@ -16,6 +16,7 @@
     <module>mysql-protocol</module>
     <module>binlog</module>
     <module>spi</module>
+    <module>expressions</module>
     <module>source</module>
     <module>state/core</module>
     <module>runtime</module>

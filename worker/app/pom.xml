@@ -13,6 +13,11 @@
   <dependencies>
     <dependency>
       <groupId>io.canal-operator</groupId>
+      <artifactId>canal-expressions</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.canal-operator</groupId>
       <artifactId>canal-sink-kafka</artifactId>
       <version>${project.version}</version>
     </dependency>

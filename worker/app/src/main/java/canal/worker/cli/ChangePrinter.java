@@ -1,5 +1,6 @@
 package canal.worker.cli;
 
+import canal.worker.rules.RuleEncoder;
 import canal.worker.bytes.ByteWriter;
 import canal.worker.change.Change;
 import canal.worker.change.Encoder;
@@ -29,10 +30,10 @@ final class ChangePrinter implements AutoCloseable {
     private long messages;
 
     ChangePrinter(Format format, ZoneId zone) {
-        encoder = switch (format) {
+        encoder = new RuleEncoder(switch (format) {
             case TEXT -> new TextEncoder(zone);
             case JSON -> new FlatJsonEncoder(zone);
-        };
+        });
     }
 
     synchronized void print(Change change) {

@@ -55,6 +55,7 @@ public final class DestinationFactory {
                 spec.operations().stream().map(SourceConfigFactory::operation).toList(),
                 capture(
                         spec.tables(),
+                        manifest.secrets(),
                         kinds,
                         memory.holdBytes() / spec.sources().size()).with(sink.marks()),
                 Duration.ofHours(spec.rewindHours()));
@@ -98,10 +99,8 @@ public final class DestinationFactory {
         return ref == null ? null : secrets.value(ref);
     }
 
-    private static CaptureSettings capture(TablesSpec tables, Set<Kind> kinds, long holdBytes) {
-        var columns = new ColumnFilter(tables.columns().stream()
-                .map(rule -> new ColumnFilter.Rule(rule.table(), rule.include(), rule.exclude()))
-                .toList());
+    private static CaptureSettings capture(TablesSpec tables, Secrets secrets, Set<Kind> kinds, long holdBytes) {
+        ColumnFilter columns = TableRulesFactory.of(tables, secrets);
         return new CaptureSettings(
                 new ChangeSelection(TableFilter.of(tables.include(), tables.exclude()), columns, kinds),
                 tables.definitions().stream()

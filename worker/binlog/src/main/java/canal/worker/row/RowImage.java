@@ -1,5 +1,7 @@
 package canal.worker.row;
 
+import canal.worker.row.value.PatchedJson;
+import java.util.Objects;
 import static canal.worker.bytes.ByteReader.damaged;
 
 import canal.worker.bytes.ByteWriter;
@@ -90,6 +92,18 @@ public final class RowImage {
     /** A copy of a value that is not null, without the length that precedes it. */
     public byte[] stored(Column column) {
         return Arrays.copyOfRange(bytes, starts[column.index()], ends[column.index()]);
+    }
+
+    /** Appends the same. For a partial JSON update those are its edits. */
+    public void writeStored(Column column, ByteWriter out) {
+        out.put(bytes, starts[column.index()], ends[column.index()]);
+    }
+
+    /** Appends the stored form of the document that a partial update leaves, if the image has it whole. */
+    void writePatchedJson(Column column, ByteWriter out) {
+        int i = column.index();
+        RowImage before = Objects.requireNonNull(earlier);
+        PatchedJson.write(bytes, before.starts[i], before.ends[i], starts[i], ends[i], out);
     }
 
     /** Whether the value, which is an integer and not null, has its highest bit set. */

@@ -10,10 +10,10 @@ public final class RowsEvent {
     private static final int WRITE_V1 = 23;
     private static final int UPDATE_V1 = 24;
     private static final int DELETE_V1 = 25;
-    private static final int WRITE = 30;
-    private static final int UPDATE = 31;
-    private static final int DELETE = 32;
-    private static final int PARTIAL_UPDATE = 39;
+    static final int WRITE = 30;
+    static final int UPDATE = 31;
+    static final int DELETE = 32;
+    static final int PARTIAL_UPDATE = 39;
     private static final int COMPRESSED_WRITE_V1 = 166;
     private static final int COMPRESSED_UPDATE_V1 = 167;
     private static final int COMPRESSED_DELETE_V1 = 168;

@@ -4,7 +4,7 @@ import canal.worker.schema.TableTraits;
 import canal.worker.schema.TableDefinition;
 import canal.worker.schema.TableName;
 import java.util.List;
-import java.util.function.Predicate;
+
 import org.jspecify.annotations.Nullable;
 
 /** One version of a table, with all that is needed to read and label its rows. Immutable; compared by identity. */
@@ -13,9 +13,11 @@ public final class TableLayout {
     private final List<Column> columns;
 
     private final TableTraits traits;
+    private final TableRules rules;
 
-    private TableLayout(TableName name, List<Column> columns, TableTraits traits) {
+    private TableLayout(TableName name, List<Column> columns, TableTraits traits, TableRules rules) {
         this.traits = traits;
+        this.rules = rules;
         this.name = name;
         this.columns = List.copyOf(columns);
     }
@@ -23,12 +25,26 @@ public final class TableLayout {
     /**
      * Checks a table map against a definition. A map with FULL metadata wins where the two disagree.
      *
-     * @param keepsColumn says by name which columns are delivered
+     * @param rules say by name which columns are delivered, at least as far as the stage that applies them
      * @throws canal.worker.problem.Problem if they do not fit, or the map cannot do without a definition
      */
-    public static TableLayout bind(TableMap map, @Nullable TableDefinition definition, Predicate<String> keepsColumn) {
+    public static TableLayout bind(TableMap map, @Nullable TableDefinition definition, TableRules rules) {
         TableTraits traits = definition == null ? TableTraits.NONE : definition.options().traits();
-        return new TableLayout(map.name(), new ColumnBinder(map, keepsColumn).columns(definition), traits);
+        return new TableLayout(map.name(), new ColumnBinder(map, rules::needs).columns(definition), traits, rules);
+    }
+
+    /** The layout of the rows that remain once the rules have been applied. */
+    public TableLayout afterRules(List<Column> remaining) {
+        return new TableLayout(name, remaining, traits, _ -> true);
+    }
+
+    /** Whether consumers get the column with its real values. */
+    public boolean reveals(Column column) {
+        return column.delivered() && !rules.conceals(column.name());
+    }
+
+    public TableRules rules() {
+        return rules;
     }
 
     public TableName name() {

@@ -214,6 +214,10 @@ public final class SchemaCatalog {
         return entries.dependents() == other.entries.dependents();
     }
 
+    public ServerVersion server() {
+        return settings.server();
+    }
+
     /** Whether the server logged the rows that foreign keys change, when the schema was read. */
     public boolean logsCascades() {
         return settings.logsCascades();

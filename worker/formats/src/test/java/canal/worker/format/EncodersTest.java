@@ -111,7 +111,7 @@ class EncodersTest {
 
     private static TableLayout layout(Predicate<String> keepsColumn) {
         return TableLayout.bind(
-                map(MYSQL, "010101", "", ""), definition("id tinyint", "a tinyint", "b tinyint"), keepsColumn);
+                map(MYSQL, "010101", "", ""), definition("id tinyint", "a tinyint", "b tinyint"), keepsColumn::test);
     }
 
     private static Change rows(int type, String bitmapsAndRows, Predicate<String> keepsColumn) {

@@ -1,5 +1,6 @@
 package canal.worker.engine;
 
+import canal.worker.rules.RuleEncoder;
 import canal.worker.buffer.ChangeBuffer;
 import canal.worker.buffer.GroupCursor;
 import canal.worker.change.Encoder;
@@ -100,7 +101,7 @@ final class ReaderSupervisor implements AutoCloseable {
         GroupCursor from = changeBuffer.resumePoint();
         var threads = new ArrayList<Thread>();
         try (var pipeline = new Pipeline(
-                encoders, destination.encoderThreads(), destination.memory(), destination.threads(), changeBuffer)) {
+                () -> new RuleEncoder(encoders.get()), destination.encoderThreads(), destination.memory(), destination.threads(), changeBuffer)) {
             var merger = new SourceMerger(pipeline, from, destination.byCommitTime());
             try {
                 for (SourceReader source : sources) {

@@ -1,5 +1,6 @@
 package canal.worker.engine;
 
+import canal.worker.rules.RuleEncoder;
 import canal.worker.buffer.ChangeBuffer;
 import canal.worker.capture.BinlogStreamReader;
 import canal.worker.checkpoint.CheckpointFormat;
@@ -76,7 +77,7 @@ public final class Warmup implements BinlogStreamReader.Observer {
                 config, CheckpointFormat.read(checkpoint), name -> chunks.get(Integer.parseInt(name)));
         var changeBuffer = new ChangeBuffer(destinationState.progress(), destination.bufferBytes(), 0, () -> false);
         try (var pipeline =
-                new Pipeline(sink::newEncoder, 1, destination.memory(), destination.threads(), changeBuffer)) {
+                new Pipeline(() -> new RuleEncoder(sink.newEncoder()), 1, destination.memory(), destination.threads(), changeBuffer)) {
             SourceMerger.Lane lane =
                     new SourceMerger(pipeline, destinationState.progress().start(), false).lane(0);
             new BinlogStreamReader(

@@ -67,7 +67,12 @@ public final class CascadeGraph {
         List<ForeignKey> keys = planned ? cascades.unfollowableKeys() : cascades.intoCaptured;
 
         if (keys.isEmpty()) {
-            return Optional.empty();
+            var obstacles = new CascadeObstacles(catalog, cascades, selection);
+            return cascades.intoCaptured.stream()
+                    .flatMap(key -> Stream.ofNullable(key.parent())
+                            .flatMap(parent -> obstacles.of(key, parent).stream())
+                            .map(why -> "The server does not log the rows that are changed by %s. %s".formatted(shown(key), why)))
+                    .findFirst();
         }
         String more = keys.size() > MAX_SHOWN ? " and " + (keys.size() - MAX_SHOWN) + " more" : "";
         String hint = planned

@@ -147,7 +147,10 @@ final class CascadeGuard {
         }
         Optional<ForeignKey> key = triggeredKey(rows, transaction);
         if (key.isPresent()) {
-            throw CascadeGraph.stop((isDelete(rows) ? "A delete from " : "An update of ") + table, key.get());
+            Problem stop = CascadeGraph.stop((isDelete(rows) ? "A delete from " : "An update of ") + table, key.get());
+            throw planner.obstacleTo(table)
+                    .map(why -> new Problem(stop.reason(), why + " " + stop.getMessage()))
+                    .orElse(stop);
         }
     }
 

@@ -30,6 +30,7 @@ final class CascadePlanner {
     private final CascadeGraph cascades;
     private final ChangeSelection selection;
     private final Map<TableName, Optional<CascadePlan>> plans = new HashMap<>();
+    private final Map<TableName, String> obstacles = new HashMap<>();
 
     CascadePlanner(SchemaCatalog catalog, CascadeGraph cascades, ChangeSelection selection) {
         this.catalog = catalog;
@@ -37,7 +38,12 @@ final class CascadePlanner {
         this.selection = selection;
     }
 
-    /** Empty if too little is known about one of the foreign keys in the chain. */
+    /** Why a mask or a row filter has kept {@link #of} from giving this table a plan, if one has. */
+    Optional<String> obstacleTo(TableName table) {
+        return Optional.ofNullable(obstacles.get(table));
+    }
+
+    /** Empty if too little is known about one of the foreign keys in the chain, or a mask or a row filter is in the way. */
     Optional<CascadePlan> of(TableName table) {
         return plans.computeIfAbsent(table, this::makePlan);
     }
@@ -54,7 +60,9 @@ final class CascadePlanner {
                 if (onDelete == Action.RESTRICT && onUpdate == Action.RESTRICT) {
                     continue;
                 }
-                if (!pairsValues(key, parent)) {
+                Optional<String> obstacle = new CascadeObstacles(catalog, cascades, selection).of(key, parent);
+                if (obstacle.isPresent() || !pairsValues(key, parent)) {
+                    obstacle.ifPresent(why -> obstacles.put(table, why));
                     return Optional.empty();
                 }
                 links.add(new CascadePlan.Link(

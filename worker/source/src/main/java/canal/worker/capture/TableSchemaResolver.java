@@ -2,7 +2,7 @@ package canal.worker.capture;
 
 import canal.worker.binlog.BinlogPosition;
 import canal.worker.binlog.PositionOrder;
-import canal.worker.filter.ColumnFilter;
+import canal.worker.filter.ChangeSelection;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
 import canal.worker.row.Column;
@@ -41,7 +41,7 @@ final class TableSchemaResolver {
     private final BinlogSource source;
     private final SchemaHistory history;
     private final CaptureSettings settings;
-    private final ColumnFilter columns;
+    private final ChangeSelection selection;
     private final IdentityHashMap<MappedTable, BoundLayout> bound = new IdentityHashMap<>();
     private @Nullable HistoricalSchemaResolver historicalSchema;
 
@@ -49,7 +49,7 @@ final class TableSchemaResolver {
         this.source = source;
         this.history = history;
         this.settings = settings;
-        this.columns = settings.selection().following(history::current).columns();
+        this.selection = settings.selection().following(history::current);
     }
 
     /** The layout for a row event, given the start of its transaction and its own position in the schema history. */
@@ -112,9 +112,8 @@ final class TableSchemaResolver {
     }
 
     private TableLayout layout(TableMap map, TableName name, @Nullable TableDefinition definition) {
-        Predicate<String> keeps = columns.of(name);
-        TableLayout layout = TableLayout.bind(map, definition, keeps);
-        requireNoUnloggedRename(layout, history.current().columnNames(name), keeps);
+        TableLayout layout = TableLayout.bind(map, definition, selection.rulesOf(name));
+        requireNoUnloggedRename(layout, history.current().columnNames(name), selection.columns().shownAsTheyAre(name));
         return layout;
     }
 
@@ -126,21 +125,21 @@ final class TableSchemaResolver {
                         .noneMatch(column -> column.name().equalsIgnoreCase(name)))
                 .toList();
         List<String> newNames = layout.columns().stream()
-                .filter(Column::delivered)
+                .filter(layout::reveals)
                 .map(Column::name)
                 .filter(name -> known.stream().noneMatch(name::equalsIgnoreCase))
                 .toList();
         if (!gone.isEmpty() && !newNames.isEmpty() && !isIncluded(newNames)) {
             throw new Problem(
                     Reason.INVALID_SPEC,
-                    "tables.columns leaves out %s of %s, whose rows now have %s instead, by DDL that the log lacks. Write the rule with the present names."
+                    "tables.columns leaves out or masks %s of %s, whose rows now have %s instead, by DDL that the log lacks. Write the rule with the present names."
                             .formatted(String.join(", ", gone), layout.name(), String.join(", ", newNames)));
         }
     }
 
     private boolean isIncluded(List<String> names) {
         return names.stream()
-                .allMatch(name -> columns.rules().stream()
+                .allMatch(name -> selection.columns().rules().stream()
                         .flatMap(rule -> rule.include().stream())
                         .anyMatch(name::equalsIgnoreCase));
     }

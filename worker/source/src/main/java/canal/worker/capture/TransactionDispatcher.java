@@ -121,7 +121,7 @@ final class TransactionDispatcher implements TransactionEvent.Receiver {
             return;
         }
         RowOperation operation = RowsEvent.operationOf(rows.eventType());
-        boolean wanted = operation != null && selection.accepts(operation);
+        boolean wanted = operation != null && selection.mayDeliver(operation, rows.table().name());
         boolean watched = context.snapshotCoordinator().watches(rows.table().name());
         if (!wanted && !watched) {
             return;
@@ -140,7 +140,7 @@ final class TransactionDispatcher implements TransactionEvent.Receiver {
             throw problem.at(rows.metadata().toString());
         }
         if (watched) {
-            context.snapshotCoordinator().onRows(event, event.equals(visible));
+            context.snapshotCoordinator().onRows(event, event.equals(visible) && selection.accepts(event.operation()));
         }
         if (visible != null) {
             var change = new Change.Rows(

@@ -1,5 +1,6 @@
 package canal.worker.snapshot;
 
+import canal.worker.row.TableRules;
 import canal.worker.binlog.PositionOrder;
 import canal.worker.mysql.SqlLiterals;
 import canal.worker.row.TableLayout;
@@ -8,7 +9,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /**
@@ -42,12 +42,12 @@ final class KeylessScan implements FetchAssignment {
     private static final Duration LONG_PAUSE = Duration.ofMillis(1200);
 
     private final TableName name;
-    private final Predicate<String> keepsColumn;
+    private final TableRules rules;
     private final SnapshotSettings settings;
 
-    KeylessScan(TableName name, Predicate<String> keepsColumn, SnapshotSettings settings) {
+    KeylessScan(TableName name, TableRules rules, SnapshotSettings settings) {
         this.name = name;
-        this.keepsColumn = keepsColumn;
+        this.rules = rules;
         this.settings = settings;
     }
 
@@ -56,7 +56,7 @@ final class KeylessScan implements FetchAssignment {
             first.connection().execute(SETTINGS);
             first.begin();
             first.hold(name);
-            SourceTable table = SourceTable.read(first.connection(), name, keepsColumn);
+            SourceTable table = SourceTable.read(first.connection(), name, rules);
             if (isTransactional(first)) {
                 try (SnapshotSession second = sessions.get()) {
                     second.connection().execute(SETTINGS);

@@ -1,5 +1,6 @@
 package canal.worker.snapshot;
 
+import canal.worker.row.TableRules;
 import canal.worker.binlog.BinlogPosition;
 import canal.worker.binlog.Cursor;
 import canal.worker.binlog.LogFile;
@@ -32,7 +33,6 @@ import java.util.NavigableMap;
 import java.util.NavigableSet;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -342,7 +342,7 @@ public final class SnapshotCoordinator implements AutoCloseable {
 
     private FetchAssignment scan(boolean whole) {
         TableName name = SnapshotRequest.nameOf(snapshotPlan.tableProgress().table());
-        Predicate<String> columns = selection.columns().of(name);
+        TableRules columns = selection.rulesOf(name);
         if (!whole) {
             return new TableScan(snapshotPlan.tableProgress(), columns, snapshotContext.settings(), lookahead.hasAncestors());
         }
@@ -358,7 +358,7 @@ public final class SnapshotCoordinator implements AutoCloseable {
                                         : "changes.deletes is off",
                                 snapshotPlan.tableProgress().readsWhole()
                                         ? "Withdraw the request, empty the tables there yourself, and backfill them one by one, parents first."
-                                        : "Give it a primary key that tables.columns delivers, or leave it out."));
+                                        : "Give it a primary key that tables.columns delivers unmasked, or leave it out."));
         FetchJob refused = _ -> {
             throw refusal;
         };

@@ -1,5 +1,6 @@
 package canal.worker.snapshot;
 
+import canal.worker.row.TableRules;
 import canal.worker.row.Column;
 import canal.worker.row.TableLayout;
 import canal.worker.row.TableMap;
@@ -11,7 +12,6 @@ import canal.worker.schema.TableName;
 import canal.worker.schema.sql.DdlRewriter;
 import canal.worker.source.SourceConnection;
 import java.util.List;
-import java.util.function.Predicate;
 
 /**
  * A table as the server has it now.
@@ -20,14 +20,14 @@ import java.util.function.Predicate;
  */
 record SourceTable(TableLayout layout, String from) {
     /** Call it in a transaction that has {@linkplain SnapshotSession#hold locked} the table. */
-    static SourceTable read(SourceConnection connection, TableName name, Predicate<String> keepsColumn) {
+    static SourceTable read(SourceConnection connection, TableName name, TableRules rules) {
         if (!(SchemaCatalog.readTable(connection, connection.version(), name)
                 instanceof TableLookup.Known(TableDefinition table))) {
             throw new SelectGrantCheck(connection).refusal(List.of(quoted(name)));
         }
         // The log has the past versions of rows too.
         return new SourceTable(
-                TableLayout.bind(TableMap.describing(table, connection.version()), table, keepsColumn),
+                TableLayout.bind(TableMap.describing(table, connection.version()), table, rules),
                 quoted(name) + (table.options().versioning() == null ? "" : " FOR SYSTEM_TIME ALL"));
     }
 

@@ -1,5 +1,6 @@
 package canal.worker.snapshot;
 
+import canal.worker.row.TableRules;
 import static java.util.stream.Collectors.joining;
 
 import canal.worker.binlog.SnapshotProgress.TableProgress;
@@ -22,7 +23,7 @@ final class TableScan implements FetchJob {
     private final TableProgress start;
     private final TableName name;
     private final boolean positionedAtStart;
-    private final Predicate<String> keepsColumn;
+    private final TableRules rules;
     private final SnapshotSettings settings;
     private final int maxRows;
     private int limit;
@@ -45,11 +46,11 @@ final class TableScan implements FetchJob {
      * @param positionedAtStart whether a chunk takes the binlog position at which its transaction began, which is right only
      *     for a transactional engine
      */
-    TableScan(TableProgress start, Predicate<String> keepsColumn, SnapshotSettings settings, boolean positionedAtStart) {
+    TableScan(TableProgress start, TableRules rules, SnapshotSettings settings, boolean positionedAtStart) {
         this.start = start;
         this.name = new TableName(start.table().schema(), start.table().name());
         this.positionedAtStart = positionedAtStart;
-        this.keepsColumn = keepsColumn;
+        this.rules = rules;
         this.settings = settings;
         this.maxRows = settings.chunkRows();
         this.limit = Math.min(FIRST_ROWS, maxRows);
@@ -95,12 +96,12 @@ final class TableScan implements FetchJob {
     /** Null if the table has no usable key. */
     private @Nullable Range findRange(SnapshotSession session) {
         SourceConnection connection = session.connection();
-        SourceTable table = SourceTable.read(connection, name, keepsColumn);
+        SourceTable table = SourceTable.read(connection, name, rules);
         ScanKey key = ScanKey.read(connection, SourceTable.quoted(name), table.layout())
                 .map(found -> found.adjustedForUuids(connection, table.from(), mixesUuids))
                 .orElse(null);
-        // A consumer can upsert only by a key that it gets.
-        if (key == null || !key.columns().stream().allMatch(Column::delivered)) {
+        // A consumer can upsert only by a key that it gets, and the cursor stores the last key as it is.
+        if (key == null || !key.columns().stream().allMatch(table.layout()::reveals)) {
             return null;
         }
         String from = table.from() + key.hint();

@@ -1,5 +1,6 @@
 package canal.worker.recorded;
 
+import canal.worker.rules.RuleEncoder;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import canal.worker.binlog.BinlogPosition;
@@ -103,7 +104,7 @@ final class CaptureRun {
                 // When a reader reports progress depends on the clock.
                 if (captured.kind() != ChangeKind.PROGRESS) {
                     delivered.add(new Delivered(
-                            describe(captured.change()),
+                            afterRules(captured.change()),
                             captured.after(),
                             history.persist(start.order(), start.order(), Base64.getEncoder()::encodeToString)));
                 }
@@ -124,9 +125,20 @@ final class CaptureRun {
         return delivered;
     }
 
-    private static List<String> describe(@Nullable Change change) {
+    private static List<String> afterRules(@Nullable Change change) {
+        var lines = new ArrayList<String>();
+        if (change != null) {
+            new RuleEncoder((passed, _, _) -> {
+                        lines.addAll(describe(passed));
+                        return 0;
+                    })
+                    .encode(change, 0, new ByteWriter());
+        }
+        return lines;
+    }
+
+    private static List<String> describe(Change change) {
         return switch (change) {
-            case null -> List.of();
             case Change.Begin _ -> List.of("BEGIN");
             case Change.Commit _ -> List.of("COMMIT");
             case Change.Sql sql ->

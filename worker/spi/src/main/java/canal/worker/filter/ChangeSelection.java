@@ -1,5 +1,6 @@
 package canal.worker.filter;
 
+import canal.worker.row.TableRules;
 import canal.worker.row.RowOperation;
 import canal.worker.schema.LoggedStatement;
 import canal.worker.schema.SchemaCatalog;
@@ -50,6 +51,17 @@ public record ChangeSelection(TableFilter tables, ColumnFilter columns, Set<Kind
         all.addAll(kinds);
         all.remove(Kind.CASCADE_PLANS);
         return new ChangeSelection(tables, columns, all);
+    }
+
+    /** For the table as it is now. */
+    public TableRules rulesOf(TableName table) {
+        return columns.rulesOf(table, this::accepts);
+    }
+
+    /** An update that enters or leaves a row filter is delivered as an insert or a delete, even if no update is. */
+    public boolean mayDeliver(RowOperation operation, TableName table) {
+        return accepts(operation)
+                || (operation == RowOperation.UPDATE && !columns.conditionsOn(table).isEmpty());
     }
 
     public boolean accepts(RowOperation operation) {

@@ -27,8 +27,8 @@ public final class ColumnRuleSuggestions {
                 .map(TableName::toString);
         return new Problem(
                 Reason.INVALID_SPEC,
-                "tables.columns names the table %s, which the account does not see.%s%s Correct or remove the rule. If the table is still to be created, the stream waits for it and loses nothing."
-                        .formatted(rule.table(), nearest(literal, tables), advice));
+                "%s names the table %s, which the account does not see.%s%s Correct or remove the rule. If the table is still to be created, the stream waits for it and loses nothing."
+                        .formatted(rule.field(), rule.table(), nearest(literal, tables), advice));
     }
 
     public static Problem noColumn(Rule rule, String column, SchemaCatalog catalog) {
@@ -36,8 +36,8 @@ public final class ColumnRuleSuggestions {
                 .tablesCalled(rule.table()).stream().flatMap(table -> catalog.columnNames(table).stream());
         return new Problem(
                 Reason.INVALID_SPEC,
-                "tables.columns names %s, which %s does not have, as far as the account sees.%s Correct or remove the name. If the column is still to be added, the stream waits for it and loses nothing."
-                        .formatted(column, rule.table(), nearest(column, columns)));
+                "%s names %s, which %s does not have, as far as the account sees.%s Correct or remove the name. If the column is still to be added, the stream waits for it and loses nothing."
+                        .formatted(rule.field(), column, rule.table(), nearest(column, columns)));
     }
 
     /**

@@ -1,5 +1,10 @@
 package canal.worker.tool.check;
 
+import canal.worker.problem.Problem;
+import canal.worker.row.TableMap;
+import canal.worker.row.TableLayout;
+import canal.worker.schema.TableDefinition;
+import canal.worker.rules.ResolvedRules;
 import canal.api.TablesSpec;
 import canal.worker.capture.CascadeGraph;
 import canal.worker.filter.ChangeSelection;
@@ -72,7 +77,22 @@ public final class TablesCheck {
         List<ColumnRuleResolver> names =
                 catalogs.stream().map(ColumnRuleResolver::new).toList();
         selection.columns().rules().forEach(rule -> checkColumns(rule, names));
+        catalogs.forEach(this::checkMasksAndFilters);
         catalogs.forEach(this::checkCascades);
+    }
+
+    /** Whether each suits the types of its columns.  */
+    private void checkMasksAndFilters(SchemaCatalog catalog) {
+        for (TableName table : captured) {
+            if (selection.rulesOf(table) instanceof ResolvedRules rules
+                    && catalog.lookup(table) instanceof TableLookup.Known(TableDefinition definition)) {
+                try {
+                    rules.requireFit(TableLayout.bind(TableMap.describing(definition, catalog.server()), definition, rules));
+                } catch (Problem problem) {
+                    report.fail(problem);
+                }
+            }
+        }
     }
 
     private void checkCascades(SchemaCatalog catalog) {
@@ -103,7 +123,7 @@ public final class TablesCheck {
                         .filter(column -> !columns.contains(column))
                         .forEach(column -> report.fail(ColumnRuleSuggestions.noColumn(rule, column, catalog)));
                 if (!selection.tables().acceptsAny(tables)) {
-                    report.warn("tables.columns names %s, which is not captured.".formatted(rule.table()));
+                    report.warn("%s names %s, which is not captured.".formatted(rule.field(), rule.table()));
                 }
             }
         }

@@ -1,0 +1,16 @@
+package canal.worker.row;
+
+/**
+ * What a destination's rules say about one table. A {@link TableLayout} carries them along with its rows, to the stage
+ * that masks and filters those.
+ */
+@FunctionalInterface
+public interface TableRules {
+    /** Whether the column's values are needed: for consumers, or to decide which rows they get. */
+    boolean needs(String column);
+
+    /** Whether consumers must not learn the values of a column, although those are needed. */
+    default boolean conceals(String column) {
+        return false;
+    }
+}
