@@ -13,6 +13,7 @@
   <!-- In the order in which a change passes through them. -->
   <modules>
     <module>common</module>
+    <module>login</module>
     <module>mysql-protocol</module>
     <module>binlog</module>
     <module>spi</module>

@@ -662,6 +662,53 @@ spec:
                       type: string
                     description: Extra annotations. The operator's own win.
                     type: object
+                  env:
+                    description: Environment variables for the worker's AWS identity.
+                    items:
+                      properties:
+                        name:
+                          description: "One of AWS_REGION, AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY, AWS_SESSION_TOKEN and AWS_ROLE_SESSION_NAME."
+                          maxLength: 64
+                          pattern: ^AWS_(REGION|ACCESS_KEY_ID|SECRET_ACCESS_KEY|SESSION_TOKEN|ROLE_SESSION_NAME)$
+                          type: string
+                        value:
+                          description: Its value.
+                          maxLength: 4096
+                          type: string
+                        valueFrom:
+                          description: Where its value is kept.
+                          properties:
+                            secretKeyRef:
+                              description: A key of a Secret.
+                              properties:
+                                key:
+                                  description: The key within that Secret.
+                                  maxLength: 253
+                                  pattern: "^\\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$"
+                                  type: string
+                                name:
+                                  description: A Secret in the destination's namespace.
+                                  maxLength: 253
+                                  pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                  type: string
+                              required:
+                              - key
+                              - name
+                              type: object
+                          required:
+                          - secretKeyRef
+                          type: object
+                      required:
+                      - name
+                      type: object
+                      x-kubernetes-validations:
+                      - message: give exactly one of value and valueFrom
+                        rule: has(self.value) != has(self.valueFrom)
+                    maxItems: 16
+                    type: array
+                    x-kubernetes-list-type: map
+                    x-kubernetes-list-map-keys:
+                    - name
                   imagePullSecrets:
                     description: Secrets with which to pull the worker image.
                     items:
@@ -717,6 +764,23 @@ spec:
                           pattern: "^[0-9]*\\.?[0-9]+([KMGTPE]i|[numkMGTPE]|[eE][0-9]{1,2})?$"
                         type: object
                     type: object
+                  serviceAccount:
+                    description: "The pods' identity. By default an account of their own, with no annotations."
+                    properties:
+                      annotations:
+                        additionalProperties:
+                          type: string
+                        description: "Annotations for the ServiceAccount that the operator creates, such as eks.amazonaws.com/role-arn."
+                        type: object
+                      name:
+                        description: An existing ServiceAccount to run as. Its annotation canal-operator.io/destinations must list this destination.
+                        maxLength: 253
+                        pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                        type: string
+                    type: object
+                    x-kubernetes-validations:
+                    - message: "give either name or annotations: the operator does not edit an existing account"
+                      rule: '!has(self.name) || !has(self.annotations) || size(self.annotations) == 0'
                   tolerations:
                     description: Taints that the pods tolerate.
                     items:
@@ -770,6 +834,15 @@ spec:
                   kafka:
                     description: Publish to Kafka.
                     properties:
+                      awsIam:
+                        description: Log in to Amazon MSK by the pod's AWS identity. It needs tls.
+                        properties:
+                          region:
+                            description: "The server's AWS region. By default the one in its host name, or else AWS_REGION."
+                            maxLength: 64
+                            pattern: "^[a-z]{2,4}(-[a-z]{1,16}){1,2}-[0-9]{1,2}$"
+                            type: string
+                        type: object
                       bootstrapServers:
                         description: "Brokers, as host:port,host:port."
                         maxLength: 4096
@@ -971,6 +1044,90 @@ spec:
                         maximum: 5.36870912E8
                         minimum: 1024.0
                         type: integer
+                      oauth:
+                        description: "Log in with a token, by OAUTHBEARER."
+                        properties:
+                          audience:
+                            description: "The audience to ask for, where the issuer wants one."
+                            maxLength: 512
+                            minLength: 1
+                            type: string
+                          caSecretRef:
+                            description: "PEM certificates of the authorities to trust for the issuer. By default, the Java runtime's."
+                            properties:
+                              key:
+                                description: The key within that Secret.
+                                maxLength: 253
+                                pattern: "^\\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$"
+                                type: string
+                              name:
+                                description: A Secret in the destination's namespace.
+                                maxLength: 253
+                                pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                type: string
+                            required:
+                            - key
+                            - name
+                            type: object
+                          clientId:
+                            description: The client's id at the issuer.
+                            maxLength: 512
+                            minLength: 1
+                            type: string
+                          clientSecretRef:
+                            description: The client's secret.
+                            properties:
+                              key:
+                                description: The key within that Secret.
+                                maxLength: 253
+                                pattern: "^\\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$"
+                                type: string
+                              name:
+                                description: A Secret in the destination's namespace.
+                                maxLength: 253
+                                pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                type: string
+                            required:
+                            - key
+                            - name
+                            type: object
+                          extensions:
+                            additionalProperties:
+                              type: string
+                            description: "SASL extensions, such as Confluent Cloud's logicalCluster and identityPoolId."
+                            type: object
+                          podToken:
+                            description: "Use a token of the pod's service account: as the client assertion with tokenUrl, or else as the access token."
+                            properties:
+                              audience:
+                                description: Whom the token is for. It cannot be the Kubernetes API or AWS.
+                                maxLength: 512
+                                minLength: 1
+                                type: string
+                            required:
+                            - audience
+                            type: object
+                            x-kubernetes-validations:
+                            - message: "a token for AWS would give the account's whole role to whoever gets it: use awsIam, or choose another audience"
+                              rule: '!self.audience.endsWith(''.amazonaws.com'')'
+                          scope:
+                            description: "The scopes to ask for, with spaces between them."
+                            maxLength: 2048
+                            minLength: 1
+                            type: string
+                          tokenUrl:
+                            description: "The issuer's token endpoint. Without it, the brokers are shown the pod's token itself."
+                            maxLength: 2048
+                            pattern: "^https?://([-a-zA-Z0-9.]+|\\[[0-9a-fA-F:]+\\])(:[0-9]{1,5})?(/[-a-zA-Z0-9._~%/?&=:@+,;]*)?$"
+                            type: string
+                        type: object
+                        x-kubernetes-validations:
+                        - message: give exactly one of clientSecretRef and podToken
+                          rule: has(self.clientSecretRef) != has(self.podToken)
+                        - message: clientSecretRef needs tokenUrl and clientId
+                          rule: '!has(self.clientSecretRef) || (has(self.tokenUrl) && has(self.clientId))'
+                        - message: "clientId, scope, audience and caSecretRef need tokenUrl"
+                          rule: has(self.tokenUrl) || !(has(self.clientId) || has(self.scope) || has(self.audience) || has(self.caSecretRef))
                       outbox:
                         description: "Tables whose inserts are messages themselves, with a topic, key, headers and body from their columns. The first match wins."
                         items:
@@ -1314,6 +1471,10 @@ spec:
                       rule: "!has(self.tls) || has(self.tls.caSecretRef) || !has(self.properties) || !('ssl.endpoint.identification.algorithm' in self.properties) || self.properties['ssl.endpoint.identification.algorithm'] in ['https', 'HTTPS']"
                     - message: "tombstones are for FlatJson with recordKeys, and for Debezium's formats"
                       rule: "!has(self.tombstones) || !self.tombstones || (self.recordKeys && self.format == 'FlatJson') || (self.format in ['DebeziumJson', 'Avro'])"
+                    - message: "give only one of credentialsSecretRef, oauth and awsIam"
+                      rule: "[has(self.credentialsSecretRef), has(self.oauth), has(self.awsIam)].filter(given, given).size() <= 1"
+                    - message: "awsIam needs tls: add tls: {}"
+                      rule: '!has(self.awsIam) || has(self.tls)'
                     - fieldPath: .topic
                       message: "give a topic, or a topicPrefix for a topic for each table"
                       rule: has(self.topic) || has(self.topicPrefix)
@@ -1330,6 +1491,15 @@ spec:
                   mysql:
                     description: Apply the changes to another MySQL or MariaDB.
                     properties:
+                      awsIam:
+                        description: Log in to RDS or Aurora by the pod's AWS identity. tls must verify the server.
+                        properties:
+                          region:
+                            description: "The server's AWS region. By default the one in its host name, or else AWS_REGION."
+                            maxLength: 64
+                            pattern: "^[a-z]{2,4}(-[a-z]{1,16}){1,2}-[0-9]{1,2}$"
+                            type: string
+                        type: object
                       bookmarkTable:
                         default: canal_operator.bookmarks
                         description: "The table in the target, as schema.table, in which the cursor commits with the rows. It is created if it is missing."
@@ -1457,6 +1627,8 @@ spec:
                     - fieldPath: .port
                       message: "host ends in another port: remove one of the two"
                       rule: "!has(self.port) || !self.host.matches(r'^([^:]+|\\[.+\\]):([1-9][0-9]{0,3}|[1-5][0-9]{4}|6[0-4][0-9]{3}|65[0-4][0-9]{2}|655[0-2][0-9]|6553[0-5])$') || int(self.host.substring(self.host.lastIndexOf(':') + 1)) == self.port"
+                    - message: "awsIam sends a token as a clear-text password: give no passwordSecretRef, and set tls.mode to VerifyIdentity or VerifyCA"
+                      rule: "!has(self.awsIam) || (!has(self.passwordSecretRef) && self.tls.mode in ['VerifyCA', 'VerifyIdentity'])"
                   rabbitmq:
                     description: Publish to RabbitMQ.
                     properties:
@@ -2782,6 +2954,15 @@ spec:
                 description: "The MySQL or MariaDB servers to read. Several make a group, and each then needs a name."
                 items:
                   properties:
+                    awsIam:
+                      description: Log in to RDS or Aurora by the pod's AWS identity. tls must verify the server.
+                      properties:
+                        region:
+                          description: "The server's AWS region. By default the one in its host name, or else AWS_REGION."
+                          maxLength: 64
+                          pattern: "^[a-z]{2,4}(-[a-z]{1,16}){1,2}-[0-9]{1,2}$"
+                          type: string
+                      type: object
                     failover:
                       default: {}
                       description: "When and how reading goes on at a standby, or at another server that answers at the same address."
@@ -2970,6 +3151,8 @@ spec:
                   - fieldPath: .port
                     message: "host ends in another port: remove one of the two"
                     rule: "!has(self.port) || !self.host.matches(r'^([^:]+|\\[.+\\]):([1-9][0-9]{0,3}|[1-5][0-9]{4}|6[0-4][0-9]{3}|65[0-4][0-9]{2}|655[0-2][0-9]|6553[0-5])$') || int(self.host.substring(self.host.lastIndexOf(':') + 1)) == self.port"
+                  - message: "awsIam sends a token as a clear-text password: give no passwordSecretRef, and set tls.mode to VerifyIdentity or VerifyCA"
+                    rule: "!has(self.awsIam) || (!has(self.passwordSecretRef) && self.tls.mode in ['VerifyCA', 'VerifyIdentity'])"
                 maxItems: 16
                 minItems: 1
                 type: array

@@ -21,6 +21,10 @@ import org.jspecify.annotations.Nullable;
         value = "!has(self.tombstones) || !self.tombstones || (self.recordKeys && self.format == 'FlatJson') || "
                 + FormatSpec.IS_DEBEZIUM,
         message = KafkaSpec.NEEDS_KEYS)
+@ValidationRule(
+        value = "[has(self.credentialsSecretRef), has(self.oauth), has(self.awsIam)].filter(given, given).size() <= 1",
+        message = LoginRules.ONE_KAFKA_LOGIN)
+@ValidationRule(value = "!has(self.awsIam) || has(self.tls)", message = LoginRules.MSK_NEEDS_TLS)
 public final class KafkaSpec extends BrokerSpec {
     static final String NAME_CHECK = "ssl.endpoint.identification.algorithm";
     static final String NEEDS_AUTHORITY =
@@ -100,6 +104,14 @@ public final class KafkaSpec extends BrokerSpec {
     @Default("SCRAM-SHA-512")
     private SaslMechanism saslMechanism = SaslMechanism.SCRAM_SHA_512;
 
+    @SpecField
+    @JsonPropertyDescription("Log in with a token, by OAUTHBEARER.")
+    private @Nullable OAuthSpec oauth;
+
+    @SpecField
+    @JsonPropertyDescription("Log in to Amazon MSK by the pod's AWS identity. It needs tls.")
+    private @Nullable AwsIamSpec awsIam;
+
     public KafkaSpec() {
         super(DEFAULT_MAX_MESSAGE_BYTES);
     }
@@ -123,6 +135,14 @@ public final class KafkaSpec extends BrokerSpec {
 
     public @Nullable String cursorTopic() {
         return cursorTopic;
+    }
+
+    public @Nullable OAuthSpec oauth() {
+        return oauth;
+    }
+
+    public @Nullable AwsIamSpec awsIam() {
+        return awsIam;
     }
 
     public SaslMechanism saslMechanism() {

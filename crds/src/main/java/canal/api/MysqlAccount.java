@@ -10,5 +10,8 @@ public interface MysqlAccount extends MysqlAddress {
     @Nullable
     SecretKeyRef passwordSecretRef();
 
+    @Nullable
+    AwsIamSpec awsIam();
+
     SourceTls tls();
 }

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 @ValidationRule(value = MysqlAddress.HOST_RULE, message = MysqlAddress.HOST_REMEDY, fieldPath = ".host")
 @ValidationRule(value = MysqlAddress.PORT_RULE, message = MysqlAddress.PORT_REMEDY, fieldPath = ".port")
+@ValidationRule(value = AwsIamSpec.MYSQL_RULE, message = AwsIamSpec.MYSQL_REMEDY)
 public record MysqlSinkSpec(
         @JsonPropertyDescription(
                 "The target's host name or address. It may end in a port, as in db:3306 or [::1]:3306.")
@@ -34,6 +35,10 @@ public record MysqlSinkSpec(
 
         @JsonPropertyDescription("The account's password. Leave it out for an account that has none.") @Nullable
         SecretKeyRef passwordSecretRef,
+
+        @JsonPropertyDescription("Log in to RDS or Aurora by the pod's AWS identity. tls must verify the server.")
+        @Nullable
+        AwsIamSpec awsIam,
 
         @JsonPropertyDescription("Encryption of the connection.") @Default("{}")
         SourceTls tls,

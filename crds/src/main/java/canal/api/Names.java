@@ -31,6 +31,12 @@ public record Names(String destination) {
     /** On a pod: a digest of the Secrets that it was started with, so that a change to one replaces it. */
     public static final String SECRETS_ANNOTATION = GROUP + "/secrets";
 
+    /** On a pod: a digest of its account's annotations. Clouds act on those only when a pod is created. */
+    public static final String ACCOUNT_ANNOTATION = GROUP + "/service-account";
+
+    /** On a ServiceAccount: the destinations that may run as it, with commas between them, or * for all. */
+    public static final String DESTINATIONS_ANNOTATION = GROUP + "/destinations";
+
     /** On the checkpoint ConfigMap: the store that holds the destination's state. */
     public static final String STORE_ANNOTATION = GROUP + "/store";
 
@@ -56,6 +62,11 @@ public record Names(String destination) {
 
     /** Holds one file for each key in use, at {@code <secret name>/<key>}. */
     public static final String SECRETS_PATH = "/etc/canal/secrets";
+
+    /** Holds the token that {@code oauth.podToken} asks for. */
+    public static final String POD_TOKEN_FOLDER = "/etc/canal/identity";
+
+    public static final String POD_TOKEN_FILE = "token";
 
     public static final int HTTP_PORT = 8080;
     public static final String STATUS_PATH = "/status";

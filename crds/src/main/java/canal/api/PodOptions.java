@@ -1,6 +1,7 @@
 package canal.api;
 
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.generator.annotation.Size;
 import io.fabric8.kubernetes.api.model.Affinity;
 import io.fabric8.kubernetes.api.model.ResourceRequirements;
 import io.fabric8.kubernetes.api.model.Toleration;
@@ -35,10 +36,18 @@ public record PodOptions(
         Map<String, String> annotations,
 
         @JsonPropertyDescription("Secrets with which to pull the worker image.")
-        List<SecretRef> imagePullSecrets) {
+        List<SecretRef> imagePullSecrets,
+
+        @JsonPropertyDescription("The pods' identity. By default an account of their own, with no annotations.")
+        @Nullable
+        ServiceAccountOptions serviceAccount,
+
+        @JsonPropertyDescription("Environment variables for the worker's AWS identity.")
+        @Size(max = EnvVariable.MAX_COUNT)
+        List<EnvVariable> env) {
 
     public static final PodOptions DEFAULT =
-            new PodOptions(null, Map.of(), List.of(), null, null, Map.of(), Map.of(), List.of());
+            new PodOptions(null, Map.of(), List.of(), null, null, Map.of(), Map.of(), List.of(), null, List.of());
 
     public PodOptions {
         nodeSelector = Defaults.map(nodeSelector);
@@ -46,5 +55,6 @@ public record PodOptions(
         labels = Defaults.map(labels);
         annotations = Defaults.map(annotations);
         imagePullSecrets = Defaults.list(imagePullSecrets);
+        env = Defaults.list(env);
     }
 }

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 @ValidationRule(value = MysqlAddress.HOST_RULE, message = MysqlAddress.HOST_REMEDY, fieldPath = ".host")
 @ValidationRule(value = MysqlAddress.PORT_RULE, message = MysqlAddress.PORT_REMEDY, fieldPath = ".port")
+@ValidationRule(value = AwsIamSpec.MYSQL_RULE, message = AwsIamSpec.MYSQL_REMEDY)
 public record SourceSpec(
         @JsonPropertyDescription(
                 "Names this source in the checkpoint and the status. The stored cursor is kept under it.")
@@ -39,6 +40,10 @@ public record SourceSpec(
 
         @JsonPropertyDescription("The account's password. Leave it out for an account that has none.") @Nullable
         SecretKeyRef passwordSecretRef,
+
+        @JsonPropertyDescription("Log in to RDS or Aurora by the pod's AWS identity. tls must verify the server.")
+        @Nullable
+        AwsIamSpec awsIam,
 
         @JsonPropertyDescription("Encryption of the connection.") @Default("{}")
         SourceTls tls,

@@ -39,6 +39,7 @@ public final class SpecRules {
         range("spec.bufferMiB", spec.bufferMiB(), 1, DestinationSpec.MAX_BUFFER_MIB);
         sink(spec.sink());
         state(spec.state());
+        new LoginRules(this).check(spec);
         each("spec.pod.imagePullSecrets", spec.pod().imagePullSecrets(), this::secret);
     }
 

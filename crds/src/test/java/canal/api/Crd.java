@@ -106,6 +106,7 @@ final class Crd {
                     .put("message", "give an RE2 pattern such as shop\\..*");
         }
         keyBy(field(spec, "sources"), "name");
+        keyBy(field(spec, "pod.env"), "name");
         keyBy(field(spec, "operations"), "name");
         keyBy(field(spec, "tables.columns"), "table");
         keyBy(field(field(spec, "tables.columns").required("items"), "mask"), "column");

@@ -80,9 +80,12 @@ final class DestinationReconciler implements Reconciler<CanalDestination> {
         Notice reconcileProblem = null;
         try {
             scaleDown(destination, objects);
+            var accounts = new BorrowedAccounts(destination, objects);
+            accounts.giveBackWithdrawn();
             validate(destination.getSpec());
+            accounts.requireConsent();
             state.keep();
-            StatefulSet set = keepObjects(destination, objects);
+            StatefulSet set = keepObjects(destination, objects, workers);
             workers = workers.wanting(set);
             for (WorkerPod worker :
                     Rollout.toReplace(workers, destination.getSpec().wantedPods())) {
@@ -122,11 +125,12 @@ final class DestinationReconciler implements Reconciler<CanalDestination> {
         }
     }
 
-    private StatefulSet keepObjects(CanalDestination destination, DestinationObjects objects)
+    private StatefulSet keepObjects(CanalDestination destination, DestinationObjects objects, WorkerPods workers)
             throws ReconcileException {
         objects.keep(WorkerAccess.account(destination));
         objects.keep(WorkerAccess.role(destination));
-        objects.keep(WorkerAccess.binding(destination));
+        objects.keep(WorkerAccess.binding(
+                destination, workers.all().stream().map(WorkerPod::pod).toList()));
         objects.keep(DisruptionBudget.desired(destination));
         SinkSpec.Tcp tcp = destination.getSpec().sink().tcp();
         if (tcp == null) {

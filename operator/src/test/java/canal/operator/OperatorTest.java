@@ -366,6 +366,34 @@ class OperatorTest {
                 assertThatThrownBy(() -> askAsWorker(request), request).hasMessageEndingWith("no\n"));
     }
 
+    @Test
+    void podsRunAsAnotherAccountOnlyWhileItIsLent() {
+        String lent = "canal-operator.io/destinations=";
+        kubectl("create", "serviceaccount", "shared");
+        kubectl("annotate", "serviceaccount", "shared", lent + "orders-2");
+
+        applyAndAwait("pod: {serviceAccount: {name: shared}}", "ServiceAccountRefused");
+        assertThat(kubectl("get", "statefulsets,rolebindings", "--output=name")).doesNotContain("orders");
+
+        kubectl("annotate", "serviceaccount", "shared", "--overwrite", lent + "users, orders");
+        applyAndAwait("replicas: 3, pod: {serviceAccount: {name: shared}}", "NoPods");
+        assertThat(json("statefulset/orders-worker").at("/spec/template/spec/serviceAccountName"))
+                .hasToString("\"shared\"");
+        assertThat(json("rolebinding/orders-worker").get("subjects").findValuesAsText("name"))
+                .containsExactly("shared");
+
+        kubectl("annotate", "serviceaccount", "shared", "--overwrite", lent);
+        applyAndAwait("replicas: 4, pod: {serviceAccount: {name: shared}}", "ServiceAccountRefused");
+        assertThat(json("statefulset/orders-worker").at("/spec/replicas")).hasToString("0");
+
+        applyAndAwait(
+                "pod: {serviceAccount: {annotations: {role: a}}}, sink: {kafka: {bootstrapServers: 'k:1', topic: t, oauth: {podToken: {audience: k}}}}",
+                "NoPods");
+        assertThat(json("serviceaccount/orders-worker").at("/metadata/annotations/role"))
+                .hasToString("\"a\"");
+        assertThat(json("statefulset/orders-worker").at("/spec/replicas")).hasToString("2");
+    }
+
     private List<String> eventReasons() {
         return json("events").findValuesAsText("reason");
     }

@@ -1,5 +1,8 @@
 package canal.operator.desired;
 
+import canal.api.OAuthSpec;
+import canal.api.KafkaSpec;
+import canal.api.EnvVariable;
 import canal.api.SchemaRegistrySpec;
 import canal.api.BrokerSpec;
 import canal.api.BrokerTls;
@@ -44,6 +47,15 @@ public final class SecretKeys {
             keys.add(etcd.tls().caSecretRef());
             keys.addCertificate(etcd.tls().clientCertificateSecretRef());
             keys.addCredentials(etcd.credentialsSecretRef());
+        }
+        KafkaSpec kafka = spec.sink().kafka();
+        OAuthSpec oauth = kafka == null ? null : kafka.oauth();
+        if (oauth != null) {
+            keys.add(oauth.clientSecretRef());
+            keys.add(oauth.caSecretRef());
+        }
+        for (EnvVariable variable : spec.pod().env()) {
+            keys.add(variable.valueFrom() == null ? null : variable.valueFrom().secretKeyRef());
         }
         return keys.keysBySecret;
     }

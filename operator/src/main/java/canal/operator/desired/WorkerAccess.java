@@ -1,5 +1,12 @@
 package canal.operator.desired;
 
+import java.util.stream.Stream;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.Map;
+import io.fabric8.kubernetes.api.model.rbac.Subject;
+import io.fabric8.kubernetes.api.model.Pod;
+import canal.api.ServiceAccountOptions;
 import canal.api.CanalDestination;
 import canal.api.Names;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
@@ -18,7 +25,28 @@ public final class WorkerAccess {
     private WorkerAccess() {}
 
     public static ServiceAccount account(CanalDestination destination) {
-        return new ServiceAccountBuilder().withMetadata(metadata(destination)).build();
+        return new ServiceAccountBuilder()
+                .withMetadata(metadata(destination)
+                        .edit()
+                        .withAnnotations(accountAnnotations(destination))
+                        .build())
+                .build();
+    }
+
+    /** The account that the pods run as. */
+    public static String accountName(CanalDestination destination) {
+        ServiceAccountOptions options = destination.getSpec().pod().serviceAccount();
+        return options == null || options.name() == null
+                ? Metadata.names(destination).workers()
+                : options.name();
+    }
+
+    /** An author cannot lend the account, whose rights the cloud may have given to this destination alone. */
+    static Map<String, String> accountAnnotations(CanalDestination destination) {
+        ServiceAccountOptions options = destination.getSpec().pod().serviceAccount();
+        var annotations = new TreeMap<>(options == null ? Map.<String, String>of() : options.annotations());
+        annotations.remove(Names.DESTINATIONS_ANNOTATION);
+        return annotations;
     }
 
     public static Role role(CanalDestination destination) {
@@ -42,12 +70,20 @@ public final class WorkerAccess {
                 .build();
     }
 
-    public static RoleBinding binding(CanalDestination destination) {
+    /** @param pods their accounts keep the rights, so that a leader can go on until it is replaced */
+    public static RoleBinding binding(CanalDestination destination, List<Pod> pods) {
         ObjectMeta metadata = metadata(destination);
         return new RoleBindingBuilder()
                 .withMetadata(metadata)
                 .withNewRoleRef("rbac.authorization.k8s.io", "Role", metadata.getName())
-                .addNewSubject(null, "ServiceAccount", metadata.getName(), metadata.getNamespace())
+                .withSubjects(Stream.concat(
+                                Stream.of(accountName(destination)),
+                                pods.stream().map(pod -> pod.getSpec().getServiceAccountName()))
+                        .filter(Objects::nonNull)
+                        .distinct()
+                        .sorted()
+                        .map(account -> new Subject(null, "ServiceAccount", account, metadata.getNamespace()))
+                        .toList())
                 .build();
     }
 

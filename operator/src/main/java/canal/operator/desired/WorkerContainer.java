@@ -1,5 +1,7 @@
 package canal.operator.desired;
 
+import canal.api.SecretKeyRef;
+import canal.api.EnvVariable;
 import static java.util.Objects.requireNonNullElseGet;
 
 import canal.api.DestinationSpec;
@@ -39,9 +41,10 @@ final class WorkerContainer {
                         fromPod(Names.POD_UID_ENV, "metadata.uid"),
                         fromPod(Names.POD_IP_ENV, "status.podIP"),
                         new EnvVar(Names.LOG_FORMAT_ENV, installation.logFormat(), null))
+                .addAllToEnv(spec.pod().env().stream().map(WorkerContainer::variable).toList())
                 .withTerminationMessagePolicy("FallbackToLogsOnError")
                 .withPorts(port(HTTP_PORT_NAME, Names.HTTP_PORT))
-                .withVolumeMounts(WorkerVolumes.mounts())
+                .withVolumeMounts(WorkerVolumes.mounts(spec))
                 .withResources(resources(spec.pod().resources()))
                 .withStartupProbe(probe(Names.HEALTH_PATH, 1, 180))
                 .withLivenessProbe(probe(Names.HEALTH_PATH, 10, 6))
@@ -71,6 +74,17 @@ final class WorkerContainer {
             resources.addToRequests(CPU, new Quantity("100m"));
         }
         return resources.build();
+    }
+
+    private static EnvVar variable(EnvVariable given) {
+        var variable = new EnvVarBuilder().withName(given.name()).withValue(given.value());
+        if (given.valueFrom() != null) {
+            SecretKeyRef key = given.valueFrom().secretKeyRef();
+            variable.withNewValueFrom()
+                    .withNewSecretKeyRef(key.key(), key.name(), null)
+                    .endValueFrom();
+        }
+        return variable.build();
     }
 
     private static EnvVar fromPod(String name, String field) {

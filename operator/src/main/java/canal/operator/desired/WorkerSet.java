@@ -1,5 +1,7 @@
 package canal.operator.desired;
 
+import java.util.Map;
+import canal.api.Hashes;
 import static java.util.Objects.requireNonNullElseGet;
 
 import canal.api.CanalDestination;
@@ -50,6 +52,7 @@ public final class WorkerSet {
 
     private static ObjectMeta podMetadata(CanalDestination destination, String secretsDigest) {
         PodOptions options = destination.getSpec().pod();
+        Map<String, String> account = WorkerAccess.accountAnnotations(destination);
         return new ObjectMetaBuilder()
                 .addToLabels("app.kubernetes.io/name", "canal-worker")
                 .addToLabels(options.labels())
@@ -58,6 +61,10 @@ public final class WorkerSet {
                 .addToAnnotations(options.annotations())
                 .addToAnnotations(Names.MANIFEST_ANNOTATION, WorkerManifest.json(destination))
                 .addToAnnotations(Names.SECRETS_ANNOTATION, secretsDigest)
+                .addToAnnotations(
+                        account.isEmpty()
+                                ? Map.of()
+                                : Map.of(Names.ACCOUNT_ANNOTATION, Hashes.sha256(account.toString())))
                 .build();
     }
 
@@ -65,7 +72,7 @@ public final class WorkerSet {
         Names names = Metadata.names(destination);
         PodOptions options = destination.getSpec().pod();
         return new PodSpecBuilder()
-                .withServiceAccountName(names.workers())
+                .withServiceAccountName(WorkerAccess.accountName(destination))
                 .withEnableServiceLinks(false)
                 .withNewSecurityContext()
                 .withRunAsNonRoot(true)

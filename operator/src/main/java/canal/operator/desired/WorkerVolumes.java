@@ -1,5 +1,10 @@
 package canal.operator.desired;
 
+import java.util.Optional;
+import java.util.ArrayList;
+import canal.api.OAuthSpec;
+import canal.api.KafkaSpec;
+import canal.api.DestinationSpec;
 import canal.api.CanalDestination;
 import canal.api.Names;
 import io.fabric8.kubernetes.api.model.Volume;
@@ -18,26 +23,54 @@ final class WorkerVolumes {
     private static final String MANIFEST = "manifest";
     private static final String SECRETS = "secrets";
     private static final String TMP = "tmp";
+    private static final String IDENTITY = "identity";
+    private static final long TOKEN_SECONDS = 3600;
     private static final int FILE_NAME = Names.MANIFEST_PATH.lastIndexOf('/') + 1;
 
     private WorkerVolumes() {}
 
-    static List<VolumeMount> mounts() {
-        return List.of(
+    static List<VolumeMount> mounts(DestinationSpec spec) {
+        var mounts = new ArrayList<>(List.of(
                 mount(MANIFEST, Names.MANIFEST_PATH.substring(0, FILE_NAME - 1)),
                 mount(SECRETS, Names.SECRETS_PATH),
-                mount(TMP, "/tmp"));
+                mount(TMP, "/tmp")));
+        tokenAudience(spec).ifPresent(_ -> mounts.add(mount(IDENTITY, Names.POD_TOKEN_FOLDER)));
+        return mounts;
     }
 
     static List<Volume> volumes(CanalDestination destination) {
-        return List.of(
+        var volumes = new ArrayList<>(List.of(
                 manifest(),
                 secrets(SecretKeys.of(destination)),
                 new VolumeBuilder()
                         .withName(TMP)
                         .withNewEmptyDir()
                         .endEmptyDir()
-                        .build());
+                        .build()));
+        tokenAudience(destination.getSpec()).map(WorkerVolumes::identity).ifPresent(volumes::add);
+        return volumes;
+    }
+
+    private static Optional<String> tokenAudience(DestinationSpec spec) {
+        return Optional.ofNullable(spec.sink().kafka())
+                .map(KafkaSpec::oauth)
+                .map(OAuthSpec::podToken)
+                .map(OAuthSpec.PodTokenSpec::audience);
+    }
+
+    private static Volume identity(String audience) {
+        return new VolumeBuilder()
+                .withName(IDENTITY)
+                .withNewProjected()
+                .addNewSource()
+                .withNewServiceAccountToken()
+                .withAudience(audience)
+                .withExpirationSeconds(TOKEN_SECONDS)
+                .withPath(Names.POD_TOKEN_FILE)
+                .endServiceAccountToken()
+                .endSource()
+                .endProjected()
+                .build();
     }
 
     private static VolumeMount mount(String name, String path) {

@@ -22,6 +22,7 @@ public enum OperatorReason {
     SECRET_KEY_MISSING("SecretKeyMissing"),
     API_REQUEST_FAILED("ApiRequestFailed"),
     NAME_TAKEN("NameTaken"),
+    SERVICE_ACCOUNT_REFUSED("ServiceAccountRefused"),
     AWAITING_DELETION("AwaitingDeletion"),
     STATE_MISSING("StateMissing"),
     STATE_STORE_CHANGED("StateStoreChanged"),

@@ -1,5 +1,10 @@
 package canal.testbed.broker;
 
+import java.util.stream.Stream;
+import java.util.stream.Collectors;
+import java.util.List;
+import java.nio.file.Path;
+import canal.testbed.Tools;
 import canal.testbed.Daemon;
 import canal.testbed.Ports;
 import canal.testbed.Scratch;
@@ -22,7 +27,9 @@ public final class KafkaServer implements AutoCloseable {
             listener.name.secure.ssl.client.auth=required
             listener.name.secure.scram-sha-512.sasl.jaas.config=org.apache.kafka.common.security.scram.ScramLoginModule required;
             listener.name.secure.plain.sasl.jaas.config=org.apache.kafka.common.security.plain.PlainLoginModule required user_plain="plain-secret";
-            sasl.enabled.mechanisms=SCRAM-SHA-512,PLAIN
+            listener.name.secure.oauthbearer.sasl.jaas.config=org.apache.kafka.common.security.oauthbearer.OAuthBearerLoginModule required;
+            listener.name.secure.oauthbearer.connections.max.reauth.ms=3600000
+            sasl.enabled.mechanisms=SCRAM-SHA-512,PLAIN,OAUTHBEARER
             ssl.keystore.type=PEM
             ssl.keystore.location=%6$s
             ssl.truststore.type=PEM
@@ -57,6 +64,7 @@ public final class KafkaServer implements AutoCloseable {
     private final Scratch folder = new Scratch("kafka");
     private final SelfSigned identity = SelfSigned.in(folder, "kafka");
     private final String host;
+    private final String classPath;
     private final int port = Ports.free();
     private final int securePort = Ports.free();
     private final int controllerPort = Ports.free();
@@ -65,7 +73,15 @@ public final class KafkaServer implements AutoCloseable {
 
     /** @param host of the open listener */
     public KafkaServer(String host) {
+        this(host, "", List.of());
+    }
+
+    /** @param plugins where the classes are that the further settings name */
+    public KafkaServer(String host, String moreSettings, List<Path> plugins) {
         this.host = host;
+        this.classPath = Stream.concat(Stream.of(Tools.prefix("kafka").resolve("lib/*")), plugins.stream())
+                .map(Path::toString)
+                .collect(Collectors.joining(":"));
         daemon = start(
                 folder,
                 SETTINGS.formatted(
@@ -75,7 +91,8 @@ public final class KafkaServer implements AutoCloseable {
                         securePort,
                         controllerPort,
                         folder.write("keystore.pem", key() + certificate()),
-                        identity.certificate()));
+                        identity.certificate())
+                        + moreSettings);
     }
 
     /** Adds one with an open listener to the cluster. */
@@ -89,11 +106,11 @@ public final class KafkaServer implements AutoCloseable {
                                 further.size() + 2, own.resolve("data"), controllerPort, host, Ports.free())));
     }
 
-    private static Daemon start(Scratch folder, String settings) {
+    private Daemon start(Scratch folder, String settings) {
         String file = folder.write("server.properties", settings).toString();
         folder.run(
                 Jvm.command("kafka", "kafka.tools.StorageTool", "format", "-t", "Y2FuYWwtdGVzdC1rYWZrYQ", "-c", file));
-        return Daemon.logging("Kafka Server started", folder, Jvm.command("kafka", "kafka.Kafka", file));
+        return Daemon.logging("Kafka Server started", folder, Jvm.command("kafka", "-cp", classPath, "kafka.Kafka", file));
     }
 
     /** A test that stops it must start it again. */

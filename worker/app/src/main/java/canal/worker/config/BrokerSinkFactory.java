@@ -46,7 +46,15 @@ public final class BrokerSinkFactory {
         var credentials = BrokerCredentials.of(spec, manifest.secrets()::value);
         String destination = (manifest.namespace() == null ? "" : manifest.namespace() + ".") + manifest.name();
         return switch (spec) {
-            case KafkaSpec kafka -> new KafkaBroker(kafka, routes, credentials, destination);
+            case KafkaSpec kafka ->
+                new KafkaBroker(
+                        kafka,
+                        routes,
+                        credentials,
+                        kafka.oauth() == null && kafka.awsIam() == null
+                                ? null
+                                : TokenLoginFactory.kafka(kafka, manifest.secrets()),
+                        destination);
             case RocketMqSpec rocket -> new RocketMqBroker(rocket, routes, credentials);
             case RabbitMqSpec rabbit -> new RabbitMqBroker(rabbit, credentials, destination);
         };

@@ -1,5 +1,6 @@
 package canal.worker.config;
 
+import canal.worker.mysql.Password;
 import canal.worker.sink.SinkRequirements;
 import canal.api.ChangesSpec;
 import canal.api.DestinationSpec;
@@ -87,7 +88,10 @@ public final class DestinationFactory {
                 account.hostName(),
                 account.portNumber(),
                 account.username(),
-                Objects.requireNonNullElse(valueOf(account.passwordSecretRef(), secrets), ""),
+                account.awsIam() != null
+                        ? TokenLoginFactory.rds(account.awsIam())
+                        : new Password.Fixed(
+                                Objects.requireNonNullElse(valueOf(account.passwordSecretRef(), secrets), "")),
                 new TlsSettings(
                         TlsSettings.Mode.valueOf(tls.mode().name()),
                         valueOf(tls.caSecretRef(), secrets),

@@ -8,6 +8,7 @@ public enum Reason {
 
     SOURCE_UNREACHABLE("SourceUnreachable"),
     LOGIN_REFUSED("LoginRefused"),
+    TOKEN_UNAVAILABLE("TokenUnavailable"),
     HOST_BLOCKED("HostBlocked"),
     GRANT_MISSING("GrantMissing"),
     TLS_FAILED("TlsFailed"),

@@ -19,6 +19,7 @@ final class LoginExchange {
     private static final String CACHING_SHA2 = "caching_sha2_password";
     private static final String SHA256 = "sha256_password";
     private static final String ED25519 = "client_ed25519";
+    private static final String CLEAR_TEXT = "mysql_clear_password";
 
     /** Not the real account, whose name an untrusted server must not learn, and which failed logins could lock. */
     private static final String NOBODY = "canal-operator-declines";
@@ -60,14 +61,14 @@ final class LoginExchange {
     private boolean encrypted;
     private boolean halfway;
 
-    LoginExchange(MysqlSocket link, Duration timeout, TlsSettings.Mode mode, boolean writing) {
+    LoginExchange(MysqlSocket link, String password, Duration timeout, TlsSettings.Mode mode, boolean writing) {
         this.link = link;
         this.endpoint = link.endpoint();
         this.timeout = timeout;
         this.mode = mode;
         this.writing = writing;
         this.packets = new PacketChannel(link, timeout);
-        this.password = endpoint.password().getBytes(UTF_8);
+        this.password = password.getBytes(UTF_8);
     }
 
     ServerVersion perform() {
@@ -183,6 +184,9 @@ final class LoginExchange {
 
     private Challenge readChallenge(PacketReader request) {
         String plugin = request.text();
+        if (plugin.equals(CLEAR_TEXT) && endpoint.usesTokens()) {
+            return new Challenge(plugin, new byte[0]);
+        }
         return switch (plugin) {
             case NATIVE, CACHING_SHA2, SHA256 -> new Challenge(plugin, request.bytes(NONCE_LENGTH));
             case ED25519 -> new Challenge(plugin, request.bytes(Ed25519.NONCE_LENGTH));
@@ -191,6 +195,9 @@ final class LoginExchange {
     }
 
     private byte[] answer(Challenge challenge) throws GeneralSecurityException {
+        if (challenge.plugin.equals(CLEAR_TEXT)) {
+            return PasswordScrambles.terminated(password);
+        }
         if (challenge.plugin.equals(ED25519)) {
             return Ed25519.sign(password, challenge.nonce);
         }
@@ -240,7 +247,7 @@ final class LoginExchange {
     private Problem unsupported(String what) {
         return new Problem(
                 Reason.LOGIN_REFUSED,
-                "%s asks %s for %s, which we do not support. Identify the account with %s, %s or ed25519 alone."
+                "%s asks %s for %s, which we do not support. Identify the account with %s, %s or ed25519 alone. For IAM on RDS, give awsIam."
                         .formatted(endpoint.address(), endpoint.username(), what, CACHING_SHA2, NATIVE));
     }
 

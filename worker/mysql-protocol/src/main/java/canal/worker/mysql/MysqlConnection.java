@@ -86,10 +86,12 @@ public final class MysqlConnection implements QueryRunner, AutoCloseable {
             // These modes always need their files, and one that cannot be read should cost the server nothing.
             var _ = new ClientTls(endpoint);
         }
+        // A token is fetched first, since the server would count a wait or a failure against us.
+        String password = endpoint.nextPassword();
         MysqlSocket link = MysqlSocket.connect(endpoint, login);
         try {
             return new MysqlConnection(
-                    link, logIn(new LoginExchange(link, login, mode, writing), link, mode), query, writing);
+                    link, logIn(new LoginExchange(link, password, login, mode, writing), link, mode), query, writing);
         } catch (RuntimeException e) {
             link.close();
             throw e;

@@ -64,7 +64,10 @@ record ServerError(int code, String words) {
                     "Run FLUSH HOSTS, or on MySQL 8 and later TRUNCATE performance_schema.host_cache. Then look for "
                             + "port checks or other clients that share the address, or raise max_connect_errors.");
         }
-        return problem(Reason.LOGIN_REFUSED, endpoint, "refused the login of " + endpoint.username(), loginRemedy());
+        String remedy = code == ACCESS_DENIED && endpoint.usesTokens()
+                ? "Check that the account is identified with AWSAuthenticationPlugin, that the role may rds-db:connect as it, and that host is the name that AWS gave the server."
+                : loginRemedy();
+        return problem(Reason.LOGIN_REFUSED, endpoint, "refused the login of " + endpoint.username(), remedy);
     }
 
     private String loginRemedy() {

@@ -78,7 +78,7 @@ class MysqlSocketTest {
 
             assertProblem(
                             Reason.LOGIN_REFUSED,
-                            () -> new LoginExchange(link, PATIENT, TlsSettings.Mode.DISABLED, false).perform())
+                            () -> new LoginExchange(link, "", PATIENT, TlsSettings.Mode.DISABLED, false).perform())
                     .contains("client_unknown", "mysql_native_password");
         }
     }

@@ -31,6 +31,7 @@ final class LeaderHandover {
             Reason.SOURCE_UNREACHABLE,
             Reason.HOST_BLOCKED,
             Reason.LOGIN_REFUSED,
+            Reason.TOKEN_UNAVAILABLE,
             Reason.SINK_UNREACHABLE,
             Reason.SINK_FAILED);
 

@@ -2,6 +2,8 @@ package canal.worker.sink.kafka;
 
 import canal.worker.sink.SinkThreads;
 import canal.worker.sink.kafka.producer.BatchProducer;
+import org.jspecify.annotations.Nullable;
+import canal.worker.login.BearerTokens;
 import static java.util.Objects.requireNonNullElse;
 
 import canal.api.KafkaSpec;
@@ -27,10 +29,10 @@ public final class KafkaBroker implements MessageSink {
     private final String destination;
 
     /** @param destination its namespace, if it has one, and its name */
-    public KafkaBroker(KafkaSpec spec, RoutingRules routes, BrokerCredentials credentials, String destination) {
+    public KafkaBroker(KafkaSpec spec, RoutingRules routes, BrokerCredentials credentials, @Nullable BearerTokens tokens, String destination) {
         this.spec = spec;
         this.routes = routes;
-        this.settings = new KafkaClientSettings(spec, credentials, "canal." + destination);
+        this.settings = new KafkaClientSettings(spec, credentials, tokens, "canal." + destination);
         this.destination = destination;
     }
 

@@ -1,6 +1,9 @@
 package canal.worker.sink.kafka;
 
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+import canal.worker.login.BearerTokens;
+import canal.api.OAuthSpec;
 import canal.api.KafkaSpec;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
@@ -26,12 +29,14 @@ final class KafkaClientSettings {
 
     private final KafkaSpec spec;
     private final String name;
+    private final @Nullable BearerTokens tokens;
     private final Map<String, Object> all = new HashMap<>();
     private final ProducerConfig producer;
 
     /** @param name by which the brokers know this destination */
-    KafkaClientSettings(KafkaSpec spec, BrokerCredentials credentials, String name) {
+    KafkaClientSettings(KafkaSpec spec, BrokerCredentials credentials, @Nullable BearerTokens tokens, String name) {
         this.spec = spec;
+        this.tokens = tokens;
         this.name = name;
         int largestRecord = spec.maxMessageBytes() + RECORD_OVERHEAD_BYTES;
         all.put("client.id", name);
@@ -93,6 +98,17 @@ final class KafkaClientSettings {
         return settings;
     }
 
+    /** Drops a token that the brokers have refused, and gives the remedy. */
+    String afterRefusedLogin() {
+        if (tokens == null) {
+            return "Check the credentials and saslMechanism.";
+        }
+        tokens.refused();
+        return spec.awsIam() != null
+                ? "Check that bootstrapServers are MSK's for IAM, the region, and that the role may kafka-cluster:Connect."
+                : "Check that the listener takes OAUTHBEARER, and trusts the token's issuer and audience.";
+    }
+
     @Override
     public String toString() {
         return "Kafka at " + spec.bootstrapServers();
@@ -100,14 +116,18 @@ final class KafkaClientSettings {
 
     private Map<String, Object> only(Set<String> names) {
         var settings = new HashMap<>(all);
-        settings.keySet().retainAll(names);
+        settings.keySet().removeIf(key -> !names.contains(key) && !key.equals(BearerTokenHandler.SETTING));
         return settings;
     }
 
     private void secure(BrokerCredentials credentials) {
         BrokerCredentials.Login login = credentials.login();
         BrokerCredentials.Certificates tls = credentials.tls();
-        all.put("security.protocol", (login == null ? "" : "SASL_") + (tls == null ? "PLAINTEXT" : "SSL"));
+        all.put("security.protocol", (login == null && tokens == null ? "" : "SASL_") + (tls == null ? "PLAINTEXT" : "SSL"));
+        if (tokens != null) {
+            OAuthSpec oauth = spec.oauth();
+            all.putAll(BearerTokenHandler.settings(tokens, oauth == null ? Map.of() : oauth.extensions()));
+        }
         if (login != null) {
             Class<?> module = spec.saslMechanism() == KafkaSpec.SaslMechanism.PLAIN
                     ? PlainLoginModule.class

@@ -65,6 +65,10 @@ final class KafkaClients implements AutoCloseable {
     }
 
     Problem problem(Throwable failure) {
+        // The client reports a token that could not be had as a refused login.
+        if (Throwables.getRootCause(failure) instanceof Problem own && Throwables.getCausalChain(failure).stream().anyMatch(AuthenticationException.class::isInstance)) {
+            return own;
+        }
         for (Throwable cause : Throwables.getCausalChain(failure)) {
             Problem known = recognize(cause);
             if (known != null) {
@@ -83,7 +87,7 @@ final class KafkaClients implements AutoCloseable {
                         Throwables.getRootCause(cause),
                         "Check tls, and the names in the brokers' certificates.");
             case AuthenticationException _ ->
-                problem(Reason.LOGIN_REFUSED, "refused the login", cause, "Check the credentials and saslMechanism.");
+                problem(Reason.LOGIN_REFUSED, "refused the login", cause, settings.afterRefusedLogin());
             case AuthorizationException _ ->
                 problem(Reason.GRANT_MISSING, "denied access", cause, "Grant the rights that docs/sinks.md lists.");
             case RecordTooLargeException _ ->
