@@ -1,5 +1,6 @@
 package canal.worker.cli;
 
+import canal.worker.tool.migration.DebeziumImporter;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
 import canal.worker.tool.migration.CanalImporter;
@@ -19,34 +20,45 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "import",
-        header = "Turns Canal's conf folder into manifests that go on where Canal stopped.",
+        header = "Turns Canal's or Debezium's settings into manifests that go on where it stopped.",
         description =
-                "Stop Canal first. The manifests, with passwords in their Secrets, go to standard output. What needs a decision is listed in their comments and on standard error. No server is asked.",
+                "Stop it first. The manifests, with passwords in their Secrets, go to standard output. What needs a decision is listed in their comments and on standard error. No server is asked.",
         exitCodeList = {
             "0:The manifests are ready",
             "1:They were written, but a note marked TO DO needs you",
-            "2:Nothing was written: the command line is wrong, or a setting or cursor cannot be read"
+            "2:Nothing was written: the command line is wrong, a file cannot be read, or a setting is refused"
         },
-        footer = "%nExample:%n  canal-worker import /opt/canal/conf --time-zone Asia/Shanghai > destinations.yaml")
+        footer = {
+            "%nExamples:",
+            "  canal-worker import /opt/canal/conf --time-zone Asia/Shanghai > destinations.yaml",
+            "  canal-worker import shop.json --worker connect.properties --offset offsets.json"
+        })
 @SuppressWarnings("NullAway.Init") // picocli fills in the required parameter.
 final class ImportCommand implements Callable<Integer> {
-    @Parameters(paramLabel = "CONF", description = "The folder with canal.properties, or one instance's folder in it.")
+    @Parameters(paramLabel = "CONF", description = "Canal's folder with canal.properties, or one instance's folder in it. Or a Debezium connector's JSON or properties, or a KafkaConnector.")
     Path conf;
 
-    @Option(names = "--destination", paramLabel = "NAME", description = "Only this instance. Can be repeated.")
+    @Option(names = "--destination", paramLabel = "NAME", description = "Only this instance or connector. Can be repeated.")
     List<String> instances = new ArrayList<>();
 
     @Option(
-            names = "--cursor",
+            names = {"--cursor", "--offset"},
             paramLabel = "FILE",
-            description = "A meta.dat from elsewhere, or a cursor saved from ZooKeeper. Repeat it for each client.")
+            description = "A meta.dat from elsewhere, or a cursor saved from ZooKeeper. Repeat it for each client. For Debezium: Connect's answer about offsets, a dump of its offsets topic, the offset file, or Strimzi's ConfigMap.")
     List<Path> cursors = new ArrayList<>();
 
     @Option(
-            names = "--without-cursor",
+            names = {"--without-cursor", "--without-offset"},
             description =
                     "Let an instance that has no cursor start where its settings say, or at the end of the log. A stored cursor is still used.")
     boolean withoutCursor;
+
+    @Option(
+            names = "--worker",
+            paramLabel = "FILE",
+            description = "For Debezium: the Connect worker's properties, or the KafkaConnect. It has the brokers and converters.")
+    @Nullable
+    Path worker;
 
     @Option(names = "--time-zone", paramLabel = "ZONE", description = "The zone that Canal ran in. Default: UTC.")
     @Nullable
@@ -62,7 +74,7 @@ final class ImportCommand implements Callable<Integer> {
     @Option(
             names = "-D",
             paramLabel = "KEY=VALUE",
-            description = "A setting that Canal got from its command line or its environment. Can be repeated.")
+            description = "A setting that the files lack, or another value for one. An empty value drops it. Can be repeated.")
     Map<String, String> overrides = new LinkedHashMap<>();
 
     @Override
@@ -70,15 +82,27 @@ final class ImportCommand implements Callable<Integer> {
         if (withoutCursor && !cursors.isEmpty()) {
             throw new Problem(Reason.INVALID_SPEC, "Give either --cursor or --without-cursor.");
         }
-        List<Path> given = withoutCursor || !cursors.isEmpty() ? cursors : null;
-        List<DestinationDraft> drafts =
-                new CanalImporter(new CanalImporter.Request(conf, instances, given, overrides, zone)).drafts();
+        List<DestinationDraft> drafts = DebeziumImporter.reads(conf) ? fromDebezium() : fromCanal();
         Main.OUT.print(new ManifestWriter(namespace).write(drafts));
         if (Main.OUT.checkError()) {
             throw new Problem(Reason.SINK_FAILED, "Cannot write to standard output. Check where it leads.");
         }
         printNotes(drafts);
         return drafts.stream().allMatch(DestinationDraft::isComplete) ? 0 : 1;
+    }
+
+    private List<DestinationDraft> fromCanal() {
+        List<Path> given = withoutCursor || !cursors.isEmpty() ? cursors : null;
+        return new CanalImporter(new CanalImporter.Request(conf, instances, given, overrides, zone)).drafts();
+    }
+
+    private List<DestinationDraft> fromDebezium() {
+        if (cursors.size() > 1 || zone != null) {
+            throw new Problem(Reason.INVALID_SPEC, "For Debezium, give --offset at most once, and no --time-zone.");
+        }
+        Path offsets = cursors.isEmpty() ? null : cursors.getFirst();
+        return new DebeziumImporter(new DebeziumImporter.Request(conf, worker, offsets, withoutCursor, instances, overrides))
+                .drafts();
     }
 
     /** A note that several instances share is printed once. */

@@ -24,7 +24,7 @@ import org.yaml.snakeyaml.nodes.Tag;
  * The documents of a YAML file, with every scalar as the text that was typed. The field that a scalar lands in gives it
  * its type, so a password of 007 and a zone of +10:00 stay what they are.
  */
-final class YamlFile {
+public final class YamlFile {
     /** Kubernetes refuses an object above 1.5 MiB. */
     private static final int MAX_MIB = 3;
 
@@ -39,7 +39,7 @@ final class YamlFile {
         this.path = path;
     }
 
-    static List<JsonNode> documents(Path path) {
+    public static List<JsonNode> documents(Path path) {
         return new YamlFile(path).read();
     }
 

@@ -9,14 +9,11 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Drafts a destination for each of a Canal server's instances. */
 public final class CanalImporter {
-    private static final int MAX_NAME = 200;
-
     /**
      * @param instances empty for all
      * @param cursors files to read instead of the stored cursor. If null, the stored cursor is required. If empty, it
@@ -50,9 +47,9 @@ public final class CanalImporter {
         var drafts = new ArrayList<DestinationDraft>();
         var taken = new HashSet<>(conf.instances());
         for (String instance : chosen) {
-            String name = nameOf(instance);
+            String name = DestinationDraft.nameOf(instance);
             for (int count = 2; !name.equals(instance) && !taken.add(name); count++) {
-                name = nameOf(instance) + "-" + count;
+                name = DestinationDraft.nameOf(instance) + "-" + count;
             }
             try {
                 drafts.add(draft(instance, name));
@@ -64,7 +61,7 @@ public final class CanalImporter {
     }
 
     private DestinationDraft draft(String instance, String name) {
-        var draft = new DestinationDraft(instance, name);
+        var draft = new DestinationDraft("Canal", instance, name);
         InstanceSettings settings = conf.settingsOf(instance);
         String layout = settings.text("canal.instance." + instance + ".spring.xml", "canal.instance.global.spring.xml")
                 .orElse("file-instance.xml");
@@ -135,15 +132,6 @@ public final class CanalImporter {
         } else {
             draft.spec().put("timeZone", zone);
         }
-    }
-
-    /** The nearest name that Kubernetes takes. */
-    private static String nameOf(String instance) {
-        String name = instance.substring(0, Math.min(instance.length(), MAX_NAME))
-                .toLowerCase(Locale.ROOT)
-                .replaceAll("[^a-z0-9-]+", "-")
-                .replaceAll("^-+|-+$", "");
-        return name.isEmpty() ? "destination" : name;
     }
 
     private static Problem invalid(String message) {

@@ -1,5 +1,6 @@
 package canal.worker.tool.migration;
 
+import java.util.Locale;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
@@ -8,11 +9,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** A destination that is being built from Canal's settings, with the notes for its user. */
+/** A destination that is being built from Canal's or Debezium's settings, with the notes for its user. */
 public final class DestinationDraft {
-    /** Marks a note without which the destination would not run, or not as Canal did. */
+    /** Marks a note without which the destination would not run, or not as before. */
     private static final String TO_DO = "TO DO: ";
 
+    private static final int MAX_NAME = 200;
+
+    private final String origin;
     private final String instance;
     private final String name;
     private final ObjectNode spec = JsonNodeFactory.instance.objectNode();
@@ -21,12 +25,27 @@ public final class DestinationDraft {
     private final List<String> notes = new ArrayList<>();
     private final List<String> remarks = new ArrayList<>();
 
-    DestinationDraft(String instance, String name) {
+    DestinationDraft(String origin, String instance, String name) {
+        this.origin = origin;
         this.instance = instance;
         this.name = name;
     }
 
-    /** Canal's name for it. */
+    /** The nearest name that Kubernetes takes. */
+    static String nameOf(String instance) {
+        String name = instance.substring(0, Math.min(instance.length(), MAX_NAME))
+                .toLowerCase(Locale.ROOT)
+                .replaceAll("[^a-z0-9-]+", "-")
+                .replaceAll("^-+|-+$", "");
+        return name.isEmpty() ? "destination" : name;
+    }
+
+    /** The program that it replaces. */
+    String origin() {
+        return origin;
+    }
+
+    /** That program's name for it. */
     public String instance() {
         return instance;
     }

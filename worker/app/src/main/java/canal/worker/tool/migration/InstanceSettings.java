@@ -42,6 +42,10 @@ final class InstanceSettings {
         if (text.indexOf('\0') >= 0) {
             throw TextFile.invalid(file, "it is not UTF-8. Save it as UTF-8");
         }
+        return parse(file, text);
+    }
+
+    static Map<String, String> parse(Path file, String text) {
         var properties = new Properties();
         try {
             properties.load(new StringReader(text));

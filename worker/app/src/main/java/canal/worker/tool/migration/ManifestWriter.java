@@ -18,13 +18,13 @@ import org.yaml.snakeyaml.representer.Representer;
 /** Writes drafts as YAML documents, each destination after its Secrets and under its notes. */
 public final class ManifestWriter {
     /**
-     * Shown above the fields of {@code spec.changes} that let the stream go on past unlogged changes, as Canal does.
+     * Shown above the fields of {@code spec.changes} that let the stream go on past unlogged changes, as Canal and Debezium do.
      */
     private static final Map<String, String> COMMENTS = Map.of(
             "unloggedCascades",
-            "As in Canal, rows that a foreign key's cascade changes are not delivered. Stop, the default, stops the stream instead.",
+            "rows that a foreign key's cascade changes are not delivered. Stop, the default, stops the stream instead.",
             "unloggedRows",
-            "As in Canal, rows that change with no row events, as by a logged statement, are not delivered. Stop, the default, stops the stream instead.");
+            "rows that change with no row events, as by a logged statement, are not delivered. Stop, the default, stops the stream instead.");
 
     private static final Pattern COMMENTED =
             Pattern.compile("(?m)^ {4}(" + String.join("|", COMMENTS.keySet()) + "): Allow$");
@@ -57,7 +57,7 @@ public final class ManifestWriter {
         return text
                 + COMMENTED
                         .matcher(document(Manifest.API_VERSION, Manifest.KIND, draft.name(), "spec", spec))
-                        .replaceAll(field -> "    # " + COMMENTS.get(field.group(1)) + "\n$0");
+                        .replaceAll(field -> "    # As in " + draft.origin() + ", " + COMMENTS.get(field.group(1)) + "\n$0");
     }
 
     private String document(String apiVersion, String kind, String name, String field, Object content) {

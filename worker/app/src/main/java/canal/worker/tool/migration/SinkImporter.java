@@ -213,7 +213,7 @@ final class SinkImporter {
                 .collect(Collectors.joining(","));
     }
 
-    private static Optional<String> jaasOption(String jaas, String name) {
+    static Optional<String> jaasOption(String jaas, String name) {
         Matcher option = Pattern.compile("\\b" + name + "\\s*=\\s*(?:\"([^\"]*)\"|'([^']*)'|([^\\s;]+))")
                 .matcher(jaas);
         return option.find()
