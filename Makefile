@@ -39,19 +39,17 @@ demo: $(if $(filter none,$(shell e2e/cluster/provider)),dist,images)
 	@e2e/cluster/bin/java -Dcanal.root=$(CURDIR) --sun-misc-unsafe-memory-access=allow \
 		-cp "e2e/suite/target/classes:$$(<e2e/suite/target/classpath)" canal.e2e.demo.Demo
 
-# JOBS=1 does one thing at a time, and FORKS is the number of test JVMs for each job.
-JOBS ?= 2
-FORKS ?= 2
+# JOBS=1 runs one target at a time. FORKS is the number of JVMs that share e2e/suite.
+JOBS ?= 3
+FORKS ?= 3
 
 test:
 	$(MAKE) --no-print-directory --jobs=$(JOBS) OVERLAP=yes images tools cluster lint unclustered
 
 ifdef OVERLAP
-# The cluster tests have leases to keep, so beside them runs only the lint, on the CPU time that they leave.
-cluster: tools
-lint: images
+cluster lint unclustered: images tools
+# The lint has no timeouts, so it can live on the CPU time that the tests leave.
 lint: NICE := nice -n 19
-unclustered: cluster
 else
 .NOTPARALLEL:
 endif
@@ -59,12 +57,12 @@ endif
 # kubectl and the control plane live briefly, so they may spend memory to save collections.
 unclustered cluster: export GOGC := 400
 
-# One job takes e2e/suite, and the other the modules. The workers end before the second JIT tier could pay.
+# These tests often wait for servers, so several run at once. Their workers end before the second JIT tier could pay.
 unclustered: servers dist
-	JAVA_OPTS=-XX:TieredStopAtLevel=1 $(MVN) test --threads $(JOBS) -DforkCount=$(FORKS) -DexcludedGroups=cluster,long
+	JAVA_OPTS=-XX:TieredStopAtLevel=1 $(MVN) test -DforkCount=2 -Dsuite.forks=$(FORKS) -DexcludedGroups=cluster,long
 
 cluster: images
-	$(IN_CLUSTER) -Dgroups=cluster -DexcludedGroups=long
+	$(IN_CLUSTER) -Dbuild.folder=target/cluster -Dgroups=cluster -DexcludedGroups=long
 
 quick:
 	$(MVN) test -DexcludedGroups=server,cluster,long

@@ -25,6 +25,9 @@
     <maven.compiler.release>25</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <fabric8.version>7.9.0</fabric8.version>
+    <!-- Builds that run side by side each take a folder of their own. -->
+    <build.folder>target</build.folder>
+    <forkCount>1</forkCount>
     <test.jvm>-XX:+UseSerialGC -XX:TieredStopAtLevel=1 --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</test.jvm>
   </properties>
 
@@ -193,6 +196,7 @@
   </dependencies>
 
   <build>
+    <directory>${project.basedir}/${build.folder}</directory>
     <finalName>${project.artifactId}</finalName>
     <pluginManagement>
       <plugins>
@@ -264,9 +268,10 @@
     <!-- Error Prone on all code, NullAway on the source. It triples the compile time, so daily builds leave it off. -->
     <profile>
       <id>lint</id>
+      <properties>
+        <build.folder>target/lint</build.folder>
+      </properties>
       <build>
-        <!-- A folder of its own lets it run beside the tests. -->
-        <directory>${project.basedir}/target/lint</directory>
         <plugins>
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>

@@ -10,6 +10,10 @@
   </parent>
   <artifactId>canal-suite</artifactId>
 
+  <properties>
+    <suite.forks>${forkCount}</suite.forks>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.canal-operator</groupId>
@@ -119,4 +123,15 @@
       </exclusions>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <forkCount>${suite.forks}</forkCount>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>
