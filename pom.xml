@@ -106,8 +106,13 @@
       <dependency>
         <groupId>org.apache.rocketmq</groupId>
         <artifactId>rocketmq-client</artifactId>
-        <version>5.3.3</version>
+        <version>5.5.0</version>
         <exclusions>
+          <!-- Still declared, though all of its code has moved to fastjson2. -->
+          <exclusion>
+            <groupId>com.alibaba</groupId>
+            <artifactId>fastjson</artifactId>
+          </exclusion>
           <exclusion>
             <groupId>io.netty</groupId>
             <artifactId>*</artifactId>

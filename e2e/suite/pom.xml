@@ -49,6 +49,8 @@
     <dependency>
       <groupId>org.apache.rocketmq</groupId>
       <artifactId>rocketmq-client</artifactId>
+      <!-- The test broker's own release, which runs on the versions of fastjson below. -->
+      <version>5.3.3</version>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -2577,7 +2577,7 @@ spec:
                         pattern: "^[^\\x00-\\x1f]+$"
                         type: string
                       tls:
-                        description: "Connect with TLS. The servers' certificates are checked against caSecretRef, but not their names."
+                        description: "Connect with TLS. The servers' certificates must name their hosts, and a broker's the address that it registers."
                         properties:
                           caSecretRef:
                             description: "PEM certificates of the authorities to trust. By default, the Java runtime's."
@@ -2647,8 +2647,8 @@ spec:
                     - nameServers
                     type: object
                     x-kubernetes-validations:
-                    - message: "tls needs caSecretRef, since RocketMQ's client does not check names"
-                      rule: '!has(self.tls) || has(self.tls.caSecretRef)'
+                    - message: "with no check of names, any public certificate would pass: give tls.caSecretRef, or remove ssl.endpoint.identification.algorithm"
+                      rule: "!has(self.tls) || has(self.tls.caSecretRef) || !has(self.properties) || !('ssl.endpoint.identification.algorithm' in self.properties) || self.properties['ssl.endpoint.identification.algorithm'] in ['https', 'HTTPS']"
                     - fieldPath: .topic
                       message: "give a topic, or a topicPrefix for a topic for each table"
                       rule: has(self.topic) || has(self.topicPrefix)

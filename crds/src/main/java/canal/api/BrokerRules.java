@@ -23,13 +23,7 @@ final class BrokerRules {
         addresses(path + ".bootstrapServers", kafka.bootstrapServers());
         common(path, kafka);
         rules.require(kafka.exactlyOnce() || kafka.cursorTopic() == null, path, "cursorTopic needs exactlyOnce");
-        rules.require(
-                kafka.tls() == null
-                        || kafka.tls().caSecretRef() != null
-                        || List.of("https", "HTTPS")
-                                .contains(kafka.properties().getOrDefault(KafkaSpec.NAME_CHECK, "https")),
-                path,
-                KafkaSpec.NEEDS_AUTHORITY);
+        nameCheckOrAuthority(path, kafka);
         rules.require(
                 !kafka.hasTombstones() || (kafka.recordKeys() && kafka.format() != FormatSpec.Format.PROTOBUF),
                 path,
@@ -37,10 +31,19 @@ final class BrokerRules {
         name(path + ".cursorTopic", kafka.cursorTopic(), kafka);
     }
 
+    private void nameCheckOrAuthority(String path, BrokerSpec broker) {
+        BrokerTls tls = broker.tls();
+        String check = broker.properties().getOrDefault(KafkaSpec.NAME_CHECK, "https");
+        rules.require(
+                tls == null || tls.caSecretRef() != null || List.of("https", "HTTPS").contains(check),
+                path,
+                KafkaSpec.NEEDS_AUTHORITY);
+    }
+
     private void rocketMq(String path, RocketMqSpec rocket) {
         addresses(path + ".nameServers", rocket.nameServers());
         common(path, rocket);
-        rules.require(rocket.tls() == null || rocket.tls().caSecretRef() != null, path, RocketMqSpec.NEEDS_AUTHORITY);
+        nameCheckOrAuthority(path, rocket);
         rules.require(
                 rocket.tag() == null || SpecRules.matches(RocketMqSpec.TAG, RocketMqSpec.MAX_NAME, rocket.tag()),
                 path + ".tag",

@@ -13,10 +13,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 @ValidationRule(value = "self.exactlyOnce || !has(self.cursorTopic)", message = "cursorTopic needs exactlyOnce")
-@ValidationRule(
-        value = "!has(self.tls) || has(self.tls.caSecretRef) || !has(self.properties) || !('" + KafkaSpec.NAME_CHECK
-                + "' in self.properties) || self.properties['" + KafkaSpec.NAME_CHECK + "'] in ['https', 'HTTPS']",
-        message = KafkaSpec.NEEDS_AUTHORITY)
+@ValidationRule(value = KafkaSpec.AUTHORITY_RULE, message = KafkaSpec.NEEDS_AUTHORITY)
 @ValidationRule(
         value = "!has(self.tombstones) || !self.tombstones || (self.recordKeys && self.format == 'FlatJson') || "
                 + FormatSpec.IS_DEBEZIUM,
@@ -27,6 +24,8 @@ import org.jspecify.annotations.Nullable;
 @ValidationRule(value = "!has(self.awsIam) || has(self.tls)", message = LoginRules.MSK_NEEDS_TLS)
 public final class KafkaSpec extends BrokerSpec {
     static final String NAME_CHECK = "ssl.endpoint.identification.algorithm";
+    static final String AUTHORITY_RULE = "!has(self.tls) || has(self.tls.caSecretRef) || !has(self.properties) || !('" + NAME_CHECK
+                + "' in self.properties) || self.properties['" + NAME_CHECK + "'] in ['https', 'HTTPS']";
     static final String NEEDS_AUTHORITY =
             "with no check of names, any public certificate would pass: give tls.caSecretRef, or remove " + NAME_CHECK;
     static final String NEEDS_KEYS = "tombstones are for FlatJson with recordKeys, and for Debezium's formats";

@@ -9,14 +9,15 @@ import io.fabric8.generator.annotation.ValidationRule;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-@ValidationRule(value = "!has(self.tls) || has(self.tls.caSecretRef)", message = RocketMqSpec.NEEDS_AUTHORITY)
+@ValidationRule(value = KafkaSpec.AUTHORITY_RULE, message = KafkaSpec.NEEDS_AUTHORITY)
 public final class RocketMqSpec extends BrokerSpec {
     static final int MAX_NAME = 127;
     static final String NAME = "^[-a-zA-Z0-9_%|]+$";
     /** Control characters separate a message's properties. */
     static final String TAG = "^[^\\x00-\\x1f]+$";
 
-    static final String NEEDS_AUTHORITY = "tls needs caSecretRef, since RocketMQ's client does not check names";
+    /** Set to the empty string, it turns off the check of names, as for Kafka. */
+    public static final String NAME_CHECK = KafkaSpec.NAME_CHECK;
 
     private static final int DEFAULT_MAX_MESSAGE_BYTES = 4_000_000;
     private static final TopicSyntax TOPICS = new TopicSyntax("-a-zA-Z0-9_%|", MAX_NAME);
@@ -25,7 +26,8 @@ public final class RocketMqSpec extends BrokerSpec {
             "clientSocketRcvBufSize",
             "clientSocketSndBufSize",
             "connectTimeoutMillis",
-            "sendMsgTimeout");
+            "sendMsgTimeout",
+            NAME_CHECK);
 
     @SpecField
     @JsonPropertyDescription("Name servers, as host:port,host:port.")
@@ -105,7 +107,7 @@ public final class RocketMqSpec extends BrokerSpec {
     }
 
     @Override
-    @JsonPropertyDescription("Connect with TLS. The servers' certificates are checked against caSecretRef, but not their names.")
+    @JsonPropertyDescription("Connect with TLS. The servers' certificates must name their hosts, and a broker's the address that it registers.")
     public @Nullable BrokerTls tls() {
         return super.tls();
     }

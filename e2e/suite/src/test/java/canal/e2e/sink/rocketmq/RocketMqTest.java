@@ -141,6 +141,16 @@ class RocketMqTest extends SinkContract {
                     manifest.withSecret("login", Map.of("username", RocketServer.USER, "password", "wrong-secret")));
             awaitProblem(worker, "GrantMissing");
 
+            // The certificate names 127.0.0.1 alone.
+            Manifest misnamed = manifest.with(
+                    "sink/rocketmq/nameServers", rocket.nameServerAddress().replace("127.0.0.1", "localhost"));
+            worker.restart(misnamed);
+            await().atMost(PATIENCE)
+                    .until(() -> awaitProblem(worker, "SinkUnreachable").contains("must name the host"));
+            Manifest unchecked =
+                    misnamed.with("sink/rocketmq/properties", Map.of("ssl.endpoint.identification.algorithm", ""));
+            assertThat(Cli.check(unchecked).out()).contains("answers, and each of the topics");
+
             worker.restart(manifest);
             awaitConfirmed(worker);
             assertThat(worker.log()).doesNotContain("-secret", "Exception", "SLF4J");

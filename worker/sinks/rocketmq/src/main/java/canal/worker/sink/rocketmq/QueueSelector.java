@@ -88,7 +88,7 @@ final class QueueSelector {
         return master;
     }
 
-    /** What the user must mend before the topic can be used for the first time. */
+    /** The problem that keeps the topic from being used for the first time, if any. */
     Optional<Problem> checkTopic(String topic) throws InterruptedException {
         return checkTopic(inNamespace(topic), routes.partitionsOf(topic), topics.route(inNamespace(topic)));
     }

@@ -26,6 +26,7 @@ final class RocketMqClient implements AutoCloseable {
             List<String> nameServers,
             NettyClientConfig client,
             int timeoutMillis,
+            boolean checksNames,
             BrokerCredentials credentials) {
         private static final int TIMEOUT_MILLIS = 15_000;
 
@@ -40,7 +41,9 @@ final class RocketMqClient implements AutoCloseable {
             client.setClientChannelMaxIdleTimeSeconds(
                     number(spec, "clientChannelMaxIdleTimeSeconds", client.getClientChannelMaxIdleTimeSeconds()));
             List<String> nameServers = Splitter.on(',').trimResults().splitToList(spec.nameServers());
-            return new Settings(name, nameServers, client, number(spec, "sendMsgTimeout", TIMEOUT_MILLIS), credentials);
+            boolean checksNames = !"".equals(spec.properties().get(RocketMqSpec.NAME_CHECK));
+            int timeoutMillis = number(spec, "sendMsgTimeout", TIMEOUT_MILLIS);
+            return new Settings(name, nameServers, client, timeoutMillis, checksNames, credentials);
         }
 
         private static int number(RocketMqSpec spec, String name, int otherwise) {
@@ -120,10 +123,13 @@ final class RocketMqClient implements AutoCloseable {
     }
 
     private Problem unreachable(String why, Throwable cause) {
+        String names = settings.credentials().tls() != null && settings.checksNames()
+                ? " Each server's certificate must name the host or IP address by which it is listed."
+                : "";
         return new Problem(
                 Reason.SINK_UNREACHABLE,
-                "%s cannot be reached: %s. Check that it runs, and that nameServers and tls fit it."
-                        .formatted(settings.name(), why),
+                "%s cannot be reached: %s. Check that it runs, and that nameServers and tls fit it.%s"
+                        .formatted(settings.name(), why, names),
                 cause);
     }
 
@@ -138,7 +144,7 @@ final class RocketMqClient implements AutoCloseable {
             super(settings.client());
             BrokerCredentials.Certificates tls = settings.credentials().tls();
             if (tls != null) {
-                sslContext = tls.context();
+                sslContext = settings.checksNames() ? new NameCheckingSslContext(tls.context()) : tls.context();
             }
         }
     }
