@@ -42,10 +42,14 @@ public final class Worker implements AutoCloseable {
     private Child process;
 
     private Worker(Manifest manifest, String javaOptions, @Nullable Path sharedState) {
+        this(manifest, javaOptions, sharedState, built());
+    }
+
+    private Worker(Manifest manifest, String javaOptions, @Nullable Path sharedState, Path program) {
         this.stateFolder = sharedState == null ? scratch.resolve("state") : sharedState;
         this.manifest = manifest;
         this.javaOptions = javaOptions;
-        this.process = launch();
+        this.process = launch(program);
     }
 
     /** Returns at once. See {@link #awaitStreaming}. */
@@ -55,6 +59,11 @@ public final class Worker implements AutoCloseable {
 
     public static Worker start(Manifest manifest, String javaOptions) {
         return new Worker(manifest, javaOptions, null);
+    }
+
+    /** Starts another build's program. A {@link #restart} goes on with the present one. */
+    public static Worker startReleased(Path program, Manifest manifest) {
+        return new Worker(manifest, "", null, program);
     }
 
     /** Starts one and waits until it streams. */
@@ -172,7 +181,7 @@ public final class Worker implements AutoCloseable {
     public void restart(Manifest changed) {
         terminate();
         manifest = changed;
-        process = launch();
+        process = launch(built());
     }
 
     @Override
@@ -201,8 +210,11 @@ public final class Worker implements AutoCloseable {
         return new IllegalStateException("The worker did not %s. It %s. Its log:%n%s".formatted(what, state, log()));
     }
 
-    private Child launch() {
-        Path program = Tools.repository().resolve("dist/bin/canal-worker");
+    private static Path built() {
+        return Tools.repository().resolve("dist/bin/canal-worker");
+    }
+
+    private Child launch(Path program) {
         if (!Files.isExecutable(program)) {
             throw new IllegalStateException(program + " is missing. Run make dist.");
         }
