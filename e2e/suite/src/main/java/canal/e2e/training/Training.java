@@ -44,16 +44,19 @@ final class Training {
 
     /** Takes the file for the recording. */
     static void main(String[] arguments) {
-        try (MysqlServer server = MysqlServer.start(Flavor.MYSQL_8_4)) {
+        try (var kafka = new KafkaTraining();
+                MysqlServer server = MysqlServer.start(Flavor.MYSQL_8_4)) {
             server.execute("CREATE DATABASE shop", TABLE, "CREATE TABLE shop.visits (id INT PRIMARY KEY)", WORK);
             Manifest manifest = Manifest.of("orders", server)
                     .including("shop\\.orders")
                     .startingAt(server.position())
                     .withTcp(Ports.free());
             server.execute("CALL shop.work()");
-            try (Worker worker = Worker.start(manifest, "-XX:AOTMode=record -XX:AOTConfiguration=" + arguments[0])) {
+            String recording = "-XX:AOTMode=record -XX:AOTConfiguration=" + arguments[0];
+            try (Worker worker = Worker.start(manifest, recording + " " + kafka.javaOption(manifest))) {
                 worker.awaitStreaming();
                 consume(worker);
+                kafka.awaitConfirmed(server.position());
                 server.execute("ALTER TABLE shop.orders ADD coupon INT", "INSERT INTO shop.orders (id) VALUES (0)");
                 try (StockClient client = StockClient.subscribed(worker)) {
                     client.takeRows(1);

@@ -72,6 +72,7 @@ public final class Main {
                 });
         layOut(main);
         main.getSubcommands().values().forEach(Main::layOut);
+        TrainingCompanions.startIfAsked();
         try {
             System.exit(main.execute(args));
         } catch (OutOfMemoryError _) {
