@@ -57,7 +57,7 @@ final class RecordBatchWriter {
     private final FrameReader messages;
     private final List<Draft> drafts = new ArrayList<>();
     private final List<@Nullable Draft> draftOfEachMessage = new ArrayList<>();
-    private int bytes;
+    private final int bytes;
 
     RecordBatchWriter(FrameReader messages, Placement placement, Limits limits) {
         this.messages = messages;
@@ -71,7 +71,7 @@ final class RecordBatchWriter {
             int partition = placement.partitionOf(topic.name, message);
             draftOfEachMessage.add(partition == Placement.NOT_SENT ? null : measure(message, topic, partition));
         }
-        drafts.forEach(draft -> bytes += draft.bytes);
+        bytes = drafts.stream().mapToInt(draft -> draft.bytes).sum();
     }
 
     /** The room that {@link #write} needs. */
