@@ -54,7 +54,7 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] args) {
-        Thread.ofPlatform().name("heap").daemon().start(HeapTrimmer::collectBeforeGrowing);
+        
         var main = new CommandLine(new Main())
                 .registerConverter(TimeArgument.class, TimeArgument::parse)
                 .registerConverter(DecodeRange.Bound.class, OptionConverters::decodeBound)

@@ -36,6 +36,16 @@ public record BinlogPosition(
         return new PositionOrder(file.timeline().number(), file.number(), offset);
     }
 
+    /** As comparing each one's {@link #order}, with nothing allocated. */
+    public int compareOrder(BinlogPosition other) {
+        int byTimeline = Integer.compare(file.timeline().number(), other.file.timeline().number());
+        if (byTimeline != 0) {
+            return byTimeline;
+        }
+        int byFile = Long.compare(file.number(), other.file.number());
+        return byFile != 0 ? byFile : Long.compare(offset, other.offset);
+    }
+
     @Override
     public String toString() {
         return file.name() + ":" + offset;

@@ -81,8 +81,7 @@ public final class ContinuityCheck {
 
     /** A reader that starts before a cursor must arrive at exactly its position, and not step over it. */
     public static void requireNotAcross(BinlogPosition start, BinlogPosition end, BinlogPosition cursor) {
-        PositionOrder position = cursor.order();
-        if (start.order().compareTo(position) < 0 && position.compareTo(end.order()) < 0) {
+        if (start.compareOrder(cursor) < 0 && cursor.compareOrder(end) < 0) {
             throw discontinuity("the cursor %s lies inside the transaction from %s to %s".formatted(cursor, start, end));
         }
     }

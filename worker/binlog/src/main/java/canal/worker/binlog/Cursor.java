@@ -44,7 +44,7 @@ public record Cursor(
 
     @Override
     public int compareTo(Cursor other) {
-        int byPosition = position.order().compareTo(other.position.order());
+        int byPosition = position.compareOrder(other.position);
         if (byPosition != 0) {
             return byPosition;
         }

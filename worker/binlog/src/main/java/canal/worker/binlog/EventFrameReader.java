@@ -1,11 +1,10 @@
 package canal.worker.binlog;
 
+import canal.worker.bytes.Bytes;
 import canal.worker.bytes.ByteReader;
 import canal.worker.bytes.HeapGuard;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +30,6 @@ final class EventFrameReader {
     }
 
     private final byte[] buffer;
-    private final ByteBuffer fields;
     private final CRC32 crc = new CRC32();
     private Input input;
     private boolean checksummed;
@@ -55,7 +53,6 @@ final class EventFrameReader {
         this.input = input;
         this.checksummed = checksummed;
         this.buffer = new byte[bufferBytes];
-        this.fields = ByteBuffer.wrap(buffer).order(ByteOrder.LITTLE_ENDIAN);
     }
 
     void tolerateDamage(boolean forgiven) {
@@ -81,12 +78,12 @@ final class EventFrameReader {
             return false;
         }
         require(HEADER_BYTES);
-        seconds = Integer.toUnsignedLong(fields.getInt(start));
+        seconds = Bytes.u32(buffer, start);
         type = buffer[start + 4] & 0xff;
-        serverId = Integer.toUnsignedLong(fields.getInt(start + 5));
-        size = Integer.toUnsignedLong(fields.getInt(start + 9));
-        endOffset = Integer.toUnsignedLong(fields.getInt(start + 13));
-        flags = fields.getChar(start + FLAGS_OFFSET);
+        serverId = Bytes.u32(buffer, start + 5);
+        size = Bytes.u32(buffer, start + 9);
+        endOffset = Bytes.u32(buffer, start + 13);
+        flags = Bytes.u16(buffer, start + FLAGS_OFFSET);
         if (type == EventType.FORMAT_DESCRIPTION) {
             readChecksumSetting();
         }
@@ -186,7 +183,7 @@ final class EventFrameReader {
     private void verify() {
         if (checksummed) {
             require(CHECKSUM_BYTES);
-            if (fields.getInt(start) != (int) crc.getValue()
+            if (Bytes.u32(buffer, start) != crc.getValue()
                     && !(toleratesDamage && EventType.concernsOnlyRows(type))) {
                 throw ByteReader.damaged("an event does not match its checksum");
             }

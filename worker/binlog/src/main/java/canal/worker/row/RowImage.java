@@ -106,6 +106,11 @@ public final class RowImage {
         PatchedJson.write(bytes, before.starts[i], before.ends[i], starts[i], ends[i], out);
     }
 
+    /** The bytes that a value which is not null takes in the binlog. */
+    public int storedSize(Column column) {
+        return ends[column.index()] - starts[column.index()];
+    }
+
     /** Whether the value, which is an integer and not null, has its highest bit set. */
     public boolean hasHighestBit(Column column) {
         return bytes[ends[column.index()] - 1] < 0;

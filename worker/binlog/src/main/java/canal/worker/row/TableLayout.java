@@ -1,5 +1,6 @@
 package canal.worker.row;
 
+import java.util.Arrays;
 import canal.worker.schema.TableTraits;
 import canal.worker.schema.TableDefinition;
 import canal.worker.schema.TableName;
@@ -7,10 +8,14 @@ import java.util.List;
 
 import org.jspecify.annotations.Nullable;
 
-/** One version of a table, with all that is needed to read and label its rows. Immutable; compared by identity. */
+/** One version of a table, with all that is needed to read and label its rows. Compared by identity. */
 public final class TableLayout {
     private final TableName name;
     private final List<Column> columns;
+
+    /** What encoders have prepared for it, each after its owner. */
+    private volatile Object[] plans = {};
+
 
     private final TableTraits traits;
     private final TableRules rules;
@@ -59,5 +64,23 @@ public final class TableLayout {
     /** They go by name, and may name a column that a table map with FULL metadata lacks. */
     public TableTraits traits() {
         return traits;
+    }
+
+    /** For a {@code LayoutCache}: what that owner has attached, or null. */
+    public @Nullable Object planOf(Object owner) {
+        Object[] known = plans;
+        for (int i = 0; i < known.length; i += 2) {
+            if (known[i] == owner) {
+                return known[i + 1];
+            }
+        }
+        return null;
+    }
+
+    public synchronized void attachPlan(Object owner, Object plan) {
+        Object[] more = Arrays.copyOf(plans, plans.length + 2);
+        more[plans.length] = owner;
+        more[plans.length + 1] = plan;
+        plans = more;
     }
 }

@@ -42,15 +42,15 @@ public final class ByteReader {
     }
 
     public int u16() {
-        return (int) unsigned(2);
+        return Bytes.u16(bytes, advance(2));
     }
 
     public long u32() {
-        return unsigned(4);
+        return Bytes.u32(bytes, advance(4));
     }
 
     public long i64() {
-        return unsigned(8);
+        return u32() | u32() << 32;
     }
 
     public long unsigned(int width) {

@@ -49,6 +49,14 @@ public final class ByteWriter {
         return content;
     }
 
+    /** Empties the writer, has it write to this array from now on, and returns the one that it wrote to before. */
+    public byte[] swap(byte[] next) {
+        byte[] previous = bytes;
+        bytes = next;
+        length = 0;
+        return previous;
+    }
+
     /** Empties the writer, and releases its array if a huge row has made that large. */
     public void reset() {
         length = 0;

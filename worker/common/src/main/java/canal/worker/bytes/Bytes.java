@@ -10,6 +10,16 @@ public final class Bytes {
 
     private Bytes() {}
 
+    /** Two bytes, lowest first. */
+    public static int u16(byte[] bytes, int at) {
+        return (bytes[at] & 0xFF) | (bytes[at + 1] & 0xFF) << 8;
+    }
+
+    /** Four bytes, lowest first. */
+    public static long u32(byte[] bytes, int at) {
+        return u16(bytes, at) | (long) u16(bytes, at + 2) << 16;
+    }
+
     /** An unsigned integer of 1 to 8 bytes, lowest first. */
     public static long littleEndian(byte[] bytes, int at, int size) {
         if (at <= bytes.length - Long.BYTES) {

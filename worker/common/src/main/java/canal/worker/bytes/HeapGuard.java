@@ -21,6 +21,8 @@ public final class HeapGuard {
      */
     private static final int WORST_ESCAPE = 7;
 
+    private static volatile long collectedSize = RUNTIME.totalMemory();
+
     /** The cause of a problem, which says how large an array was refused. */
     static final class Refusal extends Exception {
         private final long bytes;
@@ -40,6 +42,17 @@ public final class HeapGuard {
         }
         System.gc();
         return fits(bytes);
+    }
+
+    /**
+     * Collects garbage if the heap has grown since the last time. The serial collector would otherwise take all the
+     * room that is kept for a huge row before it first collects the old generation.
+     */
+    public static void collectIfGrown() {
+        if (RUNTIME.totalMemory() > collectedSize) {
+            System.gc();
+            collectedSize = RUNTIME.totalMemory();
+        }
     }
 
     /** Throws a {@link Problem} unless that many more bytes fit. With 0, it checks that the heap is not full. */

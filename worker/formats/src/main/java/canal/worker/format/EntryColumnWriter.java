@@ -15,6 +15,11 @@ final class EntryColumnWriter {
     private static final int VALUE = 8;
     private static final int MYSQL_TYPE = 10;
 
+    private static final int VALUE_HEADER_BYTES = 2;
+
+    /** The head ends with the two flags, which are set after it is copied. */
+    private static final int UPDATED_FROM_END = 3;
+
     private final Column column;
     private final BytesBySqlType head;
     private final byte[] tail;
@@ -28,22 +33,31 @@ final class EntryColumnWriter {
                     ProtobufWriter.number(SQL_TYPE, sqlType, out);
                     ProtobufWriter.string(NAME, column.name(), out);
                     ProtobufWriter.bool(IS_KEY, column.isKey(), out);
+                    ProtobufWriter.bool(UPDATED, false, out);
+                    ProtobufWriter.bool(IS_NULL, false, out);
                 }));
         tail = EncodedFragment.of(out -> ProtobufWriter.string(MYSQL_TYPE, column.spelling(), out));
     }
 
     void write(int field, RowImage image, boolean updated, ByteWriter out) {
         boolean isNull = image.isNull(column);
-        int content = ProtobufWriter.open(field, out);
-        out.put(head.choose(image, column));
-        ProtobufWriter.bool(UPDATED, updated, out);
-        ProtobufWriter.bool(IS_NULL, isNull, out);
-        if (!isNull) {
-            int text = ProtobufWriter.open(VALUE, out);
+        byte[] fixed = head.choose(image, column);
+        // The stored size tells how many bytes the two lengths will need, so that the text seldom has to be moved.
+        int expected = isNull ? 0 : image.storedSize(column);
+        int lengthBytes = ProtobufWriter.varintSize(fixed.length + VALUE_HEADER_BYTES + tail.length + (long) expected);
+        int content = ProtobufWriter.open(field, lengthBytes, out);
+        out.put(fixed);
+        byte[] bytes = out.array();
+        bytes[out.length() - UPDATED_FROM_END] = (byte) (updated ? 1 : 0);
+        if (isNull) {
+            bytes[out.length() - 1] = 1;
+        } else {
+            int textLengthBytes = ProtobufWriter.varintSize(expected);
+            int text = ProtobufWriter.open(VALUE, textLengthBytes, out);
             image.writeText(column, out);
-            ProtobufWriter.close(text, out);
+            ProtobufWriter.close(text, textLengthBytes, out);
         }
         out.put(tail);
-        ProtobufWriter.close(content, out);
+        ProtobufWriter.close(content, lengthBytes, out);
     }
 }

@@ -52,7 +52,9 @@ public final class EntryEncoder implements Encoder {
     private final LayoutCache<Table> tables = new LayoutCache<>(Table::new);
     private final EntryHeaderWriter headers = new EntryHeaderWriter();
     private final ByteWriter header = new ByteWriter();
-    private final ByteWriter prefix = new ByteWriter();
+    
+    /** The size of the last row's length, which is nearly always that of the next. */
+    private int rowLengthBytes = 1;
 
     /** @param zone in which a TIMESTAMP is shown */
     public EntryEncoder(ZoneId zone) {
@@ -64,22 +66,21 @@ public final class EntryEncoder implements Encoder {
         int start = out.length();
         header.reset();
         int count = 0;
+        int entryType = ROW_DATA;
         switch (change) {
             case Change.Rows event -> count = writeRows(event, out);
             case Change.Sql sql -> writeSql(sql, out);
-            case Change.Begin begin -> writeBegin(begin, out);
-            case Change.Commit commit -> writeCommit(commit, out);
+            case Change.Begin begin -> {
+                entryType = TRANSACTION_BEGIN;
+                writeBegin(begin, out);
+            }
+            case Change.Commit commit -> {
+                entryType = TRANSACTION_END;
+                writeCommit(commit, out);
+            }
         }
-        wrap(start, entryType(change), out);
+        wrap(start, entryType, out);
         return count;
-    }
-
-    private static int entryType(Change change) {
-        return switch (change) {
-            case Change.Begin _ -> TRANSACTION_BEGIN;
-            case Change.Commit _ -> TRANSACTION_END;
-            case Change.Rows _, Change.Sql _ -> ROW_DATA;
-        };
     }
 
     private void writeBegin(Change.Begin begin, ByteWriter out) {
@@ -134,7 +135,7 @@ public final class EntryEncoder implements Encoder {
     }
 
     private void writeRow(EntryColumnWriter[] columns, ByteWriter out) {
-        int row = ProtobufWriter.open(ROW_DATAS, out);
+        int row = ProtobufWriter.open(ROW_DATAS, rowLengthBytes, out);
         RowImage before = rows.before();
         for (int i = 0; i < before.count(); i++) {
             columns[before.column(i).index()].write(BEFORE_COLUMNS, before, false, out);
@@ -145,25 +146,21 @@ public final class EntryEncoder implements Encoder {
             boolean updated = column.key() != Column.Key.IMPLICIT && rows.changed(column, out);
             columns[column.index()].write(AFTER_COLUMNS, after, updated, out);
         }
-        ProtobufWriter.close(row, out);
+        rowLengthBytes = ProtobufWriter.close(row, rowLengthBytes, out);
     }
 
     /** Makes an entry of the header and of the store value that starts at an offset. */
     private void wrap(int start, int entryType, ByteWriter out) {
         int value = out.length() - start;
-        long entry = ProtobufWriter.headerSize(header.length())
-                + header.length()
-                + 2L
-                + ProtobufWriter.headerSize(value)
-                + value;
-        prefix.reset();
-        ProtobufWriter.header(MESSAGES, entry, prefix);
-        ProtobufWriter.header(HEADER, header.length(), prefix);
-        prefix.put(header.array(), 0, header.length());
-        ProtobufWriter.number(ENTRY_TYPE, entryType, prefix);
-        ProtobufWriter.header(STORE_VALUE, value, prefix);
-        out.shift(start, prefix.length());
-        System.arraycopy(prefix.array(), 0, out.array(), start, prefix.length());
+        int fields = ProtobufWriter.headerSize(header.length()) + header.length() + 2 + ProtobufWriter.headerSize(value);
+        long entry = (long) fields + value;
+        out.shift(start, ProtobufWriter.headerSize(entry) + fields);
+        byte[] bytes = out.array();
+        int at = ProtobufWriter.put(ProtobufWriter.delimitedTag(MESSAGES), entry, bytes, start);
+        at = ProtobufWriter.put(ProtobufWriter.delimitedTag(HEADER), header.length(), bytes, at);
+        System.arraycopy(header.array(), 0, bytes, at, header.length());
+        at = ProtobufWriter.put(ProtobufWriter.numberTag(ENTRY_TYPE), entryType, bytes, at + header.length());
+        ProtobufWriter.put(ProtobufWriter.delimitedTag(STORE_VALUE), value, bytes, at);
     }
 
     private static final class Table {

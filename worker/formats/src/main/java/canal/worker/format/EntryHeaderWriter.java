@@ -40,6 +40,14 @@ final class EntryHeaderWriter {
     private static final byte[] SNAPSHOT = "snapshot".getBytes(UTF_8);
     private static final byte[] TRUE = "true".getBytes(UTF_8);
 
+    private static final byte[] ONE_ROW = EncodedFragment.of(out -> property(ROWS_COUNT, 1, out));
+
+    /** The fields that all changes of one file, server and second share, and where the offset's goes among them. */
+    private final ByteWriter sharedFields = new ByteWriter();
+
+    private int offsetField;
+    private ChangeOrigin shared = new ChangeOrigin("", 0, 0, -1, 0, null);
+
     private final Utf8Cache file = new Utf8Cache();
     private final Utf8Cache executedSet = new Utf8Cache();
     private final Utf8Cache currentGtid = new Utf8Cache();
@@ -54,13 +62,14 @@ final class EntryHeaderWriter {
 
     /** @param type null for the start or end of a transaction */
     void write(ChangeOrigin origin, byte[] names, @Nullable CanalEventType type, int rows, ByteWriter out) {
-        ProtobufWriter.number(VERSION, 1, out);
-        ProtobufWriter.bytes(LOGFILE_NAME, file.of(origin.file()), out);
+        if (origin.epochSeconds() != shared.epochSeconds()
+                || origin.serverId() != shared.serverId()
+                || !origin.file().equals(shared.file())) {
+            share(origin);
+        }
+        out.put(sharedFields.array(), 0, offsetField);
         ProtobufWriter.number(LOGFILE_OFFSET, origin.offset(), out);
-        ProtobufWriter.number(SERVER_ID, origin.serverId(), out);
-        ProtobufWriter.bytes(SERVER_ENCODING, ENCODING, out);
-        ProtobufWriter.number(EXECUTE_TIME, origin.epochSeconds() * 1000, out);
-        ProtobufWriter.number(SOURCE_TYPE, MYSQL, out);
+        out.put(sharedFields.array(), offsetField, sharedFields.length());
         out.put(names);
         ProtobufWriter.number(EVENT_LENGTH, origin.length(), out);
         if (type != null) {
@@ -73,11 +82,27 @@ final class EntryHeaderWriter {
             property(LAST_COMMITTED, gtid.lastCommitted(), out);
         }
         if (rows != NO_ROWS) {
-            property(ROWS_COUNT, rows, out);
+            if (rows == 1) {
+                out.put(ONE_ROW);
+            } else {
+                property(ROWS_COUNT, rows, out);
+            }
         }
         if (gtid != null) {
             ProtobufWriter.bytes(GTID, executedSet.of(gtid.executedSet()), out);
         }
+    }
+
+    private void share(ChangeOrigin origin) {
+        shared = origin;
+        sharedFields.reset();
+        ProtobufWriter.number(VERSION, 1, sharedFields);
+        ProtobufWriter.bytes(LOGFILE_NAME, file.of(origin.file()), sharedFields);
+        offsetField = sharedFields.length();
+        ProtobufWriter.number(SERVER_ID, origin.serverId(), sharedFields);
+        ProtobufWriter.bytes(SERVER_ENCODING, ENCODING, sharedFields);
+        ProtobufWriter.number(EXECUTE_TIME, origin.epochSeconds() * 1000, sharedFields);
+        ProtobufWriter.number(SOURCE_TYPE, MYSQL, sharedFields);
     }
 
     /** Adds the property which says that the entry is part of a snapshot. */

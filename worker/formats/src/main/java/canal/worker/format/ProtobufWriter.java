@@ -12,15 +12,13 @@ final class ProtobufWriter {
     private ProtobufWriter() {}
 
     static void number(int field, long value, ByteWriter out) {
-        int size = varintSize(value);
-        int at = out.extend(1 + size);
-        out.array()[at] = tag(field, VARINT);
-        varint(value, out.array(), at + 1);
+        int at = out.extend(1 + varintSize(value));
+        put(numberTag(field), value, out.array(), at);
     }
 
     static void bool(int field, boolean value, ByteWriter out) {
         int at = out.extend(2);
-        out.array()[at] = tag(field, VARINT);
+        out.array()[at] = numberTag(field);
         out.array()[at + 1] = (byte) (value ? 1 : 0);
     }
 
@@ -36,41 +34,59 @@ final class ProtobufWriter {
     /** Announces content of a known length. */
     static void header(int field, long length, ByteWriter out) {
         int at = out.extend(headerSize(length));
-        out.array()[at] = tag(field, DELIMITED);
-        varint(length, out.array(), at + 1);
+        put(delimitedTag(field), length, out.array(), at);
     }
 
     static int headerSize(long length) {
         return 1 + varintSize(length);
     }
 
-    /** Starts content of unknown length, and returns the offset to give to {@link #close}. */
+    /** Starts content that is likely to be short, and returns the offset to give to {@link #close}. */
     static int open(int field, ByteWriter out) {
-        int at = out.extend(2);
-        out.array()[at] = tag(field, DELIMITED);
-        return at + 2;
+        return open(field, 1, out);
     }
 
-    /** One byte was kept for the length, so content of 128 bytes or more is moved up. */
+    /** Starts content of unknown length, and keeps that many bytes for the length. */
+    static int open(int field, int lengthBytes, ByteWriter out) {
+        int at = out.extend(1 + lengthBytes);
+        out.array()[at] = delimitedTag(field);
+        return at + 1 + lengthBytes;
+    }
+
     static void close(int content, ByteWriter out) {
+        close(content, 1, out);
+    }
+
+    /** Fills in the length, and returns its size. The content is moved only if another size was kept for that. */
+    static int close(int content, int lengthBytes, ByteWriter out) {
         int length = out.length() - content;
-        if (length < 0x80) {
-            out.array()[content - 1] = (byte) length;
-        } else {
-            out.shift(content, varintSize(length) - 1);
-            varint(length, out.array(), content - 1);
+        int needed = varintSize(length);
+        if (needed != lengthBytes) {
+            out.shift(content, needed - lengthBytes);
         }
+        varint(length, out.array(), content - lengthBytes);
+        return needed;
     }
 
-    private static byte tag(int field, int wireType) {
-        return (byte) ((field << 3) | wireType);
+    /** Writes a field's tag and a varint where room has been made for them, and returns where they end. */
+    static int put(byte tag, long value, byte[] bytes, int at) {
+        bytes[at] = tag;
+        return varint(value, bytes, at + 1);
     }
 
-    private static int varintSize(long value) {
-        return (Long.SIZE - Long.numberOfLeadingZeros(value | 1) + 6) / 7;
+    static byte numberTag(int field) {
+        return (byte) (field << 3 | VARINT);
     }
 
-    private static void varint(long value, byte[] bytes, int start) {
+    static byte delimitedTag(int field) {
+        return (byte) (field << 3 | DELIMITED);
+    }
+
+    static int varintSize(long value) {
+        return value >>> 7 == 0 ? 1 : value >>> 14 == 0 ? 2 : (Long.SIZE + 6 - Long.numberOfLeadingZeros(value)) / 7;
+    }
+
+    private static int varint(long value, byte[] bytes, int start) {
         int at = start;
         long rest = value;
         while ((rest & ~0x7FL) != 0) {
@@ -78,5 +94,6 @@ final class ProtobufWriter {
             rest >>>= 7;
         }
         bytes[at] = (byte) rest;
+        return at + 1;
     }
 }

@@ -1,5 +1,6 @@
 package canal.worker.format;
 
+import java.util.stream.Stream;
 import static canal.worker.row.TableMaps.MYSQL;
 import static canal.worker.row.TableMaps.definition;
 import static canal.worker.row.TableMaps.map;
@@ -95,18 +96,18 @@ class EncodersTest {
     }
 
     @Test
-    void endlessNewLayoutsPushOutIdleOnesAndNotABusyOne() {
+    void eachOfManyLayoutsIsPreparedOnceForEachCache() {
         var prepared = new AtomicInteger();
         var cache = new LayoutCache<>(_ -> prepared.incrementAndGet());
-        TableLayout idle = layout(_ -> true);
-        TableLayout busy = layout(_ -> true);
-        assertThat(cache.get(idle)).isEqualTo(1);
+        List<TableLayout> layouts =
+                Stream.generate(() -> layout(_ -> true)).limit(10_000).toList();
 
-        for (int i = 0; i < 10_000; i++) {
-            assertThat(cache.get(busy)).isEqualTo(2);
-            cache.get(layout(_ -> true));
-        }
-        assertThat(cache.get(idle)).isEqualTo(10_003);
+        layouts.forEach(cache::get);
+        layouts.forEach(cache::get);
+
+        assertThat(prepared).hasValue(10_000);
+        assertThat(cache.get(layouts.getFirst())).isEqualTo(1);
+        assertThat(new LayoutCache<>(_ -> "another").get(layouts.getFirst())).isEqualTo("another");
     }
 
     private static TableLayout layout(Predicate<String> keepsColumn) {

@@ -59,34 +59,43 @@ final class BinlogDumpStream implements EventBytes {
         return copied == 0 && status != PacketReader.OK ? ending() : copied;
     }
 
+    /** Copies in one piece and then closes the gaps, since a copy from the socket's buffer for each event is slow. */
     private int copy(ByteBuf bytes, byte[] into, int offset, int length) {
-        int copied = 0;
-        while (copied < length && status == PacketReader.OK && bytes.isReadable()) {
+        int end = offset + Math.min(length, bytes.readableBytes());
+        bytes.getBytes(bytes.readerIndex(), into, offset, end - offset);
+        int from = offset;
+        int to = offset;
+        while (from < end && status == PacketReader.OK) {
             if (leftInPacket == 0) {
-                readFraming(bytes);
+                from = readFraming(into, from, end);
             } else if (leftInSemiSyncHeader > 0) {
-                readSemiSyncHeader(bytes);
+                readSemiSyncHeader(into[from++] & 0xFF);
             } else {
-                int count = Math.min(Math.min(leftInPacket, length - copied), bytes.readableBytes());
-                bytes.readBytes(into, offset + copied, count);
+                int count = Math.min(leftInPacket, end - from);
+                System.arraycopy(into, from, into, to, count);
                 leftInPacket -= count;
-                copied += count;
+                from += count;
+                to += count;
             }
         }
-        return copied;
+        bytes.skipBytes(from - offset);
+        return to - offset;
     }
 
-    private void readFraming(ByteBuf bytes) {
+    /** Returns the offset after what it has read, which is all that there is if the framing goes on later. */
+    private int readFraming(byte[] bytes, int from, int end) {
         int needed = messageContinues ? PACKET_HEADER : PACKET_HEADER + 1;
-        if (framingBytes == 0 && bytes.readableBytes() >= Long.BYTES) {
-            framing = bytes.getLongLE(bytes.readerIndex());
-            bytes.skipBytes(needed);
-        } else {
-            framing |= (long) bytes.readUnsignedByte() << (8 * framingBytes);
-            if (++framingBytes < needed) {
-                return;
-            }
+        int at = from;
+        while (framingBytes < needed && at < end) {
+            framing |= (bytes[at++] & 0xFFL) << (Byte.SIZE * framingBytes++);
         }
+        if (framingBytes == needed) {
+            beginPacket(needed);
+        }
+        return at;
+    }
+
+    private void beginPacket(int needed) {
         int packetLength = (int) framing & PacketChannel.FULL;
         leftInPacket = packetLength - (needed - PACKET_HEADER);
         if (leftInPacket < 0) {
@@ -102,8 +111,7 @@ final class BinlogDumpStream implements EventBytes {
     }
 
     /** Its second byte asks for an acknowledgement. We send ours when the sink confirms, asked or not. */
-    private void readSemiSyncHeader(ByteBuf bytes) {
-        int value = bytes.readUnsignedByte();
+    private void readSemiSyncHeader(int value) {
         leftInPacket--;
         if (leftInSemiSyncHeader-- == SEMI_SYNC_HEADER && value != SemiSyncAcknowledger.MAGIC) {
             throw PacketReader.notMysql(link.endpoint());

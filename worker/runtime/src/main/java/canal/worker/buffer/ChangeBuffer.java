@@ -28,9 +28,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class ChangeBuffer {
     private static final Logger LOG = LoggerFactory.getLogger(ChangeBuffer.class);
-    private static final int MAX_SUBSCRIBERS = 100;
-    /** All filters together, which must leave room in a checkpoint of 1 MiB. */
-    private static final int MAX_FILTER_CHARACTERS = 200_000;
+
     /** A batch id is the term's epoch and then a counter of this many bits, so no two terms share one. */
     private static final int BATCH_BITS = 40;
 
@@ -46,6 +44,7 @@ public final class ChangeBuffer {
     private final List<Consumer<GroupCursor>> confirmationListeners = new ArrayList<>();
     private final List<SourceCounters> sourceCounters;
     private final WaitTimer fullTimer = new WaitTimer();
+    private final ChunkPool chunks = new ChunkPool();
     final ChangeCounter taken = new ChangeCounter();
     private long lastBatchId;
     private long lastStep;
@@ -104,10 +103,10 @@ public final class ChangeBuffer {
     public CompletableFuture<Void> subscribe(String clientId, String filter) {
         TableFilter parsed = TableFilter.ofClient(filter);
         synchronized (this) {
-            requireRoomFor(clientId, filter);
+            SubscriberRules.requireRoomFor(clientId, filter, progress().subscribers());
             boolean isNew = !subscriptions.containsKey(clientId);
             Subscription subscription = subscriptions.computeIfAbsent(clientId, this::newSubscription);
-            requireInThisLog(clientId, subscription.confirmed());
+            SubscriberRules.requireInThisLog(clientId, subscription.confirmed(), ring.tail());
             if (isNew || subscription.mayGainTablesBy(filter)) {
                 restartSnapshotsFor(clientId, subscription, isNew);
             }
@@ -243,6 +242,10 @@ public final class ChangeBuffer {
         return leading.getAsBoolean();
     }
 
+    public ChunkPool chunks() {
+        return chunks;
+    }
+
     /** Adds entries, each source's in log order, waiting for as long as the buffer is full. */
     public void put(List<EncodedChange> entries) throws InterruptedException {
         for (int added = 0; added < entries.size(); ) {
@@ -262,6 +265,7 @@ public final class ChangeBuffer {
             listeners.forEach(Runnable::run);
             awaitFreeing();
         }
+        chunks.clear();
     }
 
     /** Waits for as long as the buffer holds an entry that is larger than its capacity. */
@@ -415,44 +419,10 @@ public final class ChangeBuffer {
         }
     }
 
-    private void requireInThisLog(String clientId, GroupCursor acked) {
-        for (int source = 0; source < acked.sources().size(); source++) {
-            if (!acked.cursor(source)
-                    .position()
-                    .file()
-                    .timeline()
-                    .equals(ring.tail().cursor(source).position().file().timeline())) {
-                throw new Problem(
-                        Reason.SOURCE_CHANGED,
-                        "Client %s unsubscribed at %s, in the log of a server that is no longer read. Add dropSubscriber to spec.operations to let it start from now, or moveCursor to go back."
-                                .formatted(clientId, acked));
-            }
-        }
-    }
-
-    private void requireRoomFor(String clientId, String filter) {
-        List<ConsumerProgress.Subscriber> others = progress().subscribers().stream()
-                .filter(subscriber -> !subscriber.id().equals(clientId))
-                .toList();
-        if (others.size() >= MAX_SUBSCRIBERS) {
-            throw new Problem(
-                    Reason.INVALID_SPEC,
-                    "A destination has at most %d client ids. Use one of them, or another destination."
-                            .formatted(MAX_SUBSCRIBERS));
-        }
-        if (others.stream().mapToLong(other -> other.filter().length()).sum() + filter.length()
-                > MAX_FILTER_CHARACTERS) {
-            throw new Problem(
-                    Reason.INVALID_SPEC,
-                    "The filters of a destination's clients may have %d characters in all. Use shorter patterns."
-                            .formatted(MAX_FILTER_CHARACTERS));
-        }
-    }
-
     private synchronized int addWhatFits(List<EncodedChange> entries, int from) {
         int next = from;
-        while (next < entries.size() && ring.hasRoomFor(entries.get(next))) {
-            ring.add(entries.get(next++));
+        while (next < entries.size() && ring.offer(entries.get(next))) {
+            next++;
         }
         full = next < entries.size() || ring.isOverfull();
         subscriptions.values().forEach(Subscription::passOverUnwanted);

@@ -16,6 +16,8 @@ final class ChangeRing {
     /** For each entry, the bytes of all that were added before it. */
     private long[] bytesBefore = new long[entries.length];
 
+    private int[] weights = new int[entries.length];
+
     private final Cursor[] newest;
     final ChangeCounter added = new ChangeCounter();
     final ChangeCounter freed = new ChangeCounter();
@@ -72,16 +74,16 @@ final class ChangeRing {
         return Objects.requireNonNull(entries[slot(sequence)]);
     }
 
-    /** An empty ring takes an entry of any size. */
-    boolean hasRoomFor(EncodedChange entry) {
-        return isEmpty() || weight + entry.weight() <= capacity;
-    }
-
     boolean isOverfull() {
         return weight > capacity;
     }
 
-    void add(EncodedChange entry) {
+    /** Returns false if there is no room. An empty ring takes an entry of any size. */
+    boolean offer(EncodedChange entry) {
+        int entryWeight = (int) Math.min(entry.weight(), Integer.MAX_VALUE);
+        if (weight + entryWeight > capacity && !isEmpty()) {
+            return false;
+        }
         if (!entry.after().isAfter(newest[entry.source()])) {
             throw new IllegalStateException(
                     "The entry at " + entry.after() + " does not follow " + newest[entry.source()]);
@@ -91,10 +93,12 @@ final class ChangeRing {
         }
         newest[entry.source()] = entry.after();
         entries[slot(end)] = entry;
+        weights[slot(end)] = entryWeight;
         bytesBefore[slot(end++)] = bytesAdded;
         bytesAdded += entry.length();
-        weight += entry.weight();
+        weight += entryWeight;
         added.add(entry);
+        return true;
     }
 
     /** A consumer's cursor once it has received these entries too. Only each source's last entry matters. */
@@ -127,8 +131,12 @@ final class ChangeRing {
     void freeBefore(long sequence) {
         tail = advance(tail, first, sequence);
         for (; first < sequence; first++) {
-            weight -= get(first).weight();
-            freed.add(get(first));
+            EncodedChange entry = get(first);
+            weight -= weights[slot(first)];
+            freed.add(entry);
+            if (entry.chunk() != null) {
+                entry.chunk().release();
+            }
             entries[slot(first)] = null;
         }
     }
@@ -147,10 +155,13 @@ final class ChangeRing {
         int size = 2 * entries.length;
         @Nullable EncodedChange[] moreEntries = new EncodedChange[size];
         long[] moreBytes = new long[size];
+        int[] moreWeights = new int[size];
         for (long sequence = first; sequence < end; sequence++) {
             moreEntries[(int) sequence & (size - 1)] = get(sequence);
             moreBytes[(int) sequence & (size - 1)] = bytesBefore[slot(sequence)];
+            moreWeights[(int) sequence & (size - 1)] = weights[slot(sequence)];
         }
+        weights = moreWeights;
         entries = moreEntries;
         bytesBefore = moreBytes;
     }

@@ -106,11 +106,25 @@ public final class Subscription {
             read = end;
             outstanding.add(new Outstanding(batchId, end));
             long length = 0;
+            var held = new ArrayList<Chunk>();
             for (EncodedChange entry : entries) {
                 length += entry.length();
                 changeBuffer.taken.add(entry);
+                Chunk chunk = entry.chunk();
+                if (chunk != null && (held.isEmpty() || held.getLast() != chunk)) {
+                    chunk.hold();
+                    held.add(chunk);
+                }
             }
-            return Optional.of(new Batch(batchId, entries, length, start, end.groupCursor()));
+            return Optional.of(new Batch(batchId, entries, length, start, end.groupCursor(), held));
+        }
+    }
+
+    /** Says that nothing will read this batch's bytes again, so that their memory can be reused. It is optional. */
+    public void recycle(Batch batch) {
+        synchronized (changeBuffer) {
+            batch.heldChunks().forEach(Chunk::release);
+            batch.heldChunks().clear();
         }
     }
 
@@ -340,10 +354,11 @@ public final class Subscription {
         long from = next(read);
         long begin = -1;
         long room = shape.bytes();
+        boolean grouped = read.groupCursor().sources().size() > 1;
         long sequence = from;
         for (; sequence < ring.end(); sequence++) {
             EncodedChange entry = ring.get(sequence);
-            if (read.groupCursor().covers(entry)) {
+            if (grouped && read.groupCursor().covers(entry)) {
                 // An earlier leader has delivered it, having merged the sources in another order.
                 continue;
             }
@@ -373,7 +388,7 @@ public final class Subscription {
         // one only if its transaction fills the buffer.
         boolean fillsBuffer = changeBuffer.isFull() && sequence == ring.end() && Math.max(begin, from) == ring.first();
         if (heldBegin == null || fillsBuffer) {
-            return readUpTo(from, sequence, heldBegin);
+            return readUpTo(from, sequence, heldBegin == null ? null : heldBegin.detached());
         }
         return begin < 0 ? read : readUpTo(from, begin, null);
     }

@@ -1,5 +1,6 @@
 package canal.worker.pipeline;
 
+import canal.worker.buffer.ChunkPool;
 import canal.worker.buffer.ChangeBuffer;
 import canal.worker.buffer.EncodedChange;
 import canal.worker.buffer.WaitTimer;
@@ -28,13 +29,19 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Encodes the readers' changes on several threads, and puts them into the change buffer in order. One thread at a time
+ * Encodes the readers' changes on several threads, and puts them into the change buffer in order. A few changes, or
+ * a run of small ones, are encoded on the reader's own thread instead if no slot is in flight. One thread at a time
  * may add changes. If a stage fails, the thread that created the pipeline is interrupted.
  */
 public final class Pipeline implements ChangeReceiver, AutoCloseable {
     private static final int CHANGE_OVERHEAD_BYTES = 128;
     private static final int MIN_SLOT_BYTES = 8 * 1024;
     private static final int MAX_SLOT_BYTES = 256 * 1024;
+    private static final int MIN_OUTPUT_BYTES = 1536 * 1024;
+    private static final double CHUNK_FILL = 0.8;
+
+    /** Below this mean size, moving changes to another core costs more than encoding them. */
+    private static final int SMALL_CHANGE_BYTES = Integer.getInteger("small", 1024);
     /**
      * Bytes in flight are limited by a semaphore, whose permits (shares) are this large. A slot with a huge row takes
      * several.
@@ -53,12 +60,18 @@ public final class Pipeline implements ChangeReceiver, AutoCloseable {
 
     private final List<BatchEventProcessor<PipelineSlot>> stages = new ArrayList<>();
     private final List<Thread> threads = new ArrayList<>();
+
+    /** The hand-off's, or the reader's while no slot is in flight. Only it may make a large message. */
+    private final SlotEncoder lastEncoder;
+
+    private final PipelineSlot readersSlot = new PipelineSlot();
     private volatile int slotBytes = MIN_SLOT_BYTES;
     private volatile @Nullable Failure failure;
     private volatile boolean closed;
 
     private List<CapturedChange> gathered = new ArrayList<>();
     private long gatheredBytes;
+    private long slotsFilled;
     private int source;
 
     /** Why a change of that source cannot be encoded. */
@@ -77,12 +90,13 @@ public final class Pipeline implements ChangeReceiver, AutoCloseable {
         slots = RingBuffer.createMultiProducer(PipelineSlot::new, size, waiting);
         shares = new Semaphore(size);
         int slotOutputBytes =
-                Math.clamp(memory.encodedBytes() / size, 2 * PipelineSlot.PART_BYTES, memory.maxMessageBytes());
+                Math.clamp(memory.encodedBytes() / size, MIN_OUTPUT_BYTES, memory.maxMessageBytes());
         var encoded = new Sequence[encoderThreads];
         for (int i = 0; i < encoderThreads; i++) {
             encoded[i] = start("encoder-" + i, new Encoding(encoders.get(), slotOutputBytes, i, encoderThreads));
         }
-        slots.addGatingSequences(start("hand-off", new HandOff(encoders.get(), memory.maxMessageBytes()), encoded));
+        lastEncoder = new SlotEncoder(encoders.get(), memory.maxMessageBytes(), changeBuffer.chunks(), this::onGrowth);
+        slots.addGatingSequences(start("hand-off", new HandOff(), encoded));
     }
 
     static int weight(CapturedChange captured) {
@@ -117,14 +131,17 @@ public final class Pipeline implements ChangeReceiver, AutoCloseable {
             return;
         }
         int needed = sharesFor(gatheredBytes);
+        boolean idle = shares.availablePermits() == slots.getBufferSize();
         acquire(needed);
+        if (idle && needed == 1 && gatheredBytes < Math.max(MIN_SLOT_BYTES, (long) gathered.size() * SMALL_CHANGE_BYTES)) {
+            handOnDirectly();
+            return;
+        }
         if (gatheredBytes > hugeBytes) {
             awaitEmptyBuffer();
         }
         long sequence = slots.next();
-        slots.get(sequence).fill(source, gathered, gatheredBytes);
-        gathered = new ArrayList<>(gathered.size());
-        gatheredBytes = 0;
+        fill(slots.get(sequence));
         slots.publish(sequence);
         if (needed == slots.getBufferSize()) {
             // Reading on would put a second huge row in memory beside this one.
@@ -149,6 +166,33 @@ public final class Pipeline implements ChangeReceiver, AutoCloseable {
         closed = true;
         stages.forEach(BatchEventProcessor::halt);
         threads.forEach(Threads::stop);
+    }
+
+    private void fill(PipelineSlot slot) {
+        slot.fill(source, gathered, gatheredBytes, ++slotsFilled);
+        gathered = new ArrayList<>(gathered.size());
+        gatheredBytes = 0;
+    }
+
+    /** Saves waking two threads, which is most of a lone transaction's delay. Nothing follows a slot that fails here. */
+    private void handOnDirectly() {
+        fill(readersSlot);
+        WaitTimer blocked = changeBuffer.countersOf(source).blocked();
+        try {
+            lastEncoder.encodeNextPart(readersSlot);
+            blocked.begin();
+            try {
+                handOn(readersSlot, () -> {});
+            } finally {
+                blocked.end();
+            }
+        } catch (InterruptedException _) {
+            closed = true;
+            throw cancelled();
+        } catch (RuntimeException | Error e) {
+            // The reader must not see this, or it would go on after changes that never reached the buffer.
+            fail(new Failure(source, Problem.of(e)));
+        }
     }
 
     private int sharesFor(long bytes) {
@@ -198,17 +242,60 @@ public final class Pipeline implements ChangeReceiver, AutoCloseable {
         }
     }
 
+    /** Puts a slot's changes into the buffer, and first encodes those that no other thread has. */
+    private void handOn(PipelineSlot slot, Runnable onDone) throws InterruptedException {
+        put(slot);
+        putRest(slot);
+        // The buffer may hold the memory that a message needs, so each change gets one more try with an empty buffer.
+        for (int tried = -1; slot.encoded() > tried && slot.retryIfOutOfRoom(); ) {
+            tried = slot.encoded();
+            changeBuffer.awaitEmpty();
+            putRest(slot);
+        }
+        Problem problem = slot.failure();
+        if (problem != null) {
+            throw problem;
+        }
+        int taken = sharesFor(slot.inputBytes());
+        slot.clear();
+        // A huge message keeps its shares, so that the next huge row is not encoded beside it.
+        changeBuffer.awaitOversizedConfirmed();
+        HeapGuard.collectIfGrown();
+        if (!HeapGuard.has(0)) {
+            // Table definitions have taken the room that the rest of the buffer would need.
+            changeBuffer.awaitEmpty();
+            HeapGuard.require(0);
+        }
+        onDone.run();
+        shares.release(taken);
+    }
+
+    private void putRest(PipelineSlot slot) throws InterruptedException {
+        while (slot.hasMore()) {
+            changeBuffer.awaitOversizedConfirmed();
+            lastEncoder.encodeNextPart(slot);
+            put(slot);
+        }
+    }
+
+    private void put(PipelineSlot slot) throws InterruptedException {
+        List<EncodedChange> part = slot.takePart();
+        if (!part.isEmpty()) {
+            changeBuffer.put(part);
+        }
+    }
+
+    /** Later slots are sized to fill one chunk, so that the hand-off seldom has to encode. */
+    private void onGrowth(double growth) {
+        slotBytes = Math.clamp((long) (ChunkPool.CHUNK_BYTES * CHUNK_FILL / growth), MIN_SLOT_BYTES, MAX_SLOT_BYTES);
+    }
+
     /** Reports each slot as done at once, where the library would wait for the end of its batch of slots. */
     private abstract static class Stage implements EventHandler<PipelineSlot> {
         /** The library forgets a halt that comes before its thread has started. */
         final Semaphore started = new Semaphore(0);
 
-        final ByteWriter out;
         Sequence done = new Sequence();
-
-        Stage(int maxOutputBytes) {
-            out = new ByteWriter(maxOutputBytes);
-        }
 
         @Override
         public void setSequenceCallback(Sequence sequence) {
@@ -223,15 +310,14 @@ public final class Pipeline implements ChangeReceiver, AutoCloseable {
 
     /** Leaves a change with a large message to the hand-off, so that only one such message is made at a time. */
     private final class Encoding extends Stage {
-        private final Encoder encoder;
+        private final SlotEncoder encoder;
         private final int maxOutputBytes;
         private final int ordinal;
         private final int count;
 
         Encoding(Encoder encoder, int maxOutputBytes, int ordinal, int count) {
-            super(maxOutputBytes);
             this.maxOutputBytes = maxOutputBytes;
-            this.encoder = encoder;
+            this.encoder = new SlotEncoder(encoder, maxOutputBytes, changeBuffer.chunks(), Pipeline.this::onGrowth);
             this.ordinal = ordinal;
             this.count = count;
         }
@@ -239,7 +325,7 @@ public final class Pipeline implements ChangeReceiver, AutoCloseable {
         @Override
         public void onEvent(PipelineSlot slot, long sequence, boolean endOfBatch) {
             if (sequence % count == ordinal && !closed && slot.inputBytes() <= maxOutputBytes) {
-                slot.encodeNextPart(encoder, out, messageId(sequence));
+                encoder.encodeNextPart(slot);
                 slot.retryIfOutOfRoom();
             }
             done.set(sequence);
@@ -248,69 +334,20 @@ public final class Pipeline implements ChangeReceiver, AutoCloseable {
     }
 
     private final class HandOff extends Stage {
-        private final Encoder encoder;
-
-        HandOff(Encoder encoder, int maxOutputBytes) {
-            super(maxOutputBytes);
-            this.encoder = encoder;
-        }
-
         @Override
         public void onEvent(PipelineSlot slot, long sequence, boolean endOfBatch) {
             if (closed || failure != null) {
                 return;
             }
+            int slotSource = slot.source();
             try {
-                handOn(slot, sequence);
+                handOn(slot, () -> done.set(sequence));
             } catch (InterruptedException _) {
+                closed = true;
                 Thread.currentThread().interrupt();
             } catch (Problem problem) {
-                fail(new Failure(slot.source(), problem));
+                fail(new Failure(slotSource, problem));
             }
         }
-
-        private void handOn(PipelineSlot slot, long sequence) throws InterruptedException {
-            changeBuffer.put(slot.takePart());
-            putRest(slot, sequence);
-            // The buffer may hold the memory that a message needs, so each change gets one more try with an empty
-            // buffer.
-            for (int tried = -1; slot.encoded() > tried && slot.retryIfOutOfRoom(); ) {
-                tried = slot.encoded();
-                changeBuffer.awaitEmpty();
-                putRest(slot, sequence);
-            }
-            Problem problem = slot.failure();
-            if (problem != null) {
-                fail(new Failure(slot.source(), problem));
-                return;
-            }
-            // Later slots are sized to fit one part, so that this thread seldom has to encode.
-            slotBytes =
-                    Math.clamp((long) (PipelineSlot.PART_BYTES / 2.0 / slot.growth()), MIN_SLOT_BYTES, MAX_SLOT_BYTES);
-            int taken = sharesFor(slot.inputBytes());
-            slot.clear();
-            // A huge message keeps its shares, so that the next huge row is not encoded beside it.
-            changeBuffer.awaitOversizedConfirmed();
-            if (!HeapGuard.has(0)) {
-                // Table definitions have taken the room that the rest of the buffer would need.
-                changeBuffer.awaitEmpty();
-                HeapGuard.require(0);
-            }
-            done.set(sequence);
-            shares.release(taken);
-        }
-
-        private void putRest(PipelineSlot slot, long sequence) throws InterruptedException {
-            while (slot.hasMore()) {
-                changeBuffer.awaitOversizedConfirmed();
-                slot.encodeNextPart(encoder, out, messageId(sequence));
-                changeBuffer.put(slot.takePart());
-            }
-        }
-    }
-
-    /** Canal numbers its flat messages by batch, from 1 at each start. Our nearest thing is the slot. */
-    private static long messageId(long sequence) {
-        return sequence + 1;
     }
 }

@@ -214,6 +214,7 @@ final class SinkRunner implements Sink.Session {
             subscription.release(oldest.batch().id());
         } else {
             subscription.ack(oldest.batch().id());
+            subscription.recycle(oldest.batch());
         }
         strategy.onWritten(oldest.batch());
         if (inFlight.isEmpty()) {

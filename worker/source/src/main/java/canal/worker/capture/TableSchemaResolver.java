@@ -1,5 +1,6 @@
 package canal.worker.capture;
 
+import canal.worker.schema.SchemaCatalog;
 import canal.worker.binlog.BinlogPosition;
 import canal.worker.binlog.PositionOrder;
 import canal.worker.filter.ChangeSelection;
@@ -15,7 +16,6 @@ import canal.worker.schema.TableName;
 import canal.worker.source.BinlogSource;
 import canal.worker.source.HistoricalSchemaResolver;
 import canal.worker.transaction.MappedTable;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -30,19 +30,29 @@ import org.slf4j.LoggerFactory;
  */
 final class TableSchemaResolver {
     private static final Logger LOG = LoggerFactory.getLogger(TableSchemaResolver.class);
-    private static final int MAX_REMEMBERED = 2048;
+    
+    /** Layouts and their encoders' plans take some 400 bytes a column, and may take four times the held bytes. */
+    private static final int HELD_BYTES_PER_COLUMN = 100;
+
+    private static final int MIN_COLUMNS = 16_384;
 
     /**
-     * A cached layout, with the history's definition that it was made from. All of its changes share the one-element
+     * A cached layout, with the table map and the history's definition that it was made from. All of its changes share the one-element
      * list of tables.
      */
-    record BoundLayout(TableLayout layout, TableLookup definition, List<TableName> tables) {}
+    record BoundLayout(TableLayout layout, MappedTable map, TableLookup definition, List<TableName> tables) {}
 
     private final BinlogSource source;
     private final SchemaHistory history;
     private final CaptureSettings settings;
     private final ChangeSelection selection;
-    private final IdentityHashMap<MappedTable, BoundLayout> bound = new IdentityHashMap<>();
+    private final BoundLayouts bound;
+
+    // The last answer, and what it was given for. Most row events are of the same table as the one before.
+    private @Nullable BoundLayout last;
+    private @Nullable MappedTable lastTable;
+    private @Nullable SchemaCatalog lastCatalog;
+
     private @Nullable HistoricalSchemaResolver historicalSchema;
 
     TableSchemaResolver(BinlogSource source, SchemaHistory history, CaptureSettings settings) {
@@ -50,22 +60,33 @@ final class TableSchemaResolver {
         this.history = history;
         this.settings = settings;
         this.selection = settings.selection().following(history::current);
+        this.bound = new BoundLayouts(Math.max(MIN_COLUMNS, settings.holdBytes() / HELD_BYTES_PER_COLUMN));
     }
 
     /** The layout for a row event, given the start of its transaction and its own position in the schema history. */
     BoundLayout of(MappedTable table, BinlogPosition transaction, PositionOrder at) {
         history.advanceTo(at);
-        BoundLayout known = bound.get(table);
-        if (known != null && known.definition().equals(lookUp(table))) {
-            return known;
+        if (last != null && table == lastTable && history.current() == lastCatalog) {
+            return last;
         }
-        if (bound.size() >= MAX_REMEMBERED) {
-            bound.clear();
+        BoundLayout known = bound.get(table.name());
+        if (known == null || !isFor(known, table) || !known.definition().equals(lookUp(table))) {
+            TableLayout layout = bind(table, transaction, at);
+            known = new BoundLayout(layout, table, lookUp(table), List.of(table.name()));
+            bound.put(table.name(), known);
         }
-        TableLayout layout = bind(table, transaction, at);
-        var fresh = new BoundLayout(layout, lookUp(table), List.of(table.name()));
-        bound.put(table, fresh);
-        return fresh;
+        last = known;
+        lastTable = table;
+        lastCatalog = history.current();
+        return known;
+    }
+
+    /**
+     * A server with more tables than it keeps open gives a table a new id at nearly every statement. But a new id may
+     * also mean that another table has taken the name, and column rules follow the table.
+     */
+    private boolean isFor(BoundLayout known, MappedTable table) {
+        return known.map() == table || (columns.rules().isEmpty() && known.map().differsOnlyInId(table));
     }
 
     private TableLookup lookUp(MappedTable table) {

@@ -1,5 +1,6 @@
 package canal.worker.transaction;
 
+import java.util.Arrays;
 import canal.worker.mysql.ServerVersion;
 import canal.worker.row.TableMap;
 import canal.worker.schema.TableName;
@@ -25,6 +26,11 @@ public final class MappedTable {
     /** Parsed only on demand, so that a column type we do not know stops no table but its own. */
     public TableMap parse() {
         return TableMap.parse(body, server);
+    }
+
+    public boolean differsOnlyInId(MappedTable other) {
+        return server.equals(other.server)
+                && Arrays.equals(body, MappedTables.ID_BYTES, body.length, other.body, MappedTables.ID_BYTES, other.body.length);
     }
 
     boolean isWanted() {

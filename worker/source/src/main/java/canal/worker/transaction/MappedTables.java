@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The tables behind the ids that row events carry. */
 final class MappedTables {
-    private static final int ID_BYTES = 6;
+    static final int ID_BYTES = 6;
     private static final int MAX_REMEMBERED = 16_384;
     /** The ids of a row event that has no rows, and only marks the end of a statement. */
     private static final long NO_TABLE = 0xFFFF_FFFF_FFFFL;

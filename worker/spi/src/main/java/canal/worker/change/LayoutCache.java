@@ -1,43 +1,29 @@
 package canal.worker.change;
 
-import canal.worker.row.Column;
 import canal.worker.row.TableLayout;
-import java.util.LinkedHashMap;
-import java.util.SequencedMap;
 import java.util.function.Function;
 
-/** Caches what one encoder prepares for each table layout. It keeps those last used, up to an estimated size. */
+/**
+ * Caches what one encoder prepares for each table layout. The layout itself holds it, so it is found with no hashing
+ * however many tables there are, and it goes when the reader forgets the layout.
+ */
 public final class LayoutCache<T> {
-    private static final long MAX_BYTES = 4 * 1024 * 1024;
-    private static final int BYTES_PER_COLUMN = 400;
-
-    private final SequencedMap<TableLayout, T> byLastUse = new LinkedHashMap<>(16, 0.75f, true);
     private final Function<TableLayout, T> prepare;
-    private long bytes;
+
+    /** Stands for this cache in a layout, which must not keep the encoder and its buffers alive. */
+    private final Object owner = new Object();
 
     public LayoutCache(Function<TableLayout, T> prepare) {
         this.prepare = prepare;
     }
 
+    @SuppressWarnings("unchecked") // Only this cache attaches under its owner.
     public T get(TableLayout layout) {
-        T prepared = byLastUse.get(layout);
+        var prepared = (T) layout.planOf(owner);
         if (prepared == null) {
             prepared = prepare.apply(layout);
-            bytes += sizeOf(layout);
-            while (bytes > MAX_BYTES && !byLastUse.isEmpty()) {
-                bytes -= sizeOf(byLastUse.pollFirstEntry().getKey());
-            }
-            byLastUse.put(layout, prepared);
+            layout.attachPlan(owner, prepared);
         }
         return prepared;
-    }
-
-    private static long sizeOf(TableLayout layout) {
-        long size = 0;
-        for (Column column : layout.columns()) {
-            size += BYTES_PER_COLUMN
-                    + 4L * (column.name().length() + column.spelling().length());
-        }
-        return size;
     }
 }

@@ -1,5 +1,6 @@
 package canal.worker.row.value;
 
+import org.jspecify.annotations.Nullable;
 import static canal.worker.bytes.ByteReader.damaged;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
@@ -26,23 +27,37 @@ final class BinaryJson implements JsonValue {
     private static final int KEY_LENGTH_BYTES = 2;
 
     private final Document document;
-    private final int type;
-    private final int start;
-    private final int limit;
+    private int type;
+    private int start;
+    private int limit;
+    private @Nullable Container container;
 
-    private BinaryJson(Document document, int type, int start, int limit) {
+    private BinaryJson(Document document) {
         this.document = document;
-        this.type = type;
-        this.start = start;
-        this.limit = limit;
+    }
+
+    static BinaryJson document(byte[] bytes, int from, int to) {
+        return reusable().moveTo(bytes, from, to);
+    }
+
+    /** One that {@link #moveTo} points at one document after another, so that walking them allocates nothing. */
+    static BinaryJson reusable() {
+        return new BinaryJson(new Document());
     }
 
     /** As on the server, a document of no bytes is JSON's null. */
-    static BinaryJson document(byte[] bytes, int from, int to) {
+    BinaryJson moveTo(byte[] bytes, int from, int to) {
         if (from == to) {
-            return document(NULL_DOCUMENT, 0, NULL_DOCUMENT.length);
+            return moveTo(NULL_DOCUMENT, 0, NULL_DOCUMENT.length);
         }
-        return new BinaryJson(new Document(bytes, to - from), bytes[from], from + 1, to);
+        document.span.bytes = bytes;
+        document.unread = to - from;
+        return moveTo(bytes[from], from + 1, to);
+    }
+
+    /** Drops the reference to the event, which may be huge. */
+    void release() {
+        document.span.bytes = NULL_DOCUMENT;
     }
 
     int type() {
@@ -54,7 +69,11 @@ final class BinaryJson implements JsonValue {
     }
 
     Container open() {
-        return new Container();
+        if (container == null) {
+            container = new Container();
+        }
+        container.readHead();
+        return container;
     }
 
     /** The first bytes of a scalar. */
@@ -67,8 +86,8 @@ final class BinaryJson implements JsonValue {
         int at = type == OPAQUE ? start + 1 : start;
         long length = 0;
         for (int shift = 0; shift < Integer.SIZE; shift += 7) {
-            long part = read(at++, 1, limit);
-            length |= (part & 0x7F) << shift;
+            int part = document.span.bytes[within(at++, 1, limit)] & 0xFF;
+            length |= (part & 0x7FL) << shift;
             if (part < 0x80) {
                 document.spend(length);
                 return span(at, length, limit);
@@ -77,29 +96,46 @@ final class BinaryJson implements JsonValue {
         throw damaged("a JSON string has no valid length");
     }
 
-    private long read(long at, int size, int end) {
-        return span(at, size, end).unsigned();
+    private BinaryJson moveTo(int newType, int newStart, int newLimit) {
+        type = newType;
+        start = newStart;
+        limit = newLimit;
+        return this;
     }
 
     private Span span(long at, long size, int end) {
+        Span span = document.span;
+        span.from = within(at, size, end);
+        span.to = (int) (at + size);
+        return span;
+    }
+
+    private static int within(long at, long size, int end) {
         if (at + size > end) {
             throw damaged("a JSON value reaches past the end of its container");
         }
-        return new Span(document.bytes, (int) at, (int) (at + size));
+        return (int) at;
     }
 
     /** A count, a size, the offset and length of each key, and then the type of each value with it or its offset. */
     final class Container {
-        private final int offsetBytes = type == LARGE_OBJECT || type == LARGE_ARRAY ? 4 : 2;
-        private final int keyEntryBytes = isObject() ? offsetBytes + KEY_LENGTH_BYTES : 0;
-        private final int keyEntries = start + 2 * offsetBytes;
-        private final int end = span(start, read(start + offsetBytes, offsetBytes, limit), limit)
-                .to();
-        private final int count;
+        private int offsetBytes;
+        private int keyEntryBytes;
+        private int keyEntries;
+        private int end;
+        private int count;
+        private @Nullable BinaryJson visited;
 
-        private Container() {
-            long stated = read(start, offsetBytes, end);
-            document.spend(2L * offsetBytes + stated * (keyEntryBytes + 1 + offsetBytes));
+        private void readHead() {
+            offsetBytes = type == LARGE_OBJECT || type == LARGE_ARRAY ? 4 : 2;
+            keyEntryBytes = isObject() ? offsetBytes + KEY_LENGTH_BYTES : 0;
+            keyEntries = start + 2 * offsetBytes;
+            long size = offsetAt(within(start + offsetBytes, offsetBytes, limit));
+            end = within(start + size, 0, limit);
+            long stated = offsetAt(within(start, offsetBytes, end));
+            long headBytes = 2L * offsetBytes + stated * (keyEntryBytes + 1 + offsetBytes);
+            document.spend(headBytes);
+            within(start, headBytes, end);
             count = (int) stated;
         }
 
@@ -112,26 +148,61 @@ final class BinaryJson implements JsonValue {
         }
 
         Span key(int index) {
-            long entry = keyEntries + (long) index * keyEntryBytes;
-            long length = read(entry + offsetBytes, KEY_LENGTH_BYTES, end);
+            int entry = keyEntries + index * keyEntryBytes;
+            int length = Bytes.u16(document.span.bytes, entry + offsetBytes);
             document.spend(length);
-            return span(start + read(entry, offsetBytes, end), length, end);
+            return span(start + offsetAt(entry), length, end);
         }
 
+        /** A value that may be kept. */
         BinaryJson value(int index) {
-            long entry = keyEntries + (long) count * keyEntryBytes + (long) index * (1 + offsetBytes);
-            int valueType = (int) read(entry, 1, end);
-            Span field = span(entry + 1, offsetBytes, end);
+            return locate(index, new BinaryJson(document));
+        }
+
+        /** A value that is valid until the next call. */
+        BinaryJson visit(int index) {
+            if (visited == null) {
+                visited = new BinaryJson(document);
+            }
+            return locate(index, visited);
+        }
+
+        private BinaryJson locate(int index, BinaryJson into) {
+            int entry = keyEntries + count * keyEntryBytes + index * (1 + offsetBytes);
+            int valueType = document.span.bytes[entry] & 0xFF;
             boolean inlined = valueType >= LITERAL && valueType <= (offsetBytes == 4 ? UINT32 : UINT16);
-            int at = inlined
-                    ? field.from()
-                    : span(start + field.unsigned(), 0, end).from();
-            return new BinaryJson(document, valueType, at, end);
+            return into.moveTo(valueType, inlined ? entry + 1 : within(start + offsetAt(entry + 1), 0, end), end);
+        }
+
+        private long offsetAt(int at) {
+            return offsetBytes == 2 ? Bytes.u16(document.span.bytes, at) : Bytes.u32(document.span.bytes, at);
         }
     }
 
-    @SuppressWarnings("ArrayRecordComponent") // A view that is never compared.
-    record Span(byte[] bytes, int from, int to) {
+    /** Some of a document's bytes. A document has one, so it is valid until the next is asked for. */
+    static final class Span {
+        private byte[] bytes;
+        private int from;
+        private int to;
+
+        Span(byte[] bytes, int from, int to) {
+            this.bytes = bytes;
+            this.from = from;
+            this.to = to;
+        }
+
+        byte[] bytes() {
+            return bytes;
+        }
+
+        int from() {
+            return from;
+        }
+
+        int to() {
+            return to;
+        }
+
         int size() {
             return to - from;
         }
@@ -154,13 +225,8 @@ final class BinaryJson implements JsonValue {
      * damaged one, whose offsets lead to the same bytes again and again, from growing without bound.
      */
     private static final class Document {
-        private final byte[] bytes;
+        private final Span span = new Span(NULL_DOCUMENT, 0, 0);
         private long unread;
-
-        Document(byte[] bytes, int size) {
-            this.bytes = bytes;
-            unread = size;
-        }
 
         void spend(long size) {
             unread -= size;

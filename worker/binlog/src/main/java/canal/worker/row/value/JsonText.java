@@ -27,7 +27,10 @@ final class JsonText {
     static final int DATETIME = 12;
     static final int DECIMAL = 246;
 
+    private static final byte[][] LITERALS = {"null".getBytes(ISO_8859_1), "true".getBytes(ISO_8859_1), "false".getBytes(ISO_8859_1)};
+
     private final Floats floats;
+    private final BinaryJson document = BinaryJson.reusable();
     private boolean exact;
 
     JsonText(Floats floats) {
@@ -36,6 +39,15 @@ final class JsonText {
 
     void write(JsonValue value, ByteWriter out) {
         write(value, 0, out);
+    }
+
+    /** Writes a document straight from its stored bytes. */
+    void write(byte[] bytes, int from, int to, ByteWriter out) {
+        try {
+            stored(document.moveTo(bytes, from, to), 0, out);
+        } finally {
+            document.release();
+        }
     }
 
     /** Returns whether a server that parses the text is sure to store the same value. */
@@ -54,10 +66,18 @@ final class JsonText {
     private void write(JsonValue value, int depth, ByteWriter out) {
         requireShallow(depth);
         switch (value) {
-            case BinaryJson stored when stored.isContainer() -> container(stored.open(), depth, out);
-            case BinaryJson stored -> scalar(stored, out);
+            case BinaryJson stored -> stored(stored, depth, out);
             case JsonValue.Members members -> members(members, depth, out);
             case JsonValue.Elements elements -> elements(elements, depth, out);
+        }
+    }
+
+    private void stored(BinaryJson value, int depth, ByteWriter out) {
+        requireShallow(depth);
+        if (value.isContainer()) {
+            container(value.open(), depth, out);
+        } else {
+            scalar(value, out);
         }
     }
 
@@ -68,7 +88,7 @@ final class JsonText {
             if (container.isObject()) {
                 key(container.key(i), out);
             }
-            write(container.value(i), depth + 1, out);
+            stored(container.visit(i), depth + 1, out);
         }
         out.put(container.isObject() ? '}' : ']');
     }
@@ -97,7 +117,7 @@ final class JsonText {
     private void scalar(BinaryJson value, ByteWriter out) {
         exact &= value.type() != BinaryJson.DOUBLE && value.type() != BinaryJson.OPAQUE;
         switch (value.type()) {
-            case BinaryJson.LITERAL -> out.putUtf8(literal((int) value.fixed(1).unsigned()));
+            case BinaryJson.LITERAL -> out.put(literal((int) value.fixed(1).unsigned()));
             case BinaryJson.INT16 -> DecimalDigits.signed(value.fixed(2).signed(), out);
             case BinaryJson.INT32 -> DecimalDigits.signed(value.fixed(4).signed(), out);
             case BinaryJson.INT64 -> DecimalDigits.signed(value.fixed(8).signed(), out);
@@ -111,13 +131,11 @@ final class JsonText {
         }
     }
 
-    private static String literal(int code) {
-        return switch (code) {
-            case 0 -> "null";
-            case 1 -> "true";
-            case 2 -> "false";
-            default -> throw damaged("a JSON document holds the unknown literal " + code);
-        };
+    private static byte[] literal(int code) {
+        if (code >= LITERALS.length) {
+            throw damaged("a JSON document holds the unknown literal " + code);
+        }
+        return LITERALS[code];
     }
 
     private void finiteDouble(Span bits, ByteWriter out) {

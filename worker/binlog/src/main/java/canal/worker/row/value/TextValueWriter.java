@@ -37,7 +37,7 @@ public final class TextValueWriter {
                 ValueDecoder.writePadding(format, to - from, out);
             }
             case COMPRESSED_STRING -> writeCompressed(format, bytes, from, to, out);
-            case JSON -> json.write(BinaryJson.document(bytes, from, to), out);
+            case JSON -> json.write(bytes, from, to, out);
             case UUID -> UuidAndInetText.uuid(padded(format, bytes, from, to), out);
             case INET4 -> UuidAndInetText.inet4(padded(format, bytes, from, to), 0, out);
             case INET6 -> UuidAndInetText.inet6(padded(format, bytes, from, to), out);

@@ -155,9 +155,9 @@ final class ClientHandler extends SimpleChannelInboundHandler<ClientRequest> imp
 
     private Optional<ClientReply> get(ClientRequest.Get request) throws RequestRefusal {
         boolean patient = request.waitsForFullBatch() && !session.isHandingOver();
-        Optional<Batch> batch = take(request, patient && stage != Stage.DUE);
+        Optional<ClientReply> batch = take(request, patient && stage != Stage.DUE);
         if (batch.isPresent() || stage == Stage.DUE) {
-            return Optional.of(batch.map(ClientReply::of).orElseGet(ClientReply::noBatch));
+            return Optional.of(batch.orElseGet(ClientReply::noBatch));
         }
         if (stage == Stage.NEW) {
             enter(Stage.WAITING);
@@ -165,10 +165,10 @@ final class ClientHandler extends SimpleChannelInboundHandler<ClientRequest> imp
             timeout = socket.eventLoop().schedule(this::becomeDue, nanos, TimeUnit.NANOSECONDS);
         }
         // Entries that came between the first look and this would wake nobody, so look once more.
-        return session.wakeOnEntries() ? take(request, patient).map(ClientReply::of) : Optional.empty();
+        return session.wakeOnEntries() ? take(request, patient) : Optional.empty();
     }
 
-    private Optional<Batch> take(ClientRequest.Get request, boolean onlyIfFull) throws RequestRefusal {
+    private Optional<ClientReply> take(ClientRequest.Get request, boolean onlyIfFull) throws RequestRefusal {
         return session.isHandingOver() ? Optional.empty() : consumer.take(request, onlyIfFull);
     }
 

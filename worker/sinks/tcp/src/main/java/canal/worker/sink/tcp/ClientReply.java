@@ -24,6 +24,7 @@ final class ClientReply implements ChunkedInput<ByteBuf> {
     private final ArrayDeque<ByteBuffer> parts = new ArrayDeque<>();
     private final long length;
     private final boolean noBatch;
+    private Runnable onCopied = () -> {};
     private long sent;
 
     private ClientReply(byte[] head, List<ByteBuffer> entries, long entryBytes, boolean noBatch) {
@@ -59,10 +60,13 @@ final class ClientReply implements ChunkedInput<ByteBuf> {
         return noBatch;
     }
 
-    static ClientReply of(Batch batch) {
+    /** @param onCopied runs once the last of the batch's bytes is in a socket buffer */
+    static ClientReply of(Batch batch, Runnable onCopied) {
         List<ByteBuffer> entries = batch.buffers();
         byte[] head = CanalPacketWriter.batchHead(batch.id(), batch.length());
-        return new ClientReply(head, entries, batch.length(), entries.isEmpty());
+        var reply = new ClientReply(head, entries, batch.length(), entries.isEmpty());
+        reply.onCopied = onCopied;
+        return reply;
     }
 
     @Override
@@ -81,6 +85,9 @@ final class ClientReply implements ChunkedInput<ByteBuf> {
             }
         }
         sent += size;
+        if (isEndOfInput()) {
+            onCopied.run();
+        }
         return chunk;
     }
 

@@ -69,7 +69,7 @@ final class ClientSubscription {
     }
 
     /** The next batch, if this connection holds the lock and there is one. */
-    Optional<Batch> take(ClientRequest.Get request, boolean onlyIfFull) throws RequestRefusal {
+    Optional<ClientReply> take(ClientRequest.Get request, boolean onlyIfFull) throws RequestRefusal {
         String id = idOf(request.client());
         if (!awaited.containsKey(id)) {
             requireSubscription(id);
@@ -90,7 +90,9 @@ final class ClientSubscription {
         long bytes = Math.min(request.sizeKib() * 1024L, MAX_BATCH_BYTES);
         return onlyIfFull && !subscription.hasFullBatch(bytes)
                 ? Optional.empty()
-                : subscription.take(new Subscription.Shape(bytes, settings.isolateDdl()));
+                : subscription
+                        .take(new Subscription.Shape(bytes, settings.isolateDdl()))
+                        .map(batch -> ClientReply.of(batch, () -> subscription.recycle(batch)));
     }
 
     Receipt ack(ClientRequest.Ack request) {

@@ -1,4 +1,4 @@
-package canal.worker.cli;
+package canal.worker.bytes;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -7,7 +7,7 @@ import java.nio.file.Path;
 import java.util.ArrayDeque;
 import org.junit.jupiter.api.Test;
 
-class HeapTrimmerTest {
+class HeapGrowthTest {
     private static final int GARBAGE_MIB = 600;
 
     @Test
@@ -37,12 +37,11 @@ class HeapTrimmerTest {
         }
     }
 
-    /** Keeps each mebibyte until it has been promoted, as a full ring does. */
+    /** Keeps each mebibyte until it has been promoted, as a full change buffer does. */
     static final class SlowSink {
         private SlowSink() {}
 
-        static void main(String[] arguments) throws InterruptedException {
-            HeapTrimmer.collectBeforeGrowing();
+        static void main(String[] arguments) {
             var ring = new ArrayDeque<byte[]>();
             long largest = 0;
             for (int i = 0; i < GARBAGE_MIB; i++) {
@@ -51,7 +50,7 @@ class HeapTrimmerTest {
                     ring.remove();
                 }
                 largest = Math.max(largest, Runtime.getRuntime().totalMemory());
-                Thread.sleep(2);
+                HeapGuard.collectIfGrown();
             }
             IO.println(largest >> 20);
         }
