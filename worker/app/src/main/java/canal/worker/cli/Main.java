@@ -1,5 +1,6 @@
 package canal.worker.cli;
 
+import java.util.List;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import canal.api.Release;
@@ -19,17 +20,16 @@ import picocli.CommandLine.UnmatchedArgumentException;
 @Command(
         name = "canal-worker",
         description = "Streams a MySQL server's changes in Canal's formats.",
-        subcommands = {
-            RunCommand.class,
+        exitCodeList = {"0:Done, or stopped in good order", "1:Could not go on", "2:The command line or a file is wrong"
+        })
+public final class Main {
+    private static final List<Class<?>> COMMANDS = List.of(RunCommand.class,
             CheckCommand.class,
             TailCommand.class,
             DecodeCommand.class,
             ImportCommand.class,
-            PodCommand.class
-        },
-        exitCodeList = {"0:Done, or stopped in good order", "1:Could not go on", "2:The command line or a file is wrong"
-        })
-public final class Main {
+            PodCommand.class);
+
     /** Names and values are UTF-8 whatever the locale, as the changes are. */
     static final PrintWriter OUT = new PrintWriter(System.out, true, UTF_8);
 
@@ -55,7 +55,7 @@ public final class Main {
 
     public static void main(String[] args) {
         
-        var main = new CommandLine(new Main())
+        var main = withCommandsFor(args)
                 .registerConverter(TimeArgument.class, TimeArgument::parse)
                 .registerConverter(DecodeRange.Bound.class, OptionConverters::decodeBound)
                 .registerConverter(ZoneId.class, OptionConverters::zone)
@@ -82,6 +82,16 @@ public final class Main {
 
     static void warn(String message) {
         ERR.println("canal-worker: warning: " + message);
+    }
+
+    /** Reading the other commands' options would only slow the start. */
+    private static CommandLine withCommandsFor(String[] args) {
+        List<Class<?>> named = COMMANDS.stream()
+                .filter(command -> args.length > 0 && command.getAnnotation(Command.class).name().equals(args[0]))
+                .toList();
+        var main = new CommandLine(new Main());
+        (named.isEmpty() ? COMMANDS : named).forEach(main::addSubcommand);
+        return main;
     }
 
     private static void layOut(CommandLine command) {

@@ -1,5 +1,11 @@
 package canal.worker.manifest;
 
+import org.jspecify.annotations.Nullable;
+import com.fasterxml.jackson.databind.BeanDescription;
+import com.fasterxml.jackson.databind.DeserializationConfig;
+import com.fasterxml.jackson.databind.JavaType;
+import com.fasterxml.jackson.databind.deser.Deserializers;
+import canal.api.SinkSpec;
 import static java.util.stream.Collectors.joining;
 
 import canal.api.DestinationSpec;
@@ -25,9 +31,16 @@ import java.util.Locale;
 
 /** Converts the YAML text of a spec to its typed fields, and names the field where that fails. */
 final class SpecBinder {
-    private static final ObjectMapper JSON = new ObjectMapper()
+    private static final ObjectMapper SECTIONS = new ObjectMapper()
             .enable(DeserializationFeature.FAIL_ON_NUMBERS_FOR_ENUMS)
             .registerModule(new SimpleModule().addDeserializer(Boolean.class, new YamlBoolean()));
+
+    private static final ObjectMapper JSON = SECTIONS.copy().registerModule(new SimpleModule() {
+        @Override
+        public void setupModule(SetupContext context) {
+            context.addDeserializers(new DeferredSections());
+        }
+    });
 
     private SpecBinder() {}
 
@@ -89,6 +102,26 @@ final class SpecBinder {
                 case "true", "yes", "y", "on" -> true;
                 case "false", "no", "n", "off" -> false;
                 default -> throw MismatchedInputException.from(parser, Boolean.class, "not a boolean");
+            };
+        }
+    }
+
+    /**
+     * Has Jackson study a section's types only if the manifest has that section. Studying all sinks and Kubernetes' pod
+     * settings would take a fifth of the start.
+     */
+    private static final class DeferredSections extends Deserializers.Base {
+        @Override
+        public @Nullable JsonDeserializer<?> findBeanDeserializer(
+                JavaType type, DeserializationConfig config, BeanDescription description) {
+            if (!type.isRecordType() || type.hasRawClass(DestinationSpec.class) || type.hasRawClass(SinkSpec.class)) {
+                return null;
+            }
+            return new JsonDeserializer<>() {
+                @Override
+                public Object deserialize(JsonParser parser, DeserializationContext context) throws IOException {
+                    return SECTIONS.readValue(parser, type);
+                }
             };
         }
     }

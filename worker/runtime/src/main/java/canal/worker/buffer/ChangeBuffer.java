@@ -1,5 +1,7 @@
 package canal.worker.buffer;
 
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.Semaphore;
 import canal.worker.binlog.Cursor;
 import canal.worker.change.ChangeKind;
 import canal.worker.filter.TableFilter;
@@ -45,6 +47,7 @@ public final class ChangeBuffer {
     private final List<SourceCounters> sourceCounters;
     private final WaitTimer fullTimer = new WaitTimer();
     private final ChunkPool chunks = new ChunkPool();
+    private final Semaphore storeRequests = new Semaphore(0);
     final ChangeCounter taken = new ChangeCounter();
     private long lastBatchId;
     private long lastStep;
@@ -115,6 +118,7 @@ public final class ChangeBuffer {
             }
             var stored = new CompletableFuture<Void>();
             awaitingStore.add(stored);
+        storeRequests.release();
             return stored;
         }
     }
@@ -176,6 +180,7 @@ public final class ChangeBuffer {
         placement = changed;
         var stored = new CompletableFuture<Void>();
         awaitingStore.add(stored);
+        storeRequests.release();
         return stored;
     }
 
@@ -304,6 +309,13 @@ public final class ChangeBuffer {
             }
             waiting.forEach(stored -> stored.complete(null));
         });
+    }
+
+    /** Waits that long, or until a client or sink begins to wait for the checkpoint to be stored. */
+    public void awaitStoreRequest(Duration longest) throws InterruptedException {
+        if (storeRequests.tryAcquire(longest.toNanos(), TimeUnit.NANOSECONDS)) {
+            storeRequests.drainPermits();
+        }
     }
 
     public synchronized boolean hasClientWaitingForStore() {

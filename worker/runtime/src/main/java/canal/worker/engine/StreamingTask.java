@@ -84,7 +84,7 @@ final class StreamingTask {
             long lastStored = began;
             boolean snapshotHasMoved = false;
             while (shouldLead.getAsBoolean() && successor.isEmpty()) {
-                Thread.sleep(TICK);
+                changeBuffer.awaitStoreRequest(TICK);
                 readers.stopIfNeeded();
                 if (!snapshotHasMoved
                         && snapshotRows(changeBuffer.confirmed())

@@ -37,10 +37,12 @@ final class TableSchemaResolver {
     private static final int MIN_COLUMNS = 16_384;
 
     /**
-     * A cached layout, with the table map and the history's definition that it was made from. All of its changes share the one-element
-     * list of tables.
+     * A cached layout, with the table map and the history's definition that it was made from. All of its changes share
+     * the one-element list of tables.
+     *
+     * @param catalogVersion counts the changes of the catalog before it was made
      */
-    record BoundLayout(TableLayout layout, MappedTable map, TableLookup definition, List<TableName> tables) {}
+    record BoundLayout(TableLayout layout, MappedTable map, TableLookup definition, long catalogVersion, List<TableName> tables) {}
 
     private final BinlogSource source;
     private final SchemaHistory history;
@@ -52,6 +54,7 @@ final class TableSchemaResolver {
     private @Nullable BoundLayout last;
     private @Nullable MappedTable lastTable;
     private @Nullable SchemaCatalog lastCatalog;
+    private long catalogVersion;
 
     private @Nullable HistoricalSchemaResolver historicalSchema;
 
@@ -66,27 +69,30 @@ final class TableSchemaResolver {
     /** The layout for a row event, given the start of its transaction and its own position in the schema history. */
     BoundLayout of(MappedTable table, BinlogPosition transaction, PositionOrder at) {
         history.advanceTo(at);
-        if (last != null && table == lastTable && history.current() == lastCatalog) {
+        if (history.current() != lastCatalog) {
+            lastCatalog = history.current();
+            catalogVersion++;
+        } else if (last != null && table == lastTable) {
             return last;
         }
+        last = null;
         BoundLayout known = bound.get(table.name());
         if (known == null || !isFor(known, table) || !known.definition().equals(lookUp(table))) {
             TableLayout layout = bind(table, transaction, at);
-            known = new BoundLayout(layout, table, lookUp(table), List.of(table.name()));
+            known = new BoundLayout(layout, table, lookUp(table), catalogVersion, List.of(table.name()));
             bound.put(table.name(), known);
         }
         last = known;
         lastTable = table;
-        lastCatalog = history.current();
         return known;
     }
 
     /**
-     * A server with more tables than it keeps open gives a table a new id at nearly every statement. But a new id may
-     * also mean that another table has taken the name, and column rules follow the table.
+     * A server with more tables than it keeps open gives a table a new id at nearly every statement. But after DDL, a new
+     * id may also mean that another table has taken the name, and column rules follow the table.
      */
     private boolean isFor(BoundLayout known, MappedTable table) {
-        return known.map() == table || (columns.rules().isEmpty() && known.map().differsOnlyInId(table));
+        return known.map() == table || (known.catalogVersion() == catalogVersion && known.map().differsOnlyInId(table));
     }
 
     private TableLookup lookUp(MappedTable table) {
