@@ -103,16 +103,22 @@ clean:
 # docs/testing.md describes these settings, and docs/performance.md the method.
 SIZE ?= 1
 ROUNDS ?= 3
-WORKLOADS ?= bulk,small,wide,filtered,latency,idle,snapshot
-READERS ?= drain,canal-serial,canal-parallel,tcp,debezium,json,kafka,kafka-once,kafka-keys
+WORKLOADS ?= bulk,small,wide,filtered,tables,wider,latency,idle,snapshot
+POD ?= yes
+READERS ?= drain,canal-serial,canal-parallel,tcp,count,debezium,json,kafka,kafka-once,kafka-keys
 
 .PHONY: bench
-bench: servers dist
+bench: servers $(if $(filter yes,$(POD)),images,dist)
 	$(PACKAGE) -Pbench --projects e2e/bench/canal,e2e/bench/debezium,e2e/bench/runner
 	java -XX:+UseSerialGC -Xms1g -Xmx1g -XX:MaxDirectMemorySize=8g --sun-misc-unsafe-memory-access=allow \
 		-Dcanal.root=. -Dbench.size=$(SIZE) -Dbench.rounds=$(ROUNDS) \
 		-Dbench.workloads=$(WORKLOADS) -Dbench.readers=$(READERS) \
 		-cp e2e/bench/runner/target/classes:$$(<e2e/bench/runner/target/classpath) canal.bench.Bench
+ifeq ($(POD),yes)
+	e2e/cluster/bin/java -XX:+UseSerialGC --sun-misc-unsafe-memory-access=allow \
+		-Dcanal.root=$(CURDIR) -Dbench.size=$(SIZE) -Dbench.rounds=$(ROUNDS) \
+		-cp e2e/bench/runner/target/classes:$$(<e2e/bench/runner/target/classpath) canal.bench.PodBench
+endif
 
 # docs/testing.md describes these settings. With no SEED it picks one, and prints it.
 FAULTS ?= 200

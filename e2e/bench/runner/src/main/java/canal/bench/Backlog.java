@@ -31,25 +31,30 @@ record Backlog(MysqlServer server, Content content) implements AutoCloseable {
 
     /** Writing a workload takes longer than all readers together, so its data is kept for later runs. */
     static Backlog kept(Workload workload, double size) throws SQLException, IOException {
-        String name = "%s-%s-%08x".formatted(workload, size, List.of(workload.definitions()).hashCode());
+        return kept(workload, size, OPTIONS.bindAddress());
+    }
+
+    static Backlog kept(Workload workload, double size, String bindAddress) throws SQLException, IOException {
+        MysqlOptions options = OPTIONS.withBindAddress(bindAddress);
+        String name = "%s-%s-%08x".formatted(workload, size, workload.definitions(size).hashCode());
         Path folder = Tools.folder().resolve("backlogs").resolve(name.toLowerCase(Locale.ROOT));
         Path description = folder.resolve("content.json");
         var json = new ObjectMapper();
         if (Files.exists(description)) {
-            var server = MysqlServer.startIn(OPTIONS, folder.resolve("data"));
+            var server = MysqlServer.startIn(options, folder.resolve("data"));
             return new Backlog(server, json.readValue(description.toFile(), Content.class));
         }
         try (var scratch = new Scratch("backlog")) {
             scratch.run(List.of("rm", "-rf", folder.toString()));
         }
-        var server = MysqlServer.startIn(OPTIONS, Files.createDirectories(folder).resolve("data"));
+        var server = MysqlServer.startIn(options, Files.createDirectories(folder).resolve("data"));
         Content content = write(server, workload, size);
         json.writeValue(description.toFile(), content);
         return new Backlog(server, content);
     }
 
     private static Content write(MysqlServer server, Workload workload, double size) throws SQLException {
-        server.execute(workload.definitions());
+        server.execute(workload.definitions(size).toArray(String[]::new));
         var start = server.position();
         try (Connection connection = server.connect()) {
             var changes = new Changes(connection);

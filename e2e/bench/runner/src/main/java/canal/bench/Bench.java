@@ -1,5 +1,8 @@
 package canal.bench;
 
+import java.util.Set;
+import java.util.EnumSet;
+import java.util.EnumMap;
 import java.util.ArrayList;
 import canal.testbed.Tools;
 import java.io.IOException;
@@ -20,6 +23,7 @@ final class Bench {
     private final List<Reader> readers = names("bench.readers", Reader::valueOf);
     private final Consumers consumers = new Consumers();
     private final Chart chart = new Chart();
+    private final Map<Workload, Results> caughtUp = new EnumMap<>(Workload.class);
     private final Path folder = Tools.repository().resolve("target").normalize();
 
     void main() throws IOException, SQLException, InterruptedException {
@@ -51,7 +55,7 @@ final class Bench {
     private String latency() throws IOException, SQLException {
         var latency = new Latency(size);
         for (int round = 0; round < rounds; round++) {
-            for (Reader reader : order(round)) {
+            for (Reader reader : order(round, readers)) {
                 if (reader.servesTcp()) {
                     latency.measure(reader);
                 }
@@ -72,29 +76,45 @@ final class Bench {
 
     private String catchUp(Workload workload) throws IOException, SQLException {
         try (var backlog = Backlog.kept(workload, size)) {
-            Results results = measure(backlog);
+            Results results = measure(backlog, readersFor(workload));
+            caughtUp.put(workload, results);
+            String table = "%d rows in %d MB of binlog%n%n%s"
+                    .formatted(backlog.rows(), backlog.bytes() / 1_000_000, results.table());
+            if (workload.isVariantOfBulk()) {
+                Results bulk = caughtUp.get(Workload.BULK);
+                return bulk == null ? table : table + "\n" + results.comparedWith(bulk, "bulk");
+            }
             Map<Reader, Double> bars = results.rates();
             if (workload != Workload.FILTERED && bars.size() > 1) {
                 // Its bar would dwarf the others.
                 bars.remove(Reader.DRAIN);
             }
             chart.add(workload.name().toLowerCase(Locale.ROOT), bars);
-            return "%d rows in %d MB of binlog%n%n%s"
-                    .formatted(backlog.rows(), backlog.bytes() / 1_000_000, results.table());
+            return table;
         }
     }
 
-    private Results measure(Backlog backlog) throws IOException {
+    /** A variant of bulk compares the worker with itself, and a log that is filtered out shows nothing about a sink. */
+    private List<Reader> readersFor(Workload workload) {
+        Set<Reader> telling = workload.isVariantOfBulk()
+                ? EnumSet.of(Reader.TCP, Reader.COUNT, Reader.JSON)
+                : workload == Workload.FILTERED
+                        ? EnumSet.of(Reader.DRAIN, Reader.CANAL_SERIAL, Reader.TCP, Reader.DEBEZIUM, Reader.JSON)
+                        : EnumSet.allOf(Reader.class);
+        return readers.stream().filter(telling::contains).toList();
+    }
+
+    private Results measure(Backlog backlog, List<Reader> chosen) throws IOException {
         // Not counted: it warms the client, the broker and the server's login cache, for all readers alike.
         for (Reader warmUp : List.of(Reader.DRAIN, Reader.TCP, Reader.KAFKA_ONCE)) {
-            if (readers.contains(warmUp)) {
+            if (chosen.contains(warmUp)) {
                 warmUp.measure(backlog, consumers);
             }
         }
 
         var results = new Results();
         for (int round = 0; round < rounds; round++) {
-            for (Reader reader : order(round)) {
+            for (Reader reader : order(round, chosen)) {
                 Measurement measurement = reader.measure(backlog, consumers);
                 System.err.printf("  %-28s %,11.0f rows/s%n", reader.label(), measurement.rowsPerSecond());
                 results.add(reader, measurement);
@@ -103,7 +123,7 @@ final class Bench {
         return results;
     }
 
-    private List<Reader> order(int round) {
+    private static List<Reader> order(int round, List<Reader> readers) {
         return round % 2 == 0 ? readers : readers.reversed();
     }
 

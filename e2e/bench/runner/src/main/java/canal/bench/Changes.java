@@ -27,12 +27,12 @@ final class Changes {
     }
 
     /** One statement that inserts consecutive ids. Any further columns take their defaults. */
-    void insert(String schema, int firstId, int count) throws SQLException {
+    void insert(String schema, String table, int firstId, int count) throws SQLException {
         var values = new StringJoiner(",");
         for (int id = firstId; id < firstId + count; id++) {
             values.add(tallied(schema, "INSERT", Row.of(id, id)).values());
         }
-        run("INSERT INTO %s.t (id, k, c, pad) VALUES %s".formatted(schema, values));
+        run("INSERT INTO %s.%s (id, k, c, pad) VALUES %s".formatted(schema, table, values));
     }
 
     void update(int id, int k) throws SQLException {

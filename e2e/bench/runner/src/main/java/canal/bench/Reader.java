@@ -11,6 +11,7 @@ enum Reader {
     CANAL_SERIAL("Canal, serial parser, TCP"),
     CANAL_PARALLEL("Canal, parallel parser, TCP"),
     TCP("canal-worker, TCP"),
+    COUNT("canal-worker, TCP, a consumer that only counts"),
     DEBEZIUM("Debezium, JSON"),
     JSON("canal-worker, JSON"),
     KAFKA("canal-worker, Kafka"),
@@ -34,13 +35,14 @@ enum Reader {
     }
 
     boolean isWorker() {
-        return this == TCP || this == JSON || this == KAFKA || this == KAFKA_ONCE || this == KAFKA_KEYS;
+        return this == TCP || this == COUNT || this == JSON || this == KAFKA || this == KAFKA_ONCE || this == KAFKA_KEYS;
     }
 
     Measurement measure(Backlog backlog, Consumers consumers) throws IOException {
         return switch (this) {
             case DRAIN -> drain(backlog);
             case CANAL_SERIAL, CANAL_PARALLEL, TCP -> tcp(backlog, consumers.tcp());
+            case COUNT -> counted(backlog);
             case DEBEZIUM -> debezium(backlog);
             case JSON -> workerJson(backlog);
             case KAFKA -> kafka(backlog, consumers.kafka(), KafkaTopics.Setup.DEFAULTS);
@@ -85,6 +87,17 @@ enum Reader {
                     server.process(), server.log(), progress -> client.consume(server.port(), batch, progress));
             client.tally().mustEqual(backlog.captured());
             return measurement;
+        }
+    }
+
+    private static Measurement counted(Backlog backlog) {
+        var stopwatch = new Stopwatch(backlog);
+        try (var worker = launch(manifest(backlog).withTcp(Ports.free()))) {
+            return stopwatch.time(
+                    worker.process(),
+                    worker::log,
+                    progress -> new CountingConsumer()
+                            .consume(worker.address(), backlog.captured().rows(), progress));
         }
     }
 

@@ -44,10 +44,25 @@ final class Results {
         return rates;
     }
 
+    /** Each reader's rate from its first change on, as a share of its rate in the other runs. */
+    String comparedWith(Results other, String otherName) {
+        var table = new StringBuilder("""
+                | Reader | Thousand rows/s after its first change | The same for %s | Share |
+                |---|--:|--:|--:|
+                """.formatted(otherName));
+        runs.keySet().stream().filter(other.runs::containsKey).forEach(reader -> {
+            double own = median(sorted(reader, Measurement::rowsPerSecondOnceFlowing));
+            double others = median(other.sorted(reader, Measurement::rowsPerSecondOnceFlowing));
+            table.append(String.format(
+                    Locale.ROOT, "| %s | %.0f | %.0f | %.2f |%n", reader.label(), own / 1000, others / 1000, own / others));
+        });
+        return table.toString();
+    }
+
     /** Against the best of the peers that do the same job. */
     private String ratio(Reader reader) {
         Stream<Reader> peers = switch (reader) {
-            case TCP -> Stream.of(Reader.CANAL_SERIAL, Reader.CANAL_PARALLEL);
+            case TCP, COUNT -> Stream.of(Reader.CANAL_SERIAL, Reader.CANAL_PARALLEL);
             case JSON, KAFKA, KAFKA_ONCE, KAFKA_KEYS -> Stream.of(Reader.DEBEZIUM);
             case DRAIN, CANAL_SERIAL, CANAL_PARALLEL, DEBEZIUM -> Stream.empty();
         };

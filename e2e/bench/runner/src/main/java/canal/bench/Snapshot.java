@@ -156,7 +156,7 @@ final class Snapshot implements AutoCloseable {
 
     private void fill(int rowsOfEach) {
         var sql = new ArrayList<>(List.of("SET sql_log_bin = 0, cte_max_recursion_depth = " + ROWS_PER_INSERT));
-        sql.addAll(List.of(Workload.BULK.definitions()));
+        sql.addAll(Workload.BULK.definitions(1));
         sql.add("DROP TABLE shop.t");
         sql.add("""
                 CREATE TABLE other.seed (PRIMARY KEY (n))

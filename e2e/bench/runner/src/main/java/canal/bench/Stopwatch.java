@@ -51,7 +51,8 @@ final class Stopwatch {
                 backlog.rows() / ((end.nanos() - start.nanos()) / 1e9),
                 end.cpu().minus(start.cpu()).toNanos() / 1e3 / backlog.rows(),
                 field(reader, "status", "VmHWM:") / 1024.0,
-                (firstDelivery - launched) / 1e9);
+                (firstDelivery - launched) / 1e9,
+                backlog.rows() / ((end.nanos() - firstDelivery) / 1e9));
     }
 
     static Progress polling(Child reader, Supplier<String> log, long launched, Runnable onDelivery) {

@@ -29,8 +29,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Encodes the readers' changes on several threads, and puts them into the change buffer in order. A few changes, or
- * a run of small ones, are encoded on the reader's own thread instead if no slot is in flight. One thread at a time
+ * Encodes the readers' changes on several threads, and puts them into the change buffer in order. A slot that would
+ * gain nothing from another thread is encoded on the reader's own, if no other is in flight. One thread at a time
  * may add changes. If a stage fails, the thread that created the pipeline is interrupted.
  */
 public final class Pipeline implements ChangeReceiver, AutoCloseable {
@@ -41,7 +41,7 @@ public final class Pipeline implements ChangeReceiver, AutoCloseable {
     private static final double CHUNK_FILL = 0.8;
 
     /** Below this mean size, moving changes to another core costs more than encoding them. */
-    private static final int SMALL_CHANGE_BYTES = Integer.getInteger("small", 1024);
+    private static final int SMALL_CHANGE_BYTES = 1024;
     /**
      * Bytes in flight are limited by a semaphore, whose permits (shares) are this large. A slot with a huge row takes
      * several.
@@ -63,6 +63,9 @@ public final class Pipeline implements ChangeReceiver, AutoCloseable {
 
     /** The hand-off's, or the reader's while no slot is in flight. Only it may make a large message. */
     private final SlotEncoder lastEncoder;
+
+    /** With one encoder thread, the sink has the only other core, and a second thread in line would only add cost. */
+    private final boolean hasSpareCores;
 
     private final PipelineSlot readersSlot = new PipelineSlot();
     private volatile int slotBytes = MIN_SLOT_BYTES;
@@ -86,6 +89,7 @@ public final class Pipeline implements ChangeReceiver, AutoCloseable {
         this.threadFactory = threadFactory;
         this.changeBuffer = changeBuffer;
         this.hugeBytes = memory.hugeEventBytes();
+        this.hasSpareCores = encoderThreads > 1;
         int size = Math.max(8, Integer.highestOneBit(4 * encoderThreads));
         slots = RingBuffer.createMultiProducer(PipelineSlot::new, size, waiting);
         shares = new Semaphore(size);
@@ -133,7 +137,7 @@ public final class Pipeline implements ChangeReceiver, AutoCloseable {
         int needed = sharesFor(gatheredBytes);
         boolean idle = shares.availablePermits() == slots.getBufferSize();
         acquire(needed);
-        if (idle && needed == 1 && gatheredBytes < Math.max(MIN_SLOT_BYTES, (long) gathered.size() * SMALL_CHANGE_BYTES)) {
+        if (idle && needed == 1 && !gainsFromAnotherThread()) {
             handOnDirectly();
             return;
         }
@@ -166,6 +170,10 @@ public final class Pipeline implements ChangeReceiver, AutoCloseable {
         closed = true;
         stages.forEach(BatchEventProcessor::halt);
         threads.forEach(Threads::stop);
+    }
+
+    private boolean gainsFromAnotherThread() {
+        return hasSpareCores && gatheredBytes >= Math.max(MIN_SLOT_BYTES, (long) gathered.size() * SMALL_CHANGE_BYTES);
     }
 
     private void fill(PipelineSlot slot) {

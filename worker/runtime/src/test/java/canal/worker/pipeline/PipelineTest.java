@@ -1,5 +1,13 @@
 package canal.worker.pipeline;
 
+import canal.worker.buffer.Batch;
+import java.util.IdentityHashMap;
+import java.util.Collections;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.function.IntUnaryOperator;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.ParameterizedTest;
 import static canal.worker.binlog.Cursors.at;
 import static canal.worker.buffer.GroupCursors.upTo;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -27,12 +35,15 @@ import org.junit.jupiter.api.Test;
 
 class PipelineTest {
     private static final int CHANGES = 5000;
+    private static final int SMALL = 100;
+    private static final int LARGE = 4000;
 
     private final ChangeBuffer changeBuffer =
             new ChangeBuffer(new ConsumerProgress("id", upTo(1, 0), List.of()), 1 << 28, 1, () -> true);
 
-    @Test
-    void changesKeepTheirOrderAcrossEncodersHoweverMuchTheyGrow() {
+    @ParameterizedTest
+    @ValueSource(ints = {SMALL, LARGE})
+    void changesKeepTheirOrderAcrossEncodersHoweverMuchTheyGrow(int changeBytes) {
         Encoder growing = (change, _, out) -> {
             int number = number(change);
             out.extend(number % 1000 < 20 ? 200_000 : 1);
@@ -44,15 +55,16 @@ class PipelineTest {
                 MemoryBudget.WHOLE_HEAP,
                 Thread.ofPlatform().daemon().factory(),
                 changeBuffer)) {
-            fill(pipeline);
+            fill(pipeline, _ -> changeBytes);
         }
 
         assertThat(delivered())
                 .isEqualTo(IntStream.rangeClosed(1, CHANGES).boxed().toList());
     }
 
-    @Test
-    void aChangeThatCannotBeEncodedStopsAllAfterItAndNothingBefore() {
+    @ParameterizedTest
+    @ValueSource(ints = {SMALL, LARGE})
+    void aChangeThatCannotBeEncodedStopsAllAfterItAndNothingBefore(int changeBytes) {
         Encoder failing = (change, _, out) -> {
             out.put(1);
             if (number(change) == 3000) {
@@ -66,7 +78,7 @@ class PipelineTest {
                 MemoryBudget.WHOLE_HEAP,
                 Thread.ofPlatform().daemon().factory(),
                 changeBuffer)) {
-            assertThatThrownBy(() -> fill(pipeline)).isInstanceOf(CancellationException.class);
+            assertThatThrownBy(() -> fill(pipeline, _ -> changeBytes)).isInstanceOf(CancellationException.class);
             assertThat(Thread.interrupted()).isTrue();
             assertThat(pipeline.failure().orElseThrow().problem())
                     .hasMessageContainingAll("binlog.000007:1", "a test says so");
@@ -93,7 +105,7 @@ class PipelineTest {
                 new MemoryBudget(128 << 20),
                 Thread.ofPlatform().daemon().factory(),
                 changeBuffer)) {
-            fill(pipeline);
+            fill(pipeline, _ -> LARGE);
         }
 
         assertThat(makers).containsExactly("hand-off");
@@ -113,7 +125,7 @@ class PipelineTest {
                 MemoryBudget.WHOLE_HEAP,
                 Thread.ofPlatform().daemon().factory(),
                 changeBuffer)) {
-            assertThatThrownBy(() -> fill(pipeline)).isInstanceOf(CancellationException.class);
+            assertThatThrownBy(() -> fill(pipeline, _ -> LARGE)).isInstanceOf(CancellationException.class);
             assertThat(Thread.interrupted()).isTrue();
             Problem problem = pipeline.failure().orElseThrow().problem();
             assertThat(problem.reason()).isEqualTo(Reason.OUT_OF_MEMORY);
@@ -121,10 +133,88 @@ class PipelineTest {
         }
     }
 
-    private static void fill(Pipeline pipeline) {
+    @Test
+    void smallChangesAreEncodedByTheReaderAndLargeOnesByTheEncodersInOneOrder() {
+        Set<String> makers = ConcurrentHashMap.newKeySet();
+        Encoder naming = (change, _, out) -> {
+            makers.add(Thread.currentThread().getName());
+            out.extend(500);
+            return number(change);
+        };
+
+        try (var pipeline = pipelineOf(naming)) {
+            fill(pipeline, number -> number / 500 % 2 == 0 ? SMALL : LARGE);
+        }
+
+        assertThat(makers).contains(Thread.currentThread().getName(), "encoder-0", "encoder-1");
+        assertThat(delivered()).isEqualTo(IntStream.rangeClosed(1, CHANGES).boxed().toList());
+    }
+
+    @Test
+    void aReaderThatGoesOnAfterItsSlotWasRefusedDeliversNothingMore() {
+        Encoder numbering = (change, _, out) -> {
+            out.put(1);
+            return number(change);
+        };
+
+        try (var pipeline = pipelineOf(numbering)) {
+            for (int number : new int[] {1, 3, 2, 4}) {
+                pipeline.accept(change(number, SMALL));
+                pipeline.flush();
+                var _ = Thread.interrupted();
+            }
+            assertThat(pipeline.failure()).isPresent();
+        }
+
+        assertThat(delivered()).containsExactly(1, 3);
+    }
+
+    @Test
+    void aBatchKeepsItsBytesUntilItIsRecycledAndOnlyThenAreTheyReused() {
+        Encoder stamping = (change, _, out) -> {
+            int start = out.extend(1000);
+            Arrays.fill(out.array(), start, out.length(), (byte) number(change));
+            return number(change);
+        };
+        Subscription consumer = changeBuffer.soleConsumer();
+        var kept = new ArrayList<EncodedChange>();
+        Set<byte[]> arrays = Collections.newSetFromMap(new IdentityHashMap<>());
+
+        try (var pipeline = pipelineOf(stamping)) {
+            for (int round = 0; round < 20; round++) {
+                for (int i = 1; i <= 2000; i++) {
+                    pipeline.accept(change(round * 2000 + i, SMALL));
+                }
+                pipeline.drain();
+                Batch batch = consumer.take(new Subscription.Shape(Long.MAX_VALUE, false)).orElseThrow();
+                consumer.ack(batch.id());
+                batch.entries().stream().filter(entry -> entry.chunk() != null).forEach(entry -> arrays.add(entry.array()));
+                if (round == 1) {
+                    kept.addAll(batch.entries());
+                } else {
+                    consumer.recycle(batch);
+                    consumer.recycle(batch);
+                }
+            }
+        }
+
+        assertThat(kept).allMatch(entry -> entry.array()[entry.offset()] == (byte) entry.rows());
+        assertThat(arrays.size()).as("of about 200 chunks filled").isBetween(2, 25);
+    }
+
+    private Pipeline pipelineOf(Encoder encoder) {
+        return new Pipeline(
+                () -> encoder, 2, MemoryBudget.WHOLE_HEAP, Thread.ofPlatform().daemon().factory(), changeBuffer);
+    }
+
+    private static CapturedChange change(int number, int size) {
+        var change = new Change.Commit(new ChangeOrigin("binlog.000007", 1, 1, 1, 1, null), number);
+        return new CapturedChange(ChangeKind.DATA, List.of(), at(1, number), 0, change, size);
+    }
+
+    private static void fill(Pipeline pipeline, IntUnaryOperator sizeOf) {
         for (int number = 1; number <= CHANGES; number++) {
-            var change = new Change.Commit(new ChangeOrigin("binlog.000007", 1, 1, 1, 1, null), number);
-            pipeline.accept(new CapturedChange(ChangeKind.DATA, List.of(), at(1, number), 0, change, 100));
+            pipeline.accept(change(number, sizeOf.applyAsInt(number)));
         }
         pipeline.drain();
     }

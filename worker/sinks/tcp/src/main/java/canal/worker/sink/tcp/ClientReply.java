@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 final class ClientReply implements ChunkedInput<ByteBuf> {
     static final long NO_BATCH = -1;
 
-    private static final int CHUNK_BYTES = 128 * 1024;
+    private static final int CHUNK_BYTES = 256 * 1024;
 
     private final ArrayDeque<ByteBuffer> parts = new ArrayDeque<>();
     private final long length;
