@@ -23,6 +23,7 @@
     <module>runtime</module>
     <module>formats</module>
     <module>sinks/broker</module>
+    <module>debezium</module>
     <module>sinks/kafka</module>
     <module>sinks/rabbitmq</module>
     <module>sinks/rocketmq</module>

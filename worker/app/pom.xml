@@ -18,6 +18,11 @@
     </dependency>
     <dependency>
       <groupId>io.canal-operator</groupId>
+      <artifactId>canal-debezium</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.canal-operator</groupId>
       <artifactId>canal-sink-kafka</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -849,8 +849,7 @@ spec:
                         pattern: "^[^,;/@ ]+:[0-9]{1,5}(, ?[^,;/@ ]+:[0-9]{1,5})*$"
                         type: string
                       createTopics:
-                        default: false
-                        description: Create the topics and partitions that are missing. Otherwise the stream stops and names them.
+                        description: "Create the topics and partitions that are missing. Otherwise the stream stops and names them. By default true with a topicPrefix, and else false."
                         type: boolean
                       credentialsSecretRef:
                         description: A Secret with the username and password for SASL.
@@ -879,6 +878,14 @@ spec:
                             - Base64UrlSafe
                             - Bytes
                             - Hex
+                            type: string
+                          booleans:
+                            default: Declared
+                            description: "Which TINYINT columns are booleans: as in Debezium those that logged DDL has declared BOOLEAN, or every TINYINT(1), or none."
+                            enum:
+                            - Declared
+                            - Never
+                            - Tinyint1
                             type: string
                           contextHeaders:
                             default: true
@@ -947,6 +954,13 @@ spec:
                             description: Where heartbeats go. By default __debezium-heartbeat.<topicPrefix>.
                             maxLength: 255
                             minLength: 1
+                            type: string
+                          invalidDates:
+                            default: Stop
+                            description: "What becomes of a zero date in a NOT NULL column, and of a date such as 2024-00-00. Replace sends null, or else the column's default or 1970, as Debezium does."
+                            enum:
+                            - Replace
+                            - Stop
                             type: string
                           keyColumns:
                             description: "Other keys than the primary key, as message.key.columns. The first match wins."
@@ -1660,6 +1674,14 @@ spec:
                             - Bytes
                             - Hex
                             type: string
+                          booleans:
+                            default: Declared
+                            description: "Which TINYINT columns are booleans: as in Debezium those that logged DDL has declared BOOLEAN, or every TINYINT(1), or none."
+                            enum:
+                            - Declared
+                            - Never
+                            - Tinyint1
+                            type: string
                           contextHeaders:
                             default: true
                             description: "Add the __debezium.context headers, as extended.headers.enabled does."
@@ -1727,6 +1749,13 @@ spec:
                             description: Where heartbeats go. By default __debezium-heartbeat.<topicPrefix>.
                             maxLength: 255
                             minLength: 1
+                            type: string
+                          invalidDates:
+                            default: Stop
+                            description: "What becomes of a zero date in a NOT NULL column, and of a date such as 2024-00-00. Replace sends null, or else the column's default or 1970, as Debezium does."
+                            enum:
+                            - Replace
+                            - Stop
                             type: string
                           keyColumns:
                             description: "Other keys than the primary key, as message.key.columns. The first match wins."
@@ -2101,6 +2130,8 @@ spec:
                     x-kubernetes-validations:
                     - message: declare.exchangeType and declare.bindingKey need an exchange
                       rule: has(self.exchange) || !(has(self.declare.exchangeType) || has(self.declare.bindingKey))
+                    - message: "a flattened delete would be a message with no value, which this sink cannot send: set debezium.flatten.deletes to Rewrite or Drop"
+                      rule: "!has(self.debezium) || !has(self.debezium.flatten) || !(self.debezium.flatten.deletes in ['Tombstone', 'DeleteToTombstone'])"
                     - fieldPath: .topic
                       message: "give a topic, or a topicPrefix for a topic for each table"
                       rule: has(self.topic) || has(self.topicPrefix)
@@ -2118,8 +2149,7 @@ spec:
                     description: Publish to RocketMQ.
                     properties:
                       createTopics:
-                        default: false
-                        description: Create the topics that are missing. Otherwise the stream stops and names them.
+                        description: "Create the topics that are missing. Otherwise the stream stops and names them. By default true with a topicPrefix, and else false."
                         type: boolean
                       credentialsSecretRef:
                         description: "A Secret with the access key as username, and the secret key as password."
@@ -2143,6 +2173,14 @@ spec:
                             - Base64UrlSafe
                             - Bytes
                             - Hex
+                            type: string
+                          booleans:
+                            default: Declared
+                            description: "Which TINYINT columns are booleans: as in Debezium those that logged DDL has declared BOOLEAN, or every TINYINT(1), or none."
+                            enum:
+                            - Declared
+                            - Never
+                            - Tinyint1
                             type: string
                           contextHeaders:
                             default: true
@@ -2211,6 +2249,13 @@ spec:
                             description: Where heartbeats go. By default __debezium-heartbeat.<topicPrefix>.
                             maxLength: 255
                             minLength: 1
+                            type: string
+                          invalidDates:
+                            default: Stop
+                            description: "What becomes of a zero date in a NOT NULL column, and of a date such as 2024-00-00. Replace sends null, or else the column's default or 1970, as Debezium does."
+                            enum:
+                            - Replace
+                            - Stop
                             type: string
                           keyColumns:
                             description: "Other keys than the primary key, as message.key.columns. The first match wins."
@@ -2649,6 +2694,8 @@ spec:
                     x-kubernetes-validations:
                     - message: "with no check of names, any public certificate would pass: give tls.caSecretRef, or remove ssl.endpoint.identification.algorithm"
                       rule: "!has(self.tls) || has(self.tls.caSecretRef) || !has(self.properties) || !('ssl.endpoint.identification.algorithm' in self.properties) || self.properties['ssl.endpoint.identification.algorithm'] in ['https', 'HTTPS']"
+                    - message: "a flattened delete would be a message with no value, which this sink cannot send: set debezium.flatten.deletes to Rewrite or Drop"
+                      rule: "!has(self.debezium) || !has(self.debezium.flatten) || !(self.debezium.flatten.deletes in ['Tombstone', 'DeleteToTombstone'])"
                     - fieldPath: .topic
                       message: "give a topic, or a topicPrefix for a topic for each table"
                       rule: has(self.topic) || has(self.topicPrefix)
@@ -2676,6 +2723,14 @@ spec:
                             - Base64UrlSafe
                             - Bytes
                             - Hex
+                            type: string
+                          booleans:
+                            default: Declared
+                            description: "Which TINYINT columns are booleans: as in Debezium those that logged DDL has declared BOOLEAN, or every TINYINT(1), or none."
+                            enum:
+                            - Declared
+                            - Never
+                            - Tinyint1
                             type: string
                           contextHeaders:
                             default: true
@@ -2744,6 +2799,13 @@ spec:
                             description: Where heartbeats go. By default __debezium-heartbeat.<topicPrefix>.
                             maxLength: 255
                             minLength: 1
+                            type: string
+                          invalidDates:
+                            default: Stop
+                            description: "What becomes of a zero date in a NOT NULL column, and of a date such as 2024-00-00. Replace sends null, or else the column's default or 1970, as Debezium does."
+                            enum:
+                            - Replace
+                            - Stop
                             type: string
                           keyColumns:
                             description: "Other keys than the primary key, as message.key.columns. The first match wins."
@@ -2849,6 +2911,8 @@ spec:
                       rule: "self.format in ['FlatJson', 'DebeziumJson']"
                     - message: "topicPrefix and print: Records are for the format DebeziumJson"
                       rule: self.format == 'DebeziumJson' || (self.print == 'Values' && !has(self.topicPrefix))
+                    - message: "a flattened delete would be a message with no value, which this sink cannot send: set debezium.flatten.deletes to Rewrite or Drop"
+                      rule: "self.print == 'Records' || !has(self.debezium) || !has(self.debezium.flatten) || !(self.debezium.flatten.deletes in ['Tombstone', 'DeleteToTombstone'])"
                     - message: "DebeziumJson and Avro need a topicPrefix, which is Debezium's topic.prefix"
                       rule: "has(self.topicPrefix) || !(self.format in ['DebeziumJson', 'Avro'])"
                     - message: "debezium is for the formats DebeziumJson and Avro: set format, or remove it"

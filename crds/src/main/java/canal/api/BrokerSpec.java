@@ -106,7 +106,7 @@ public abstract sealed class BrokerSpec extends FormatSpec permits KafkaSpec, Ro
 
     /** The topic of all that belongs to no table and has no topic of its own. */
     public String defaultTopic() {
-        return topic != null ? topic : topicSyntax().legalize(requireNonNullElse(topicPrefix(), ""));
+        return topic != null ? topic : topicSyntax().legalizeDotted(requireNonNullElse(topicPrefix(), ""));
     }
 
     public @Nullable SchemaRegistrySpec schemaRegistry() {

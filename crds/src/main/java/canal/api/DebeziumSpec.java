@@ -38,6 +38,16 @@ public record DebeziumSpec(
         @Default("AdaptiveTimeMicroseconds")
         Time time,
 
+        @JsonPropertyDescription(
+                "Which TINYINT columns are booleans: as in Debezium those that logged DDL has declared BOOLEAN, or every TINYINT(1), or none.")
+        @Default("Declared")
+        Booleans booleans,
+
+        @JsonPropertyDescription(
+                "What becomes of a zero date in a NOT NULL column, and of a date such as 2024-00-00. Replace sends null, or else the column's default or 1970, as Debezium does.")
+        @Default("Stop")
+        InvalidDates invalidDates,
+
         @JsonPropertyDescription("Send TRUNCATE TABLE to the table's topic, with op t. To skip other operations, see spec.changes.")
         @Default("false")
         Boolean truncates,
@@ -88,7 +98,7 @@ public record DebeziumSpec(
 
     static final int MAX_HEARTBEAT_MILLIS = 86_400_000;
 
-    public static final DebeziumSpec DEFAULT = new DebeziumSpec(true, true, Decimals.PRECISE, UnsignedBigints.LONG, Binary.BYTES, Time.ADAPTIVE_TIME_MICROSECONDS, false, true, false, null, 0, null, List.of(), null, NameAdjustment.NONE, NameAdjustment.NONE, true);
+    public static final DebeziumSpec DEFAULT = new DebeziumSpec(true, true, Decimals.PRECISE, UnsignedBigints.LONG, Binary.BYTES, Time.ADAPTIVE_TIME_MICROSECONDS, Booleans.DECLARED, InvalidDates.STOP, false, true, false, null, 0, null, List.of(), null, NameAdjustment.NONE, NameAdjustment.NONE, true);
 
     public DebeziumSpec {
         keySchemas = requireNonNullElse(keySchemas, true);
@@ -97,6 +107,8 @@ public record DebeziumSpec(
         unsignedBigints = requireNonNullElse(unsignedBigints, UnsignedBigints.LONG);
         binary = requireNonNullElse(binary, Binary.BYTES);
         time = requireNonNullElse(time, Time.ADAPTIVE_TIME_MICROSECONDS);
+        booleans = requireNonNullElse(booleans, Booleans.DECLARED);
+        invalidDates = requireNonNullElse(invalidDates, InvalidDates.STOP);
         truncates = requireNonNullElse(truncates, false);
         schemaChanges = requireNonNullElse(schemaChanges, true);
         transactions = requireNonNullElse(transactions, false);
@@ -196,6 +208,22 @@ public record DebeziumSpec(
         MICROSECONDS,
         @JsonProperty("Nanoseconds")
         NANOSECONDS
+    }
+
+    public enum Booleans {
+        @JsonProperty("Declared")
+        DECLARED,
+        @JsonProperty("Tinyint1")
+        TINYINT1,
+        @JsonProperty("Never")
+        NEVER
+    }
+
+    public enum InvalidDates {
+        @JsonProperty("Stop")
+        STOP,
+        @JsonProperty("Replace")
+        REPLACE
     }
 
     public enum Deletes {

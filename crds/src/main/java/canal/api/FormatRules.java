@@ -37,6 +37,11 @@ final class FormatRules {
         rules.require(debezium || !spec.givesDebeziumOptions(), path, FormatSpec.NEEDS_DEBEZIUM);
         rules.require(
                 !spec.enumLabels() || spec.format() == FormatSpec.Format.FLAT_JSON, path, FormatSpec.NEEDS_FLAT_JSON);
+        DebeziumSpec.Flatten flatten = spec.debezium().flatten();
+        boolean emptyDeletes = flatten != null
+                && (flatten.deletes() == DebeziumSpec.Deletes.TOMBSTONE
+                        || flatten.deletes() == DebeziumSpec.Deletes.DELETE_TO_TOMBSTONE);
+        rules.require(!emptyDeletes || spec instanceof KafkaSpec || spec.hasTombstones(), path, FormatSpec.LOSES_DELETES);
         debezium(path + ".debezium", spec.debezium());
     }
 

@@ -25,6 +25,10 @@ public abstract sealed class FormatSpec permits BrokerSpec, StdoutSpec {
     static final String IS_DEBEZIUM = "(self.format in ['DebeziumJson', 'Avro'])";
     static final String NEEDS_PREFIX = "DebeziumJson and Avro need a topicPrefix, which is Debezium's topic.prefix";
     static final String NEEDS_DEBEZIUM = "debezium is for the formats DebeziumJson and Avro: set format, or remove it";
+    static final String KEEPS_DELETES =
+            "!has(self.debezium) || !has(self.debezium.flatten) || !(self.debezium.flatten.deletes in ['Tombstone', 'DeleteToTombstone'])";
+    static final String LOSES_DELETES =
+            "a flattened delete would be a message with no value, which this sink cannot send: set debezium.flatten.deletes to Rewrite or Drop";
     static final String NEEDS_FLAT_JSON = "enumLabels is for the format FlatJson: remove it";
 
     @SpecField

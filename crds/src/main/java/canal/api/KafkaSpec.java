@@ -75,9 +75,8 @@ public final class KafkaSpec extends BrokerSpec {
     private Partitioning partitioning = Partitioning.NONE;
 
     @SpecField
-    @JsonPropertyDescription("Create the topics and partitions that are missing. Otherwise the stream stops and names them.")
-    @Default("false")
-    private Boolean createTopics = false;
+    @JsonPropertyDescription("Create the topics and partitions that are missing. Otherwise the stream stops and names them. By default true with a topicPrefix, and else false.")
+    private @Nullable Boolean createTopics;
 
     @SpecField
     @JsonPropertyDescription("Commit records and cursor in one transaction, so that read_committed consumers see each change once.")
@@ -125,7 +124,7 @@ public final class KafkaSpec extends BrokerSpec {
     }
 
     public boolean createTopics() {
-        return createTopics;
+        return requireNonNullElse(createTopics, topicPrefix() != null);
     }
 
     public boolean exactlyOnce() {

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 @ValidationRule(
         value = "has(self.exchange) || !(has(self.declare.exchangeType) || has(self.declare.bindingKey))",
         message = RabbitMqSpec.NEEDS_EXCHANGE)
+@ValidationRule(value = FormatSpec.KEEPS_DELETES, message = FormatSpec.LOSES_DELETES)
 public final class RabbitMqSpec extends BrokerSpec {
     static final int MAX_NAME = 255;
     static final String NEEDS_EXCHANGE = "declare.exchangeType and declare.bindingKey need an exchange";

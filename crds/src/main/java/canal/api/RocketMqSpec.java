@@ -1,5 +1,6 @@
 package canal.api;
 
+import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.fabric8.generator.annotation.Default;
 import io.fabric8.generator.annotation.Pattern;
@@ -10,6 +11,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 @ValidationRule(value = KafkaSpec.AUTHORITY_RULE, message = KafkaSpec.NEEDS_AUTHORITY)
+@ValidationRule(value = FormatSpec.KEEPS_DELETES, message = FormatSpec.LOSES_DELETES)
 public final class RocketMqSpec extends BrokerSpec {
     static final int MAX_NAME = 127;
     static final String NAME = "^[-a-zA-Z0-9_%|]+$";
@@ -42,9 +44,8 @@ public final class RocketMqSpec extends BrokerSpec {
     private Partitioning partitioning = Partitioning.NONE;
 
     @SpecField
-    @JsonPropertyDescription("Create the topics that are missing. Otherwise the stream stops and names them.")
-    @Default("false")
-    private Boolean createTopics = false;
+    @JsonPropertyDescription("Create the topics that are missing. Otherwise the stream stops and names them. By default true with a topicPrefix, and else false.")
+    private @Nullable Boolean createTopics;
 
     @SpecField
     @JsonPropertyDescription("The tag of every message.")
@@ -79,7 +80,7 @@ public final class RocketMqSpec extends BrokerSpec {
     }
 
     public boolean createTopics() {
-        return createTopics;
+        return requireNonNullElse(createTopics, topicPrefix() != null);
     }
 
     public @Nullable String tag() {

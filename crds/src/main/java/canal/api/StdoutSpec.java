@@ -9,6 +9,7 @@ import io.fabric8.generator.annotation.ValidationRule;
 @ValidationRule(
         value = "self.format == 'DebeziumJson' || (self.print == 'Values' && !has(self.topicPrefix))",
         message = StdoutSpec.HAS_NO_TOPICS)
+@ValidationRule(value = "self.print == 'Records' || " + FormatSpec.KEEPS_DELETES, message = FormatSpec.LOSES_DELETES)
 public final class StdoutSpec extends FormatSpec {
     static final String NEEDS_TEXT = "standard output takes lines of text: set format to FlatJson or DebeziumJson";
     static final String HAS_NO_TOPICS = "topicPrefix and print: Records are for the format DebeziumJson";

@@ -34,6 +34,11 @@ public final class TopicSyntax {
         return "%s-%08x".formatted(stem, checksum.getValue());
     }
 
+    /** The same for a name with dots between its parts. A broker that takes no dots gets underscores. */
+    public String legalizeDotted(String name) {
+        return legalize(allows(".") ? name : name.replace('.', '_'));
+    }
+
     boolean allows(String name) {
         return !name.isEmpty()
                 && name.getBytes(UTF_8).length <= maxBytes

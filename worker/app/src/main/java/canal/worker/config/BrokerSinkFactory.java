@@ -1,5 +1,7 @@
 package canal.worker.config;
 
+import canal.worker.debezium.AvroFormat;
+import canal.worker.debezium.DebeziumFormat;
 import canal.api.BrokerSpec;
 import canal.api.KafkaSpec;
 import canal.api.RabbitMqSpec;
@@ -25,7 +27,7 @@ public final class BrokerSinkFactory {
     private BrokerSinkFactory() {}
 
     static Sink sink(Manifest manifest, BrokerSpec spec, MemoryBudget memory) {
-        RoutingRules routes = routes(spec);
+        var routes = new RoutingRules(RoutingSettingsFactory.of(spec, format(manifest, spec)));
         return new BrokerSink(
                 broker(manifest, spec, routes),
                 routes,
@@ -33,13 +35,13 @@ public final class BrokerSinkFactory {
                 memory);
     }
 
-    public static RoutingRules routes(BrokerSpec spec) {
-        MessageFormat format = switch (spec.format()) {
-            case FLAT_JSON -> new FlatJsonFormat();
+    private static MessageFormat format(Manifest manifest, BrokerSpec spec) {
+        return switch (spec.format()) {
+            case FLAT_JSON -> new FlatJsonFormat(spec.enumLabels(), spec.hasTombstones());
             case PROTOBUF -> new ProtobufFormat();
-                    case DEBEZIUM_JSON, AVRO -> throw new UnsupportedOperationException("This format is not built yet");
+            case DEBEZIUM_JSON -> new DebeziumFormat(spec, DestinationFactory.selection(manifest));
+            case AVRO -> AvroFormat.of(spec, DestinationFactory.selection(manifest), manifest.secrets()::value);
         };
-        return new RoutingRules(RoutingSettingsFactory.of(spec, format));
     }
 
     public static MessageSink broker(Manifest manifest, BrokerSpec spec, RoutingRules routes) {

@@ -71,6 +71,11 @@ public final class DestinationFactory {
                 Timeouts.DEFAULT);
     }
 
+    /** What the spec asks for, before a sink has added to it. */
+    static ChangeSelection selection(Manifest manifest) {
+        return capture(manifest.spec().tables(), manifest.secrets(), kinds(manifest.spec().changes()), 0).selection();
+    }
+
     private static long bufferBytes(int bufferMiB, MemoryBudget memory) {
         if (bufferMiB * MIB > memory.maxRingBytes()) {
             throw new Problem(

@@ -1,5 +1,11 @@
 package canal.worker.config;
 
+import canal.worker.sink.SinkRequirements;
+import canal.worker.debezium.DebeziumFormat;
+import canal.worker.debezium.LineOutput;
+import canal.api.StdoutSpec;
+import canal.worker.format.FlatJsonEncoder;
+import canal.api.FormatSpec;
 import canal.api.BrokerSpec;
 import canal.api.MysqlSinkSpec;
 import canal.api.Names;
@@ -97,15 +103,19 @@ public final class SinkFactory {
         return switch (manifest.spec().sink().chosen()) {
             case BrokerSpec broker -> BrokerSinkFactory.sink(manifest, broker, resources.memory());
             case MysqlSinkSpec mysql -> MysqlSinkFactory.of(manifest, mysql);
-            default -> stdout(manifest, fatal);
+            case StdoutSpec stdout -> stdout(manifest, stdout, fatal);
+            default -> throw new IllegalArgumentException("Clients pull from the TCP sink");
         };
     }
 
-    private static Sink stdout(Manifest manifest, Consumer<Problem> fatal) {
+    private static Sink stdout(Manifest manifest, StdoutSpec spec, Consumer<Problem> fatal) {
         // System.out would hide a failed write, and the cursor would pass lines that nobody got.
-        return new StdoutSink(
-                new FileOutputStream(FileDescriptor.out),
-                ZoneId.of(manifest.spec().timeZone()),
-                fatal);
+        var out = new FileOutputStream(FileDescriptor.out);
+        if (spec.format() == FormatSpec.Format.DEBEZIUM_JSON) {
+            var format = new DebeziumFormat(spec, DestinationFactory.selection(manifest));
+            return new StdoutSink(out, () -> format.newEncoder(new LineOutput(format, spec.print())), format, fatal);
+        }
+        ZoneId zone = ZoneId.of(manifest.spec().timeZone());
+        return new StdoutSink(out, () -> new FlatJsonEncoder(zone, spec.enumLabels()), SinkRequirements.NONE, fatal);
     }
 }

@@ -1,5 +1,7 @@
 package canal.worker.format;
 
+import canal.worker.row.DataType;
+import canal.worker.schema.TableName;
 import canal.worker.bytes.ByteWriter;
 import canal.worker.bytes.DecimalDigits;
 import canal.worker.bytes.JsonEscapes;
@@ -14,6 +16,8 @@ import java.util.function.BiConsumer;
  * row does, so they are written ahead of time. Only an image that lacks a column has them put together piece by piece.
  */
 final class FlatJsonColumns {
+    private final TableName name;
+    private final boolean labels;
     private final byte[] database;
     private final byte[] table;
 
@@ -30,7 +34,10 @@ final class FlatJsonColumns {
 
     private record VaryingType(Column column, BytesBySqlType member) {}
 
-    FlatJsonColumns(TableLayout layout) {
+    /** @param labels whether an ENUM or SET is given by its labels */
+    FlatJsonColumns(TableLayout layout, boolean labels) {
+        name = layout.name();
+        this.labels = labels;
         database = JsonStrings.quoted(layout.name().schema());
         table = JsonStrings.quoted(layout.name().table());
         List<Column> columns = layout.columns();
@@ -78,8 +85,13 @@ final class FlatJsonColumns {
             return;
         }
         int text = out.length();
-        image.writeText(column, out);
-        if (column.format().isFreeText()) {
+        boolean labelled = labels && (column.type() == DataType.ENUM || column.type() == DataType.SET);
+        if (labelled) {
+            ExactLabels.write(name, column, image, out);
+        } else {
+            image.writeText(column, out);
+        }
+        if (labelled || column.format().isFreeText()) {
             JsonEscapes.MESSAGE.escapeFrom(text, out);
         }
         int end = out.extend(2);

@@ -45,12 +45,18 @@ public final class FlatJsonEncoder implements Encoder {
     private static final byte[] EMPTY = utf8("\"\"");
 
     private final RowReader rows;
-    private final LayoutCache<FlatJsonColumns> tables = new LayoutCache<>(FlatJsonColumns::new);
+    private final LayoutCache<FlatJsonColumns> tables;
     private final Utf8Cache executedSet = new Utf8Cache();
     private final BitSet changed = new BitSet();
 
     /** @param zone in which a TIMESTAMP is shown */
     public FlatJsonEncoder(ZoneId zone) {
+        this(zone, false);
+    }
+
+    /** @param labels whether an ENUM or SET is given by its labels, and not by its number as in Canal */
+    public FlatJsonEncoder(ZoneId zone, boolean labels) {
+        tables = new LayoutCache<>(layout -> new FlatJsonColumns(layout, labels));
         rows = new RowReader(zone);
     }
 

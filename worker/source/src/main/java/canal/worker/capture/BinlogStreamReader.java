@@ -1,5 +1,6 @@
 package canal.worker.capture;
 
+import canal.worker.rules.RuleEncoder;
 import canal.worker.change.StreamMarks;
 import canal.worker.binlog.BinlogPosition;
 import canal.worker.binlog.ContinuityCheck;
@@ -362,7 +363,7 @@ public final class BinlogStreamReader {
         Consumer<CapturedChange> marked = marks.snapshots() ? new SnapshotMarker(history::current, next) : next;
         return marks.messageCounters() == null
                 ? marked
-                : new TransactionNumbering(marks.messageCounters().get(), marked);
+                : new TransactionNumbering(new RuleEncoder(marks.messageCounters().get()), marked);
     }
 
     private void sendHeartbeatIfDue() {

@@ -1,5 +1,7 @@
 package canal.worker.capture;
 
+import canal.worker.bytes.ByteWriter;
+import canal.worker.change.Encoder;
 import canal.worker.binlog.BinlogPosition;
 import canal.worker.binlog.Gtid;
 import canal.worker.binlog.PartialTransaction;
@@ -7,12 +9,12 @@ import canal.worker.change.Change;
 import canal.worker.change.ChangeKind;
 import canal.worker.change.ChangeOrigin;
 import canal.worker.change.StreamMark;
-import canal.worker.row.RowsEvent;
+
 import canal.worker.schema.TableName;
 import java.util.LinkedHashMap;
 import java.util.SequencedMap;
 import java.util.function.Consumer;
-import java.util.function.ToIntFunction;
+
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,7 +22,8 @@ import org.jspecify.annotations.Nullable;
  * start, and drops what was delivered earlier only after this stage, so the numbers are the same after a restart.
  */
 final class TransactionNumbering implements Consumer<CapturedChange> {
-    private final ToIntFunction<RowsEvent> messagesOf;
+    private final Encoder counter;
+    private final ByteWriter nothing = new ByteWriter();
     private final Consumer<CapturedChange> next;
 
     /** Null outside a transaction of the binlog. */
@@ -29,8 +32,8 @@ final class TransactionNumbering implements Consumer<CapturedChange> {
     private SequencedMap<TableName, Long> byTable = new LinkedHashMap<>();
     private long total;
 
-    TransactionNumbering(ToIntFunction<RowsEvent> messagesOf, Consumer<CapturedChange> next) {
-        this.messagesOf = messagesOf;
+    TransactionNumbering(Encoder counter,  Consumer<CapturedChange> next) {
+        this.counter = counter;
         this.next = next;
     }
 
@@ -71,9 +74,11 @@ final class TransactionNumbering implements Consumer<CapturedChange> {
         TableName table = rows.event().layout().name();
         long inTable = byTable.getOrDefault(table, 0L);
         var mark = new StreamMark.InTransaction(transaction, total, inTable);
-        int messages = messagesOf.applyAsInt(rows.event());
+        int messages = counter.encode(rows, 0, nothing);
         total += messages;
-        byTable.put(table, inTable + messages);
+        if (messages > 0) {
+            byTable.put(table, inTable + messages);
+        }
         return new Change.Rows(rows.origin().with(mark), rows.event(), rows.inDoubt(), rows.cascade());
     }
 }

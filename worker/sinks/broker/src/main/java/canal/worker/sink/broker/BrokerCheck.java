@@ -19,7 +19,7 @@ final class BrokerCheck {
     static void check(
             RoutingRules routes, MessageSink broker, Map<TableName, List<String>> tables, SinkReport report)
             throws InterruptedException {
-        var topics = new TreeSet<>(List.of(routes.settings().topic()));
+        var topics = new TreeSet<>(routes.fixedTopics());
         tables.keySet().forEach(table -> topics.add(routes.topicOf(table)));
         List<Problem> problems = broker.check(topics);
         problems.forEach(report::fail);
@@ -27,6 +27,7 @@ final class BrokerCheck {
             report.ok("%s answers, and each of the topics, %d in all, exists or will be created."
                     .formatted(broker, topics.size()));
         }
+        routes.settings().format().check(report);
         List<TableName> unhashed = tables.keySet().stream()
                 .filter(table -> routes.hashingOf(table).stream()
                         .flatMap(rule -> rule.columns().stream())

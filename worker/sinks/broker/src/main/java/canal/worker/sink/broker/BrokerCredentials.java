@@ -22,8 +22,11 @@ import org.jspecify.annotations.Nullable;
 public record BrokerCredentials(
         @Nullable Login login, @Nullable Certificates tls) {
     public static BrokerCredentials of(BrokerSpec spec, Function<SecretKeyRef, String> secrets) {
-        SecretRef login = spec.credentialsSecretRef();
-        BrokerTls tls = spec.tls();
+        return of(spec.credentialsSecretRef(), spec.tls(), secrets);
+    }
+
+    public static BrokerCredentials of(
+            @Nullable SecretRef login, @Nullable BrokerTls tls, Function<SecretKeyRef, String> secrets) {
         return new BrokerCredentials(
                 login == null ? null : new Login(secrets.apply(login.username()), secrets.apply(login.password())),
                 tls == null ? null : Certificates.of(tls, secrets));

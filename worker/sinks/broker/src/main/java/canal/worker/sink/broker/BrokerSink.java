@@ -1,5 +1,8 @@
 package canal.worker.sink.broker;
 
+import canal.worker.change.StreamMarks;
+import java.util.Set;
+import canal.worker.filter.ChangeSelection;
 import canal.worker.schema.TableName;
 import canal.worker.sink.SinkReport;
 import java.util.Map;
@@ -18,7 +21,7 @@ import canal.worker.sink.SinkBookmark;
 import canal.worker.sink.SinkConnection;
 import canal.worker.sink.SinkTerm;
 import canal.worker.sink.SinkWait;
-import canal.worker.sink.route.MessageEncoder;
+
 import canal.worker.sink.route.MessageFrames;
 import canal.worker.sink.route.RoutingRules;
 import java.time.Duration;
@@ -53,7 +56,17 @@ public final class BrokerSink implements PushSink {
 
     @Override
     public Encoder newEncoder() {
-        return new MessageEncoder(routes, zone, memory, warnings);
+        return routes.newEncoder(zone, memory, warnings);
+    }
+
+    @Override
+    public Set<ChangeSelection.Kind> kinds(Set<ChangeSelection.Kind> chosen) {
+        return routes.settings().format().kinds(chosen);
+    }
+
+    @Override
+    public StreamMarks marks() {
+        return routes.settings().format().marks();
     }
 
     @Override

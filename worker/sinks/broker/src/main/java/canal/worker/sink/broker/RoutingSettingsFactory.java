@@ -1,5 +1,8 @@
 package canal.worker.sink.broker;
 
+import canal.worker.schema.TableName;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 import canal.api.BrokerSpec;
 import canal.api.Partitioning;
@@ -21,7 +24,17 @@ public final class RoutingSettingsFactory {
                 format,
                 spec.recordKeys(),
                 spec.maxMessageBytes(),
-                spec.oversizedRows() == BrokerSpec.OversizedRows.SKIP);
+                spec.oversizedRows() == BrokerSpec.OversizedRows.SKIP,
+                new RoutingSettings.OwnTopics(tableTopics(spec, format), spec.statementTopic()));
+    }
+
+    private static @Nullable Function<TableName, String> tableTopics(BrokerSpec spec, MessageFormat format) {
+        if (spec.topic() != null) {
+            return null;
+        }
+        return format instanceof MessageFormat.ByRow own
+                ? own::topicOf
+                : table -> spec.topicSyntax().legalizeDotted(spec.topicPrefix() + "." + table);
     }
 
     private static RoutingSettings.Partitions partitions(Partitioning spec) {

@@ -3,13 +3,10 @@ package canal.worker.sink.route;
 import static java.util.Objects.requireNonNull;
 
 import canal.worker.bytes.ByteWriter;
-import canal.worker.bytes.HeapGuard;
 import canal.worker.bytes.MemoryBudget;
 import canal.worker.change.Change;
 import canal.worker.change.ChangeOrigin;
 import canal.worker.change.Encoder;
-import canal.worker.problem.Problem;
-import canal.worker.problem.Reason;
 import canal.worker.problem.Warnings;
 import canal.worker.row.RowOperation;
 import canal.worker.row.RowReader;
@@ -26,7 +23,7 @@ import java.util.WeakHashMap;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Writes all messages of a change, as {@link MessageFrames}. */
+/** Writes all messages of a change as {@link MessageFrames}, for a format that is {@link MessageFormat.ByEvent}. */
 public final class MessageEncoder implements Encoder {
 
     private static final int MAX_SHOWN_KEY = 300;
@@ -35,8 +32,8 @@ public final class MessageEncoder implements Encoder {
     private final RoutingRules routes;
     private final RoutingSettings settings;
     private final Warnings warnings;
-    private final MessageFormat format;
-    private final long limit;
+    private final MessageFormat.ByEvent format;
+    private final SizeLimit limit;
     private final MessageFormat.MessageWriter writer;
     private final RowReader rows;
     private final Partitioner partitioner;
@@ -50,8 +47,8 @@ public final class MessageEncoder implements Encoder {
         this.routes = routes;
         this.settings = routes.settings();
         this.warnings = warnings;
-        format = settings.format();
-        limit = Math.min(settings.maxMessageBytes(), memory.maxBrokerMessageBytes());
+        format = (MessageFormat.ByEvent) settings.format();
+        limit = new SizeLimit(settings, memory, warnings);
         writer = format.newWriter(zone);
         rows = new RowReader(zone);
         partitioner = new Partitioner(routes, writer);
@@ -98,9 +95,11 @@ public final class MessageEncoder implements Encoder {
         }
 
         void writeWhole(Change change, TableName table, int partition, String subject) {
-            Attempt attempt = attempt(change, routes.topicOf(table), partition, keyWithoutRow(table));
+            boolean statement = change instanceof Change.Sql sql && sql.refilled() == null;
+            String topic = statement ? routes.statementTopicOf(table) : routes.topicOf(table);
+            Attempt attempt = attempt(change, topic, partition, keyWithoutRow(table));
             if (!attempt.fits()) {
-                refuse(subject, attempt, "");
+                limit.refuse(origin, subject, attempt.size(), "");
             }
         }
 
@@ -121,7 +120,7 @@ public final class MessageEncoder implements Encoder {
             RowsEvent event = change.event();
             TableRoute route =
                     tables.computeIfAbsent(event.layout(), layout -> TableRoute.of(layout, routes, warnings));
-            if (route.hashedColumns().isEmpty() && !settings.recordKeys() && event.size() <= limit) {
+            if (route.hashedColumns().isEmpty() && !settings.recordKeys() && event.size() <= limit.bytes()) {
                 Attempt whole = attempt(change, route.topic(), route.partition(_ -> 0), null);
                 if (whole.fits()) {
                     return whole.rows();
@@ -155,10 +154,10 @@ public final class MessageEncoder implements Encoder {
                 return;
             }
             if (run.size() == 1) {
-                refuse("A row of " + route.table(), attempt, describeKey(route, first));
+                limit.refuse(origin, "A row of " + route.table(), attempt.size(), describeKey(route, first));
                 return;
             }
-            int pieces = (int) Math.ceilDiv(attempt.size(), limit);
+            int pieces = (int) Math.ceilDiv(attempt.size(), limit.bytes());
             Lists.partition(run, Math.ceilDiv(run.size(), pieces)).forEach(piece -> writeSplit(event, route, piece));
         }
 
@@ -177,7 +176,7 @@ public final class MessageEncoder implements Encoder {
                     + (key == null ? 0 : key.length)
                     + headerBytes
                     + format.envelopeBytes();
-            boolean fits = size <= limit;
+            boolean fits = size <= limit.bytes();
             if (!fits) {
                 out.truncate(start);
             }
@@ -190,27 +189,6 @@ public final class MessageEncoder implements Encoder {
             }
             rows.moveTo(row.offset());
             return " Its key is " + Ascii.truncate(partitioner.describeKey(rows, route), MAX_SHOWN_KEY, "...");
-        }
-
-        /** @param forTheLog may hold values, which the status must not show, since anybody can read it */
-        private void refuse(String subject, Attempt attempt, String forTheLog) {
-            if (attempt.size() <= settings.maxMessageBytes()) {
-                throw new Problem(
-                        Reason.MESSAGE_TOO_LARGE,
-                        "%s needs a message of %d bytes, but this worker's memory allows %d. %s"
-                                .formatted(subject, attempt.size(), limit, HeapGuard.remedy(attempt.size())));
-            }
-            String fact = "%s needs a message of %d bytes, and maxMessageBytes is %d."
-                    .formatted(subject, attempt.size(), settings.maxMessageBytes());
-            if (!settings.skipOversizedRows()) {
-                throw new Problem(
-                        Reason.MESSAGE_TOO_LARGE,
-                        fact
-                                + " Raise it and the broker's limit, exclude the large columns, or set oversizedRows to Skip.");
-            }
-            String notice = "At %s:%d: %s It was left out, as oversizedRows asks."
-                    .formatted(origin.file(), origin.offset(), fact);
-            warnings.raiseAndLog(Reason.ROW_SKIPPED, notice, forTheLog);
         }
     }
 }

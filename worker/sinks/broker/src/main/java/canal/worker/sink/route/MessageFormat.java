@@ -1,5 +1,8 @@
 package canal.worker.sink.route;
 
+import canal.worker.change.Encoder;
+import canal.worker.sink.SinkRequirements;
+import canal.worker.sink.SinkReport;
 import canal.worker.bytes.ByteWriter;
 import canal.worker.change.Change;
 import canal.worker.row.Column;
@@ -11,12 +14,30 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a message holds: its key, value and headers. Topics, partitions and splitting to size are the same for every
- * format, and are {@link MessageEncoder}'s job. An implementation is immutable.
+ * What a message holds: its key, value and headers. An implementation is either {@link ByEvent} or
+ * {@link ByRow}, and is thread-safe.
  */
-public interface MessageFormat {
-    /** @param zone in which a TIMESTAMP is shown */
-    MessageWriter newWriter(ZoneId zone);
+public interface MessageFormat extends SinkRequirements {
+    /** A format whose messages each hold the rows of an event, which {@link MessageEncoder} routes and splits. */
+    interface ByEvent extends MessageFormat {
+        /** @param zone in which a TIMESTAMP is shown */
+        MessageWriter newWriter(ZoneId zone);
+    }
+
+    /** A format that makes its own messages of each row, and names its own topics. */
+    interface ByRow extends MessageFormat {
+        /** For one thread. */
+        Encoder newEncoder(MessageOutput output);
+
+        /** Unless the spec names another. */
+        String topicOf(TableName table);
+
+        /** Those in use that belong to no table. */
+        List<String> fixedTopics();
+    }
+
+    /** Checks what it needs beside the broker, and changes nothing. */
+    default void check(SinkReport report) {}
 
     /** Whether the begin and the commit of a transaction are messages too, when everything goes to one partition. */
     default boolean hasTransactionMarkers() {

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Canal's protobuf entries, in its packets. */
-public final class ProtobufFormat implements MessageFormat.Packing {
+public final class ProtobufFormat implements MessageFormat.ByEvent, MessageFormat.Packing {
     @Override
     public MessageWriter newWriter(ZoneId zone) {
         return new CanalMessageWriter(new EntryEncoder(zone));

@@ -1,5 +1,10 @@
 package canal.worker.sink.route;
 
+import canal.worker.bytes.MemoryBudget;
+import java.util.stream.Stream;
+import canal.worker.change.Encoder;
+import java.time.ZoneId;
+import canal.worker.problem.Warnings;
 import static java.util.Objects.requireNonNullElse;
 
 import canal.worker.filter.TablePatterns;
@@ -48,6 +53,7 @@ public final class RoutingRules {
     /** Whether everything goes to one partition, which is the only case in which a transaction's markers mean anything. */
     boolean isOneStream() {
         return settings.topicRules().isEmpty()
+                && settings.ownTopics().ofTable() == null
                 && settings.partitioning().rules().isEmpty();
     }
 
@@ -57,7 +63,34 @@ public final class RoutingRules {
         }
         return topic(topicsByTable, table.toString())
                 .or(() -> topic(topicsBySchema, table.schema()))
-                .orElse(settings.topic());
+                .orElseGet(() -> {
+                    Function<TableName, String> own = settings.ownTopics().ofTable();
+                    return own == null ? settings.topic() : own.apply(table);
+                });
+    }
+
+    String statementTopicOf(TableName table) {
+        String own = settings.ownTopics().ofStatements();
+        return own != null ? own : topicOf(table);
+    }
+
+    /** The topics in use that belong to no table. */
+    public List<String> fixedTopics() {
+        String statements = settings.ownTopics().ofStatements();
+        boolean shared = settings.ownTopics().ofTable() == null;
+        Stream<String> others = settings.format() instanceof MessageFormat.ByRow format
+                ? format.fixedTopics().stream()
+                : Stream.of(requireNonNullElse(statements, settings.topic()));
+        return Stream.concat(shared ? Stream.of(settings.topic()) : Stream.empty(), others)
+                .distinct()
+                .toList();
+    }
+
+    /** For one thread. */
+    public Encoder newEncoder(ZoneId zone, MemoryBudget memory, Warnings warnings) {
+        return settings.format() instanceof MessageFormat.ByRow format
+                ? format.newEncoder(new FrameOutput(this, memory, warnings))
+                : new MessageEncoder(this, zone, memory, warnings);
     }
 
     public Optional<RoutingSettings.HashRule> hashingOf(TableName table) {

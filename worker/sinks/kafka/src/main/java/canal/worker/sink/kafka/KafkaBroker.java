@@ -49,7 +49,7 @@ public final class KafkaBroker implements MessageSink {
                     routes,
                     new TopicLayouts(
                             term, routes.spreadsByKey() ? spec.partitioning().revision() : 0));
-            placement.prepare(List.of(spec.defaultTopic()));
+            placement.prepare(routes.fixedTopics());
             if (!spec.exactlyOnce()) {
                 return new IdempotentPublisher(clients, placement, term.threads());
             }

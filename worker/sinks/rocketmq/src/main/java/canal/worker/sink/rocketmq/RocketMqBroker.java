@@ -29,7 +29,9 @@ public final class RocketMqBroker implements MessageSink {
         try {
             var queues = new QueueSelector(spec, routes, client);
             var layouts = new TopicLayouts(term, spec.partitioning().revision());
-            var _ = queues.addressOf(queues.of(spec.defaultTopic(), spec.partitioning().fixedPartition(), layouts));
+            for (String topic : routes.fixedTopics()) {
+                var _ = queues.addressOf(queues.of(topic, spec.partitioning().fixedPartition(), layouts));
+            }
             layouts.store();
             return new OrderedPublisher(spec, client, queues, layouts);
         } catch (RuntimeException | InterruptedException e) {

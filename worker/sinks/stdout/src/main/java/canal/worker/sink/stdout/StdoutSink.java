@@ -1,5 +1,10 @@
 package canal.worker.sink.stdout;
 
+import canal.worker.change.StreamMarks;
+import canal.worker.sink.SinkRequirements;
+import java.util.Set;
+import canal.worker.filter.ChangeSelection;
+import java.util.function.Supplier;
 import canal.worker.schema.TableName;
 import canal.worker.sink.SinkReport;
 import java.util.List;
@@ -29,19 +34,37 @@ public final class StdoutSink implements PushSink {
     private static final int MAX_WRITE_BYTES = 1024 * 1024;
 
     private final OutputStream out;
-    private final ZoneId zone;
+    private final Supplier<Encoder> encoders;
+    private final SinkRequirements requirements;
     private final Consumer<Problem> onClosed;
 
     /** Prints to the stream, and calls back if that fails, since a closed pipe never opens again. */
     public StdoutSink(OutputStream out, ZoneId zone, Consumer<Problem> onClosed) {
+        this(out, () -> new FlatJsonEncoder(zone), SinkRequirements.NONE, onClosed);
+    }
+
+    /** @param encoders of another format than Canal's flat JSON, which end each message with a line break */
+    public StdoutSink(
+            OutputStream out, Supplier<Encoder> encoders, SinkRequirements requirements, Consumer<Problem> onClosed) {
         this.out = out;
-        this.zone = zone;
+        this.encoders = encoders;
+        this.requirements = requirements;
         this.onClosed = onClosed;
     }
 
     @Override
     public Encoder newEncoder() {
-        return new FlatJsonEncoder(zone);
+        return encoders.get();
+    }
+
+    @Override
+    public Set<ChangeSelection.Kind> kinds(Set<ChangeSelection.Kind> chosen) {
+        return requirements.kinds(chosen);
+    }
+
+    @Override
+    public StreamMarks marks() {
+        return requirements.marks();
     }
 
     @Override

@@ -1,0 +1,35 @@
+package canal.worker.debezium;
+
+import java.util.stream.Collectors;
+import java.util.Arrays;
+import java.util.HexFormat;
+import canal.api.DebeziumSpec;
+/** Makes names legal for Avro, in one of Debezium's ways. */
+record NameAdjuster(DebeziumSpec.NameAdjustment mode) {
+    /** Each part between the dots is a name. */
+    String schema(String fullName) {
+        return mode == DebeziumSpec.NameAdjustment.NONE
+                ? fullName
+                : Arrays.stream(fullName.split("\\.", -1)).map(this::field).collect(Collectors.joining("."));
+    }
+
+    String field(String name) {
+        if (mode == DebeziumSpec.NameAdjustment.NONE) {
+            return name;
+        }
+        boolean unicode = mode == DebeziumSpec.NameAdjustment.AVRO_UNICODE;
+        var adjusted = new StringBuilder();
+        for (int i = 0; i < name.length(); i++) {
+            char next = name.charAt(i);
+            boolean digit = next >= '0' && next <= '9';
+            if ((next >= 'a' && next <= 'z') || (next >= 'A' && next <= 'Z') || (digit && i > 0)) {
+                adjusted.append(next);
+            } else if (unicode) {
+                adjusted.append("_u").append(HexFormat.of().toHexDigits(next));
+            } else {
+                adjusted.append(digit ? "_" + next : "_");
+            }
+        }
+        return adjusted.isEmpty() ? "_" : adjusted.toString();
+    }
+}

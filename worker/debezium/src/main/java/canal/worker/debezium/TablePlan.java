@@ -1,0 +1,138 @@
+package canal.worker.debezium;
+
+import canal.worker.problem.Reason;
+import canal.worker.debezium.connect.Converter;
+import canal.worker.sink.route.MessageRoute;
+import org.jspecify.annotations.Nullable;
+import canal.worker.schema.TableName;
+import java.util.stream.Stream;
+import java.util.function.Supplier;
+import canal.worker.row.Column;
+import canal.worker.debezium.connect.ConnectSchema;
+import java.util.Arrays;
+import canal.worker.row.TableLayout;
+import java.util.List;
+import canal.worker.problem.Problem;
+import java.util.ArrayList;
+import java.util.HashMap;
+import canal.worker.debezium.connect.ConnectField;
+import canal.worker.schema.TableTraits;
+/** All that one encoder prepares for one version of a table. */
+final class TablePlan {
+    final TableName name;
+    final byte[] database;
+    final byte[] table;
+    final MessageRoute route;
+    final ColumnField[] columns;
+    final List<Column> keyColumns;
+    final ColumnField[] key;
+
+    /** The columns that may be NULL and have a default. */
+    final ColumnField[] hidingNull;
+
+    /** Null if the table has no key. */
+    final Converter.@Nullable Wrapping keyWrapping;
+
+    private final DebeziumFormat format;
+    private final TableTraits traits;
+
+    // Each is made at its first use, so that no schema is registered that no message has.
+    private Converter.@Nullable Wrapping value;
+    private Converter.@Nullable Wrapping valueShowingNull;
+    private Converter.@Nullable Wrapping deletedRow;
+    private ColumnField @Nullable [] headerKey;
+
+    TablePlan(DebeziumFormat format, TableLayout layout, TableTraits traits, MessageRoute route) {
+        this.format = format;
+        this.traits = traits;
+        this.route = route;
+        name = layout.name();
+        database = Envelope.utf8(name.schema());
+        table = Envelope.utf8(name.table());
+        columns = layout.columns().stream()
+                .filter(Column::delivered)
+                .map(column -> format.mapping().of(column, traits))
+                .toArray(ColumnField[]::new);
+        requireDistinctNames();
+        hidingNull = format.isAvro() || !format.options().valueSchemas()
+                ? new ColumnField[0]
+                : Arrays.stream(columns).filter(ColumnField::hidesNull).toArray(ColumnField[]::new);
+        keyColumns = format.keys().of(layout, traits);
+        key = keyColumns.stream().map(column -> format.mapping().of(column, traits)).toArray(ColumnField[]::new);
+        keyWrapping = key.length == 0 ? null : format.converter().wrapKeys(route.topic(), this::keySchema);
+    }
+
+    /**
+     * @param showsNull whether one of {@link #hidingNull} is NULL. A consumer's converter would read the default, so the
+     *     schema of such a message has none
+     */
+    Converter.Wrapping value(boolean showsNull) {
+        if (showsNull) {
+            valueShowingNull = valueShowingNull != null ? valueShowingNull : wrapValues(() -> valueSchema(true));
+            return valueShowingNull;
+        }
+        value = value != null ? value : wrapValues(() -> valueSchema(false));
+        return value;
+    }
+
+    /** For a flattened delete, which is a null in place of the row. */
+    Converter.Wrapping deletedRow() {
+        deletedRow = deletedRow != null ? deletedRow : wrapValues(() -> rowSchema(false, List.of()).orNull());
+        return deletedRow;
+    }
+
+    /** The key as a header spells it. */
+    ColumnField[] headerKey() {
+        if (headerKey == null) {
+            headerKey = keyColumns.stream()
+                    .map(column -> format.headerMapping().of(column, traits))
+                    .toArray(ColumnField[]::new);
+        }
+        return headerKey;
+    }
+
+    private Converter.Wrapping wrapValues(Supplier<ConnectSchema> schema) {
+        return format.converter().wrapValues(route.topic(), schema);
+    }
+
+    private ConnectSchema keySchema() {
+        return ConnectSchema.struct(
+                format.schemaName(name, "Key"), 0, Arrays.stream(key).map(ColumnField::field).toList());
+    }
+
+    private ConnectSchema valueSchema(boolean showsNull) {
+        Flattening flattening = format.flattening();
+        if (flattening != null) {
+            return rowSchema(showsNull, flattening.extraFields());
+        }
+        ConnectSchema row = rowSchema(showsNull, List.of()).orNull();
+        var fields = new ArrayList<>(
+                List.of(row.field("before"), row.field("after"), EnvelopeField.SOURCE, EnvelopeField.TRANSACTION));
+        fields.addAll(EnvelopeField.fieldsOf(EnvelopeField.Block.ENVELOPE));
+        return ConnectSchema.struct(format.schemaName(name, "Envelope"), 2, fields);
+    }
+
+    private ConnectSchema rowSchema(boolean showsNull, List<ConnectField> extra) {
+        Stream<ConnectField> own = Arrays.stream(columns)
+                .map(mapped -> showsNull && mapped.hidesNull()
+                        ? mapped.field().schema().withDefault(null).field(mapped.field().name())
+                        : mapped.field());
+        return ConnectSchema.struct(format.schemaName(name, "Value"), 0, Stream.concat(own, extra.stream()).toList());
+    }
+
+    private void requireDistinctNames() {
+        var owners = new HashMap<String, String>();
+        if (format.flattening() != null) {
+            format.flattening().extraFields().forEach(field -> owners.put(field.name(), "debezium.flatten"));
+        }
+        for (ColumnField mapped : columns) {
+            String other = owners.put(mapped.field().name(), "column " + mapped.column().name());
+            if (other != null) {
+                throw new Problem(
+                        Reason.INVALID_SPEC,
+                        "Column %s of %s and %s both give a field named %s. Set debezium.fieldNames to AvroUnicode, rename the added field, or exclude the column."
+                                .formatted(mapped.column().name(), name, other, mapped.field().name()));
+            }
+        }
+    }
+}

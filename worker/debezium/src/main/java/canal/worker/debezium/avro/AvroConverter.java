@@ -1,0 +1,119 @@
+package canal.worker.debezium.avro;
+
+import canal.worker.bytes.ByteWriter;
+import canal.worker.debezium.connect.Converter;
+import org.jspecify.annotations.Nullable;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.nio.ByteBuffer;
+import canal.api.SchemaRegistrySpec;
+import java.nio.charset.StandardCharsets;
+import canal.worker.debezium.connect.ConnectSchema;
+import java.util.Objects;
+import java.util.List;
+import java.util.ArrayList;
+import java.util.HashMap;
+import canal.worker.debezium.connect.DatumWriter;
+import com.google.common.hash.Hashing;
+import com.google.common.hash.HashCode;
+/** Confluent's wire format: a zero, the schema's id in four bytes, and the Avro datum. */
+public final class AvroConverter implements Converter {
+    private static final byte REGISTERED = 0;
+
+    /** In place of the zero, it says that the number is the index of a {@link SubjectVersion} of ours. */
+    private static final byte PLACEHOLDER = 1;
+
+    private final SchemaRegistrySpec.Subjects subjects;
+    private final SchemaRegistry registry;
+
+    // Both are guarded by this. They grow by some 200 bytes for each version of a table.
+    private final Map<HashCode, SubjectVersion> byContent = new HashMap<>();
+    private final List<SubjectVersion> byIndex = new ArrayList<>();
+
+    public AvroConverter(SchemaRegistrySpec.Subjects subjects, SchemaRegistry registry) {
+        this.subjects = subjects;
+        this.registry = registry;
+    }
+
+    @Override
+    public DatumWriter newWriter() {
+        return new AvroDatumWriter();
+    }
+
+    @Override
+    public Wrapping wrapKeys(String topic, Supplier<ConnectSchema> schema) {
+        return version(topic, "-key", schema);
+    }
+
+    @Override
+    public Wrapping wrapValues(String topic, Supplier<ConnectSchema> schema) {
+        return version(topic, "-value", schema);
+    }
+
+    /** Puts the registry's id in place of a placeholder, if this key or value has one. For the sink's thread. */
+    public void resolve(byte @Nullable [] bytes) {
+        if (bytes != null && bytes.length > 0 && bytes[0] == PLACEHOLDER) {
+            ByteBuffer start = ByteBuffer.wrap(bytes);
+            start.putInt(1, versionAt(start.getInt(1)).awaitId()).put(0, REGISTERED);
+        }
+    }
+
+    private synchronized SubjectVersion versionAt(int index) {
+        return byIndex.get(index);
+    }
+
+    private SubjectVersion version(String topic, String role, Supplier<ConnectSchema> schema) {
+        ConnectSchema struct = schema.get();
+        String subject =
+                switch (subjects) {
+                    case TOPIC_NAME -> topic + role;
+                    case RECORD_NAME -> Objects.requireNonNull(struct.name());
+                    case TOPIC_RECORD_NAME -> topic + "-" + struct.name();
+                };
+        HashCode content = Hashing.sha256().hashString(subject + '\0' + AvroSchemas.of(struct), StandardCharsets.UTF_8);
+        synchronized (this) {
+            return byContent.computeIfAbsent(content, _ -> {
+                byIndex.add(new SubjectVersion(subject, byIndex.size(), schema));
+                return byIndex.getLast();
+            });
+        }
+    }
+
+    private final class SubjectVersion implements Wrapping {
+        private final String subject;
+        private final int index;
+
+        /** Null once the id is known. The text itself would take too much room for thousands of tables. */
+        private volatile @Nullable Supplier<ConnectSchema> schema;
+
+        private volatile int id;
+
+        SubjectVersion(String subject, int index, Supplier<ConnectSchema> schema) {
+            this.subject = subject;
+            this.index = index;
+            this.schema = schema;
+        }
+
+        int awaitId() {
+            Supplier<ConnectSchema> unregistered = schema;
+            if (unregistered != null) {
+                id = registry.idOf(subject, AvroSchemas.of(unregistered.get()));
+                schema = null;
+            }
+            return id;
+        }
+
+        @Override
+        public void open(ByteWriter out) {
+            boolean known = schema == null;
+            out.put(known ? REGISTERED : PLACEHOLDER);
+            out.putBigEndian(known ? id : index, Integer.BYTES);
+        }
+
+        @Override
+        public void close(ByteWriter out) {}
+
+        @Override
+        public void writeNull(ByteWriter out) {}
+    }
+}

@@ -1,0 +1,83 @@
+package canal.worker.sink.route;
+
+import canal.worker.change.ChangeOrigin;
+import canal.worker.bytes.ByteWriter;
+import org.jspecify.annotations.Nullable;
+import java.util.Map;
+import canal.worker.row.RowImage;
+import canal.worker.row.TableLayout;
+import canal.worker.problem.Warnings;
+import canal.worker.bytes.MemoryBudget;
+/** Writes single messages as {@link MessageFrames}, and allocates nothing for one that goes by its key. */
+public final class FrameOutput implements MessageOutput {
+    private final RoutingRules routes;
+    private final Warnings warnings;
+    private final SizeLimit limit;
+    private final boolean spreadsByKey;
+    private final ValueHash hashes = new ValueHash();
+
+    private Map<String, String> lastHeaders = Map.of();
+    private byte[] encodedHeaders = MessageFrames.NO_HEADERS;
+
+    // Of the message that is open.
+    private MessageRoute route = new MessageRoute("");
+    private int frameStart;
+    private int valueStart;
+    private int keyLength;
+
+    public FrameOutput(RoutingRules routes, MemoryBudget memory, Warnings warnings) {
+        this.routes = routes;
+        this.warnings = warnings;
+        limit = new SizeLimit(routes.settings(), memory, warnings);
+        spreadsByKey = routes.spreadsByKey();
+    }
+
+    @Override
+    public MessageRoute routeOf(TableLayout layout) {
+        TableRoute table = TableRoute.of(layout, routes, warnings);
+        return new MessageRoute(table.topic(), table);
+    }
+
+    @Override
+    public MessageRoute routeOf(String topic) {
+        return new MessageRoute(topic);
+    }
+
+    @Override
+    @SuppressWarnings("ReferenceEquality") // Comparing the entries would cost more than it saves.
+    public void open(MessageRoute to, @Nullable RowImage row, Map<String, String> headers, ByteWriter key, ByteWriter out) {
+        if (headers != lastHeaders) {
+            lastHeaders = headers;
+            encodedHeaders = MessageFrames.encodeHeaders(headers);
+        }
+        route = to;
+        keyLength = routes.settings().recordKeys() ? key.length() : 0;
+        frameStart = out.length();
+        MessageFrames.writeHeaders(encodedHeaders, out);
+        valueStart = MessageFrames.open(to.topicBytes(), partition(row), key.array(), keyLength, out);
+    }
+
+    @Override
+    public void close(ChangeOrigin origin, ByteWriter out) {
+        MessageFrames.close(valueStart, out);
+        long size = (long) out.length() - valueStart + keyLength + encodedHeaders.length;
+        if (size > limit.bytes()) {
+            out.truncate(frameStart);
+            TableRoute table = route.table();
+            limit.refuse(origin, table == null ? "A record for " + route.topic() : "A row of " + table.table(), size, "");
+        }
+    }
+
+    private int partition(@Nullable RowImage row) {
+        TableRoute table = route.table();
+        if (spreadsByKey && keyLength > 0) {
+            return BrokerMessage.BY_KEY;
+        }
+        if (table == null) {
+            return routes.settings().partitioning().fixedPartition();
+        }
+        return row == null || table.hashedColumns().isEmpty()
+                ? table.partition(_ -> 0)
+                : table.partition(column -> hashes.of(row, column));
+    }
+}
