@@ -3008,6 +3008,12 @@ spec:
                     - Initial
                     - Never
                     type: string
+                  parallelism:
+                    default: 4
+                    description: "The most SELECTs that a copy runs on each source at once, each on a connection of its own."
+                    maximum: 16.0
+                    minimum: 1.0
+                    type: integer
                   rowsPerSecond:
                     description: "The most rows to copy from each source in a second, in backfills too. By default there is no limit."
                     maximum: 1.0E9

@@ -20,14 +20,25 @@ public record SnapshotSpec(
         @Min(1)
         @Max(MAX_ROWS_PER_SECOND)
         @Nullable
-        Integer rowsPerSecond) {
+        Integer rowsPerSecond,
 
-    public static final SnapshotSpec DEFAULT = new SnapshotSpec(Mode.NEVER, null);
+        @JsonPropertyDescription(
+                "The most SELECTs that a copy runs on each source at once, each on a connection of its own.")
+        @Default("4")
+        @Min(1)
+        @Max(MAX_PARALLELISM)
+        Integer parallelism) {
+
+    private static final int DEFAULT_PARALLELISM = 4;
+
+    public static final SnapshotSpec DEFAULT = new SnapshotSpec(Mode.NEVER, null, DEFAULT_PARALLELISM);
 
     static final int MAX_ROWS_PER_SECOND = 1_000_000_000;
+    static final int MAX_PARALLELISM = 16;
 
     public SnapshotSpec {
         mode = requireNonNullElse(mode, Mode.NEVER);
+        parallelism = requireNonNullElse(parallelism, DEFAULT_PARALLELISM);
     }
 
     public enum Mode {

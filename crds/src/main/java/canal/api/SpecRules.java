@@ -29,6 +29,7 @@ public final class SpecRules {
         new SourceRules(this).check(spec);
         range("spec.rewindHours", spec.rewindHours(), 0, DestinationSpec.MAX_REWIND_HOURS);
         tables(spec.tables());
+        range("spec.snapshot.parallelism", spec.snapshot().parallelism(), 1, SnapshotSpec.MAX_PARALLELISM);
         if (spec.snapshot().rowsPerSecond() != null) {
             range("spec.snapshot.rowsPerSecond", spec.snapshot().rowsPerSecond(), 1, SnapshotSpec.MAX_ROWS_PER_SECOND);
         }

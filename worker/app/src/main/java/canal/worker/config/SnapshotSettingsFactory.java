@@ -21,7 +21,7 @@ final class SnapshotSettingsFactory {
 
     private SnapshotSettingsFactory() {}
 
-    /** A few chunks are in memory at once, so each gets a quarter of what a source may hold of a transaction. */
+    /** The chunks in memory share one and a half times what a source may hold of a transaction. */
     static SnapshotSettings of(DestinationSpec spec, CaptureSettings capture, long maxRowBytes, SinkRequirements sink) {
         TableFilter all = capture.selection().tables();
         Predicate<TableName> captured = all::accepts;
@@ -37,10 +37,13 @@ final class SnapshotSettingsFactory {
             }
         }
         Integer rate = spec.snapshot().rowsPerSecond();
+        int parallelism = spec.snapshot().parallelism();
+        long chunkBytes = capture.holdBytes() * 3 / 2 / SnapshotSettings.chunksInMemory(parallelism);
         return new SnapshotSettings(
                 List.copyOf(requests),
                 rate == null ? OptionalInt.empty() : OptionalInt.of(rate),
-                (int) Math.min(capture.holdBytes() / 4, MAX_CHUNK_BYTES),
+                parallelism,
+                (int) Math.min(chunkBytes, MAX_CHUNK_BYTES),
                 (int) maxRowBytes,
                 sink::targetOf);
     }

@@ -38,13 +38,6 @@ public final class SchemaCatalog {
         return new CatalogReader(queries, CatalogSettingsReader.read(queries, server), null).read();
     }
 
-    /** Reads one table's definition as the server has it now. */
-    public static TableLookup readTable(QueryRunner queries, ServerVersion server, TableName table) {
-        return new CatalogReader(queries, CatalogSettingsReader.read(queries, server), table)
-                .read()
-                .lookup(table);
-    }
-
     /** A name that a statement has used, in the case in which the server stores it. */
     public TableName storedName(TableName typed) {
         return settings.key(typed.schema(), typed.table()).name();

@@ -1,5 +1,7 @@
 package canal.worker.mysql;
 
+import java.util.Deque;
+import java.util.ArrayDeque;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
 import java.nio.ByteBuffer;
@@ -27,6 +29,8 @@ public final class MysqlConnection implements QueryRunner, AutoCloseable {
 
     private static final int COM_QUIT = 0x01;
     private static final int COM_QUERY = 0x03;
+    private static final int COM_SET_OPTION = 0x1B;
+    private static final int MULTI_STATEMENTS_ON = 0;
     private static final int MORE_RESULTS = 0x08;
 
     /** Shared by the whole process, because a server counts broken logins by client address. */
@@ -36,6 +40,13 @@ public final class MysqlConnection implements QueryRunner, AutoCloseable {
     private final PacketChannel packets;
     private final ServerVersion version;
     private final boolean writing;
+    
+    /** The statements that {@link #sendAhead} has sent, and whose answers are still to be read. */
+    private final Deque<String> sentAhead = new ArrayDeque<>();
+
+    /** Null until the server has been asked. */
+    private @Nullable Boolean takesSeveralStatements;
+
     private String account;
     private boolean idle = true;
     private boolean checksummed;
@@ -118,10 +129,31 @@ public final class MysqlConnection implements QueryRunner, AutoCloseable {
         return link.isEncrypted();
     }
 
+    /**
+     * Sends statements together, so that they cost one round trip. The caller must then run exactly these, in order, which
+     * reads their answers. The server runs none after one that fails.
+     */
+    public void sendAhead(List<String> statements) {
+        if (!sentAhead.isEmpty()) {
+            throw new IllegalStateException("the answers to earlier statements are unread");
+        }
+        if (takesSeveralStatements == null) {
+            send(new PacketBuilder().integer(1, COM_SET_OPTION).integer(2, MULTI_STATEMENTS_ON));
+            // A proxy may refuse it. Each statement is then sent when it is run.
+            takesSeveralStatements = packets.read().kind() != PacketReader.ERROR;
+            idle = true;
+        }
+        if (takesSeveralStatements) {
+            send(new PacketBuilder().integer(1, COM_QUERY).text(String.join(";", statements)));
+            sentAhead.addAll(statements);
+            idle = true;
+        }
+    }
+
     /** The action must not use this connection. */
     @Override
     public void forEachRow(String sql, Consumer<List<@Nullable String>> action) {
-        PacketReader first = request(new PacketBuilder().integer(1, COM_QUERY).text(sql));
+        PacketReader first = query(sql);
         if (first.kind() != PacketReader.OK) {
             int columns = first.lengthEncoded();
             while (!read().isEof()) {
@@ -140,7 +172,7 @@ public final class MysqlConnection implements QueryRunner, AutoCloseable {
 
     /** Streams the rows of a query as the server sends them: each cell is a length and its bytes, or 0xFB for null. */
     public void forEachRawRow(String sql, int maxRowBytes, Consumer<byte[]> action) {
-        request(new PacketBuilder().integer(1, COM_QUERY).text(sql));
+        query(sql);
         while (!read().isEof()) {
             // The descriptions of the columns.
         }
@@ -216,11 +248,22 @@ public final class MysqlConnection implements QueryRunner, AutoCloseable {
 
     @Override
     public void close() {
-        if (idle) {
+        if (idle && sentAhead.isEmpty()) {
             // Without COM_QUIT the server logs an aborted connection.
             send(new PacketBuilder().integer(1, COM_QUIT));
         }
         link.close();
+    }
+
+    private PacketReader query(String sql) {
+        if (sentAhead.isEmpty()) {
+            return request(new PacketBuilder().integer(1, COM_QUERY).text(sql));
+        }
+        begin();
+        if (!sentAhead.removeFirst().equals(sql)) {
+            throw new IllegalStateException("another statement was sent ahead");
+        }
+        return read();
     }
 
     private PacketReader request(PacketBuilder command) {
@@ -251,6 +294,7 @@ public final class MysqlConnection implements QueryRunner, AutoCloseable {
         PacketReader payload = packets.read(maxBytes);
         if (payload.kind() == PacketReader.ERROR) {
             idle = true;
+            sentAhead.clear();
             ServerError error = ServerError.read(payload.skip(1));
             throw writing ? error.whileWriting(link.endpoint()) : error.afterLogin(link.endpoint(), account);
         }

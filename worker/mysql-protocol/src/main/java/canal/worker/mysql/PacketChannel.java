@@ -1,5 +1,7 @@
 package canal.worker.mysql;
 
+import org.jspecify.annotations.Nullable;
+import io.netty.buffer.ByteBuf;
 import canal.worker.bytes.HeapGuard;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
@@ -74,6 +76,30 @@ final class PacketChannel {
     }
 
     PacketReader read(int maxBytes) {
+        byte[] whole = readArrived(maxBytes);
+        return new PacketReader(link.endpoint(), whole != null ? whole : readWaiting(maxBytes));
+    }
+
+    /** The next message if it has arrived whole, as most rows of a large answer have. That needs no clock and no loop. */
+    private byte @Nullable [] readArrived(int maxBytes) {
+        ByteBuf bytes = link.arrived();
+        if (bytes == null || bytes.readableBytes() < Integer.BYTES) {
+            return null;
+        }
+        int start = bytes.readerIndex();
+        int header = bytes.getIntLE(start);
+        int length = header & FULL;
+        if ((byte) (header >>> 24) != sequence
+                || length > Math.min(Math.min(maxBytes, FULL - 1), bytes.readableBytes() - Integer.BYTES)) {
+            return null;
+        }
+        sequence++;
+        byte[] message = new byte[length];
+        bytes.getBytes(start + Integer.BYTES, message).readerIndex(start + Integer.BYTES + length);
+        return message;
+    }
+
+    private byte[] readWaiting(int maxBytes) {
         byte[] message = new byte[0];
         int length;
         do {
@@ -97,7 +123,7 @@ final class PacketChannel {
             message = longer;
             link.readFully(message, start, length, silence);
         } while (length == FULL);
-        return new PacketReader(link.endpoint(), message);
+        return message;
     }
 
     /** Bytes whose framing the caller has read. */

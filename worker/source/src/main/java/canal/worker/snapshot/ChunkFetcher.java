@@ -1,10 +1,10 @@
 package canal.worker.snapshot;
 
+import java.util.List;
+import java.util.ArrayList;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Threads;
 import java.time.Duration;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
@@ -13,46 +13,52 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs a snapshot's queries on its own thread, one job at a time. It stays a little ahead of the reader, and keeps to
- * the rate limit.
+ * Runs a snapshot's queries on its own threads, one assignment at a time. It stays a little ahead of the reader, keeps to
+ * the rate limit, and gives results in the order in which they must be delivered, whichever read ends first.
  */
 final class ChunkFetcher implements AutoCloseable {
-    private static final int RESULTS_AHEAD = 2;
-
     // The reader waits no longer than this for a server that is slow to answer.
     private static final Duration MAX_WAIT_FOR_VIEW = Duration.ofMillis(100);
     private static final Duration MAX_WAIT_FOR_READ = Duration.ofSeconds(1);
 
+    /** An extra connection that has had nothing to do for this long is closed. */
+    private static final Duration MAX_IDLE = Duration.ofSeconds(5);
+
+    /** After the server has refused an extra connection, none is opened or kept for this long. */
+    private static final Duration ALONE_AFTER_REFUSAL = Duration.ofMinutes(1);
+
     private final Supplier<SnapshotSession> sessions;
     private final SnapshotSettings settings;
-    private final Deque<FetchResult> ready = new ArrayDeque<>();
-    private final Thread thread;
+    private final ThreadFactory threadFactory;
+    private final ResultQueue results;
+    private final List<Thread> threads = new ArrayList<>();
 
     /** Written under the lock. */
     private volatile @Nullable FetchAssignment job;
 
-    /** Whether the server is being asked for a part of a job. */
-    private boolean reading;
-
     /** Set while a consistent view is being opened. The reader should not pass the view's position meanwhile. */
     private boolean openingView;
 
+    private int waitingThreads;
+    private boolean closed;
     private long notBefore = System.nanoTime();
+    private long aloneUntil = System.nanoTime();
 
-    /** Only the fetcher's own thread uses it. */
-    private @Nullable SnapshotSession session;
-
-    ChunkFetcher(Supplier<SnapshotSession> sessions, SnapshotSettings settings, ThreadFactory threads) {
+    ChunkFetcher(Supplier<SnapshotSession> sessions, SnapshotSettings settings, ThreadFactory threadFactory) {
         this.sessions = sessions;
         this.settings = settings;
-        this.thread = Threads.start(threads, "snapshot", this::run);
+        this.threadFactory = threadFactory;
+        this.results = new ResultQueue(settings);
     }
 
-    /** Starts a job, and drops the current one with its results. */
+    /** Starts an assignment, and drops the current one with its results. */
     synchronized void start(FetchAssignment next, Duration delay) {
         job = next;
-        ready.clear();
+        results.clear();
         holdUntil(System.nanoTime() + delay.toNanos());
+        if (threads.isEmpty()) {
+            startThread(false);
+        }
         notifyAll();
     }
 
@@ -61,97 +67,154 @@ final class ChunkFetcher implements AutoCloseable {
             awaitResult(() -> openingView, MAX_WAIT_FOR_VIEW);
             openingView = false;
         }
-        return ready.peekFirst();
+        return results.first();
     }
 
     /** As {@link #peek}, once a read that is under way has ended. */
     synchronized @Nullable FetchResult peekAfterRead() {
-        awaitResult(() -> reading, MAX_WAIT_FOR_READ);
-        return ready.peekFirst();
+        awaitResult(() -> !results.isEmpty(), MAX_WAIT_FOR_READ);
+        return results.first();
     }
 
     /** Waits until there is a result, or nothing is left to do. */
     synchronized void awaitResult() {
-        awaitResult(() -> job != null, Duration.ofDays(1));
+        awaitResult(() -> job != null || !results.isEmpty(), Duration.ofDays(1));
+    }
+
+    /** The oldest result and all later ones have seen what this watermark has. Null if no such one is known. */
+    synchronized @Nullable LowWatermark floor() {
+        return results.floor();
     }
 
     /**
      * Removes the oldest result, which lets the fetcher read on. Call it only once that result is no longer referenced.
      */
     synchronized void remove() {
-        ready.pollFirst();
+        results.removeFirst();
         notifyAll();
     }
 
     /** How long the fetcher will still pause before its next read. */
     synchronized Duration pause() {
-        return Duration.ofNanos(ready.isEmpty() ? Math.max(0, notBefore - System.nanoTime()) : 0);
+        return Duration.ofNanos(results.isEmpty() ? Math.max(0, notBefore - System.nanoTime()) : 0);
     }
 
     @Override
     public void close() {
-        Threads.stop(thread);
-    }
-
-    private void run() {
-        try {
-            while (true) {
-                work(awaitJob());
-            }
-        } catch (InterruptedException _) {
-            // Closed.
-        } finally {
-            disconnect();
+        List<Thread> started;
+        synchronized (this) {
+            closed = true;
+            started = List.copyOf(threads);
         }
+        started.forEach(Thread::interrupt);
+        started.forEach(Threads::stop);
     }
 
-    private void work(FetchAssignment current) {
-        long began = System.nanoTime();
-        try {
-            switch (current) {
-                case FetchJob part -> {
-                    if (session == null) {
-                        session = sessions.get();
-                    }
-                    submit(current, session.read(part), began);
-                }
-                case KeylessScan scan -> {
-                    disconnect();
-                    scan.run(sessions, new ScanControl(scan));
-                }
-            }
-        } catch (FetchJob.TooMuchException | CancellationException _) {
-            disconnect();
-        } catch (RuntimeException | Error e) {
-            disconnect();
-            submit(current, new FetchResult.Failed(Problem.of(e)), began);
+    /** For a {@link FetchThread}. Null tells an extra one to end. */
+    synchronized @Nullable FetchTask awaitTask(boolean extra) throws InterruptedException {
+        if (!extra) {
+            openingView = false;
+            notifyAll();
         }
-    }
-
-    private synchronized FetchAssignment awaitJob() throws InterruptedException {
-        reading = false;
-        openingView = false;
-        notifyAll();
+        long idleUntil = System.nanoTime() + MAX_IDLE.toNanos();
         while (true) {
-            FetchAssignment next = job;
-            if (next == null) {
-                wait();
-            } else if (awaitRoom(next)) {
-                reading = next instanceof FetchJob;
-                return next;
+            if (Thread.interrupted()) {
+                throw new InterruptedException();
+            }
+            long now = System.nanoTime();
+            // A table with no key needs two connections of its own.
+            if (extra && (now - idleUntil > 0 || now - aloneUntil < 0 || job instanceof KeylessScan)) {
+                return null;
+            }
+            long pause = notBefore - now;
+            FetchTask task = pause > 0 ? null : nextTask();
+            if (task != null) {
+                shareWork();
+                return task;
+            }
+            waitingThreads++;
+            try {
+                TimeUnit.NANOSECONDS.timedWait(this, pause > 0 ? pause : MAX_IDLE.toNanos());
+            } finally {
+                waitingThreads--;
             }
         }
     }
 
-    /** Waits until more may be read for that job. False if it has been dropped. */
+    /** @param result null if the read has given up because it was too large */
+    synchronized void onRead(ResultQueue.Slot slot, @Nullable FetchResult result, long began) {
+        charge(result, began);
+        ScanSchedule.Scheduled<ChunkRead> read = slot.scheduled;
+        if (results.end(slot, result) && read != null && job instanceof ScanSchedule schedule) {
+            // Beside other reads it has had less memory, so only a read that fails alone is reported.
+            if (result == null || (result instanceof FetchResult.Failed && !read.step().takesHugeRows())) {
+                schedule.retry(read, result == null);
+                results.dropFrom(slot);
+            } else if (!schedule.onResult(read, result)) {
+                results.dropAfter(slot);
+            }
+        }
+        notifyAll();
+    }
+
+    synchronized void onProbed(ScanSchedule.Scheduled<BoundaryProbe> probe, boolean succeeded) {
+        probe.scan().onProbed(probe.step(), succeeded);
+        notifyAll();
+    }
+
+    /** The account may have few connections, and the reader must be able to open one. */
+    synchronized void onExtraConnectionRefused() {
+        aloneUntil = System.nanoTime() + ALONE_AFTER_REFUSAL.toNanos();
+        notifyAll();
+    }
+
+    private @Nullable FetchTask nextTask() {
+        return switch (job) {
+            case null -> null;
+            case FetchJob single -> {
+                job = null;
+                yield new FetchTask.Read(single, results.begin(null));
+            }
+            case KeylessScan scan -> results.hasRoom(true) ? new FetchTask.Keyless(scan) : null;
+            case ScanSchedule schedule -> {
+                ScanSchedule.Scheduled<BoundaryProbe> probe = schedule.nextProbe();
+                if (probe != null) {
+                    yield new FetchTask.Probe(probe);
+                }
+                ScanSchedule.Scheduled<ChunkRead> read =
+                        results.hasRoom(false) ? schedule.nextRead(results.isQuiet()) : null;
+                yield read == null ? null : new FetchTask.Read(read.step(), results.begin(read));
+            }
+        };
+    }
+
+    /** Starts another thread if there is work that no thread is free for. */
+    private void shareWork() {
+        if (waitingThreads > 0) {
+            notifyAll();
+        } else if (job instanceof ScanSchedule schedule && schedule.hasParallelWork() && results.hasRoom(false)) {
+            threads.removeIf(thread -> !thread.isAlive());
+            if (!closed
+                    && threads.size() < Math.min(settings.connections(), results.length())
+                    && System.nanoTime() - aloneUntil >= 0) {
+                startThread(true);
+            }
+        }
+    }
+
+    private void startThread(boolean extra) {
+        threads.add(Threads.start(threadFactory, "snapshot", new FetchThread(this, sessions, extra)));
+    }
+
+    /** Waits until more may be read for that scan. False if it has been dropped. */
     @SuppressWarnings("ReferenceEquality") // A restarted job is a new object.
-    private synchronized boolean awaitRoom(FetchAssignment current) throws InterruptedException {
-        while (current == job) {
+    private synchronized boolean awaitRoom(KeylessScan scan) throws InterruptedException {
+        while (scan == job) {
             if (Thread.interrupted()) {
                 throw new InterruptedException();
             }
             long pause = notBefore - System.nanoTime();
-            if (ready.size() >= RESULTS_AHEAD || ready.stream().anyMatch(this::mustBeTakenFirst)) {
+            if (!results.hasRoom(true)) {
                 wait();
             } else if (pause > 0) {
                 TimeUnit.NANOSECONDS.timedWait(this, pause);
@@ -165,7 +228,7 @@ final class ChunkFetcher implements AutoCloseable {
     private synchronized void awaitResult(BooleanSupplier coming, Duration maxWait) {
         long deadline = System.nanoTime() + maxWait.toNanos();
         try {
-            while (ready.isEmpty() && coming.getAsBoolean() && deadline - System.nanoTime() > 0) {
+            while (results.first() == null && coming.getAsBoolean() && deadline - System.nanoTime() > 0) {
                 TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
             }
         } catch (InterruptedException _) {
@@ -175,48 +238,31 @@ final class ChunkFetcher implements AutoCloseable {
     }
 
     @SuppressWarnings("ReferenceEquality") // A restarted job is a new object.
-    private synchronized void submit(FetchAssignment done, FetchResult result, long began) {
-        FetchFindings.Chunk chunk = chunkOf(result);
-        if (chunk != null) {
-            settings.rowsPerSecond()
-                    .ifPresent(rate -> holdUntil(began + TimeUnit.SECONDS.toNanos(chunk.rows()) / rate));
-        }
-        if (done == job) {
-            ready.add(result);
-            job = isView(result) || (chunk != null && !chunk.last()) ? done : null;
+    private synchronized void submit(KeylessScan scan, FetchResult result, long began) {
+        charge(result, began);
+        if (scan == job) {
+            results.add(result);
+            boolean goesOn = result instanceof FetchResult.Fetched fetched
+                    && !(fetched.findings() instanceof FetchFindings.Chunk chunk && chunk.last());
+            job = goesOn ? scan : null;
         }
         openingView = false;
         notifyAll();
     }
 
-    private boolean mustBeTakenFirst(FetchResult result) {
-        return isView(result) || isHuge(result);
-    }
-
-    private static boolean isView(FetchResult result) {
-        return result instanceof FetchResult.Fetched fetched && fetched.findings() instanceof FetchFindings.View;
-    }
-
-    private boolean isHuge(FetchResult reading) {
-        FetchFindings.Chunk chunk = chunkOf(reading);
-        return chunk != null && chunk.bytes() > 2L * settings.chunkBytes();
-    }
-
-    private static FetchFindings.@Nullable Chunk chunkOf(FetchResult reading) {
-        return reading instanceof FetchResult.Fetched fetched && fetched.findings() instanceof FetchFindings.Chunk chunk
-                ? chunk
-                : null;
+    /** Puts off the next read by the time that the rate limit gives to these rows. */
+    private void charge(@Nullable FetchResult result, long began) {
+        if (settings.rowsPerSecond().isPresent()
+                && result instanceof FetchResult.Fetched fetched
+                && fetched.findings() instanceof FetchFindings.Chunk chunk) {
+            holdUntil(began);
+            notBefore += TimeUnit.SECONDS.toNanos(chunk.rows())
+                    / settings.rowsPerSecond().getAsInt();
+        }
     }
 
     private void holdUntil(long nanos) {
         notBefore = nanos - notBefore > 0 ? nanos : notBefore;
-    }
-
-    private void disconnect() {
-        if (session != null) {
-            session.close();
-            session = null;
-        }
     }
 
     /**
@@ -227,7 +273,7 @@ final class ChunkFetcher implements AutoCloseable {
         private final KeylessScan scan;
         private long began = System.nanoTime();
 
-        private ScanControl(KeylessScan scan) {
+        ScanControl(KeylessScan scan) {
             this.scan = scan;
         }
 
@@ -245,6 +291,10 @@ final class ChunkFetcher implements AutoCloseable {
             if (!(result.findings() instanceof FetchFindings.Chunk chunk && chunk.last())) {
                 pause(Duration.ZERO);
             }
+        }
+
+        void fail(Problem problem) {
+            ChunkFetcher.this.submit(scan, new FetchResult.Failed(problem), began);
         }
 
         void pause(Duration time) {

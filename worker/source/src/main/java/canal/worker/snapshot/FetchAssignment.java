@@ -1,4 +1,5 @@
 package canal.worker.snapshot;
 
-/** Work for a {@link ChunkFetcher}: a job that is run one part at a time, or a scan that runs in one go. */
-sealed interface FetchAssignment permits FetchJob, KeylessScan {}
+
+/** Work for a {@link ChunkFetcher}: one read, the many reads of tables with a key, or the scan of a table without one. */
+sealed interface FetchAssignment permits FetchJob, ScanSchedule, KeylessScan {}

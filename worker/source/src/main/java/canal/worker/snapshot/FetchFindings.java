@@ -7,10 +7,10 @@ import java.util.NavigableMap;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
-/** What one part of a job has found. */
+/** What one read has found. */
 sealed interface FetchFindings {
-    /** The tables of a request, each with the server's guess at its rows. */
-    record Tables(NavigableMap<SnapshotProgress.Table, Long> rows) implements FetchFindings {}
+    /** The tables of a request. */
+    record Tables(NavigableMap<SnapshotProgress.Table, TableSize> sizes) implements FetchFindings {}
 
     /** The table has no key by which it could be read in parts. */
     record NoKey() implements FetchFindings {}

@@ -1,11 +1,18 @@
 package canal.worker.snapshot;
 
-/** Something to read from the source in one or more parts. Once it is started, only the fetcher's thread touches it. */
+import java.util.List;
+
+/** Something to read from the source in one transaction. */
 @FunctionalInterface
 non-sealed interface FetchJob extends FetchAssignment {
-    FetchFindings next(SnapshotSession session);
+    /** The statements with which {@link #run} begins. They are sent together with those that begin the transaction. */
+    default List<String> firstStatements(SnapshotSession session) {
+        return List.of();
+    }
 
-    /** Abandons a result that is too large, and its connection. The job is run again, and then asks for fewer rows. */
+    FetchFindings run(SnapshotSession session);
+
+    /** Abandons a result that is too large, and its connection. Fewer rows are then asked for. */
     final class TooMuchException extends RuntimeException {
         TooMuchException() {
             super(null, null, false, false);

@@ -56,7 +56,7 @@ final class KeylessScan implements FetchAssignment {
             first.connection().execute(SETTINGS);
             first.begin();
             first.hold(name);
-            SourceTable table = SourceTable.read(first.connection(), name, rules);
+            SourceTable table = SourceTable.read(first, name, rules);
             if (isTransactional(first)) {
                 try (SnapshotSession second = sessions.get()) {
                     second.connection().execute(SETTINGS);

@@ -1,5 +1,7 @@
 package canal.worker.snapshot;
 
+import java.util.function.Predicate;
+import canal.worker.schema.UniqueIndex;
 import static java.util.stream.Collectors.joining;
 
 import canal.worker.mysql.QueryRunner;
@@ -8,42 +10,26 @@ import canal.worker.row.Column;
 import canal.worker.row.DataType;
 import canal.worker.row.TableLayout;
 import canal.worker.schema.sql.DdlRewriter;
-import canal.worker.source.SourceConnection;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The unique key in whose order a table is read.
  *
  * @param hint an index hint that makes the server use this key
+ * @param wholeValues false if the index holds only a prefix of some column
  */
-record ScanKey(TableLayout layout, String hint, List<Part> parts) {
-    // Columns of SHOW INDEX, and of SHOW FULL COLUMNS.
-    private static final int NON_UNIQUE = 1;
-    private static final int INDEX_NAME = 2;
-    private static final int COLUMN_NAME = 4;
-    private static final int DIRECTION = 5;
-    private static final int PREFIX = 7;
-    private static final int NULLABLE = 9;
-    private static final int INDEX_TYPE = 10;
-    private static final int VISIBLE_OR_IGNORED = 13;
-    private static final int COLLATION = 2;
-
+record ScanKey(TableLayout layout, String hint, boolean wholeValues, List<Part> parts) {
     private static final int EXACT_SET_MEMBERS = 31;
 
-    /** Whether the table has UUIDs of versions 1 to 5, whose groups MariaDB's index turns around, and others too. */
-    private static final String MIXES_UUIDS =
-            "SELECT COUNT(DISTINCT HEX(%s) REGEXP '^.{12}(0[1-9A-F]|[1-5].)..[89A-F]') > 1 FROM %s";
+    /** A UUID of versions 1 to 5, whose groups MariaDB's index turns around. The server reads this pattern too. */
+    private static final Pattern REORDERED_UUID = Pattern.compile("^.{14}(0[1-9a-f]|[1-5].)..-[89a-f]");
 
-    /** The same kind of UUID, as a literal. */
-    private static final Pattern REORDERED_UUID = Pattern.compile("'.{14}(0[1-9a-f]|[1-5].)..-[89a-f].*");
+    private static final String MIXES_UUIDS = "SELECT COUNT(DISTINCT CAST(%s AS CHAR) REGEXP '%s') > 1 FROM %s";
 
     /**
      * @param byBytes set where a server sorts the column in one way and compares it in another, which would leave gaps
@@ -79,26 +65,40 @@ record ScanKey(TableLayout layout, String hint, List<Part> parts) {
 
     /** For a table that has none. */
     static ScanKey none(TableLayout layout) {
-        return new ScanKey(layout, "", List.of());
+        return new ScanKey(layout, "", false, List.of());
     }
 
     /** The primary key, or else the first unique one that allows no null. */
-    static Optional<ScanKey> read(SourceConnection connection, String quotedTable, TableLayout layout) {
-        var indexes = new LinkedHashMap<String, List<List<@Nullable String>>>();
-        connection.forEachRow(
-                "SHOW INDEX FROM " + quotedTable,
-                row -> indexes.computeIfAbsent(SnapshotSession.cell(row, INDEX_NAME), _ -> new ArrayList<>())
-                        .add(row));
-        var collations = new HashMap<String, String>();
-        connection.forEachRow(
-                "SHOW FULL COLUMNS FROM " + quotedTable,
-                row -> collations.put(SnapshotSession.cell(row, 0), SnapshotSession.cell(row, COLLATION)));
-        return Optional.ofNullable(indexes.get("PRIMARY"))
-                .or(() -> indexes.values().stream()
-                        .filter(index -> index.stream().allMatch(ScanKey::identifies))
-                        .findFirst())
+    static Optional<ScanKey> among(List<UniqueIndex> indexes, TableLayout layout, ServerVersion server) {
+        return indexes.stream()
+                .filter(index -> index.name().equals("PRIMARY"))
+                .findFirst()
+                .or(() -> indexes.stream().filter(ScanKey::identifies).findFirst())
                 .map(index -> new ScanKey(
-                        layout, hint(index.getFirst(), connection.version()), parts(index, collations, layout)));
+                        layout,
+                        hint(index, server),
+                        index.parts().stream().allMatch(part -> part.prefix().isEmpty()),
+                        parts(index, layout)));
+    }
+
+    /** Whether the index finds any range of keys at once. Otherwise reading ranges side by side only adds work. */
+    boolean splits() {
+        return wholeValues
+                && !hint.isEmpty()
+                && parts.stream()
+                        .noneMatch(part -> part.byBytes()
+                                || part.column().type() == DataType.SET
+                                || part.column().type() == DataType.UUID);
+    }
+
+    /** Whether it is one ascending integer, so that keys can be calculated with. */
+    boolean isInteger() {
+        return parts.size() == 1
+                && !parts.getFirst().descending()
+                && switch (parts.getFirst().column().type()) {
+                    case TINYINT, SMALLINT, MEDIUMINT, INT, BIGINT -> true;
+                    default -> false;
+                };
     }
 
     /**
@@ -110,6 +110,7 @@ record ScanKey(TableLayout layout, String hint, List<Part> parts) {
         return new ScanKey(
                 layout,
                 hint,
+                wholeValues,
                 parts.stream()
                         .map(part ->
                                 part.column().type() == DataType.UUID && (knownToMix || mixesUuids(queries, from, part))
@@ -123,8 +124,7 @@ record ScanKey(TableLayout layout, String hint, List<Part> parts) {
         return IntStream.range(0, Math.min(one.size(), other.size()))
                 .filter(i -> parts.get(i).column().type() == DataType.UUID
                         && !parts.get(i).byBytes())
-                .anyMatch(i -> REORDERED_UUID.matcher(one.get(i)).matches()
-                        != REORDERED_UUID.matcher(other.get(i)).matches());
+                .anyMatch(i -> isReordered(one.get(i)) != isReordered(other.get(i)));
     }
 
     List<Column> columns() {
@@ -157,6 +157,20 @@ record ScanKey(TableLayout layout, String hint, List<Part> parts) {
         return equalUpTo(key, parts.size());
     }
 
+    String isUpTo(List<String> key) {
+        return isInteger()
+                ? parts.getFirst().compared() + " <= " + key.getFirst()
+                : isBeyond(key, false) + " OR " + isAt(key);
+    }
+
+    /** All columns of the table, with NULL for those that are neither wanted nor in the key. */
+    String selectList(Predicate<Column> wanted) {
+        Predicate<Column> selected = wanted.or(columns()::contains);
+        return layout.columns().stream()
+                .map(column -> SourceTable.selected(column, selected.test(column)))
+                .collect(joining(", "));
+    }
+
     /** Spelled out, because a comparison of rows makes the server scan the index from its start. */
     String isBeyond(List<String> key, boolean forward) {
         return IntStream.range(0, parts.size())
@@ -168,7 +182,7 @@ record ScanKey(TableLayout layout, String hint, List<Part> parts) {
     private static boolean mixesUuids(QueryRunner queries, String from, Part part) {
         var answers = new ArrayList<String>();
         queries.forEachRow(
-                MIXES_UUIDS.formatted(part.quoted(), from), row -> answers.add(SnapshotSession.cell(row, 0)));
+                MIXES_UUIDS.formatted(part.quoted(), REORDERED_UUID.pattern(), from), row -> answers.add(SnapshotSession.cell(row, 0)));
         return answers.contains("1");
     }
 
@@ -183,37 +197,30 @@ record ScanKey(TableLayout layout, String hint, List<Part> parts) {
         return part.column().type() == DataType.ENUM || part.column().type() == DataType.SET;
     }
 
-    /** MariaDB keeps a long unique key as a hash, which has no order. A key on an expression names no column. */
-    private static boolean identifies(List<@Nullable String> part) {
-        return SnapshotSession.cell(part, NON_UNIQUE).equals("0")
-                && SnapshotSession.cell(part, NULLABLE).isEmpty()
-                && part.get(COLUMN_NAME) != null
-                && !SnapshotSession.cell(part, INDEX_TYPE).equals("HASH");
+    private static boolean isReordered(String quotedUuid) {
+        return REORDERED_UUID.matcher(quotedUuid.substring(1)).find();
     }
 
-    private static String hint(List<@Nullable String> part, ServerVersion server) {
-        boolean hidden = part.size() > VISIBLE_OR_IGNORED
-                && SnapshotSession.cell(part, VISIBLE_OR_IGNORED).equals(server.mariaDb() ? "YES" : "NO");
-        return hidden ? "" : " FORCE INDEX (" + DdlRewriter.quoted(SnapshotSession.cell(part, INDEX_NAME)) + ")";
+    private static boolean identifies(UniqueIndex index) {
+        return !index.hashed()
+                && index.parts().stream()
+                        .noneMatch(part -> part.nullable() || part.column().isEmpty());
     }
 
-    private static List<Part> parts(
-            List<List<@Nullable String>> index, Map<String, String> collations, TableLayout layout) {
+    private static String hint(UniqueIndex index, ServerVersion server) {
+        boolean hidden = index.visibility().equals(server.mariaDb() ? "YES" : "NO");
+        return hidden ? "" : " FORCE INDEX (" + DdlRewriter.quoted(index.name()) + ")";
+    }
+
+    private static List<Part> parts(UniqueIndex index, TableLayout layout) {
         var parts = new LinkedHashMap<String, Part>();
-        for (List<@Nullable String> row : index) {
-            Column column = KeyValues.columns(List.of(SnapshotSession.cell(row, COLUMN_NAME)), layout)
-                    .getFirst();
-            String collation = collations.getOrDefault(column.name(), "");
+        for (UniqueIndex.KeyPart part : index.parts()) {
+            Column column = KeyValues.columns(List.of(part.column()), layout).getFirst();
+            String collation = part.collation();
             // MariaDB's index pads a CHAR even under a collation that does not.
-            boolean byBytes = (row.get(PREFIX) != null && !collation.isEmpty())
+            boolean byBytes = (!part.prefix().isEmpty() && !collation.isEmpty())
                     || (column.type() == DataType.CHAR && collation.contains("_nopad_"));
-            parts.put(
-                    column.name(),
-                    new Part(
-                            column,
-                            collation,
-                            SnapshotSession.cell(row, DIRECTION).equals("D"),
-                            byBytes));
+            parts.put(column.name(), new Part(column, collation, part.descending(), byBytes));
         }
         // MariaDB does not show that the end of a row's lifetime belongs to the key.
         layout.columns().stream()

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** The state of one source's snapshot that outlives a connection: the requests, and the estimated size. Thread-safe. */
 public final class SnapshotContext {
     /** The sizes of a request's tables, and how many rows were copied when they were read. */
-    private record Estimate(String request, Map<Table, Long> sizes, long rows, long nanos) {}
+    private record Estimate(String request, Map<Table, TableSize> sizes, long rows, long nanos) {}
 
     private final SnapshotSettings settings;
     private final LongSupplier steps;
@@ -116,16 +116,16 @@ public final class SnapshotContext {
         return steps.getAsLong();
     }
 
-    void onListed(Totals totals, Map<Table, Long> sizes) {
+    void onListed(Totals totals, Map<Table, TableSize> sizes) {
         estimate = new Estimate(totals.request(), sizes, totals.rows(), System.nanoTime());
     }
 
-    private static long rowsLeft(SnapshotPlan snapshotPlan, Map<Table, Long> sizes) {
+    private static long rowsLeft(SnapshotPlan snapshotPlan, Map<Table, TableSize> sizes) {
         SnapshotProgress.TableProgress tableProgress = snapshotPlan.tableProgress();
         return sizes.entrySet().stream()
                 .filter(size -> snapshotPlan.isPending(size.getKey()))
                 .mapToLong(size ->
-                        Math.max(0, size.getValue() - (size.getKey().equals(tableProgress.table()) ? tableProgress.rows() : 0)))
+                        Math.max(0, size.getValue().rows() - (size.getKey().equals(tableProgress.table()) ? tableProgress.rows() : 0)))
                 .sum();
     }
 

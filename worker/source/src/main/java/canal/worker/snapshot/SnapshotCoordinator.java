@@ -1,6 +1,5 @@
 package canal.worker.snapshot;
 
-import canal.worker.row.TableRules;
 import canal.worker.binlog.BinlogPosition;
 import canal.worker.binlog.Cursor;
 import canal.worker.binlog.LogFile;
@@ -12,7 +11,6 @@ import canal.worker.change.Change;
 import canal.worker.change.ChangeKind;
 import canal.worker.filter.ChangeSelection;
 import canal.worker.problem.Problem;
-import canal.worker.problem.Reason;
 import canal.worker.problem.Warnings;
 import canal.worker.row.Column;
 import canal.worker.row.RowOperation;
@@ -24,17 +22,11 @@ import canal.worker.schema.StatementClassifier;
 import canal.worker.schema.TableName;
 import canal.worker.source.BinlogSource;
 import canal.worker.transaction.Transaction;
-import com.google.common.collect.Sets;
 import java.time.Duration;
 import java.time.ZoneOffset;
-import java.util.EnumSet;
 import java.util.List;
-import java.util.NavigableMap;
-import java.util.NavigableSet;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -45,11 +37,6 @@ import org.slf4j.LoggerFactory;
  */
 public final class SnapshotCoordinator implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(SnapshotCoordinator.class);
-    private static final Set<LoggedStatement.Kind> DML = EnumSet.of(
-            LoggedStatement.Kind.INSERT,
-            LoggedStatement.Kind.REPLACE,
-            LoggedStatement.Kind.UPDATE,
-            LoggedStatement.Kind.DELETE);
     private static final Duration POLL = Duration.ofMillis(2);
     private static final Duration IDLE = Duration.ofDays(1);
 
@@ -67,9 +54,9 @@ public final class SnapshotCoordinator implements AutoCloseable {
 
     private final SnapshotContext snapshotContext;
     private final BinlogSource source;
-    private final ChangeSelection selection;
-    private final Supplier<SchemaCatalog> catalog;
-    private final UnaryOperator<TableName> storedName;
+    private final StatementImpact statements;
+    private final TableQueue tables;
+    private final KeylessRefill refill;
     private final SnapshotStallMonitor stallMonitor;
     private final TransactionLookahead lookahead;
     private final SnapshotPlan snapshotPlan;
@@ -84,28 +71,11 @@ public final class SnapshotCoordinator implements AutoCloseable {
      */
     private @Nullable ChunkFetcher fetcher;
 
-    /** Null while the tables must be listed. */
-    private @Nullable NavigableMap<Table, Long> tables;
-
     /** Null if the next job is still to be started. */
     private @Nullable RecentChanges recent;
 
     /** The reader's current file. The fetcher numbers the server's files relative to it. */
     private volatile LogFile file;
-
-    /**
-     * Set while only the current table has been taken from the listing, so the tables must be listed again after it.
-     */
-    private boolean listedInPart;
-
-    /** Set once the current table is known to need a {@link KeylessScan}. */
-    private boolean keyless;
-
-    /** Whether consumers have been told to empty the current table, and its rows are on their way. */
-    private boolean refilling;
-
-    /** The recount for that table's previous view, if it can be used to resolve the next one. */
-    private @Nullable KeylessRowRecount recount;
 
     /**
      * Starts nothing yet.
@@ -124,14 +94,15 @@ public final class SnapshotCoordinator implements AutoCloseable {
             Output out) {
         this.snapshotContext = snapshotContext;
         this.source = source;
-        this.selection = selection;
-        this.catalog = catalog;
-        this.storedName = catalog.get()::storedName;
+        
         this.stallMonitor = new SnapshotStallMonitor(warnings);
         this.snapshotPlan = new SnapshotPlan(snapshotContext.settings().requests(), from.snapshot());
         this.writer = new ChunkWriter(snapshotPlan, snapshotContext, selection, out);
         this.lookahead =
                 new TransactionLookahead(snapshotPlan, catalog, selection.has(ChangeSelection.Kind.UNLOGGED_ROWS));
+        this.statements = new StatementImpact(snapshotPlan, catalog.get()::storedName);
+        this.tables = new TableQueue(snapshotPlan, snapshotContext, selection, catalog, lookahead);
+        this.refill = new KeylessRefill(writer, snapshotContext.settings().changeBytes());
         this.resumesAt = from.position();
         this.file = resumesAt.file();
     }
@@ -153,17 +124,26 @@ public final class SnapshotCoordinator implements AutoCloseable {
 
     /** Whether it must be told of this table's rows, even of those that are not delivered. */
     public boolean watches(TableName table) {
-        return fetcher != null && tableOf(table).equals(snapshotPlan.tableProgress().table());
+        if (fetcher == null) {
+            return false;
+        }
+        Table stored = statements.tableOf(table);
+        return stored.equals(current()) || tables.ahead().contains(stored);
     }
 
     /** Call it before the rows are passed on, if they are. */
     public void onRows(RowsEvent event, boolean delivered) {
+        Table table = statements.tableOf(event.layout().name());
+        if (!table.equals(current())) {
+            if (recent != null) {
+                recent.addOther(table);
+            }
+            return;
+        }
         if (recent != null) {
             recent.add(event, delivered);
         }
-        if (recount != null && !recount.follow(event)) {
-            recount = null;
-        }
+        refill.onRows(event);
         if (event.operation() == RowOperation.UPDATE && changesKeyWithPartialImage(event)) {
             startOver("a key has changed and the log lacks the rest of its row. Set binlog_row_image=FULL.");
         }
@@ -175,11 +155,12 @@ public final class SnapshotCoordinator implements AutoCloseable {
             return;
         }
         LoggedStatement statement = StatementClassifier.describe(event);
-        if (movesWantedRows(statement)) {
-            snapshotPlan.onRowsMoved(targetsOf(statement));
-            tables = null;
+        if (statements.movesWantedRows(statement)) {
+            snapshotPlan.onRowsMoved(statements.targetsOf(statement));
+            tables.forgetListing();
             recent = null;
-        } else if (mayAlterTheTable(statement)) {
+        } else if (statements.mayAlter(statement, current())
+                || tables.ahead().stream().anyMatch(table -> statements.mayAlter(statement, table))) {
             recent = null;
         }
     }
@@ -194,11 +175,11 @@ public final class SnapshotCoordinator implements AutoCloseable {
         if (fetcher == null) {
             return;
         }
-        Table table = snapshotPlan.tableProgress().table();
-        TransactionLookahead.Impact impact = lookahead.of(transaction, refilling ? this::resets : null);
-        if (impact.cascades() || (refilling && impact.changesRows())) {
+        Table table = current();
+        TransactionLookahead.Impact impact = lookahead.of(transaction, refill.isUnderWay() ? statements::resets : null);
+        if (impact.cascades() || (refill.isUnderWay() && impact.changesRows())) {
             catchUp(reached, flush);
-            if (!table.equals(snapshotPlan.tableProgress().table()) || impact.cascades()) {
+            if (!table.equals(current()) || impact.cascades()) {
                 impact = lookahead.of(transaction, null);
             }
         }
@@ -210,13 +191,13 @@ public final class SnapshotCoordinator implements AutoCloseable {
                     "a foreign key's ON UPDATE CASCADE may have changed keys of its rows, which the log does not say. Pause such updates.");
         } else if (impact.cascades() && recent != null) {
             recent.addCascade();
-            recount = null;
+            refill.onCascade();
         }
     }
 
     public void onTransaction(Transaction transaction) {
         if (recent != null && !(transaction.ending() instanceof Transaction.Ending.Housekeeping)) {
-            recent.endTransaction(transaction);
+            recent.endTransaction(transaction, current());
         }
     }
 
@@ -235,19 +216,26 @@ public final class SnapshotCoordinator implements AutoCloseable {
             switch (running.peek()) {
                 case FetchResult.Fetched fetched
                 when isDue(fetched, reached) -> handleResult(fetched, recent, running, reached);
-                case FetchResult.Fetched fetched -> resumeEarly(fetched.findings());
+                case FetchResult.Fetched fetched -> {
+                    if (fetched.findings() instanceof FetchFindings.Tables listing
+                            && tables.resumesEarly(listing.sizes())) {
+                        recent = null;
+                    }
+                }
                 case FetchResult.Failed(Problem problem) -> {
                     // The table may be gone, or have changed in a part of the log that is still to be read.
-                    stallMonitor.add(snapshotPlan.tableProgress().table(), problem.getMessage());
-                    tables = null;
+                    stallMonitor.add(current(), problem.getMessage());
+                    tables.forgetListing();
                     recent = null;
                 }
                 case null -> {}
             }
         }
         if (recent == null) {
-            recent = new RecentChanges(reached, maxRecentBytes());
-            startJob(running, reached);
+            recent = new RecentChanges(reached, snapshotContext.settings().changeBytes());
+            selectTable(reached);
+            tables.planAhead();
+            startJob(running, false);
         }
     }
 
@@ -268,7 +256,7 @@ public final class SnapshotCoordinator implements AutoCloseable {
             fetcher = null;
         }
         recent = null;
-        refilling = false;
+        refill.reset();
     }
 
     private static boolean isDue(FetchResult.Fetched result, BinlogPosition reached) {
@@ -282,7 +270,7 @@ public final class SnapshotCoordinator implements AutoCloseable {
     private void catchUp(BinlogPosition reached, Runnable flush) {
         while (fetcher != null) {
             flush.run();
-            if (refilling) {
+            if (refill.isUnderWay()) {
                 fetcher.awaitResult();
             } else if (!(fetcher.peekAfterRead() instanceof FetchResult.Fetched fetched && isDue(fetched, reached))) {
                 return;
@@ -291,31 +279,8 @@ public final class SnapshotCoordinator implements AutoCloseable {
         }
     }
 
-    /**
-     * Resumes the current table before the listing is due. A worker that is behind would otherwise have to reach the
-     * end of the binlog twice before its first chunk.
-     */
-    private void resumeEarly(FetchFindings findings) {
-        Table table = snapshotPlan.tableProgress().table();
-        if (findings instanceof FetchFindings.Tables(NavigableMap<Table, Long> sizes) && sizes.containsKey(table)) {
-            snapshotContext.onListed(snapshotPlan.progress().task().totals(), sizes);
-            tables = sizes.subMap(table, true, table, true);
-            listedInPart = true;
-            recent = null;
-        }
-    }
-
-    private void startJob(ChunkFetcher running, BinlogPosition reached) {
-        boolean whole = keyless;
-        keyless = false;
-        refilling = false;
-        recount = null;
-        if (listedInPart
-                && tables != null
-                && !tables.containsKey(snapshotPlan.tableProgress().table())) {
-            tables = null;
-        }
-        if (tables != null && !snapshotPlan.selectTable(toRead(tables), lookahead::mayBeStale)) {
+    private void selectTable(BinlogPosition reached) {
+        if (!tables.selectTable()) {
             SnapshotProgress.Totals totals = snapshotPlan.progress().task().totals();
             LOG.info(
                     "Copied {} rows of {} tables from {} for {}",
@@ -326,81 +291,64 @@ public final class SnapshotCoordinator implements AutoCloseable {
             snapshotPlan.finishRequest();
             writer.writeProgress(reached);
             onProgress();
-            tables = null;
+            tables.forgetListing();
         }
+    }
+
+    private void startJob(ChunkFetcher running, boolean keyless) {
+        refill.reset();
         SnapshotRequest request = snapshotPlan.request();
         if (request == null) {
             close();
-            return;
+        } else {
+            running.start(tables.assignment(request, keyless), stallMonitor.pause());
         }
-        running.start(
-                tables == null
-                        ? new TableListing(request, storedName)
-                        : scan(whole || snapshotPlan.tableProgress().readsWhole()),
-                stallMonitor.pause());
-    }
-
-    private FetchAssignment scan(boolean whole) {
-        TableName name = SnapshotRequest.nameOf(snapshotPlan.tableProgress().table());
-        TableRules columns = selection.rulesOf(name);
-        if (!whole) {
-            return new TableScan(snapshotPlan.tableProgress(), columns, snapshotContext.settings(), lookahead.hasAncestors());
-        }
-        if (selection.has(ChangeSelection.Kind.DELETES) && !snapshotContext.sharesItsName(name)) {
-            return new KeylessScan(name, columns, snapshotContext.settings());
-        }
-        var refusal = new Problem(
-                Reason.SNAPSHOT_STALLED,
-                "It must be emptied downstream first, but %s. %s"
-                        .formatted(
-                                selection.has(ChangeSelection.Kind.DELETES)
-                                        ? "another table's rows are kept under the same name there"
-                                        : "changes.deletes is off",
-                                snapshotPlan.tableProgress().readsWhole()
-                                        ? "Withdraw the request, empty the tables there yourself, and backfill them one by one, parents first."
-                                        : "Give it a primary key that tables.columns delivers unmasked, or leave it out."));
-        FetchJob refused = _ -> {
-            throw refusal;
-        };
-        return refused;
     }
 
     private void handleResult(
             FetchResult.Fetched result, RecentChanges changes, ChunkFetcher running, BinlogPosition reached) {
-        if (refilling && result.findings() instanceof FetchFindings.Chunk chunk) {
+        if (refill.isUnderWay() && result.findings() instanceof FetchFindings.Chunk chunk) {
             // Since its view the table has had only inserts, which may come in any order.
             write(chunk, chunk.parts(), result, running, reached);
             return;
         }
-        RecentChanges.Missed missed = changes.since(result.lowWatermark()).orElse(null);
+        LowWatermark floor = running.floor();
+        if (floor != null) {
+            changes.forgetSeenBy(floor);
+        }
+        RecentChanges.Missed missed =
+                changes.since(result.lowWatermark(), current()).orElse(null);
         if (missed == null) {
             tryAgain(
                     "The server has logged transactions that it does not show yet. Check whether its commits wait for a semi-synchronous replica.",
-                    running,
-                    reached);
+                    running);
+            return;
+        }
+        if (missed.unkept()) {
+            // The table was read ahead, and has changed since. It is read again, now that its changes are kept.
+            recent = null;
             return;
         }
         switch (result.findings()) {
-            case FetchFindings.Tables(NavigableMap<Table, Long> sizes) -> {
-                snapshotContext.onListed(snapshotPlan.progress().task().totals(), sizes);
-                tables = sizes;
-                listedInPart = false;
+            case FetchFindings.Tables listing -> {
+                tables.onListed(listing.sizes());
                 recent = null;
             }
             case FetchFindings.NoKey _ -> {
-                keyless = true;
-                startJob(running, reached);
+                tables.dropAhead();
+                startJob(running, true);
             }
             case FetchFindings.View view -> {
-                evaluateView(view, missed, result, reached);
+                if (!refill.accept(view, missed, result, reached)) {
+                    stallMonitor.addUselessView(current());
+                }
                 running.remove();
             }
             case FetchFindings.Chunk _
             when missed.cascades() ->
                 tryAgain(
                         "Foreign keys keep changing its rows, and the log does not say which. Pause the changes that cascade into it.",
-                        running,
-                        reached);
+                        running);
             case FetchFindings.Chunk chunk -> {
                 var reconciler = new ChunkReconciler(chunk.key());
                 missed.rows().forEach(rows -> reconciler.follow(rows.event(), rows.delivered()));
@@ -410,38 +358,9 @@ public final class SnapshotCoordinator implements AutoCloseable {
                                 parts -> write(chunk, parts, result, running, reached),
                                 () -> tryAgain(
                                         "Its rows keep changing in ways that the log holds only in part. Set binlog_row_image=FULL.",
-                                        running,
-                                        reached));
+                                        running));
             }
         }
-    }
-
-    /** Accepts the view if the table's exact rows at the reader's position can be worked out from it. */
-    private void evaluateView(
-            FetchFindings.View view, RecentChanges.Missed missed, FetchResult.Fetched result, BinlogPosition reached) {
-        List<RowsEvent> events =
-                missed.rows().stream().map(RecentChanges.Rows::event).toList();
-        KeylessRowRecount earlier = view.canRecount() ? recount : null;
-        recount = missed.cascades() ? null : KeylessRowRecount.of(view.layout(), events, maxRecentBytes());
-        DuplicateRowCounts counts = null;
-        if (recount != null && events.isEmpty()) {
-            counts = new DuplicateRowCounts(view.layout(), Set.of());
-        } else if (recount != null && earlier != null) {
-            counts = earlier.countsFor(recount, view.layout());
-        }
-        if (counts == null) {
-            stallMonitor.addUselessView(snapshotPlan.tableProgress().table());
-            return;
-        }
-        LOG.info(
-                "Copying {} in {}, as it is at {}",
-                snapshotPlan.tableProgress().table(),
-                counts.isEmpty() ? "one read" : "two reads",
-                reached);
-        view.acceptedCounts().set(counts);
-        recount = null;
-        refilling = true;
-        writer.writeTruncate(view.layout(), result, reached);
     }
 
     private void write(
@@ -453,43 +372,15 @@ public final class SnapshotCoordinator implements AutoCloseable {
         writer.write(chunk, parts, result, reached);
         running.remove();
         onProgress();
-        if (chunk.last()) {
+        if (chunk.last() && !tables.movesOn()) {
             recent = null;
         }
     }
 
-    private void tryAgain(String why, ChunkFetcher running, BinlogPosition reached) {
-        stallMonitor.add(snapshotPlan.tableProgress().table(), why);
-        startJob(running, reached);
-    }
-
-    private boolean resets(QueryEvent event) {
-        LoggedStatement statement = StatementClassifier.describe(event);
-        return movesWantedRows(statement) || mayAlterTheTable(statement);
-    }
-
-    private boolean movesWantedRows(LoggedStatement statement) {
-        SnapshotRequest request = snapshotPlan.request();
-        return switch (statement.kind()) {
-            case RENAME, ALTER_TABLE, MINOR_ALTER_TABLE, CREATE_INDEX, DROP_INDEX ->
-                request != null
-                        && statement.targets().size() > 1
-                        && targetsOf(statement).stream().anyMatch(request::wants);
-            default -> false;
-        };
-    }
-
-    private boolean mayAlterTheTable(LoggedStatement statement) {
-        List<Table> targets = targetsOf(statement);
-        Table current = snapshotPlan.tableProgress().table();
-        return !DML.contains(statement.kind())
-                && (targets.isEmpty()
-                        || targets.contains(current)
-                        || targets.contains(new Table(current.schema(), "")));
-    }
-
-    private List<Table> targetsOf(LoggedStatement statement) {
-        return statement.targets().stream().map(this::tableOf).toList();
+    private void tryAgain(String why, ChunkFetcher running) {
+        stallMonitor.add(current(), why);
+        tables.dropAhead();
+        startJob(running, false);
     }
 
     /**
@@ -508,36 +399,16 @@ public final class SnapshotCoordinator implements AutoCloseable {
     }
 
     private void startOver(String why) {
-        stallMonitor.addRestart(snapshotPlan.tableProgress().table(), why);
+        stallMonitor.addRestart(current(), why);
         snapshotPlan.restartTable();
         recent = null;
     }
 
     private void onProgress() {
-        stallMonitor.onProgress(snapshotPlan.tableProgress().table().equals(Table.NONE));
+        stallMonitor.onProgress(current().equals(Table.NONE));
     }
 
-    /**
-     * The tables of an online schema change match the patterns too, and its cut-over may rename a table away for a
-     * moment.
-     */
-    private NavigableSet<Table> toRead(NavigableMap<Table, Long> listed) {
-        SchemaCatalog now = catalog.get();
-        NavigableSet<Table> shown =
-                Sets.filter(listed.navigableKeySet(), table -> !now.isShadow(SnapshotRequest.nameOf(table)));
-        SnapshotRequest request = snapshotPlan.request();
-        List<Table> away = now.tablesInCutOver().stream()
-                .map(SnapshotRequest::tableOf)
-                .filter(table -> request != null && request.wants(table))
-                .toList();
-        return away.isEmpty() ? shown : new TreeSet<>(Sets.union(shown, Set.copyOf(away)));
-    }
-
-    private long maxRecentBytes() {
-        return 2L * snapshotContext.settings().chunkBytes();
-    }
-
-    private Table tableOf(TableName name) {
-        return SnapshotRequest.tableOf(storedName.apply(name));
+    private Table current() {
+        return snapshotPlan.tableProgress().table();
     }
 }

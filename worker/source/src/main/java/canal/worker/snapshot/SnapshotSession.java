@@ -1,5 +1,10 @@
 package canal.worker.snapshot;
 
+import canal.worker.schema.TableDefinitionReader;
+import java.util.stream.Stream;
+import java.util.function.Supplier;
+import java.util.ArrayList;
+import java.time.Duration;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
@@ -22,6 +27,10 @@ final class SnapshotSession implements AutoCloseable {
                 sql_big_selects = 1, sql_auto_is_null = 0, completion_type = 0,
                 max_sort_length = 32768, sort_buffer_size = 4194304""";
 
+    private static final String START = "START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY";
+    private static final String COMMIT = "COMMIT";
+    private static final String ONGOING = "SHOW GLOBAL STATUS LIKE 'Ongoing_anonymous_transaction_count'";
+    private static final String VIEW_POSITION = "SHOW STATUS LIKE 'Binlog_snapshot_%'";
     private static final int FIRST_TO_CACHE_STATISTICS = 80003;
 
     private final SourceSession source;
@@ -32,8 +41,14 @@ final class SnapshotSession implements AutoCloseable {
     private final boolean anonymous;
     private final boolean commitsInOrder;
 
+    private final Duration roundTrip;
+    private @Nullable TableDefinitionReader definitions;
+
     /** Set if the current job has fixed its position in the binlog with {@link #fixPosition}. */
-    private @Nullable PositionOrder position;
+    private @Nullable Supplier<BinlogPosition> position;
+
+    /** Whether the statements that end the current job's transaction are on their way. */
+    private boolean ending;
 
     /** @param known any file that the server still has */
     SnapshotSession(BinlogSource server, LogFile known) {
@@ -41,19 +56,23 @@ final class SnapshotSession implements AutoCloseable {
         this.connection = source.connection();
         this.timeline = known.timeline();
         try {
-            connection.execute(SETTINGS);
-            // Under SERIALIZABLE a read would lock its rows.
-            connection.execute("SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ");
             boolean mysql = !timeline.mariaDb();
+            // Under SERIALIZABLE a read would lock its rows.
+            var settings = new ArrayList<>(List.of(SETTINGS, "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ"));
             if (mysql && connection.version().number() >= FIRST_TO_CACHE_STATISTICS) {
                 // Or else asking for a table's size would store it.
-                connection.execute("SET information_schema_stats_expiry = 0");
+                settings.add("SET information_schema_stats_expiry = 0");
             }
-            serverId = Long.parseLong(value("SELECT @@server_id", 0));
-            doublesHaveFractions = !mysql || value("SELECT JSON_ARRAY(1e0)", 0).contains(".");
-            anonymous = mysql && !value("SELECT @@gtid_mode", 0).equals("ON");
-            commitsInOrder =
-                    anonymous && value("SELECT @@binlog_order_commits", 0).equals("1");
+            String query = "SELECT @@server_id" + (mysql ? ", JSON_ARRAY(1e0), @@gtid_mode, @@binlog_order_commits" : "");
+            long began = System.nanoTime();
+            List<@Nullable String> facts = connection.rows(query).getFirst();
+            roundTrip = Duration.ofNanos(System.nanoTime() - began);
+            sendAhead(settings);
+            settings.forEach(connection::execute);
+            serverId = Long.parseLong(cell(facts, 0));
+            doublesHaveFractions = !mysql || cell(facts, 1).contains(".");
+            anonymous = mysql && !cell(facts, 2).equals("ON");
+            commitsInOrder = anonymous && cell(facts, 3).equals("1");
         } catch (RuntimeException e) {
             source.close();
             throw e;
@@ -69,27 +88,60 @@ final class SnapshotSession implements AutoCloseable {
         return doublesHaveFractions;
     }
 
-    /** Does a job's next part in one transaction. */
+    /** How long one short query has taken. */
+    Duration roundTrip() {
+        return roundTrip;
+    }
+
+    TableDefinitionReader definitions() {
+        if (definitions == null) {
+            definitions = new TableDefinitionReader(connection, connection.version());
+        }
+        return definitions;
+    }
+
+    /** Does a job in one transaction, and in one round trip if the job knows all of its statements beforehand. */
     FetchResult.Fetched read(FetchJob job) {
         position = null;
-        LowWatermark lowWatermark = begin();
-        FetchFindings findings = job.next(this);
+        Supplier<LowWatermark> lowWatermark = begin(job.firstStatements(this));
+        FetchFindings findings = job.run(this);
+        if (!ending) {
+            sendAhead(lastStatements());
+        }
         end();
-        return fetched(findings, lowWatermark, position != null ? position : logEnd());
+        Supplier<BinlogPosition> logEnd = source.askForLogEnd();
+        return fetched(
+                findings,
+                lowWatermark.get(),
+                requireNonNullElse(position, logEnd).get().order());
+    }
+
+    /** What {@link #read} runs after a job, which may send these ahead behind its own last statement. */
+    List<String> lastStatements() {
+        return List.of(COMMIT, source.logEndQuery());
+    }
+
+    void sendAhead(List<String> statements) {
+        ending = statements.contains(COMMIT);
+        connection.sendAhead(statements);
     }
 
     /** Begins a transaction with a consistent view. */
     LowWatermark begin() {
-        return timeline.mariaDb() ? beginOnMariaDb() : beginOnMysql();
+        return begin(List.of()).get();
     }
 
     void end() {
-        connection.execute("COMMIT");
+        connection.execute(COMMIT);
     }
 
     /** Blocks DDL on the table until the transaction ends. Throws unless the account may read every column. */
     void hold(TableName table) {
-        connection.execute("SELECT * FROM " + SourceTable.quoted(table) + " LIMIT 0");
+        connection.execute(holdStatement(table));
+    }
+
+    static String holdStatement(TableName table) {
+        return "SELECT * FROM " + SourceTable.quoted(table) + " LIMIT 0";
     }
 
     /**
@@ -97,11 +149,15 @@ final class SnapshotSession implements AutoCloseable {
      * however long it reads.
      */
     void fixPosition() {
-        position = logEnd();
+        position = source.askForLogEnd();
+    }
+
+    String fixPositionStatement() {
+        return source.logEndQuery();
     }
 
     PositionOrder logEnd() {
-        return source.logEnd().order();
+        return source.askForLogEnd().get().order();
     }
 
     /**
@@ -131,31 +187,32 @@ final class SnapshotSession implements AutoCloseable {
         return requireNonNullElse(row.get(column), "");
     }
 
+    /** Getting the result may take a query, so it must wait until the answers to the following statements are read. */
+    private Supplier<LowWatermark> begin(List<String> following) {
+        long nanos = System.nanoTime();
+        List<String> own = timeline.mariaDb()
+                ? List.of(START, VIEW_POSITION)
+                : anonymous ? List.of(source.logEndQuery(), ONGOING, START) : List.of(source.logEndQuery(), START);
+        sendAhead(Stream.concat(own.stream(), following.stream()).toList());
+        return timeline.mariaDb() ? beginOnMariaDb(nanos) : beginOnMysql(nanos);
+    }
+
     /** A transaction counts as ongoing from before it is logged until after it is visible. */
-    private LowWatermark beginOnMysql() {
-        long nanos = System.nanoTime();
-        BinlogPosition end = source.logEnd();
-        long ongoing = anonymous
-                ? Long.parseLong(value("SHOW GLOBAL STATUS LIKE 'Ongoing_anonymous_transaction_count'", 1))
-                : 0;
-        startTransaction();
-        return new LowWatermark(
-                end.order(), end.gtids(), ongoing == 0 || commitsInOrder ? ongoing : Long.MAX_VALUE, nanos);
+    private Supplier<LowWatermark> beginOnMysql(long nanos) {
+        Supplier<BinlogPosition> logEnd = source.askForLogEnd();
+        long ongoing = anonymous ? Long.parseLong(cell(connection.rows(ONGOING).getFirst(), 1)) : 0;
+        connection.execute(START);
+        return () -> {
+            BinlogPosition end = logEnd.get();
+            return new LowWatermark(
+                    end.order(), end.gtids(), ongoing == 0 || commitsInOrder ? ongoing : Long.MAX_VALUE, nanos);
+        };
     }
 
-    private LowWatermark beginOnMariaDb() {
-        long nanos = System.nanoTime();
-        startTransaction();
-        List<List<@Nullable String>> position = connection.rows("SHOW STATUS LIKE 'Binlog_snapshot_%'");
-        PositionOrder seen = source.orderOf(cell(position.getFirst(), 1), Long.parseLong(cell(position.getLast(), 1)));
-        return new LowWatermark(seen, null, 0, nanos);
-    }
-
-    private void startTransaction() {
-        connection.execute("START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY");
-    }
-
-    private String value(String query, int column) {
-        return cell(connection.rows(query).getFirst(), column);
+    private Supplier<LowWatermark> beginOnMariaDb(long nanos) {
+        connection.execute(START);
+        List<List<@Nullable String>> view = connection.rows(VIEW_POSITION);
+        return () -> new LowWatermark(
+                source.orderOf(cell(view.getFirst(), 1), Long.parseLong(cell(view.getLast(), 1))), null, 0, nanos);
     }
 }

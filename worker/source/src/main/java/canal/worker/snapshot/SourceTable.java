@@ -5,7 +5,6 @@ import canal.worker.row.Column;
 import canal.worker.row.TableLayout;
 import canal.worker.row.TableMap;
 import canal.worker.row.value.ValuePacker;
-import canal.worker.schema.SchemaCatalog;
 import canal.worker.schema.TableDefinition;
 import canal.worker.schema.TableLookup;
 import canal.worker.schema.TableName;
@@ -20,9 +19,9 @@ import java.util.List;
  */
 record SourceTable(TableLayout layout, String from) {
     /** Call it in a transaction that has {@linkplain SnapshotSession#hold locked} the table. */
-    static SourceTable read(SourceConnection connection, TableName name, TableRules rules) {
-        if (!(SchemaCatalog.readTable(connection, connection.version(), name)
-                instanceof TableLookup.Known(TableDefinition table))) {
+    static SourceTable read(SnapshotSession session, TableName name, TableRules rules) {
+        SourceConnection connection = session.connection();
+        if (!(session.definitions().read(name) instanceof TableLookup.Known(TableDefinition table))) {
             throw new SelectGrantCheck(connection).refusal(List.of(quoted(name)));
         }
         // The log has the past versions of rows too.

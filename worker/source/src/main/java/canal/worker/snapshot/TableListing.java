@@ -35,24 +35,24 @@ public final class TableListing implements FetchJob {
     }
 
     @Override
-    public FetchFindings next(SnapshotSession session) {
+    public FetchFindings run(SnapshotSession session) {
         new SelectGrantCheck(session.connection()).require(request);
-        var rows = new TreeMap<Table, Long>();
-        list(session, "0", ALL, rows);
+        var rows = new TreeMap<Table, TableSize>();
+        list(session, "0, 0", ALL, rows);
         // To give a size the server opens the table, so other schemas are left alone.
         for (String schema :
                 rows.keySet().stream().map(Table::schema).distinct().toList()) {
-            list(session, "COALESCE(TABLE_ROWS, 0)", "TABLE_SCHEMA = " + SqlLiterals.text(schema), rows);
+            list(session, "COALESCE(TABLE_ROWS, 0), COALESCE(DATA_LENGTH, 0)", "TABLE_SCHEMA = " + SqlLiterals.text(schema), rows);
         }
         return new FetchFindings.Tables(rows);
     }
 
-    private void list(SnapshotSession session, String size, String condition, Map<Table, Long> into) {
+    private void list(SnapshotSession session, String size, String condition, Map<Table, TableSize> into) {
         session.connection().forEachRow(QUERY.formatted(size, condition), row -> {
             TableName name =
                     storedName.apply(new TableName(SnapshotSession.cell(row, 0), SnapshotSession.cell(row, 1)));
             if (request.tables().test(name)) {
-                into.put(new Table(name.schema(), name.table()), Long.parseLong(SnapshotSession.cell(row, 2)));
+                into.put(new Table(name.schema(), name.table()), new TableSize(Long.parseLong(SnapshotSession.cell(row, 2)), Long.parseLong(SnapshotSession.cell(row, 3))));
             }
         });
     }

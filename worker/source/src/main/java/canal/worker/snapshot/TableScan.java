@@ -1,152 +1,205 @@
 package canal.worker.snapshot;
 
-import canal.worker.row.TableRules;
-import static java.util.stream.Collectors.joining;
-
+import static java.util.Objects.requireNonNull;
 import canal.worker.binlog.SnapshotProgress.TableProgress;
-import canal.worker.row.Column;
+import canal.worker.row.TableRules;
 import canal.worker.schema.TableName;
-import canal.worker.source.SourceConnection;
 import java.util.List;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads one table in key order from where its snapshot stands. It adjusts the number of rows in a chunk to reach the
- * target size in bytes.
+ * Divides one table into reads, in key order from where its snapshot stands, and adjusts their rows to reach the target
+ * size in bytes. It does no I/O.
+ *
+ * <p>A read is handed out on the guess that each earlier one will reach the end of its range. If one does not, the caller
+ * drops all later reads, and the scan goes on from where that one has ended.
  */
-final class TableScan implements FetchJob {
-    private static final int FIRST_ROWS = 32;
-
+final class TableScan {
     private static final int MAX_GROWTH = 8;
 
-    private final TableProgress start;
-    private final TableName name;
-    private final boolean positionedAtStart;
-    private final TableRules rules;
+    /** With fewer rows to a chunk they are so wide that reads must take turns. */
+    private static final int MIN_PARALLEL_ROWS = 3;
+
+    /** After a read has failed beside others, this many run alone. */
+    private static final int READS_ALONE = 8;
+
+    /**
+     * @param positionedAtStart whether a chunk takes the binlog position at which its transaction began, which is right
+     *     only for a transactional engine. Such chunks are read one at a time
+     */
+    record Target(
+            TableProgress start,
+            TableSize size,
+            TableRules rules,
+            SnapshotSettings settings,
+            boolean positionedAtStart) {
+        TableName name() {
+            return SnapshotRequest.nameOf(start.table());
+        }
+    }
+
+    private enum State {
+        OPEN,
+        /** The next read depends on where the last one ends. */
+        WAITING,
+        /** The reads that have been handed out are expected to cover the table. */
+        COVERED
+    }
+
+    private final Target target;
     private final SnapshotSettings settings;
-    private final int maxRows;
-    private int limit;
+    private final boolean parallel;
+    
+    private State state = State.OPEN;
+    private int chunkRows;
+    private int readsAlone;
     private boolean mixesUuids;
 
-    /** Set once a chunk has been read. */
-    private @Nullable Range left;
+    /** What no read has been handed out for. Null until the table is opened. */
+    private @Nullable KeyRange rest;
+
+    /** Null if the table's chunks are read one at a time. */
+    private @Nullable ChunkBoundaries boundaries;
+
+    TableScan(Target target, boolean parallel) {
+        this.target = target;
+        this.settings = target.settings();
+        this.parallel = parallel && !target.positionedAtStart();
+        this.chunkRows = target.size().firstChunkRows(settings);
+    }
+
+    /** Whether it can have several requests running. */
+    boolean isSplitting() {
+        return state == State.OPEN && splitter() != null;
+    }
+
+    boolean isCovered() {
+        return state == State.COVERED;
+    }
 
     /**
-     * The rows that are still to be read.
+     * Null if none can begin now.
      *
-     * @param from the table, as a query names it
-     * @param after empty at the table's start
-     * @param until the last key when the scan began. Later keys arrive through the binlog, and a scan that followed
-     *     them might never end
+     * @param alone whether no other read is running
      */
-    private record Range(ScanKey key, String from, List<String> after, List<String> until) {}
-
-    /**
-     * @param positionedAtStart whether a chunk takes the binlog position at which its transaction began, which is right only
-     *     for a transactional engine
-     */
-    TableScan(TableProgress start, TableRules rules, SnapshotSettings settings, boolean positionedAtStart) {
-        this.start = start;
-        this.name = new TableName(start.table().schema(), start.table().name());
-        this.positionedAtStart = positionedAtStart;
-        this.rules = rules;
-        this.settings = settings;
-        this.maxRows = settings.chunkRows();
-        this.limit = Math.min(FIRST_ROWS, maxRows);
-    }
-
-    @Override
-    public FetchFindings next(SnapshotSession session) {
-        if (positionedAtStart || left == null) {
-            session.hold(name);
-        }
-        if (positionedAtStart) {
-            session.fixPosition();
-        }
-        Range range = left != null ? left : findRange(session);
-        if (range == null) {
-            return new FetchFindings.NoKey();
-        }
-        boolean first = range.after().isEmpty();
-        if (range.until().isEmpty()) {
-            return new FetchFindings.Chunk(range.key(), List.of(), first, true);
-        }
-        var chunk = new ChunkBuilder(range.key(), session.doublesHaveFractions());
-        session.connection().forEachRawRow(query(range), settings.maxRowBytes(), row -> {
-            if (chunk.rows() > 0 && chunk.bytes() + row.length > 2L * settings.chunkBytes()) {
-                limit = chunk.rows();
-                throw new TooMuchException();
-            }
-            chunk.add(row);
-        });
-        List<ChunkEvent> parts = chunk.finish(session.connection(), range.from());
-        boolean last = chunk.rows() < limit;
-        if (!last) {
-            List<String> after = parts.getLast().lastKey();
-            boolean startsOver = range.key().comparesUnlikeUuids(after, range.until());
-            mixesUuids |= startsOver;
-            left = startsOver ? null : new Range(range.key(), range.from(), after, range.until());
-            long fitting = (long) settings.chunkBytes() * chunk.rows() / chunk.bytes();
-            limit = Math.clamp(Math.min(fitting, (long) MAX_GROWTH * limit), 1, maxRows);
-        }
-        return new FetchFindings.Chunk(range.key(), parts, first, last);
-    }
-
-    /** Null if the table has no usable key. */
-    private @Nullable Range findRange(SnapshotSession session) {
-        SourceConnection connection = session.connection();
-        SourceTable table = SourceTable.read(connection, name, rules);
-        ScanKey key = ScanKey.read(connection, SourceTable.quoted(name), table.layout())
-                .map(found -> found.adjustedForUuids(connection, table.from(), mixesUuids))
-                .orElse(null);
-        // A consumer can upsert only by a key that it gets, and the cursor stores the last key as it is.
-        if (key == null || !key.columns().stream().allMatch(table.layout()::reveals)) {
+    @Nullable
+    ChunkRead nextRead(boolean alone) {
+        if (state != State.OPEN) {
             return null;
         }
-        String from = table.from() + key.hint();
-        var end = new ChunkBuilder(key, true);
-        connection.forEachRawRow(
-                "SELECT %s FROM %s ORDER BY %s LIMIT 1"
-                        .formatted(selectList(key, _ -> false), from, key.orderBy(false)),
-                settings.maxRowBytes(),
-                end::add);
-        List<String> until = end.finish(connection, from).stream()
-                .findFirst()
-                .map(ChunkEvent::lastKey)
-                .orElse(List.of());
-        List<String> after = canResume(key) && !mixesUuids ? start.lastKey() : List.of();
-        if (key.comparesUnlikeUuids(after, until)) {
-            mixesUuids = true;
-            return findRange(session);
+        KeyRange left = rest;
+        ChunkBoundaries splitter = splitter();
+        if (left == null || splitter == null) {
+            return alone || (left == null && readsAlone == 0) ? readOfRest(alone) : null;
         }
-        return new Range(key, from, after, until);
+        ChunkBoundaries.Boundary boundary = splitter.take(left, chunkRows);
+        if (boundary == null) {
+            return null;
+        }
+        rest = left.startingAfter(boundary.key());
+        state = boundary.key().equals(left.upTo()) ? State.COVERED : State.OPEN;
+        // There is room for rows that have come since, or that lie more densely than those before.
+        return read(left.endingAt(boundary.key()), boundary.rows() * 3 / 2 + 1, alone);
     }
 
-    private boolean canResume(ScanKey key) {
-        return start.keyColumns().equals(key.names())
-                && start.keyOrder().equals(key.order())
-                && start.lastKey().size() == key.parts().size()
-                && KeyValues.areLiterals(start.lastKey());
+    @Nullable
+    BoundaryProbe nextProbe() {
+        ChunkBoundaries splitter = splitter();
+        return state != State.OPEN || rest == null || splitter == null ? null : splitter.nextProbe(rest, chunkRows);
     }
 
-    private String query(Range range) {
-        ScanKey key = range.key();
-        return "SELECT %s FROM %s WHERE (%s) AND (%s OR %s) ORDER BY %s LIMIT %d"
-                .formatted(
-                        selectList(key, Column::delivered),
-                        range.from(),
-                        range.after().isEmpty() ? "TRUE" : key.isBeyond(range.after(), true),
-                        key.isBeyond(range.until(), false),
-                        key.isAt(range.until()),
-                        key.orderBy(true),
-                        limit);
+    void onProbed(BoundaryProbe probe, boolean succeeded) {
+        if (boundaries == null || !boundaries.awaits(probe)) {
+            return;
+        }
+        if (succeeded) {
+            boundaries.onProbed(probe);
+        } else {
+            // If the fault lasts, a read will meet and report it.
+            boundaries.clear();
+            readsAlone = READS_ALONE;
+        }
     }
 
-    private static String selectList(ScanKey key, Predicate<Column> wanted) {
-        Predicate<Column> selected = wanted.or(key.columns()::contains);
-        return key.layout().columns().stream()
-                .map(column -> SourceTable.selected(column, selected.test(column)))
-                .collect(joining(", "));
+    /** Returns whether the reads that were handed out after this one still hold. */
+    boolean onRead(ChunkRead read, FetchFindings.Chunk chunk) {
+        KeyRange range = requireNonNull(read.range());
+        
+        mixesUuids |= read.foundMixedUuids();
+        if (chunk.rows() > 0) {
+            long fitting = (long) settings.chunkBytes() * chunk.rows() / chunk.bytes();
+            long grown = Math.max(chunkRows, (long) MAX_GROWTH * chunk.rows());
+            chunkRows = Math.clamp(Math.min(fitting, grown), 1, settings.chunkRows());
+        }
+        if (chunk.last()) {
+            state = State.COVERED;
+            return true;
+        }
+        if (read.opens()) {
+            rest = range;
+            boundaries = parallel && range.key().splits() ? new ChunkBoundaries(range.key(), settings) : null;
+        }
+        boolean cutShort = read.isCutShort(chunk.parts());
+        if (boundaries != null) {
+            boundaries.onSample(range.after(), chunk);
+            if (!range.upTo().equals(requireNonNull(rest).upTo())) {
+                boundaries.onBounded(read.limit(), chunk.rows(), cutShort);
+            }
+        }
+        if (!cutShort) {
+            return true;
+        }
+        List<String> after = chunk.parts().getLast().lastKey();
+        goOnAfter(after);
+        if (range.key().comparesUnlikeUuids(after, range.upTo())) {
+            mixesUuids = true;
+            rest = null;
+        }
+        return false;
+    }
+
+    /** Hands out a failed read's range again, for reads that run alone. The caller drops all later reads. */
+    void retry(ChunkRead read, boolean tooMuch) {
+        
+        if (tooMuch) {
+            chunkRows = Math.max(1, read.rows() / 2);
+        }
+        readsAlone = READS_ALONE;
+        goOnAfter(read.opens() ? List.of() : requireNonNull(read.range()).after());
+    }
+
+    
+
+    private void goOnAfter(List<String> key) {
+        state = State.OPEN;
+        if (rest != null) {
+            rest = rest.startingAfter(key);
+        }
+        if (boundaries != null) {
+            boundaries.clear();
+        }
+    }
+
+    private @Nullable ChunkBoundaries splitter() {
+        return boundaries == null || readsAlone > 0 || chunkRows < MIN_PARALLEL_ROWS || boundaries.needsSample()
+                ? null
+                : boundaries;
+    }
+
+    private ChunkRead readOfRest(boolean alone) {
+        boolean small = rest == null && readsAlone == 0 && target.size().fitsOneChunk(settings);
+        state = small ? State.COVERED : State.WAITING;
+        readsAlone = Math.max(0, readsAlone - 1);
+        return read(rest, chunkRows, alone);
+    }
+
+    private ChunkRead read(@Nullable KeyRange range, int limit, boolean alone) {
+        return new ChunkRead(
+                target,
+                range,
+                rest == null ? List.of() : rest.upTo(),
+                mixesUuids,
+                limit,
+                alone ? settings.maxRowBytes() : Math.min(settings.chunkBytes(), settings.maxRowBytes() - 1));
     }
 }

@@ -53,10 +53,12 @@ final class TransactionLookahead {
         this.sinkCascades = sinkCascades;
     }
 
-    /** Whether any cascade can reach the current table. */
-    boolean hasAncestors() {
+    
+
+    /** Whether any cascade can reach that table. */
+    boolean hasAncestors(Table table) {
         refresh();
-        return !ofRows.isEmpty();
+        return !CascadeAncestors.ofRows(keys, SnapshotRequest.nameOf(table)).isEmpty();
     }
 
     /**

@@ -39,6 +39,11 @@ final class LiveConnection implements SourceConnection {
     }
 
     @Override
+    public void sendAhead(List<String> statements) {
+        connection.sendAhead(statements);
+    }
+
+    @Override
     public Dump dump(DumpRequest request, @Nullable SemiSyncAcknowledger semiSync) {
         EventBytes bytes = connection.dump(request, semiSync);
         return new Dump(bytes, connection.checksummed());

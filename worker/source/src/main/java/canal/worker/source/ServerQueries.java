@@ -118,7 +118,11 @@ final class ServerQueries {
 
     /** The end of the log. Its file's time of creation is not known, and on MariaDB neither are its GTIDs. */
     BinlogPosition end(LogFile known) {
-        List<@Nullable String> status = logStatus();
+        return end(logStatus(), known);
+    }
+
+    /** @param status the answer to {@link #logStatusQuery} */
+    BinlogPosition end(List<@Nullable String> status, LogFile known) {
         GtidSet gtids = GtidSet.parse(isMariaDb() ? "" : cell(status, 4), isMariaDb());
         return new BinlogPosition(file(cell(status, 0), known), Long.parseLong(cell(status, 1)), gtids, 0);
     }
@@ -179,11 +183,13 @@ final class ServerQueries {
         return Long.parseLong(value("SELECT UNIX_TIMESTAMP()"));
     }
 
-    private List<@Nullable String> logStatus() {
+    String logStatusQuery() {
         boolean renamed = !isMariaDb() && connection.version().number() >= FIRST_WITH_BINARY_LOG_STATUS;
-        return connection
-                .rows(renamed ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS")
-                .getFirst();
+        return renamed ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS";
+    }
+
+    List<@Nullable String> logStatus() {
+        return connection.rows(logStatusQuery()).getFirst();
     }
 
     /** A replica that is stopped counts too, since it can be started with no reconnect of ours. */

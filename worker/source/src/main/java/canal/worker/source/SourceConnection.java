@@ -29,6 +29,9 @@ public interface SourceConnection extends QueryRunner, AutoCloseable {
     /** Streams the rows of a query in the server's own encoding. */
     void forEachRawRow(String sql, int maxRowBytes, Consumer<byte[]> action);
 
+    /** Says that exactly these statements will be run next, in order, so that they can share one round trip. */
+    default void sendAhead(List<String> statements) {}
+
     /** Starts a dump. The connection can run no query afterwards. */
     Dump dump(DumpRequest request, @Nullable SemiSyncAcknowledger semiSync);
 

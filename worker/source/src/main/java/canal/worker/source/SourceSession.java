@@ -1,5 +1,8 @@
 package canal.worker.source;
 
+import org.jspecify.annotations.Nullable;
+import java.util.function.Supplier;
+import java.util.List;
 import canal.worker.binlog.BinlogPosition;
 import canal.worker.binlog.LogFile;
 import canal.worker.binlog.PositionOrder;
@@ -30,11 +33,22 @@ public final class SourceSession implements AutoCloseable {
         return connection;
     }
 
-    /** On MySQL its GTIDs are those that the engines have committed, which the last transactions may not be yet. */
-    public BinlogPosition logEnd() {
-        BinlogPosition end = server.end(known);
-        known = end.file();
-        return end;
+    /** The statement that {@link #askForLogEnd} runs. */
+    public String logEndQuery() {
+        return server.logStatusQuery();
+    }
+
+    /**
+     * The end of the log as it is now. Getting the result may take another query, to number a new file. On MySQL its
+     * GTIDs are those that the engines have committed, which the last transactions may not be yet.
+     */
+    public Supplier<BinlogPosition> askForLogEnd() {
+        List<@Nullable String> status = server.logStatus();
+        return () -> {
+            BinlogPosition end = server.end(status, known);
+            known = end.file();
+            return end;
+        };
     }
 
     /** The order of a position that the server has just returned. */

@@ -150,7 +150,7 @@ class ColumnDetailsTest {
         }
 
         TableDefinition shown() {
-            return ((TableLookup.Known) SchemaCatalog.readTable(admin, admin.version(), TABLE)).definition();
+            return ((TableLookup.Known) new TableDefinitionReader(admin, admin.version()).read(TABLE)).definition();
         }
 
         void assertBothWays(String... expected) {

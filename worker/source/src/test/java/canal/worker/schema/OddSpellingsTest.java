@@ -110,7 +110,7 @@ class OddSpellingsTest {
                 List<String> some = types.subList(first, Math.min(first + COLUMNS_PER_TABLE, types.size()));
                 admin.execute(create("odd.t" + first, some));
                 var real = (TableLookup.Known)
-                        SchemaCatalog.readTable(admin, admin.version(), new TableName("odd", "t" + first));
+                        new TableDefinitionReader(admin, admin.version()).read(new TableName("odd", "t" + first));
                 for (int i = 0; i < some.size(); i++) {
                     var event = Catalogs.event(admin.version(), create("t", List.of(some.get(i))));
                     String ours = Catalogs.shown(Catalogs.after(Catalogs.shop(), List.of(event)), "t");

@@ -32,7 +32,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class TableScanTest {
     /** Gives chunks of one row, so that every key is once the place to go on from. */
     private static final SnapshotSettings ROW_BY_ROW =
-            new SnapshotSettings(List.of(), OptionalInt.of(1), 1 << 20, 1 << 20, UnaryOperator.identity());
+            new SnapshotSettings(List.of(), OptionalInt.of(1), 4, 1 << 20, 1 << 20, UnaryOperator.identity());
 
     /** Key columns, and then their values. */
     private static final String KEYS = """
@@ -109,7 +109,7 @@ class TableScanTest {
         MysqlServer server = MysqlServer.shared(flavor);
         var keys = new RandomKeys(new Random(seed), flavor);
         var threeAtATime =
-                new SnapshotSettings(List.of(), OptionalInt.of(30), 1 << 20, 1 << 20, UnaryOperator.identity());
+                new SnapshotSettings(List.of(), OptionalInt.of(30), 4, 1 << 20, 1 << 20, UnaryOperator.identity());
         server.execute("CREATE DATABASE random_keys");
         var faults = new ArrayList<String>();
         try (SnapshotSession session = open(server)) {
@@ -119,25 +119,23 @@ class TableScanTest {
                 server.execute(script.toArray(String[]::new));
 
                 var copied = new ArrayList<String>();
-                TableScan scan = new TableScan(TableProgress.startOf(table), _ -> true, threeAtATime, false);
+                TableScan scan = scanFrom(TableProgress.startOf(table), threeAtATime);
                 for (int chunks = 0; chunks < 100; chunks++) {
                     FetchFindings.Chunk chunk = next(session, scan);
                     chunk.parts().forEach(part -> addFirstColumn(part, copied));
                     if (chunk.last()) {
                         break;
                     }
-                    if (chunks == 2) {
+                    if (chunks == 2 && chunk.rows() > 0) {
                         List<String> lastKey = chunk.parts().getLast().lastKey();
-                        scan = new TableScan(
+                        scan = scanFrom(
                                 new TableProgress(
                                         table,
                                         0,
                                         chunk.key().names(),
                                         chunk.key().order(),
                                         lastKey),
-                                _ -> true,
-                                threeAtATime,
-                                false);
+                                threeAtATime);
                     }
                 }
 
@@ -196,6 +194,7 @@ class TableScanTest {
                 chunk.parts().forEach(part -> addFirstColumn(part, copied));
                 chunk = next(session, scan);
             }
+            chunk.parts().forEach(part -> addFirstColumn(part, copied));
             assertThat(chunk.key().order()).endsWith("bytes");
         }
         assertThat(copied).containsExactly("1", "4", "1", "2", "4", "3");
@@ -218,6 +217,7 @@ class TableScanTest {
                     scanFrom(
                             new TableProgress(table, 0, chunk.key().names(), chunk.key().order(), keys.getLast())));
         }
+        chunk.parts().forEach(part -> keys.add(part.lastKey()));
         return keys;
     }
 
@@ -232,11 +232,22 @@ class TableScanTest {
     }
 
     private static TableScan scanFrom(TableProgress tableProgress) {
-        return new TableScan(tableProgress, _ -> true, ROW_BY_ROW, false);
+        return scanFrom(tableProgress, ROW_BY_ROW);
+    }
+
+    private static TableScan scanFrom(TableProgress start, SnapshotSettings settings) {
+        return new TableScan(new TableScan.Target(start, TableSize.UNKNOWN, _ -> true, settings, false), true);
     }
 
     private static FetchFindings.Chunk next(SnapshotSession session, TableScan scan) {
-        return (FetchFindings.Chunk) session.read(scan).findings();
+        for (BoundaryProbe probe = scan.nextProbe(); probe != null; probe = scan.nextProbe()) {
+            probe.run(session);
+            scan.onProbed(probe, true);
+        }
+        ChunkRead read = scan.nextRead(true);
+        var chunk = (FetchFindings.Chunk) session.read(read).findings();
+        scan.onRead(read, chunk);
+        return chunk;
     }
 
     private static long rowsRead(SnapshotSession session) {

@@ -1,0 +1,56 @@
+package canal.worker.snapshot;
+
+import canal.worker.row.Column;
+import java.util.List;
+import java.util.function.Predicate;
+
+/**
+ * A part of a table, in the order of its key.
+ *
+ * @param from the table, as a query names it
+ * @param after empty at the table's start
+ * @param upTo its last key. For the rest of a table that is the last key when the scan began: later keys arrive through
+ *     the binlog, and a scan that followed them might never end. Empty if it is not known
+ */
+record KeyRange(ScanKey key, String from, List<String> after, List<String> upTo) {
+    KeyRange startingAfter(List<String> bound) {
+        return new KeyRange(key, from, bound, upTo);
+    }
+
+    KeyRange endingAt(List<String> bound) {
+        return new KeyRange(key, from, after, bound);
+    }
+
+    String rowsQuery(int limit) {
+        return query(Column::delivered, true) + " LIMIT " + limit;
+    }
+
+    /** For the key of the row that so many rows precede. */
+    String keyQuery(long offset) {
+        return query(_ -> false, true) + " LIMIT 1 OFFSET " + offset;
+    }
+
+    String lastKeyQuery() {
+        return query(_ -> false, false) + " LIMIT 1";
+    }
+
+    /** Runs a query for one key. Empty if it finds none. */
+    List<String> readKey(SnapshotSession session, String query, int maxRowBytes) {
+        var found = new ChunkBuilder(key, true);
+        session.connection().forEachRawRow(query, maxRowBytes, found::add);
+        return found.finish(session.connection(), from).stream()
+                .findFirst()
+                .map(ChunkEvent::lastKey)
+                .orElse(List.of());
+    }
+
+    private String query(Predicate<Column> wanted, boolean forward) {
+        return "SELECT %s FROM %s WHERE (%s) AND (%s) ORDER BY %s"
+                .formatted(
+                        key.selectList(wanted),
+                        from,
+                        after.isEmpty() ? "TRUE" : key.isBeyond(after, true),
+                        upTo.isEmpty() ? "TRUE" : key.isUpTo(upTo),
+                        key.orderBy(forward));
+    }
+}
