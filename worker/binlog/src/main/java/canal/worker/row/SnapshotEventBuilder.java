@@ -1,5 +1,6 @@
 package canal.worker.row;
 
+import java.util.function.ObjIntConsumer;
 import canal.worker.bytes.ByteWriter;
 import canal.worker.row.value.ValuePacker;
 import java.util.Arrays;
@@ -55,6 +56,19 @@ public final class SnapshotEventBuilder {
         body.reset();
         begin();
         return event;
+    }
+
+    /** As {@link #take}, but lends out the event's bytes and their number, from which {@link #eventOf} makes it. */
+    public void drainTo(ObjIntConsumer<byte[]> keeper) {
+        keeper.accept(body.array(), body.length());
+        body.reset();
+        begin();
+    }
+
+    
+
+    public static RowsEvent eventOf(byte[] bytes, TableLayout layout) {
+        return RowsEvent.ofSnapshot(bytes, layout);
     }
 
     private void begin() {

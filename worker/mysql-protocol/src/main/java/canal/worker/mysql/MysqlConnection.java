@@ -1,5 +1,6 @@
 package canal.worker.mysql;
 
+import java.util.function.ObjIntConsumer;
 import java.util.Deque;
 import java.util.ArrayDeque;
 import canal.worker.problem.Problem;
@@ -31,6 +32,7 @@ public final class MysqlConnection implements QueryRunner, AutoCloseable {
     private static final int COM_QUERY = 0x03;
     private static final int COM_SET_OPTION = 0x1B;
     private static final int MULTI_STATEMENTS_ON = 0;
+    private static final int REUSED_ROW_BYTES = 8 * 1024;
     private static final int MORE_RESULTS = 0x08;
 
     /** Shared by the whole process, because a server counts broken logins by client address. */
@@ -170,14 +172,27 @@ public final class MysqlConnection implements QueryRunner, AutoCloseable {
         idle = true;
     }
 
-    /** Streams the rows of a query as the server sends them: each cell is a length and its bytes, or 0xFB for null. */
-    public void forEachRawRow(String sql, int maxRowBytes, Consumer<byte[]> action) {
+    /**
+     * Streams the rows of a query as the server sends them: each cell is a length and its bytes, or 0xFB for null. The
+     * action gets an array that starts with the row, which it must not keep, and the row's length.
+     */
+    public void forEachRawRow(String sql, int maxRowBytes, ObjIntConsumer<byte[]> action) {
         query(sql);
         while (!read().isEof()) {
             // The descriptions of the columns.
         }
-        for (PacketReader row = read(maxRowBytes); !row.isEof(); row = read(maxRowBytes)) {
-            action.accept(row.array());
+        byte[] reused = new byte[Math.min(maxRowBytes, REUSED_ROW_BYTES)];
+        while (true) {
+            int length = packets.readArrivedRow(reused);
+            if (length > 0) {
+                action.accept(reused, length);
+                continue;
+            }
+            PacketReader row = read(maxRowBytes);
+            if (row.isEof()) {
+                break;
+            }
+            action.accept(row.array(), row.array().length);
         }
         idle = true;
     }

@@ -1,6 +1,5 @@
 package canal.worker.mysql;
 
-import org.jspecify.annotations.Nullable;
 import io.netty.buffer.ByteBuf;
 import canal.worker.bytes.HeapGuard;
 import canal.worker.problem.Problem;
@@ -75,31 +74,30 @@ final class PacketChannel {
         return read(MAX_MESSAGE);
     }
 
-    PacketReader read(int maxBytes) {
-        byte[] whole = readArrived(maxBytes);
-        return new PacketReader(link.endpoint(), whole != null ? whole : readWaiting(maxBytes));
-    }
-
-    /** The next message if it has arrived whole, as most rows of a large answer have. That needs no clock and no loop. */
-    private byte @Nullable [] readArrived(int maxBytes) {
+    /**
+     * Copies the next message if it is a row that has arrived whole and fits, as most of a large answer do. That needs no
+     * allocation and no clock. Returns its length, or 0 if it has been left for {@link #read}.
+     */
+    int readArrivedRow(byte[] into) {
         ByteBuf bytes = link.arrived();
-        if (bytes == null || bytes.readableBytes() < Integer.BYTES) {
-            return null;
+        if (bytes == null || bytes.readableBytes() <= Integer.BYTES) {
+            return 0;
         }
-        int start = bytes.readerIndex();
-        int header = bytes.getIntLE(start);
+        int start = bytes.readerIndex() + Integer.BYTES;
+        int header = bytes.getIntLE(start - Integer.BYTES);
         int length = header & FULL;
         if ((byte) (header >>> 24) != sequence
-                || length > Math.min(Math.min(maxBytes, FULL - 1), bytes.readableBytes() - Integer.BYTES)) {
-            return null;
+                || length == 0
+                || length > Math.min(into.length, bytes.writerIndex() - start)
+                || bytes.getUnsignedByte(start) >= PacketReader.EOF) {
+            return 0;
         }
         sequence++;
-        byte[] message = new byte[length];
-        bytes.getBytes(start + Integer.BYTES, message).readerIndex(start + Integer.BYTES + length);
-        return message;
+        bytes.getBytes(start, into, 0, length).readerIndex(start + length);
+        return length;
     }
 
-    private byte[] readWaiting(int maxBytes) {
+    PacketReader read(int maxBytes) {
         byte[] message = new byte[0];
         int length;
         do {
@@ -123,7 +121,7 @@ final class PacketChannel {
             message = longer;
             link.readFully(message, start, length, silence);
         } while (length == FULL);
-        return message;
+        return new PacketReader(link.endpoint(), message);
     }
 
     /** Bytes whose framing the caller has read. */

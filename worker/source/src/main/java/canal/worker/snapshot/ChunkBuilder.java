@@ -1,5 +1,7 @@
 package canal.worker.snapshot;
 
+import canal.worker.bytes.ByteWriter;
+import canal.worker.row.TableLayout;
 import canal.worker.bytes.ByteReader;
 import canal.worker.mysql.QueryRunner;
 import canal.worker.row.Column;
@@ -15,8 +17,8 @@ import java.util.function.Predicate;
 /** Packs the rows of one SELECT into {@link ChunkEvent}s as they arrive. */
 final class ChunkBuilder {
 
-    private static final byte[] NO_ROW = {};
-
+    private final TableLayout layout;
+    private final ChunkPages pages;
     private final List<Column> columns;
     private final List<Column> keyColumns;
     private final SnapshotEventBuilder part;
@@ -31,11 +33,13 @@ final class ChunkBuilder {
     private long bytesInParts;
 
     /** The last row while its event has room, and then only its key, since the row may be huge. */
-    private byte[] lastRow = NO_ROW;
+    private final ByteWriter lastRow = new ByteWriter();
 
     private List<String> keyOfFullPart = List.of();
 
-    ChunkBuilder(ScanKey key, boolean doublesHaveFractions) {
+    ChunkBuilder(ScanKey key, boolean doublesHaveFractions, ChunkPages pages) {
+        this.pages = pages;
+        layout = key.layout();
         columns = key.layout().columns();
         keyColumns = key.columns();
         part = new SnapshotEventBuilder(key.layout());
@@ -52,7 +56,8 @@ final class ChunkBuilder {
         return bytesInParts + part.size() + jsonProbe.bytes();
     }
 
-    void add(byte[] row) {
+    /** @param row lent, and perhaps longer than the row */
+    void add(byte[] row, int length) {
         if (!keyOfFullPart.isEmpty()) {
             closePart(keyOfFullPart);
         }
@@ -61,7 +66,8 @@ final class ChunkBuilder {
         rowsInPart++;
         boolean full = part.size() >= ChunkEvent.BYTES;
         keyOfFullPart = full ? keyOf(row) : List.of();
-        lastRow = full ? NO_ROW : row;
+        lastRow.reset();
+        lastRow.put(row, 0, full ? 0 : length);
         if (jsonProbe.awaitKey()) {
             jsonProbe.setKey(keyOf(row));
         }
@@ -70,14 +76,14 @@ final class ChunkBuilder {
     /** Call it in the SELECT's transaction, because it may run further queries there. */
     List<ChunkEvent> finish(QueryRunner queries, String from) {
         if (rowsInPart > 0) {
-            closePart(keyOfFullPart.isEmpty() ? keyOf(lastRow) : keyOfFullPart);
+            closePart(keyOfFullPart.isEmpty() ? keyOf(lastRow.array()) : keyOfFullPart);
         }
         return jsonProbe.resolve(queries, from).applyTo(parts).orElseThrow();
     }
 
     private void closePart(List<String> lastKey) {
         bytesInParts += part.size();
-        parts.add(new ChunkEvent(part.take(), rowsInPart, lastKey));
+        parts.add(pages.keep(part, layout, rowsInPart, lastKey));
         rowsInPart = 0;
     }
 

@@ -77,18 +77,19 @@ final class ChunkRead implements FetchJob, ScanStep {
             return new FetchFindings.NoKey();
         }
         range = opens ? asked.endingAt(until) : asked;
-        var chunk = new ChunkBuilder(asked.key(), session.doublesHaveFractions());
+        ChunkPages pages = session.pagePool().newChunk();
+        var chunk = new ChunkBuilder(asked.key(), session.doublesHaveFractions(), pages);
         long maxBytes = 2L * target.settings().chunkBytes();
-        session.connection().forEachRawRow(asked.rowsQuery(limit), maxRowBytes, row -> {
-            if (rows > 0 && chunk.bytes() + row.length > maxBytes) {
+        session.connection().forEachRawRow(asked.rowsQuery(limit), maxRowBytes, (row, length) -> {
+            if (rows > 0 && chunk.bytes() + length > maxBytes) {
                 throw new TooMuchException();
             }
-            chunk.add(row);
+            chunk.add(row, length);
             rows++;
         });
         List<ChunkEvent> parts = chunk.finish(session.connection(), asked.from());
         boolean last = until.isEmpty() || (range.upTo().equals(until) && !isCutShort(parts));
-        return new FetchFindings.Chunk(asked.key(), parts, asked.after().isEmpty(), last);
+        return new FetchFindings.Chunk(asked.key(), parts, pages, asked.after().isEmpty(), last);
     }
 
     /** Whether its range may have more rows than these, which it has read. */

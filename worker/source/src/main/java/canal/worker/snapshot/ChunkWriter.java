@@ -64,7 +64,7 @@ final class ChunkWriter {
                         nextCursorAt(at),
                         seconds,
                         new Change.Rows(origin, part.event(), true),
-                        part.event().size());
+                        part.size());
             }
         }
         if (chunk.last()) {

@@ -36,12 +36,12 @@ record KeyRange(ScanKey key, String from, List<String> after, List<String> upTo)
 
     /** Runs a query for one key. Empty if it finds none. */
     List<String> readKey(SnapshotSession session, String query, int maxRowBytes) {
-        var found = new ChunkBuilder(key, true);
+        ChunkPages pages = session.pagePool().newChunk();
+        var found = new ChunkBuilder(key, true, pages);
         session.connection().forEachRawRow(query, maxRowBytes, found::add);
-        return found.finish(session.connection(), from).stream()
-                .findFirst()
-                .map(ChunkEvent::lastKey)
-                .orElse(List.of());
+        List<ChunkEvent> parts = found.finish(session.connection(), from);
+        pages.release();
+        return parts.isEmpty() ? List.of() : parts.getFirst().lastKey();
     }
 
     private String query(Predicate<Column> wanted, boolean forward) {

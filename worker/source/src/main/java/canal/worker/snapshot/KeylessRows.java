@@ -63,7 +63,7 @@ final class KeylessRows {
         String list = table.layout().columns().stream().map(this::selected).collect(joining(", "));
         int maxRows = settings.chunkRows();
         session.connection()
-                .forEachRawRow("SELECT %s FROM %s".formatted(list, table.from()), settings.maxRowBytes(), row -> {
+                .forEachRawRow("SELECT %s FROM %s".formatted(list, table.from()), settings.maxRowBytes(), (row, _) -> {
                     if (!begun) {
                         begun = true;
                         onAnswer.run();
@@ -132,12 +132,12 @@ final class KeylessRows {
             return "";
         });
         String query = "SELECT %s FROM %s".formatted(SourceTable.selected(column, true), table.from());
-        session.connection().forEachRawRow(query, settings.maxRowBytes(), row -> {
+        session.connection().forEachRawRow(query, settings.maxRowBytes(), (row, length) -> {
             control.requireWanted();
             int from = ResultRowReader.skip(row, new ByteReader(row));
             if (from != ResultRowReader.NULL) {
                 scratch.reset();
-                json.pack(row, from, row.length, scratch);
+                json.pack(row, from, length, scratch);
             }
         });
         if (!found.isEmpty()) {

@@ -86,8 +86,9 @@ final class KeylessScan implements FetchAssignment {
             }
             older.end();
             if (counts != null) {
-                var chunks = new Chunks(table.layout(), fetched, control);
-                new KeylessRows(newer, table, settings, control).scan(() -> {}, part -> chunks.add(counts.admit(part)));
+                var chunks = new Chunks(table.layout(), fetched, control, newer.pagePool());
+                new KeylessRows(newer, table, settings, control)
+                        .scan(() -> {}, counts.isEmpty() ? chunks::addAsRead : part -> chunks.add(counts.admit(part)));
                 newer.end();
                 counts.forEachUnseen(chunks::add);
                 chunks.submit(true);
@@ -110,7 +111,7 @@ final class KeylessScan implements FetchAssignment {
                 var view = new FetchFindings.View(table.layout(), false, new AtomicReference<>());
                 LowWatermark lowWatermark = session.begin();
                 var chunks =
-                        new Chunks(table.layout(), session.fetched(view, lowWatermark, lowWatermark.logged()), control);
+                        new Chunks(table.layout(), session.fetched(view, lowWatermark, lowWatermark.logged()), control, session.pagePool());
                 rows.scan(
                         () -> {
                             control.submit(session.fetched(view, lowWatermark, guard.logEnd()));
@@ -118,7 +119,7 @@ final class KeylessScan implements FetchAssignment {
                                 throw new FetchJob.TooMuchException();
                             }
                         },
-                        chunks::add);
+                        chunks::addAsRead);
                 chunks.submit(true);
                 return;
             } catch (FetchJob.TooMuchException _) {
@@ -145,19 +146,27 @@ final class KeylessScan implements FetchAssignment {
         private final ScanKey key;
         private final FetchResult.Fetched view;
         private final ChunkFetcher.ScanControl control;
+        private final ChunkPages.Pool pool;
+        private ChunkPages pages;
         private List<ChunkEvent> parts = new ArrayList<>();
         private long bytes;
         private int rows;
 
-        Chunks(TableLayout layout, FetchResult.Fetched view, ChunkFetcher.ScanControl control) {
+        Chunks(TableLayout layout, FetchResult.Fetched view, ChunkFetcher.ScanControl control, ChunkPages.Pool pool) {
+            this.pool = pool;
+            this.pages = pool.newChunk();
             this.key = ScanKey.none(layout);
             this.view = view;
             this.control = control;
         }
 
+        void addAsRead(ChunkEvent part) {
+            add(pages.keep(part));
+        }
+
         void add(ChunkEvent part) {
             parts.add(part);
-            bytes += part.event().size();
+            bytes += part.size();
             rows += part.rows();
             if (bytes >= settings.chunkBytes() || rows >= settings.chunkRows()) {
                 submit(false);
@@ -165,7 +174,8 @@ final class KeylessScan implements FetchAssignment {
         }
 
         void submit(boolean last) {
-            var chunk = new FetchFindings.Chunk(key, parts, false, last);
+            var chunk = new FetchFindings.Chunk(key, parts, pages, false, last);
+            pages = pool.newChunk();
             parts = new ArrayList<>();
             bytes = 0;
             rows = 0;

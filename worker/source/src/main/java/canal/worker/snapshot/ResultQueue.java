@@ -118,6 +118,9 @@ final class ResultQueue {
     void removeFirst() {
         if (slots.removeFirst().result instanceof FetchResult.Fetched fetched) {
             lastRemoved = fetched.lowWatermark();
+            if (fetched.findings() instanceof FetchFindings.Chunk chunk) {
+                chunk.pages().release();
+            }
         }
         if (first() == null) {
             length = Math.min(length + 1, maxLength);

@@ -208,8 +208,9 @@ public final class SnapshotCoordinator implements AutoCloseable {
         }
         file = reached.file();
         if (fetcher == null) {
+            var pool = new ChunkPages.Pool();
             fetcher = new ChunkFetcher(
-                    () -> new SnapshotSession(source, file), snapshotContext.settings(), snapshotContext.threads());
+                    () -> new SnapshotSession(source, file, pool), snapshotContext.settings(), snapshotContext.threads());
         }
         ChunkFetcher running = fetcher;
         if (recent != null) {

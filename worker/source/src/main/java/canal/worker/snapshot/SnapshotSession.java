@@ -35,6 +35,7 @@ final class SnapshotSession implements AutoCloseable {
 
     private final SourceSession source;
     private final SourceConnection connection;
+    private final ChunkPages.Pool pagePool;
     private final Timeline timeline;
     private final long serverId;
     private final boolean doublesHaveFractions;
@@ -51,7 +52,8 @@ final class SnapshotSession implements AutoCloseable {
     private boolean ending;
 
     /** @param known any file that the server still has */
-    SnapshotSession(BinlogSource server, LogFile known) {
+    SnapshotSession(BinlogSource server, LogFile known, ChunkPages.Pool pagePool) {
+        this.pagePool = pagePool;
         this.source = server.session(known);
         this.connection = source.connection();
         this.timeline = known.timeline();
@@ -86,6 +88,10 @@ final class SnapshotSession implements AutoCloseable {
     /** Whether JSON's 1.0 prints differently from its 1, as it does not in the earlier releases of MySQL 5.7. */
     boolean doublesHaveFractions() {
         return doublesHaveFractions;
+    }
+
+    ChunkPages.Pool pagePool() {
+        return pagePool;
     }
 
     /** How long one short query has taken. */

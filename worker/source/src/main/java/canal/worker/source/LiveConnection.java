@@ -1,5 +1,6 @@
 package canal.worker.source;
 
+import java.util.function.ObjIntConsumer;
 import canal.worker.mysql.DumpRequest;
 import canal.worker.mysql.Endpoint;
 import canal.worker.mysql.EventBytes;
@@ -34,7 +35,7 @@ final class LiveConnection implements SourceConnection {
     }
 
     @Override
-    public void forEachRawRow(String sql, int maxRowBytes, Consumer<byte[]> action) {
+    public void forEachRawRow(String sql, int maxRowBytes, ObjIntConsumer<byte[]> action) {
         connection.forEachRawRow(sql, maxRowBytes, action);
     }
 

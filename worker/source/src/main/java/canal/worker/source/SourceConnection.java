@@ -1,5 +1,6 @@
 package canal.worker.source;
 
+import java.util.function.ObjIntConsumer;
 import canal.worker.mysql.DumpRequest;
 import canal.worker.mysql.EventBytes;
 import canal.worker.mysql.QueryRunner;
@@ -7,7 +8,6 @@ import canal.worker.mysql.SemiSyncAcknowledger;
 import canal.worker.mysql.ServerVersion;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,8 +26,8 @@ public interface SourceConnection extends QueryRunner, AutoCloseable {
 
     boolean isEncrypted();
 
-    /** Streams the rows of a query in the server's own encoding. */
-    void forEachRawRow(String sql, int maxRowBytes, Consumer<byte[]> action);
+    /** Streams the rows of a query in the server's own encoding, each with its length. The array is only lent. */
+    void forEachRawRow(String sql, int maxRowBytes, ObjIntConsumer<byte[]> action);
 
     /** Says that exactly these statements will be run next, in order, so that they can share one round trip. */
     default void sendAhead(List<String> statements) {}

@@ -1,5 +1,6 @@
 package canal.worker.recorded;
 
+import java.util.function.ObjIntConsumer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import canal.testbed.Flavor;
@@ -142,7 +143,7 @@ final class RecordedServer {
         }
 
         @Override
-        public void forEachRawRow(String sql, int maxRowBytes, Consumer<byte[]> action) {
+        public void forEachRawRow(String sql, int maxRowBytes, ObjIntConsumer<byte[]> action) {
             throw new UnsupportedOperationException("a recording holds no tables");
         }
 

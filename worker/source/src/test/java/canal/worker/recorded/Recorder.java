@@ -1,5 +1,6 @@
 package canal.worker.recorded;
 
+import java.util.function.ObjIntConsumer;
 import canal.testbed.MysqlServer;
 import canal.worker.binlog.PositionOrder;
 import canal.worker.mysql.DumpRequest;
@@ -123,7 +124,7 @@ final class Recorder {
         }
 
         @Override
-        public void forEachRawRow(String sql, int maxRowBytes, Consumer<byte[]> action) {
+        public void forEachRawRow(String sql, int maxRowBytes, ObjIntConsumer<byte[]> action) {
             real.forEachRawRow(sql, maxRowBytes, action);
         }
 

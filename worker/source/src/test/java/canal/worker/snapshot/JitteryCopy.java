@@ -1,5 +1,6 @@
 package canal.worker.snapshot;
 
+import java.util.function.ObjIntConsumer;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import canal.testbed.MysqlServer;
@@ -210,7 +211,7 @@ final class JitteryCopy {
         }
 
         @Override
-        public void forEachRawRow(String sql, int maxRowBytes, Consumer<byte[]> action) {
+        public void forEachRawRow(String sql, int maxRowBytes, ObjIntConsumer<byte[]> action) {
             real.forEachRawRow(sql, maxRowBytes, action);
         }
 

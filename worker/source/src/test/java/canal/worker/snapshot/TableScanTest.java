@@ -269,6 +269,7 @@ class TableScanTest {
         var timeline = new Timeline(0, mariaDb, server.value(mariaDb ? "SELECT @@server_id" : "SELECT @@server_uuid"));
         return new SnapshotSession(
                 new BinlogSource(endpoint, Duration.ofSeconds(1), 1 << 20),
-                new LogFile(timeline, server.position().file(), 0));
+                new LogFile(timeline, server.position().file(), 0),
+                new ChunkPages.Pool());
     }
 }
