@@ -7,8 +7,8 @@
  *               └─ changes that it may have missed ─┘
  * </pre>
  *
- * <p>A {@link canal.worker.snapshot.ChunkFetcher}'s thread reads chunks in key order. The reader's thread owns all other
- * state. Once it has passed on the binlog up to a chunk's position, it applies the changes that the SELECT may have
+ * <p>A {@link canal.worker.snapshot.ChunkFetcher}'s threads read chunks side by side, and hand them over in key order.
+ * The reader's thread owns all other state. Once it has passed on the binlog up to a chunk's position, it applies the changes that the SELECT may have
  * missed to the chunk, and passes the chunk on between two transactions. A snapshot row therefore has exactly the values
  * that it had at that position. If that cannot be proven, the chunk is read again.
  *
