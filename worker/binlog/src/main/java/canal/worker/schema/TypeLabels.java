@@ -24,8 +24,8 @@ public final class TypeLabels {
         return List.copyOf(labels);
     }
 
-    /** Returns the index of the closing quote, or -1. */
-    private static int unquote(String type, int start, StringBuilder label) {
+    /** Appends the label that starts there, after its opening quote. Returns the index of the closing quote, or -1. */
+    public static int unquote(String type, int start, StringBuilder label) {
         int at = start;
         while (at < type.length()) {
             char next = type.charAt(at++);

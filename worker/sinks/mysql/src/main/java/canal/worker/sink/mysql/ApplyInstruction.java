@@ -79,7 +79,7 @@ sealed interface ApplyInstruction {
         };
     }
 
-    /** The images follow. */
+    /** In the encoded bytes, the row images follow this header. */
     static void writeRowsHeader(
             RowOperation operation, long offset, boolean inDoubt, byte[] shape, byte[] cascade, ByteWriter out) {
         out.put(ROWS);

@@ -68,7 +68,7 @@ final class CascadeRunner {
             TargetTable parent,
             SqlCascadeTarget cascadeTarget) {
         List<String> lacking = cascade.referencedColumns().stream()
-                .filter(column -> !before.containsKey(column) && parent.isFed(column))
+                .filter(column -> !before.containsKey(column) && parent.receives(column))
                 .toList();
         if (lacking.isEmpty() || before.isEmpty()) {
             return;

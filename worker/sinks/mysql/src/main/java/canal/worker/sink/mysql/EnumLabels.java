@@ -1,5 +1,6 @@
 package canal.worker.sink.mysql;
 
+import canal.worker.schema.TypeLabels;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.ArrayList;
@@ -108,30 +109,13 @@ final class EnumLabels {
     /** Returns where the label that starts at this quote ends. */
     private int read(String spelling, int quote) {
         var text = new StringBuilder();
-        for (int at = quote + 1; at < spelling.length(); at++) {
-            char next = spelling.charAt(at);
-            if (next == '\\' && at + 1 < spelling.length()) {
-                text.append(unescaped(spelling.charAt(++at)));
-            } else if (next != '\'') {
-                text.append(next);
-            } else if (spelling.startsWith("''", at)) {
-                text.append(spelling.charAt(++at));
-            } else {
-                positions.putIfAbsent(text.toString(), labels.size());
-                labels.add(new Label(text.toString(), spelling.charAt(quote - 1) == 'x'));
-                return at + 1;
-            }
+        int close = TypeLabels.unquote(spelling, quote + 1, text);
+        if (close < 0) {
+            cutShort = true;
+            return spelling.length();
         }
-        cutShort = true;
-        return spelling.length();
-    }
-
-    private static char unescaped(char escaped) {
-        return switch (escaped) {
-            case '0' -> '\0';
-            case 'n' -> '\n';
-            case 'r' -> '\r';
-            default -> escaped;
-        };
+        positions.putIfAbsent(text.toString(), labels.size());
+        labels.add(new Label(text.toString(), spelling.charAt(quote - 1) == 'x'));
+        return close + 1;
     }
 }

@@ -127,8 +127,9 @@ final class RowStatementWriter {
         if (invalidEnums == 0) {
             share(table, after, columns, false, rowByRow, failure);
         } else {
-            statements.begin(1, table.harmlessWarnings(invalidEnums), failure);
+            statements.begin(1, invalidEnums, failure);
             values(INSERT_IGNORE, table, after, columns);
+            sendIfWarningsNeedReading(table);
         }
     }
 
@@ -150,8 +151,9 @@ final class RowStatementWriter {
         } else {
             statements.add(SqlText.LAX_MODE);
             makeRoom(table, after.size());
-            statements.begin(StatementBatch.ANY, table.harmlessWarnings(invalidEnums), failure);
+            statements.begin(StatementBatch.ANY, invalidEnums, failure);
             values(REPLACE, table, after, columns);
+            sendIfWarningsNeedReading(table);
             statements.add(SqlText.STRICT_MODE);
         }
     }
@@ -183,8 +185,18 @@ final class RowStatementWriter {
         }
         int invalidEnums = table.invalidEnums(after, columns);
         makeRoom(table, 2L * before.size() + after.size());
-        statements.begin(rows, invalidEnums == 0 ? StatementBatch.ANY : table.harmlessWarnings(invalidEnums), failure);
+        statements.begin(rows, invalidEnums == 0 ? StatementBatch.ANY : invalidEnums, failure);
         assignments(invalidEnums == 0 ? UPDATE : UPDATE_IGNORE, table, before, after);
+        if (invalidEnums > 0) {
+            sendIfWarningsNeedReading(table);
+        }
+    }
+
+    /** A server shows the warnings of its last statement only, so no other may follow in the same round trip. */
+    private void sendIfWarningsNeedReading(TargetTable table) {
+        if (table.hasDeprecatedCharset()) {
+            statements.send();
+        }
     }
 
     private void delete(TargetTable table, SqlRowValues before, int rows, Function<String, Problem> failure) {

@@ -48,7 +48,7 @@ record SqlCascadeTarget(
         QualifiedName table = nameOf(rows);
         var assignments = new TreeMap<String, String>(String.CASE_INSENSITIVE_ORDER);
         tables.columnsOf(table).values().stream()
-                .filter(TargetColumn::stamped)
+                .filter(TargetColumn::setOnUpdate)
                 .forEach(column -> assignments.put(column.name(), column.quoted()));
         values.forEach((name, value) -> assignments.put(name, sql(value)));
         add(

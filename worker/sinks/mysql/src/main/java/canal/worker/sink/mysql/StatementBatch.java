@@ -1,5 +1,6 @@
 package canal.worker.sink.mysql;
 
+import java.util.Set;
 import canal.worker.bytes.ByteWriter;
 import canal.worker.mysql.MultiStatementResult;
 import canal.worker.problem.Problem;
@@ -18,6 +19,9 @@ final class StatementBatch {
     private static final int LARGE_BYTES = 64 * 1024;
 
     private static final int COMMAND_BYTES = 2;
+
+    /** For a deprecated character set, and for a collation of one. */
+    private static final Set<String> DEPRECATION_CODES = Set.of("1287", "4079");
 
     /** @param failure makes the problem from a clause that says what went wrong */
     private record Expectation(int rows, int warnings, Function<String, Problem> failure) {}
@@ -56,7 +60,7 @@ final class StatementBatch {
         text.putUtf8(statement);
     }
 
-    /** The last statement must touch one more row. */
+    /** Expects the last statement to touch one more row than before. */
     void expectAnotherRow() {
         Expectation last = expectations.removeLast();
         expectations.add(new Expectation(last.rows() == ANY ? ANY : last.rows() + 1, last.warnings(), last.failure()));
@@ -111,7 +115,10 @@ final class StatementBatch {
         begun++;
     }
 
-    /** Starts a statement that must touch that many rows, with no more than that many warnings. Either may be {@link #ANY}. */
+    /**
+     * Starts a statement that must touch that many rows, with no more than that many warnings. Either may be {@link #ANY}.
+     * Warnings of deprecation do not count if it is the last statement that is sent.
+     */
     void begin(int rows, int warnings, Function<String, Problem> failure) {
         if (!expectations.isEmpty()) {
             text.put(';');
@@ -144,7 +151,9 @@ final class StatementBatch {
                 throw expected.failure().apply(outcome.refusal().orElse("the target gave no answer to it"));
             }
             MultiStatementResult.Done done = outcome.done().get(i);
-            if (expected.warnings() != ANY && done.warnings() > expected.warnings()) {
+            if (expected.warnings() != ANY
+                    && done.warnings() > expected.warnings()
+                    && (i < expectations.size() - 1 || done.warnings() - deprecationWarnings() > expected.warnings())) {
                 throw expected.failure().apply("the target refused it, or changed a value to make it fit");
             }
             if (expected.rows() != ANY && done.rows() != expected.rows()) {
@@ -152,5 +161,12 @@ final class StatementBatch {
                         .apply(done.rows() == 0 ? NO_SUCH_ROW : "the target has " + done.rows() + " such rows");
             }
         }
+    }
+
+    /** How many of the last statement's warnings only say that something is deprecated, and so change no value. */
+    private long deprecationWarnings() {
+        return target.rows("SHOW WARNINGS").stream()
+                .filter(warning -> DEPRECATION_CODES.contains(TargetConnection.cell(warning, 1)))
+                .count();
     }
 }

@@ -127,7 +127,7 @@ final class StatementPlanner {
                         && (name.table().isEmpty() || table.table().equalsIgnoreCase(name.table())));
     }
 
-    /** DDL is left out only if the target's rows are as right afterwards as they were before. */
+    /** DDL may be skipped only if the target's rows still match the source's without it. */
     private Optional<ApplyInstruction> skipping(LoggedDdl logged) {
         LOG.info("Not applying the DDL at {}: {}", logged.position(), logged.summary());
         SqlStatement sql = logged.sql();

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param length the first number in brackets, or 0
  * @param scale the second, or -1
  * @param charset empty unless it holds text or labels
- * @param stamped whether the target sets it to its own now at an update
+ * @param setOnUpdate whether the target sets it to its own now at an update
  * @param fillsNull whether it takes a null for a wish to get the next id, or perhaps the time
  */
 record TargetColumn(
@@ -31,7 +31,7 @@ record TargetColumn(
         int scale,
         String charset,
         boolean generated,
-        boolean stamped,
+        boolean setOnUpdate,
         boolean fillsNull) {
     private static final Pattern TYPE = Pattern.compile("(\\w*)(?:\\((\\d{1,10})(?:,(\\d{1,9}))?\\))?");
     private static final Pattern GENERATED = Pattern.compile("VIRTUAL|STORED|PERSISTENT");

@@ -77,7 +77,7 @@ final class TargetConnection implements AutoCloseable {
         return Objects.requireNonNullElse(row.get(column), "");
     }
 
-    /** The refusal holds no value. */
+    /** Row values are removed from the server's error message. */
     MultiStatementResult run(List<ByteBuffer> statements) {
         withheldWords = "";
         MultiStatementResult outcome = connection.run(statements);

@@ -26,11 +26,8 @@ final class TargetTable {
     private static final byte[] AND = " AND ".getBytes(UTF_8);
     private static final byte[] LIMIT = " LIMIT 1".getBytes(UTF_8);
     private static final String SAME_JSON_TEXT = "CAST(JSON_EXTRACT(%s,'$') AS BINARY)<=>CAST(JSON_EXTRACT(";
-    /** MySQL 8 warns wherever a statement names one of these. */
-    private static final Set<String> DEPRECATED_CHARSETS = Set.of("dec8", "hp8", "macce", "macroman");
 
-    /** Once for a new value, and three times in the condition on a row with no key. */
-    private static final int MENTIONS_OF_A_CHARSET = 4;
+    private static final Set<String> DEPRECATED_CHARSETS = Set.of("dec8", "hp8", "macce", "macroman");
 
     private static final byte[] ZERO = "0".getBytes(UTF_8);
     private static final byte[] POSITIVE_ZERO = "0.0E0".getBytes(UTF_8);
@@ -49,7 +46,7 @@ final class TargetTable {
     private final BitSet enums = new BitSet();
     private final BitSet floats = new BitSet();
     private final BitSet documents = new BitSet();
-    private final BitSet stamped = new BitSet();
+    private final BitSet setOnUpdate = new BitSet();
     private final BitSet fillingNulls = new BitSet();
     private final Map<Integer, ColumnConversion> conversions = new TreeMap<>();
     private final boolean ownColumns;
@@ -77,7 +74,7 @@ final class TargetTable {
             enums.set(column, own.type().equals("enum"));
             floats.set(column, own.type().equals("float") || own.type().equals("double"));
             documents.set(column, own.type().equals("json"));
-            stamped.set(column, own.stamped());
+            setOnUpdate.set(column, own.setOnUpdate());
             fillingNulls.set(column, own.fillsNull());
             ColumnConversion conversion = ColumnConversion.between(field, own);
             if (conversion != null) {
@@ -108,7 +105,7 @@ final class TargetTable {
         if (!keysCompared) {
             sourceKeys = keys.ofSourceIfTargetIsStricter(this)
                     .map(all -> all.stream()
-                            .filter(names -> names.stream().allMatch(this::isFed))
+                            .filter(names -> names.stream().allMatch(this::receives))
                             .map(this::columnsNamed)
                             .toList())
                     .orElse(null);
@@ -149,7 +146,7 @@ final class TargetTable {
     }
 
     /** Whether the target gets this column's values. */
-    boolean isFed(String column) {
+    boolean receives(String column) {
         return shape.fields().stream().anyMatch(field -> field.name().equalsIgnoreCase(column));
     }
 
@@ -211,12 +208,9 @@ final class TargetTable {
                         .count();
     }
 
-    /** The most warnings that a row with so many invalid ENUMs gives if nothing else is wrong with it. */
-    int harmlessWarnings(int invalidEnums) {
-        long deprecated = shape.fields().stream()
-                .filter(field -> DEPRECATED_CHARSETS.contains(field.charset()))
-                .count();
-        return invalidEnums + MENTIONS_OF_A_CHARSET * (int) deprecated;
+    /** MySQL 8 warns wherever a statement names such a character set. */
+    boolean hasDeprecatedCharset() {
+        return shape.fields().stream().anyMatch(field -> DEPRECATED_CHARSETS.contains(field.charset()));
     }
 
     void names(BitSet columns, StatementBatch out) {
@@ -234,7 +228,7 @@ final class TargetTable {
             out.append('=');
             after.copy(column, out);
         });
-        for (int column = stamped.nextSetBit(0); column >= 0; column = stamped.nextSetBit(column + 1)) {
+        for (int column = setOnUpdate.nextSetBit(0); column >= 0; column = setOnUpdate.nextSetBit(column + 1)) {
             if (!columns.get(column)) {
                 out.append(',');
                 out.append(quotedColumns.get(column));

@@ -39,7 +39,7 @@ final class TargetTables {
     private final UniqueKeys uniqueKeys;
     private final Map<QualifiedName, Known> byName = new HashMap<>();
     private final Map<ByteBuffer, TargetTable> byShape = new HashMap<>();
-    /** Those that the open transaction has written to. */
+    /** The tables that the open transaction has written to, and whose triggers the account cannot see. */
     private final Set<QualifiedName> mayHaveTriggers = new LinkedHashSet<>();
 
     private int knownColumns;
@@ -75,6 +75,7 @@ final class TargetTables {
     /** Call it after DDL, between two transactions. */
     void reset() {
         forget();
+        uniqueKeys.forget();
         writesNotOurs = -1;
     }
 
@@ -97,7 +98,7 @@ final class TargetTables {
         table.compareKeys(uniqueKeys);
     }
 
-    /** As {@link #of}. */
+    /** The target's columns of a table that is about to be written. */
     SortedMap<String, TargetColumn> columnsOf(QualifiedName table) {
         if (knownColumns > MAX_KNOWN_COLUMNS) {
             forget();

@@ -17,7 +17,7 @@ final class TargetTriggerCheck {
 
     private TargetTriggerCheck() {}
 
-    /** One that only writes to tables of the target's own may stay. */
+    /** A trigger is harmless if it writes only to tables that the stream does not fill. */
     static void requireHarmless(QualifiedName table, MysqlSettings settings, TargetConnection target) {
         String query =
                 "SELECT TRIGGER_NAME, ACTION_STATEMENT FROM information_schema.TRIGGERS WHERE EVENT_OBJECT_SCHEMA = %s AND EVENT_OBJECT_TABLE = %s"

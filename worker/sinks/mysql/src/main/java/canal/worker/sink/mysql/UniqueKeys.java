@@ -1,14 +1,16 @@
 package canal.worker.sink.mysql;
 
+import java.util.Map;
 import static java.util.stream.Collectors.toSet;
 import canal.worker.mysql.QueryRunner;
 import canal.worker.schema.UniqueIndex;
+import java.time.Duration;
 import canal.worker.mysql.Endpoint;
 import canal.worker.mysql.MysqlConnection;
 import canal.worker.problem.Problem;
 import canal.worker.schema.sql.DdlRewriter;
 import canal.worker.schema.sql.QualifiedName;
-import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
@@ -19,23 +21,46 @@ import java.util.Set;
  * Finds a target whose unique keys can take two rows of the source for one, by a key of its own or by another collation. REPLACE
  * would silently drop one of the two.
  */
-record UniqueKeys(MysqlSettings settings, TargetConnection target) {
+final class UniqueKeys {
+    /** For how long a source's answer is used, if the target's keys stay the same and no DDL comes. */
+    private static final long SOURCE_KEYS_TTL = Duration.ofMinutes(1).toNanos();
+
     private record Part(String column, String prefix, String collation) {}
+
+    /** A source is asked again once the target's keys have changed, since its own have probably changed too. */
+    private record TargetKeys(QualifiedName table, Set<Set<Part>> keys) {}
+
+    private final MysqlSettings settings;
+    private final TargetConnection target;
+    private final Map<TargetKeys, Set<Set<Part>>> sourceKeys = new HashMap<>();
+    private long forgottenAt = System.nanoTime();
+
+    UniqueKeys(MysqlSettings settings, TargetConnection target) {
+        this.settings = settings;
+        this.target = target;
+    }
+
+    /** Call it after DDL. */
+    void forget() {
+        sourceKeys.clear();
+        forgottenAt = System.nanoTime();
+    }
 
     /** The columns of each of the source's unique keys, or empty if the target's keys refuse nothing that those allow. */
     Optional<List<List<String>>> ofSourceIfTargetIsStricter(TargetTable table) {
         var primary = new HashSet<Part>();
         table.keyColumns().forEach(column -> primary.add(new Part(column.toLowerCase(Locale.ROOT), "", "")));
-        List<Set<Part>> inDoubt = read(table.name(), (sql, action) -> target.rows(sql).forEach(action)).stream()
-                .filter(key -> key.stream().allMatch(part -> table.isFed(part.column())))
+        Set<Set<Part>> ofTarget = read(table.name(), (sql, action) -> target.rows(sql).forEach(action));
+        List<Set<Part>> maybeStricter = ofTarget.stream()
+                .filter(key -> key.stream().allMatch(part -> table.receives(part.column())))
                 .filter(key -> primary.isEmpty() || !key.containsAll(primary))
                 .toList();
-        if (inDoubt.isEmpty()) {
+        if (maybeStricter.isEmpty()) {
             return Optional.empty();
         }
-        Collection<Set<Part>> ofSource =
-                ofSource(table.name()).orElse(primary.isEmpty() ? List.of() : List.of(primary));
-        if (inDoubt.stream().allMatch(key -> ofSource.stream().anyMatch(key::containsAll))) {
+        Set<Set<Part>> ofSource =
+                ofSource(new TargetKeys(table.name(), ofTarget)).orElse(primary.isEmpty() ? Set.of() : Set.of(primary));
+        if (maybeStricter.stream().allMatch(key -> ofSource.stream().anyMatch(key::containsAll))) {
             return Optional.empty();
         }
         return Optional.of(ofSource.stream()
@@ -43,7 +68,18 @@ record UniqueKeys(MysqlSettings settings, TargetConnection target) {
                 .toList());
     }
 
-    private Optional<Collection<Set<Part>>> ofSource(QualifiedName table) {
+    private Optional<Set<Set<Part>>> ofSource(TargetKeys ofTarget) {
+        if (System.nanoTime() - forgottenAt > SOURCE_KEYS_TTL) {
+            forget();
+        }
+        return Optional.ofNullable(sourceKeys.get(ofTarget)).or(() -> {
+            Optional<Set<Set<Part>>> answer = askSource(ofTarget.table());
+            answer.ifPresent(keys -> sourceKeys.put(ofTarget, keys));
+            return answer;
+        });
+    }
+
+    private Optional<Set<Set<Part>>> askSource(QualifiedName table) {
         for (QualifiedName name : settings.sourcesOf(table)) {
             for (Endpoint source : settings.sources()) {
                 try (MysqlConnection connection = MysqlConnection.open(source)) {
@@ -56,11 +92,11 @@ record UniqueKeys(MysqlSettings settings, TargetConnection target) {
         return Optional.empty();
     }
 
-    private static Collection<Set<Part>> read(QualifiedName table, QueryRunner server) {
+    private static Set<Set<Part>> read(QualifiedName table, QueryRunner server) {
         return UniqueIndex.readAll(server, DdlRewriter.quoted(table)).stream()
                 .map(index -> index.parts().stream()
                         .map(part -> new Part(part.column().toLowerCase(Locale.ROOT), part.prefix(), part.collation()))
                         .collect(toSet()))
-                .toList();
+                .collect(toSet());
     }
 }
