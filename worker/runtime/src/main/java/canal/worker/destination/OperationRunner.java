@@ -29,7 +29,7 @@ import org.slf4j.LoggerFactory;
 final class OperationRunner {
     private static final Logger LOG = LoggerFactory.getLogger(OperationRunner.class);
 
-    /** Outcomes outlive their entries, since a revert or a worker with an older spec may bring those back. */
+    /** An outcome is kept after its operation has left the spec, so that a reverted spec does not run it again. */
     private static final int MAX_REMEMBERED = 256;
 
     private static final int MAX_MESSAGE = 1000;

@@ -36,12 +36,12 @@ public final class SourceFailover {
     private final BinlogPosition start;
     private final BinlogPosition confirmed;
     private final BinlogPosition furthest;
-    /** Where the slowest consumer stands, perhaps inside a transaction. */
+    /** The slowest consumer's cursor, which may lie inside a transaction. */
     private final Cursor confirmedCursor;
     /** A transaction of which a consumer may hold a part. */
     private final @Nullable PartialTransaction partlyDelivered;
 
-    /** For the thread that reads the source, or for any while none does. */
+    /** Call it on the source's reader thread, or on any thread while no reader runs. */
     public SourceFailover(DestinationState destinationState, int source, CursorRange range) {
         this.destinationState = destinationState.at(range.progress());
         this.source = source;

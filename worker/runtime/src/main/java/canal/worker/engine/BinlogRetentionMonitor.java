@@ -38,7 +38,7 @@ final class BinlogRetentionMonitor implements AutoCloseable {
     private final Thread thread;
     private volatile @Nullable Answer answer;
 
-    /** @param otherChecks run each time that it has asked */
+    /** @param otherChecks run after each query of the server */
     BinlogRetentionMonitor(
             BinlogSource server,
             Supplier<BinlogPosition> confirmed,

@@ -107,7 +107,7 @@ final class ReachabilityProbes {
         });
     }
 
-    /** One that still runs is not started again. */
+    /** A probe that is still running is not started a second time. */
     private Future<?> start(String key, Callable<?> attempt) {
         Future<?> running = latest.get(key);
         if (running != null && !running.isDone()) {

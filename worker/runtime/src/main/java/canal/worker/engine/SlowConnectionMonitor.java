@@ -23,7 +23,7 @@ final class SlowConnectionMonitor {
         this.probes = probes;
     }
 
-    /** For any thread. */
+    /** May be called from any thread. */
     WorkerHealth explain(WorkerHealth health) {
         Finding last = finding;
         return last != null && last.epoch() == health.epoch() && isConnecting(health)

@@ -41,7 +41,7 @@ final class SourceReader {
     private static final Duration BETWEEN_PROBES = Duration.ofSeconds(1);
     private static final long CAUGHT_UP = 0;
 
-    /** A server that was able to take over at that time. */
+    /** A standby server that could replace the source when it was last checked. */
     record Successor(int source, BinlogSource server, long sinceNanos) {}
 
     private final DestinationState destinationState;
@@ -57,7 +57,7 @@ final class SourceReader {
 
     private volatile boolean connected;
 
-    /** It closed a working connection for a stalled consumer, which is no fault of the source's. */
+    /** Whether the reader closed a working connection because a consumer stalled. The source is then not at fault. */
     private volatile boolean paused;
 
     private volatile long readUpToSeconds = CAUGHT_UP;

@@ -46,7 +46,7 @@ public final class Worker {
         return connecting.explain(health.get());
     }
 
-    /** For the thread that has called {@link #run}. */
+    /** Whether this worker has held a term. Call it only on the thread that has called {@link #run}. */
     public boolean hasLed() {
         return hasLed;
     }

@@ -83,7 +83,7 @@ public record Topic(KafkaServer kafka, String name, int partitions) {
                 .toList();
     }
 
-    /** Of flat messages. */
+    /** The rows of all records, which must be flat messages. */
     List<JsonNode> rows() {
         return records().stream()
                 .flatMap(record -> Flat.parse(record.value()).path("data").valueStream())

@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** Copies for which upserting each row by its key is not enough. */
+/** Snapshots for which upserting each row by its key is not enough. */
 @Tag("server")
 class ExactCopyTest {
     private static final int ROWS = 1000;
@@ -50,7 +50,7 @@ class ExactCopyTest {
         }
     }
 
-    /** The tables are named so that the lowest level is copied first, and the one that leads to it last. */
+    /** A snapshot takes tables by name, so these names make it read the children before their parents. */
     @Test
     @Tag("long")
     void cascadesDuringACopyLeaveNoStaleRowAtAnyLevel() {

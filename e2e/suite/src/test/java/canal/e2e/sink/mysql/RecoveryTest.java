@@ -20,7 +20,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** Strikes the sink at the moments when it has something half done. */
+/** Interrupts the MySQL sink in the middle of a transaction or of DDL, and checks how it recovers. */
 @Tag("server")
 class RecoveryTest {
     private final MysqlServer source = MysqlServer.shared(Flavor.MARIADB_10_11);

@@ -11,7 +11,7 @@ import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** Globals that administrators set to tame other clients. Each server is the other's source and target. */
+/** Restrictive global variables must not affect the sink. Two servers each replicate to the other. */
 @Tag("server")
 class RestrictiveServersTest {
     private static final int ROWS = 2000;
@@ -33,7 +33,7 @@ class RestrictiveServersTest {
 
             try (Worker east = Worker.start(Copies.initial(Targets.copying(mysql, mariaDb, List.of("east"))));
                     Worker west = Worker.start(Copies.initial(Targets.copying(mariaDb, mysql, List.of("west"))))) {
-                // Until both are done, each moves the end of the other's log.
+                // Each worker writes to the other's source, so both must finish before either log stops growing.
                 Copies.awaitComplete(east);
                 Copies.awaitComplete(west);
                 changeAndCompare(east, mysql, mariaDb, "east");

@@ -5,9 +5,9 @@ public interface LeaseHandle {
     /** Once this is false, it stays false. */
     boolean isValid();
 
-    /** Makes this invalid, at once and with no I/O. */
+    /** Gives up the right to lead, at once and with no I/O. */
     void end();
 
-    /** Ends this, and lets another worker lead if the store can be reached. */
+    /** Gives up the right to lead, and frees the lease for another worker if the store can be reached. */
     void release();
 }

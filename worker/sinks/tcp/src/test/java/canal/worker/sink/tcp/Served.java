@@ -28,7 +28,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 
-/** A leading sink on a real delivery, whose entries are words that the test puts. */
+/** A TCP sink that leads, on a real change buffer. The test puts words into the buffer as entries. */
 final class Served implements AutoCloseable {
     static final int RING_BYTES = 64 * 1024;
     static final Duration NEVER = Duration.ofHours(1);

@@ -61,7 +61,7 @@ final class EtcdWatch {
         @Override
         public void onError(Throwable error) {}
 
-        /** A watch that never worked is left to the owner's next poll, or the two would spin. */
+        /** A watch that never worked is reopened only at the next poll, since reopening it at once would loop. */
         @Override
         public void onCompleted() {
             ended = true;
