@@ -109,7 +109,7 @@ public record DestinationSpec(
         snapshot = requireNonNullElse(snapshot, SnapshotSpec.DEFAULT);
         timeZone = requireNonNullElse(timeZone, "UTC");
         bufferMiB = requireNonNullElse(bufferMiB, 16);
-        sink = requireNonNullElse(sink, new SinkSpec(null, null, null, null, null, null));
+        sink = requireNonNullElse(sink, SinkSpec.NONE);
         state = requireNonNullElse(state, StateSpec.DEFAULT);
         pod = requireNonNullElse(pod, PodOptions.DEFAULT);
         service = requireNonNullElse(service, ServiceOptions.DEFAULT);

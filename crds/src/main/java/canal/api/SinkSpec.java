@@ -36,6 +36,7 @@ public record SinkSpec(
         @JsonPropertyDescription("Print JSON, one message a line.") @Nullable
         StdoutSpec stdout) {
 
+    static final SinkSpec NONE = new SinkSpec(null, null, null, null, null, null);
     static final int MAX_STALLED_SECONDS = 86400;
     static final String EXACTLY_ONE = "give exactly one of tcp: {}, kafka, rocketmq, rabbitmq, mysql and stdout: {}";
 

@@ -137,7 +137,8 @@ public final class BinlogFileDecoder {
             boolean counts = shown && transaction.tookEffect(transactionEvent);
             if (transactionEvent instanceof TransactionEvent.Query query) {
                 tables.follow(query.event());
-                LoggedStatement statement = StatementClassifier.describe(query.event());
+                LoggedStatement statement = StatementClassifier.describe(
+                        StatementClassifier.asTruncate(query.event()).orElse(query.event()));
                 if (counts && selection.accepts(statement)) {
                     out.accept(new Change.Sql(origin(query.metadata()), statement));
                 }

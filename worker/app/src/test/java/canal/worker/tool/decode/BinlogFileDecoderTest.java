@@ -1,5 +1,6 @@
 package canal.worker.tool.decode;
 
+import canal.worker.change.Change;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -224,6 +225,24 @@ class BinlogFileDecoderTest {
                 .hasMessageContaining("is not a binlog");
         assertThatThrownBy(() -> rows(Files.createFile(folder.resolve("none")))).hasMessageContaining("is empty");
         assertThatThrownBy(() -> rows(folder.resolve("absent"))).hasMessageContaining("does not exist");
+    }
+
+    @Test
+    void theDeleteWithWhichAServerEmptiesAMemoryTableIsATruncateAsInTheStream() throws IOException {
+        server = MysqlServer.shared(Flavor.MYSQL_5_7);
+        Path file = log(FRESH + TABLE + "SET binlog_format = STATEMENT; DELETE FROM `dec1`.`t`");
+        var statements = new ArrayList<String>();
+
+        new BinlogFileDecoder(
+                        List.of(file),
+                        filter,
+                        window,
+                        schema,
+                        change -> statements.add(((Change.Sql) change).statement().sql()),
+                        warnings::add)
+                .run();
+
+        assertThat(statements).endsWith("TRUNCATE TABLE `dec1`.`t`");
     }
 
     /** A copy of a file that holds only these statements. */
