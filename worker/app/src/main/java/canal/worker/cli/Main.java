@@ -1,5 +1,6 @@
 package canal.worker.cli;
 
+import canal.worker.manifest.Manifest;
 import java.util.List;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -55,6 +56,8 @@ public final class Main {
 
     public static void main(String[] args) {
         
+        // Jackson takes as long to study the spec's types as picocli takes for the options, and there is a second core.
+        Thread.ofPlatform().name("preload").daemon().start(Manifest::preload);
         var main = withCommandsFor(args)
                 .registerConverter(TimeArgument.class, TimeArgument::parse)
                 .registerConverter(DecodeRange.Bound.class, OptionConverters::decodeBound)

@@ -1,5 +1,7 @@
 package canal.worker.manifest;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import canal.api.DestinationSpec;
 import canal.api.Names;
 import canal.api.SpecRules;
@@ -65,6 +67,13 @@ public record Manifest(String name, @Nullable String namespace, DestinationSpec 
         return destinations(documents, files).stream()
                 .map(destination -> of(destination, documents))
                 .toList();
+    }
+
+    /** Loads what reading a manifest needs. It logs nothing, so it may run before logging is set up. */
+    public static void preload() {
+        ObjectNode spec = JsonNodeFactory.instance.objectNode();
+        spec.putArray("sources").addObject();
+        SpecBinder.bind(spec);
     }
 
     /** What keeps a spec from being valid, each as a sentence. */

@@ -5,6 +5,11 @@ public final class DecimalDigits {
     private static final long[] POWERS_OF_TEN = new long[19];
     private static final byte[] PAIRS = new byte[200];
 
+    /** Multiplying by it and shifting divides any int that is not negative by 100, exactly. */
+    private static final long RECIPROCAL_OF_100 = 1_374_389_535;
+
+    private static final int RECIPROCAL_BITS = 37;
+
     static {
         POWERS_OF_TEN[0] = 1;
         for (int i = 1; i < POWERS_OF_TEN.length; i++) {
@@ -46,13 +51,15 @@ public final class DecimalDigits {
         int at = start + width;
         long rest = value;
         while (at - start >= 2) {
-            int pair = (int) (rest % 100) * 2;
-            rest /= 100;
+            // Until the second compiler has run, dividing a long is a call into the runtime.
+            long quotient = rest <= Integer.MAX_VALUE ? rest * RECIPROCAL_OF_100 >>> RECIPROCAL_BITS : rest / 100;
+            int pair = (int) (rest - quotient * 100) * 2;
+            rest = quotient;
             bytes[--at] = PAIRS[pair + 1];
             bytes[--at] = PAIRS[pair];
         }
         if (at > start) {
-            bytes[start] = (byte) ('0' + rest % 10);
+            bytes[start] = (byte) ('0' + (rest < 10 ? rest : rest % 10));
         }
     }
 
