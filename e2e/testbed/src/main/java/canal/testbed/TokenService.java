@@ -1,5 +1,6 @@
 package canal.testbed;
 
+import java.net.InetAddress;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.net.httpserver.HttpExchange;
@@ -32,7 +33,7 @@ public final class TokenService implements AutoCloseable {
     public TokenService(Function<Request, Reply> replies) {
         this.replies = replies;
         try {
-            server = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+            server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -94,7 +94,7 @@ final class RdsFront implements AutoCloseable {
     /** Behind the front, the packets of a login are numbered without the client's request for TLS. */
     private void serve(Socket plain) {
         try (plain;
-                var backend = new Socket(server.host(), server.port())) {
+                var backend = new Socket(InetAddress.getLoopbackAddress(), server.port())) {
             plain.setTcpNoDelay(true);
             backend.setTcpNoDelay(true);
             byte[] greeting = read(backend);
@@ -103,12 +103,13 @@ final class RdsFront implements AutoCloseable {
                 versionEnd++;
             }
             // The connection's id, a part of the nonce and a filler lie before the flags.
-            greeting[versionEnd + 15] |= SSL_FLAG;
+            int flags = versionEnd + 15;
+            greeting[flags] = (byte) (greeting[flags] | SSL_FLAG);
             write(plain, 0, greeting);
             read(plain);
             Socket client = tls.getSocketFactory().createSocket(plain, null, true);
             byte[] introduction = read(client);
-            introduction[1] &= ~SSL_FLAG;
+            introduction[1] = (byte) (introduction[1] & ~SSL_FLAG);
             write(backend, 1, introduction);
             byte[] reply = read(backend);
             write(client, 3, reply);
@@ -142,7 +143,7 @@ final class RdsFront implements AutoCloseable {
         if (header.length < 4) {
             throw new EOFException();
         }
-        return from.getInputStream().readNBytes((header[0] & 0xFF) | (header[1] & 0xFF) << 8);
+        return from.getInputStream().readNBytes((header[0] & 0xFF) | ((header[1] & 0xFF) << 8));
     }
 
     private static void write(Socket to, int sequence, byte[] payload) throws IOException {

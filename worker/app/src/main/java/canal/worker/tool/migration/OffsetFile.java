@@ -49,6 +49,9 @@ final class OffsetFile {
             YamlFile.documents(path).stream().flatMap(ConnectorFile::withItems).forEach(this::readDocument);
         } else {
             readDump(text.lines().toList());
+            if (offsets.isEmpty() && !text.isBlank()) {
+                throw invalid("it is neither valid JSON nor a dump of the offsets topic with a MySQL connector's records. Save it again, with nothing around it");
+            }
         }
     }
 

@@ -258,6 +258,7 @@ class DebeziumImporterTest {
             ["other",{"server":"p"}] OFFSET   ; it has no offset for
             OFFSET~OFFSET                     ; print.key=true
             {"offsets":[]}                    ; it has no offset for
+            {~"offsets": [                    ; neither valid JSON
             """)
     void anOffsetThatMayNotBeTheConnectorsLastIsRefused(String dump, String words) {
         String text = dump.replace("KEY", KEY).replace("OFFSET", OFFSET).replace('~', '\n');
