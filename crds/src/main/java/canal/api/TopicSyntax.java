@@ -39,7 +39,7 @@ public final class TopicSyntax {
         return legalize(allows(".") ? name : name.replace('.', '_'));
     }
 
-    boolean allows(String name) {
+    public boolean allows(String name) {
         return !name.isEmpty()
                 && name.getBytes(UTF_8).length <= maxBytes
                 && !illegal.matcher(name).find();

@@ -1,5 +1,10 @@
 package canal.e2e.capture;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.security.GeneralSecurityException;
+import java.util.HexFormat;
+import javax.crypto.spec.SecretKeySpec;
+import javax.crypto.Mac;
 import canal.api.WorkerReport;
 import canal.e2e.Manifest;
 import canal.e2e.Worker;
@@ -10,7 +15,25 @@ import java.util.Map;
 
 /** The parts of a spec for groups, standbys and operations. */
 public final class Specs {
+    static final String HASH_KEY = "a-key-that-only-tests-use";
+
     private Specs() {}
+
+    public static Manifest withHashKey(Manifest manifest) {
+        return manifest.with("tables/hashKeySecretRef", Map.of("name", "masks", "key", "key"))
+                .withSecret("masks", Map.of("key", HASH_KEY));
+    }
+
+    /** What a mask with Hash makes of that text, under that key. */
+    public static String hashOf(String text) {
+        try {
+            Mac mac = Mac.getInstance("HmacSHA256");
+            mac.init(new SecretKeySpec(HASH_KEY.getBytes(UTF_8), "HmacSHA256"));
+            return HexFormat.of().formatHex(mac.doFinal(text.getBytes(UTF_8)));
+        } catch (GeneralSecurityException e) {
+            throw new IllegalStateException(e);
+        }
+    }
 
     public static Manifest withStandby(Manifest manifest, int source, MysqlServer standby) {
         return manifest.with(

@@ -40,7 +40,7 @@ public final class Cli implements AutoCloseable {
     }
 
     /** With all of them in one file, where the Secrets that they share stand once. */
-    static Result on(List<Manifest> manifests, Object... arguments) {
+    public static Result on(List<Manifest> manifests, Object... arguments) {
         String text = manifests.stream()
                 .flatMap(manifest -> Stream.of(manifest.yaml().strip().split("\n---\n")))
                 .distinct()

@@ -2,6 +2,7 @@ package canal.worker.config;
 
 import canal.worker.debezium.AvroFormat;
 import canal.worker.debezium.DebeziumFormat;
+import canal.worker.sink.outbox.Outboxes;
 import canal.api.BrokerSpec;
 import canal.api.KafkaSpec;
 import canal.api.RabbitMqSpec;
@@ -30,8 +31,7 @@ public final class BrokerSinkFactory {
         var routes = new RoutingRules(RoutingSettingsFactory.of(spec, format(manifest, spec)));
         return new BrokerSink(
                 broker(manifest, spec, routes),
-                routes,
-                ZoneId.of(manifest.spec().timeZone()),
+                routes, Outboxes.of(spec), ZoneId.of(manifest.spec().timeZone()),
                 memory);
     }
 

@@ -42,7 +42,7 @@ public final class RowsEventBuilder {
     }
 
     /**
-     * @param rows open on the source
+     * @param rows at a row of the source
      * @param shownAs an update may become the delete of its before image, or the insert of the row that it leaves
      */
     public void begin(RowsEvent source, RowReader rows, RowOperation shownAs) {

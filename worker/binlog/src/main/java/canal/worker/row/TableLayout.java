@@ -39,8 +39,8 @@ public final class TableLayout {
     }
 
     /** The layout of the rows that remain once the rules have been applied. */
-    public TableLayout afterRules(List<Column> remaining) {
-        return new TableLayout(name, remaining, traits, _ -> true);
+    public TableLayout afterRules(List<Column> remaining, TableRules applied) {
+        return new TableLayout(name, remaining, traits, applied);
     }
 
     /** Whether consumers get the column with its real values. */

@@ -13,4 +13,9 @@ public interface TableRules {
     default boolean conceals(String column) {
         return false;
     }
+
+    /** Whether a mask has made different values of the column look alike, so that a unique key on it no longer holds. */
+    default boolean hasBlurred(String column) {
+        return false;
+    }
 }

@@ -168,7 +168,7 @@ public sealed class DebeziumFormat implements MessageFormat.ByRow permits AvroFo
         Predicate<String> shown = rules.shownAsTheyAre(definition.name());
         return layout.afterRules(layout.columns().stream()
                 .map(column -> shown.test(column.name()) ? column : column.concealed(column.delivered()))
-                .toList());
+                .toList(), _ -> true);
     }
 
     DebeziumSpec options() {

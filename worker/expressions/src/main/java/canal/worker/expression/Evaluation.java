@@ -58,11 +58,11 @@ final class Evaluation implements RowCondition.Bound {
             throw failure("the result is neither true nor false. Write a comparison");
         } catch (CelEvaluationException e) {
             // Its message and its causes may quote the row.
-            throw switch (unread) {
-                case null -> failure(describe(e) + OTHERWISE);
-                case ColumnValues.UnusableException unusable -> failure(String.valueOf(unusable.getMessage()));
-                default -> unread;
-            };
+            RuntimeException cause = unread;
+            if (cause == null) {
+                throw failure(describe(e) + OTHERWISE);
+            }
+            throw cause instanceof ColumnValues.UnusableException ? failure(String.valueOf(cause.getMessage())) : cause;
         } finally {
             Arrays.fill(values, null);
             unread = null;

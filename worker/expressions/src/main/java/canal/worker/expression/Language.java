@@ -15,7 +15,6 @@ import dev.cel.runtime.CelRuntimeBuilder;
 import dev.cel.runtime.CelRuntimeFactory;
 import java.math.BigDecimal;
 import java.util.List;
-import java.util.function.BinaryOperator;
 
 /** CEL as row filters have it: with exact numbers, and with limits on what one row may cost. */
 final class Language {
@@ -35,12 +34,7 @@ final class Language {
             .maxRegexProgramSize(MAX_REGEX_PROGRAM)
             .build();
 
-    private record Arithmetic(String function, BinaryOperator<BigDecimal> operation) {}
-
-    private static final List<Arithmetic> ARITHMETIC = List.of(
-            new Arithmetic("_+_", BigDecimal::add),
-            new Arithmetic("_-_", BigDecimal::subtract),
-            new Arithmetic("_*_", BigDecimal::multiply));
+    private static final List<String> ARITHMETIC = List.of("_+_", "_-_", "_*_");
 
     /** @param value how the runtime holds it */
     private record Operand(CelType type, Class<?> value) {}
@@ -64,11 +58,11 @@ final class Language {
                     List.of(SimpleType.DYN, SimpleType.DYN),
                     CelFunctionBinding.from(comparison.function(), Object.class, Object.class, comparison::holds));
         }
-        for (Arithmetic arithmetic : ARITHMETIC) {
+        for (String operator : ARITHMETIC) {
             for (Operand other : NUMBERS) {
-                add(arithmetic, EXACT, other);
+                addArithmetic(operator, EXACT, other);
                 if (!other.equals(EXACT)) {
-                    add(arithmetic, other, EXACT);
+                    addArithmetic(operator, other, EXACT);
                 }
             }
         }
@@ -101,16 +95,23 @@ final class Language {
         return new Decimal(number);
     }
 
-    private void add(Arithmetic arithmetic, Operand left, Operand right) {
+    private void addArithmetic(String operator, Operand left, Operand right) {
         add(
-                arithmetic.function(),
+                operator,
                 Decimal.TYPE,
                 List.of(left.type(), right.type()),
                 CelFunctionBinding.from(
-                        left.type().name() + arithmetic.function() + right.type().name(),
+                        left.type().name() + operator + right.type().name(),
                         List.of(left.value(), right.value()),
-                        values -> new Decimal(
-                                arithmetic.operation().apply(Comparison.exact(values[0]), Comparison.exact(values[1])))));
+                        values -> calculate(operator, Comparison.exact(values[0]), Comparison.exact(values[1]))));
+    }
+
+    private static Decimal calculate(String operator, BigDecimal left, BigDecimal right) {
+        return new Decimal(switch (operator) {
+            case "_+_" -> left.add(right);
+            case "_-_" -> left.subtract(right);
+            default -> left.multiply(right);
+        });
     }
 
     private void add(String function, CelType result, List<CelType> parameters, CelFunctionBinding binding) {

@@ -110,8 +110,8 @@ class MasksTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = ';', textBlock = """
-            int key; Redact; primary key
-            varchar(99) key; Truncate; primary key
+            int key; Redact; would merge
+            varchar(99) key; Truncate; would merge
             varchar(19) key; Hash; Widen or exclude
             varchar(36) key; Hash; Add length: 36
             varchar(9); Hash of 20; room for only 9

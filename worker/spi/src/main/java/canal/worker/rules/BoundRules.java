@@ -1,5 +1,6 @@
 package canal.worker.rules;
 
+import canal.worker.row.TableRules;
 import canal.worker.bytes.ByteWriter;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
@@ -24,26 +25,41 @@ final class BoundRules {
     private final @Nullable Replacement[] masks;
     private final List<RowCondition.Bound> conditions = new ArrayList<>();
 
-    /** The columns whose mask gives different values the same result, if the table has no key to tell its rows apart. */
+    /** The columns whose mask gives different values the same result. */
     private final List<Column> blurred = new ArrayList<>();
+
+    private final boolean keyless;
+
+    private record Applied(List<String> blurred) implements TableRules {
+        @Override
+        public boolean needs(String column) {
+            return true;
+        }
+
+        @Override
+        public boolean hasBlurred(String column) {
+            return blurred.contains(column);
+        }
+    }
 
     BoundRules(TableLayout source, ResolvedRules rules) {
         this.rules = rules;
         masks = new Replacement[source.columns().size()];
-        boolean keyless = source.columns().stream().noneMatch(Column::isKey);
+        keyless = source.columns().stream().noneMatch(Column::isKey);
         var remaining = new ArrayList<Column>();
         for (Column column : source.columns()) {
             boolean kept = column.delivered() && rules.keeps().test(column.name());
             Optional<Mask> mask = kept ? rules.masks().apply(column.name()) : Optional.empty();
             if (mask.isPresent()) {
-                masks[column.index()] = ColumnMasker.of(source.name(), column, mask.get());
-                if (keyless && !(mask.get() instanceof Mask.Hash)) {
+                var masker = new ColumnMasker(source, column);
+                masks[column.index()] = masker.replacement(mask.get());
+                if (masker.blurs(mask.get())) {
                     blurred.add(column);
                 }
             }
             remaining.add(kept && mask.isEmpty() ? column : column.concealed(kept));
         }
-        layout = source.afterRules(remaining);
+        layout = source.afterRules(remaining, new Applied(blurred.stream().map(Column::name).toList()));
         delivered = remaining.stream().filter(Column::delivered).toList();
         for (RowCondition condition : rules.conditions()) {
             List<Column> read = condition.columns().stream()
@@ -133,7 +149,7 @@ final class BoundRules {
 
     /** Without a primary key, a partial before image names its row by a unique key. */
     private void requireIdentity(RowImage before) {
-        for (int i = 0; i < blurred.size() && !before.isComplete(); i++) {
+        for (int i = 0; keyless && i < blurred.size() && !before.isComplete(); i++) {
             if (before.has(blurred.get(i))) {
                 throw new Problem(
                         Reason.INVALID_SPEC,

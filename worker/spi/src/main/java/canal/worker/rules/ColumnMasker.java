@@ -1,5 +1,7 @@
 package canal.worker.rules;
 
+import canal.worker.schema.TableTraits;
+import canal.worker.row.TableLayout;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import canal.worker.bytes.ByteWriter;
@@ -30,8 +32,13 @@ final class ColumnMasker {
     private final ValueFormat format;
     private final CharacterSet charset;
 
-    private ColumnMasker(TableName table, Column column) {
-        this.table = table;
+    /** Whether it is in the primary key, or in the unique key that stands in for one. */
+    private final boolean identifies;
+
+    ColumnMasker(TableLayout layout, Column column) {
+        TableTraits.UniqueKey standIn = layout.traits().uniqueKey();
+        this.identifies = column.isKey() || (standIn != null && standIn.columns().stream().anyMatch(column.name()::equalsIgnoreCase));
+        this.table = layout.name();
         this.column = column;
         this.format = column.format();
         this.charset = format.charset();
@@ -42,17 +49,21 @@ final class ColumnMasker {
      *
      * @throws Problem if the mask does not suit the column
      */
-    static Replacement of(TableName table, Column column, Mask mask) {
-        var masker = new ColumnMasker(table, column);
-        if (column.isKey() && !(mask instanceof Mask.Hash)) {
-            throw masker.refusal("it is in the primary key, and rows whose keys look alike would merge. Use Hash");
+    Replacement replacement(Mask mask) {
+        if (identifies && !(mask instanceof Mask.Hash)) {
+            throw refusal("it is in the table's key, and rows whose keys look alike would merge. Use Hash");
         }
         Replacement value = switch (mask) {
-            case Mask.Redact redact -> masker.redacted(redact);
-            case Mask.Hash hash -> masker.hashed(hash);
-            case Mask.Truncate truncate -> masker.truncated(truncate);
+            case Mask.Redact redact -> redacted(redact);
+            case Mask.Hash hash -> hashed(hash);
+            case Mask.Truncate truncate -> truncated(truncate);
         };
         return column.format().storage() == StorageType.COMPRESSED_STRING ? uncompressed(value) : value;
+    }
+
+    /** Whether different values may get the same result. */
+    boolean blurs(Mask mask) {
+        return !(mask instanceof Mask.Hash hash) || (isString() && digits(hash) < MIN_KEY_DIGITS);
     }
 
     private Replacement redacted(Mask.Redact mask) {
@@ -156,16 +167,16 @@ final class ColumnMasker {
         if (digits > room) {
             throw refusal("it has room for only %d digits of a Hash. Lower length".formatted(room));
         }
-        if (!column.isKey()) {
+        if (!identifies) {
             return digits;
         }
         if (digits < MIN_KEY_DIGITS) {
-            throw refusal("it is in the primary key, where a Hash of under %d digits could merge rows. %s"
+            throw refusal("it is in the table's key, where a Hash of under %d digits could merge rows. %s"
                     .formatted(MIN_KEY_DIGITS, room < MIN_KEY_DIGITS ? "Widen or exclude the column" : "Raise length"));
         }
         if (mask.length().isEmpty() && room < HASH_DIGITS) {
             throw refusal(
-                    "it is in the primary key and too short for a whole Hash, so widening it would change every key. Add length: %d"
+                    "it is in the table's key and too short for a whole Hash, so widening it would change every key. Add length: %d"
                             .formatted(room));
         }
         return digits;

@@ -76,11 +76,13 @@ public final class RuleEncoder implements Encoder {
     }
 
     private int encodeAll(Change.Rows change, Table table, CascadePlan cascade, long messageId, ByteWriter out) {
-        table.builder().begin(change.event(), rows, change.event().operation());
         while (rows.next()) {
+            if (rows.rowsRead() == 1) {
+                table.builder().begin(change.event(), rows, change.event().operation());
+            }
             table.builder().add(rows);
         }
-        return pass(change, table, cascade, messageId, out);
+        return rows.rowsRead() == 0 ? 0 : pass(change, table, cascade, messageId, out);
     }
 
     /** Each run of rows with the same outcome is one change, which keeps their order. */

@@ -102,6 +102,25 @@ class RabbitMqTest extends SinkContract {
 
     @Test
     @Tag("long")
+    void anOutboxRowIsRoutedByItsTopicWithItsHeaders() {
+        Manifest manifest = addressed(schema("rabbit_box"), "box")
+                .with("sink/rabbitmq/outbox", List.of(Map.of("tables", "rabbit_box.t", "topic", "box.{id}", "key", "id", "body", "pad")));
+        onChannel(channel -> channel.queueDeclare("box.7", true, false, false, null));
+        MYSQL.execute("INSERT INTO rabbit_box.t VALUES (7, 'hello')");
+
+        try (Worker worker = Worker.start(manifest)) {
+            awaitConfirmed(worker);
+        }
+
+        onChannel(channel -> {
+            GetResponse got = channel.basicGet("box.7", true);
+            assertThat(got.getBody()).asString().isEqualTo("hello");
+            assertThat(got.getProps().getHeaders().get("id")).hasToString("7");
+        });
+    }
+
+    @Test
+    @Tag("long")
     void tlsAndTheLoginComeFromSecretsAndEachFaultInThemIsNamed() {
         Manifest manifest = addressed(schema("rabbit_tls"), "secured")
                 .with("sink/rabbitmq/addresses", "127.0.0.1:" + rabbit.securePort())

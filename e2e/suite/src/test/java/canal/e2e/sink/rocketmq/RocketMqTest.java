@@ -159,6 +159,27 @@ class RocketMqTest extends SinkContract {
     }
 
     @Test
+    @Tag("long")
+    void anOutboxRowGoesToTheQueueOfItsKeyWithItsHeaders() throws Exception {
+        Manifest manifest = console.addressed(schema("rocket_box"), "box")
+                .with("sink/rocketmq/outbox", List.of(Map.of("tables", "rocket_box.t", "topic", "box-events", "key", "id", "body", "pad")));
+        console.define("box-events", 2, PermName.PERM_READ | PermName.PERM_WRITE);
+        MYSQL.execute("INSERT INTO rocket_box.t VALUES (1, 'one'), (2, 'two'), (3, NULL)");
+
+        try (Worker worker = Worker.start(manifest)) {
+            awaitConfirmed(worker);
+        }
+
+        await().atMost(PATIENCE).untilAsserted(() -> {
+            List<MessageExt> odd = console.messages("box-events", RocketServer.BROKER, 0);
+            assertThat(odd).map(message -> message.getKeys() + " " + message.getUserProperty("id")).containsExactly("1 1", "3 3");
+            assertThat(odd.getFirst().getBody()).asString().isEqualTo("one");
+            assertThat(odd.getLast().getBody()).isNullOrEmpty();
+            assertThat(console.messages("box-events", RocketServer.BROKER, 1)).map(MessageExt::getKeys).containsExactly("2");
+        });
+    }
+
+    @Test
     void checkFindsWhatIsMissingAndCreatesNothing() {
         Manifest manifest = console.addressed(Manifest.of("checked", MYSQL).including("none"), "checked");
         Cli.Result missing = Cli.check(manifest, manifest.with("sink/rocketmq/createTopics", false));

@@ -60,7 +60,7 @@ public final class PatchedJson {
         for (JsonValue member : values) {
             int at = out.length();
             int type = value(member, depth + 1, out);
-            long field = at - start;
+            long field = (long) at - start;
             if (type >= BinaryJson.LITERAL && type <= BinaryJson.UINT32) {
                 // A small scalar stands in the place of its offset.
                 field = Bytes.littleEndian(out.array(), at, out.length() - at);

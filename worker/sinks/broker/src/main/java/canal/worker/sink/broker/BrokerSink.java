@@ -3,6 +3,8 @@ package canal.worker.sink.broker;
 import canal.worker.change.StreamMarks;
 import java.util.Set;
 import canal.worker.filter.ChangeSelection;
+import canal.worker.sink.route.SizeLimit;
+import canal.worker.sink.outbox.Outboxes;
 import canal.worker.schema.TableName;
 import canal.worker.sink.SinkReport;
 import java.util.Map;
@@ -41,6 +43,7 @@ public final class BrokerSink implements PushSink {
     private static final Duration STALL = Duration.ofSeconds(5);
 
     private final RoutingRules routes;
+    private final Outboxes outboxes;
     private final ZoneId zone;
     private final MemoryBudget memory;
     private final MessageSink broker;
@@ -48,6 +51,11 @@ public final class BrokerSink implements PushSink {
 
     /** @param zone in which a TIMESTAMP is shown */
     public BrokerSink(MessageSink broker, RoutingRules routes, ZoneId zone, MemoryBudget memory) {
+        this(broker, routes, Outboxes.NONE, zone, memory);
+    }
+
+    public BrokerSink(MessageSink broker, RoutingRules routes, Outboxes outboxes, ZoneId zone, MemoryBudget memory) {
+        this.outboxes = outboxes;
         this.broker = broker;
         this.routes = routes;
         this.zone = zone;
@@ -56,7 +64,7 @@ public final class BrokerSink implements PushSink {
 
     @Override
     public Encoder newEncoder() {
-        return routes.newEncoder(zone, memory, warnings);
+        return outboxes.before(routes.newEncoder(zone, memory, warnings), zone, new SizeLimit(routes.settings(), memory, warnings), warnings);
     }
 
     @Override
@@ -94,7 +102,7 @@ public final class BrokerSink implements PushSink {
 
     @Override
     public void check(Map<TableName, List<String>> tables, SinkReport report) throws InterruptedException {
-        BrokerCheck.check(routes, broker, tables, report);
+        BrokerCheck.check(routes, broker, outboxes.check(tables, report), report);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package canal.worker.sink.route;
 
+import java.util.stream.Stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import canal.worker.bytes.ByteWriter;
@@ -25,7 +26,7 @@ public final class MessageFrames {
     private MessageFrames() {}
 
     /** Appends the start of a frame, and returns the bytes that the headers' names and values take. */
-    static int writeHeaders(Map<String, String> headers, ByteWriter out) {
+    public static int writeHeaders(Map<String, String> headers, ByteWriter out) {
         if (headers.isEmpty()) {
             writeHeaders(NO_HEADERS, out);
             return 0;
@@ -55,7 +56,7 @@ public final class MessageFrames {
     }
 
     /** The same with no allocation. The key is the start of its array, and a length of 0 means that there is none. */
-    static int open(byte[] topic, int partition, byte[] key, int keyLength, ByteWriter out) {
+    public static int open(byte[] topic, int partition, byte[] key, int keyLength, ByteWriter out) {
         int at = out.extend(4L * Integer.BYTES + topic.length + keyLength);
         INT.set(out.array(), at, partition);
         at = putSized(topic, topic.length, out.array(), at + Integer.BYTES);
@@ -63,16 +64,21 @@ public final class MessageFrames {
         return out.length();
     }
 
-    static void close(int valueOffset, ByteWriter out) {
+    public static void close(int valueOffset, ByteWriter out) {
         INT.set(out.array(), valueOffset - Integer.BYTES, out.length() - valueOffset);
     }
 
     /** A batch's messages, in order within each partition. */
     public static List<BrokerMessage> read(List<ByteBuffer> buffers, long batchId, RoutingSettings settings) {
         List<BrokerMessage> messages = new FrameReader(buffers).toMessages();
-        return settings.format() instanceof MessageFormat.Packing format
-                ? format.pack(messages, batchId, settings)
-                : messages;
+        if (!(settings.format() instanceof MessageFormat.Packing format)) {
+            return messages;
+        }
+        List<BrokerMessage> changes = messages.stream().filter(message -> !BrokerMessage.isFromOutbox(message.partition())).toList();
+        return Stream.concat(
+                        format.pack(changes, batchId, settings).stream(),
+                        messages.stream().filter(message -> BrokerMessage.isFromOutbox(message.partition())))
+                .toList();
     }
 
     /** The frames of those messages. */

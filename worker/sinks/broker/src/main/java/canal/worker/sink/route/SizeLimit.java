@@ -7,23 +7,23 @@ import canal.worker.problem.Problem;
 import canal.worker.bytes.HeapGuard;
 import canal.worker.problem.Warnings;
 /** How large a message may be, and what becomes of one that is larger. */
-final class SizeLimit {
+public final class SizeLimit {
     private final RoutingSettings settings;
     private final Warnings warnings;
     private final long bytes;
 
-    SizeLimit(RoutingSettings settings, MemoryBudget memory, Warnings warnings) {
+    public SizeLimit(RoutingSettings settings, MemoryBudget memory, Warnings warnings) {
         this.settings = settings;
         this.warnings = warnings;
         bytes = Math.min(settings.maxMessageBytes(), memory.maxBrokerMessageBytes());
     }
 
-    long bytes() {
+    public long bytes() {
         return bytes;
     }
 
     /** @param forTheLog may hold values, which the status must not show, since anybody can read it */
-    void refuse(ChangeOrigin origin, String subject, long size, String forTheLog) {
+    public void refuse(ChangeOrigin origin, String subject, long size, String forTheLog) {
         if (size <= settings.maxMessageBytes()) {
             throw new Problem(
                     Reason.MESSAGE_TOO_LARGE,

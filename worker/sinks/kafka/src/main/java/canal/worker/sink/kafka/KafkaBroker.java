@@ -41,14 +41,15 @@ public final class KafkaBroker implements MessageSink {
         var clients = new KafkaClients(settings);
         try {
             var topics = new KafkaTopics(clients, spec.createTopics());
-            if (!routes.spreadsByKey()) {
+            boolean placesKeys = routes.spreadsByKey() || !spec.outbox().isEmpty();
+            if (!placesKeys) {
                 TopicLayouts.forget(term);
             }
             var placement = new KafkaPlacement(
                     topics,
                     routes,
                     new TopicLayouts(
-                            term, routes.spreadsByKey() ? spec.partitioning().revision() : 0));
+                            term, placesKeys ? spec.partitioning().revision() : 0));
             placement.prepare(routes.fixedTopics());
             if (!spec.exactlyOnce()) {
                 return new IdempotentPublisher(clients, placement, term.threads());

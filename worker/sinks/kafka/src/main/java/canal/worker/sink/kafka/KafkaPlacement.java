@@ -1,5 +1,6 @@
 package canal.worker.sink.kafka;
 
+import java.util.List;
 import java.util.Optional;
 import java.util.LinkedHashSet;
 import java.util.Collection;
@@ -24,6 +25,7 @@ final class KafkaPlacement {
     private final RoutingRules routes;
     private final TopicLayouts layouts;
     private final Map<String, Integer> partitionsInUse = new HashMap<>();
+    private final Map<String, Integer> outboxPartitions = new HashMap<>();
     private byte[] key = {};
 
     KafkaPlacement(KafkaTopics topics, RoutingRules routes, TopicLayouts layouts) {
@@ -37,7 +39,9 @@ final class KafkaPlacement {
         var unknown = new LinkedHashSet<String>();
         for (FrameReader message = messages.fromStart(); message.next(); ) {
             String topic = message.topic();
-            if (!partitionsInUse.containsKey(topic)) {
+            if (BrokerMessage.isFromOutbox(message.partition())) {
+                prepareForOutbox(topic);
+            } else if (!partitionsInUse.containsKey(topic)) {
                 unknown.add(topic);
             }
         }
@@ -62,8 +66,22 @@ final class KafkaPlacement {
         }
     }
 
+    private void prepareForOutbox(String topic) throws InterruptedException {
+        if (!outboxPartitions.containsKey(topic)) {
+            int present = topics.requireAny(topic, Objects.requireNonNull(topics.partitionsOf(List.of(topic)).get(topic)));
+            Layout layout = storedLayoutOf(topic).orElse(new Layout(present, Map.of()));
+            topics.require(topic, present, layout.partitions());
+            layouts.put(topic, layout);
+            outboxPartitions.put(topic, layout.partitions());
+        }
+    }
+
     private int partitionOf(String topic, FrameReader message) {
         return switch (message.partition()) {
+            case BrokerMessage.FROM_OUTBOX, BrokerMessage.EMPTY_FROM_OUTBOX ->
+                message.keyLength() == 0
+                        ? 0
+                        : Utils.toPositive(Utils.murmur2(keyOf(message))) % Objects.requireNonNull(outboxPartitions.get(topic));
             // A key goes where Kafka's own producers would put it.
             case BrokerMessage.BY_KEY -> Utils.toPositive(Utils.murmur2(keyOf(message))) % inUse(topic);
             case BrokerMessage.ONLY_PARTITION -> inUse(topic) == 1 ? 0 : Placement.NOT_SENT;

@@ -1,5 +1,6 @@
 package canal.worker.sink.mysql;
 
+import java.util.ArrayList;
 import canal.worker.bytes.ByteWriter;
 import canal.worker.problem.Reason;
 import canal.worker.row.RowOperation;
@@ -68,19 +69,28 @@ sealed interface ApplyInstruction {
             List<QualifiedName> affectedTables,
             @Nullable Ddl otherwise) implements ApplyInstruction {}
 
+    /** Those of one change. A row filter may have made several runs of rows out of one event. */
+    static List<ApplyInstruction> readAll(ByteBuffer in) {
+        var all = new ArrayList<ApplyInstruction>(1);
+        do {
+            all.add(read(in));
+        } while (all.getLast() instanceof Rows && in.hasRemaining());
+        return all;
+    }
+
     static ApplyInstruction read(ByteBuffer in) {
         return switch (in.get()) {
             case COMMIT -> new Commit();
             case ROWS ->
-                new Rows(RowOperation.values()[in.get()], in.getLong(), in.get() != 0, sized(in), sized(in), in);
+                new Rows(RowOperation.values()[in.get()], in.getLong(), in.get() != 0, sized(in), sized(in), sized(in));
             case DDL -> fromJson(in, Ddl.class);
             case BLOCKED -> fromJson(in, BlockedStatement.class);
             default -> throw new IllegalStateException("These bytes are no instruction");
         };
     }
 
-    /** In the encoded bytes, the row images follow this header. */
-    static void writeRowsHeader(
+    /** The row images follow this header, and then {@link #endRows} with what this returns. */
+    static int writeRowsHeader(
             RowOperation operation, long offset, boolean inDoubt, byte[] shape, byte[] cascade, ByteWriter out) {
         out.put(ROWS);
         out.put(operation.ordinal());
@@ -90,6 +100,11 @@ sealed interface ApplyInstruction {
         out.put(shape);
         out.putBigEndian(cascade.length, Integer.BYTES);
         out.put(cascade);
+        return out.extend(Integer.BYTES);
+    }
+
+    static void endRows(int begun, ByteWriter out) {
+        ByteBuffer.wrap(out.array()).putInt(begun, out.length() - begun - Integer.BYTES);
     }
 
     static void writeStatement(ApplyInstruction ddlOrBlocked, ByteWriter out) {

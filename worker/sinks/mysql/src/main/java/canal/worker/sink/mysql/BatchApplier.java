@@ -48,13 +48,14 @@ final class BatchApplier {
 
     /** All source transactions that end in the batch share one commit. One that goes on in the next batch stays open. */
     void apply(SinkBatch batch) {
-        List<ApplyInstruction> instructions = IntStream.range(0, batch.size())
-                .mapToObj(index -> ApplyInstruction.read(batch.bytes(index)))
+        List<List<ApplyInstruction>> instructions = IntStream.range(0, batch.size())
+                .mapToObj(index -> ApplyInstruction.readAll(batch.bytes(index)))
                 .toList();
-        int lastCommit = instructions.lastIndexOf(new ApplyInstruction.Commit());
+        int lastCommit = instructions.lastIndexOf(List.of(new ApplyInstruction.Commit()));
         tables.review();
         for (int i = 0; i < instructions.size(); i++) {
-            switch (instructions.get(i)) {
+            for (ApplyInstruction instruction : instructions.get(i)) {
+            switch (instruction) {
                 case ApplyInstruction.Rows event -> {
                     begin();
                     rows.add(event, batch.position(i), batch.isRowByRow());
@@ -71,6 +72,7 @@ final class BatchApplier {
                         run(statement, batch, i);
                     }
                 }
+            }
             }
         }
         statements.send();

@@ -75,7 +75,7 @@ final class SqlEncoder implements Encoder {
         CascadePlan plan = change.cascade();
         CascadeEncoder cascade = plan == null ? null : encoderOf(plan, event.layout());
         boolean captured = plan == null || plan.captured();
-        ApplyInstruction.writeRowsHeader(
+        int begun = ApplyInstruction.writeRowsHeader(
                 event.operation(),
                 event.isFromSnapshot() ? ApplyInstruction.SNAPSHOT : change.origin().offset(),
                 change.inDoubt(),
@@ -92,6 +92,7 @@ final class SqlEncoder implements Encoder {
                     row(event, table, change.inDoubt(), out);
                 }
             }
+            ApplyInstruction.endRows(begun, out);
             return captured ? reader.rowsRead() : 0;
         } finally {
             reader.release();
@@ -180,7 +181,7 @@ final class SqlEncoder implements Encoder {
                 .toList();
         return new Table(
                 name,
-                new TableShape(layout.name().toString(), name, fields).toBytes(),
+                new TableShape(layout.name().toString(), name, fields, columns.stream().map(Column::name).filter(layout.rules()::hasBlurred).toList()).toBytes(),
                 columns,
                 columns.stream()
                         .map(column -> DdlRewriter.quoted(column.name()))

@@ -22,9 +22,10 @@ import java.util.List;
  * @param source its name in the source, for messages
  * @param name in the target
  * @param fields the columns that are delivered
+ * @param blurred those of them whose mask makes different values look alike
  */
 @SuppressWarnings("EnumOrdinal") // The bytes never leave the process.
-record TableShape(String source, QualifiedName name, List<Field> fields) {
+record TableShape(String source, QualifiedName name, List<Field> fields, List<String> blurred) {
     /** @param charset empty unless it holds text */
     record Field(String name, DataType type, String spelling, String charset, boolean key) {
         static Field of(Column column, boolean key) {
@@ -53,6 +54,7 @@ record TableShape(String source, QualifiedName name, List<Field> fields) {
                 out.write(spelling);
                 out.writeUTF(field.charset());
                 out.writeBoolean(field.key());
+                out.writeBoolean(blurred.contains(field.name()));
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -66,6 +68,7 @@ record TableShape(String source, QualifiedName name, List<Field> fields) {
             String source = in.readUTF();
             var name = new QualifiedName(in.readUTF(), in.readUTF());
             var fields = new ArrayList<Field>();
+            var blurred = new ArrayList<String>();
             while (in.available() > 0) {
                 fields.add(new Field(
                         in.readUTF(),
@@ -73,8 +76,11 @@ record TableShape(String source, QualifiedName name, List<Field> fields) {
                         new String(in.readNBytes(in.readInt()), UTF_8),
                         in.readUTF(),
                         in.readBoolean()));
+                if (in.readBoolean()) {
+                    blurred.add(fields.getLast().name());
+                }
             }
-            return new TableShape(source, name, fields);
+            return new TableShape(source, name, fields, blurred);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -100,6 +100,10 @@ final class TargetTable {
                 .toList();
     }
 
+    boolean isBlurred(String column) {
+        return shape.blurred().stream().anyMatch(column::equalsIgnoreCase);
+    }
+
     /** Call it before a row is written that the target may have already. Only the first call asks the servers. */
     void compareKeys(UniqueKeys keys) {
         if (!keysCompared) {

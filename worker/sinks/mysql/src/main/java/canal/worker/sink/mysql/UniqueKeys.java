@@ -58,8 +58,10 @@ final class UniqueKeys {
         if (maybeStricter.isEmpty()) {
             return Optional.empty();
         }
-        Set<Set<Part>> ofSource =
-                ofSource(new TargetKeys(table.name(), ofTarget)).orElse(primary.isEmpty() ? Set.of() : Set.of(primary));
+        // A key of the source no longer tells rows apart once a mask has blurred one of its columns.
+        List<Set<Part>> ofSource = ofSource(new TargetKeys(table.name(), ofTarget)).orElse(primary.isEmpty() ? Set.of() : Set.of(primary)).stream()
+                .filter(key -> key.stream().noneMatch(part -> table.isBlurred(part.column())))
+                .toList();
         if (maybeStricter.stream().allMatch(key -> ofSource.stream().anyMatch(key::containsAll))) {
             return Optional.empty();
         }

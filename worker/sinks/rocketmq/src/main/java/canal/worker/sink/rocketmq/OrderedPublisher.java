@@ -1,5 +1,7 @@
 package canal.worker.sink.rocketmq;
 
+import com.google.common.base.Utf8;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -30,6 +32,8 @@ final class OrderedPublisher implements Publisher {
     /** The broker's limit on a message holds for a request too, and counts this much more for each message in it. */
     private static final int MESSAGE_OVERHEAD_BYTES = 1024;
 
+    private static final int MAX_KEY_CHARACTERS = 255;
+
     private final RocketMqSpec spec;
     private final RocketMqClient client;
     private final QueueSelector queues;
@@ -48,7 +52,7 @@ final class OrderedPublisher implements Publisher {
     public CompletableFuture<?> publish(List<BrokerMessage> messages, SinkBookmark end) throws InterruptedException {
         var byQueue = new HashMap<Queue, List<BrokerMessage>>();
         for (BrokerMessage message : messages) {
-            byQueue.computeIfAbsent(queues.of(message.topic(), message.partition(), layouts), _ -> new ArrayList<>())
+            byQueue.computeIfAbsent(queues.of(message.topic(), partitionOf(message), layouts), _ -> new ArrayList<>())
                     .add(message);
         }
         layouts.store();
@@ -67,6 +71,15 @@ final class OrderedPublisher implements Publisher {
         client.close();
     }
 
+    /** For an outbox, RocketMQ's own SelectMessageQueueByHash gives a key the same queue. */
+    private static int partitionOf(BrokerMessage message) {
+        return BrokerMessage.isFromOutbox(message.partition()) ? keyOf(message).hashCode() : message.partition();
+    }
+
+    private static String keyOf(BrokerMessage message) {
+        return message.key() == null ? "" : new String(message.key(), UTF_8);
+    }
+
     private CompletableFuture<?> send(Queue queue, String address, List<BrokerMessage> messages) {
         CompletableFuture<?> last = lastRequests.getOrDefault(queue, CompletableFuture.completedFuture(true));
         for (int from = 0, to; from < messages.size(); from = to) {
@@ -83,6 +96,9 @@ final class OrderedPublisher implements Publisher {
         long size = 0;
         for (int next = from; next < messages.size(); next++) {
             size += messages.get(next).body().length + MESSAGE_OVERHEAD_BYTES;
+            for (Map.Entry<String, String> header : messages.get(next).headers().entrySet()) {
+                size += Utf8.encodedLength(header.getKey()) + Utf8.encodedLength(header.getValue());
+            }
             if (size > spec.maxMessageBytes() && next > from) {
                 return next;
             }
@@ -117,6 +133,11 @@ final class OrderedPublisher implements Publisher {
         message.setTopic(queue.topic());
         message.setBody(content.body());
         content.headers().forEach(message::putUserProperty);
+        String key = keyOf(content);
+        // A control character would end the property, and let the rest of the key pass for others.
+        if (!key.isEmpty() && key.length() <= MAX_KEY_CHARACTERS && key.chars().noneMatch(Character::isISOControl)) {
+            message.setKeys(key);
+        }
         message.setWaitStoreMsgOK(true);
         if (spec.tag() != null) {
             message.setTags(spec.tag());

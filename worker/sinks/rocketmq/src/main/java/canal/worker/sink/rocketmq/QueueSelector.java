@@ -59,7 +59,7 @@ final class QueueSelector {
             queues = listed(name, layout);
             byTopic.put(topic, queues);
         }
-        return queues.get(partition % queues.size());
+        return queues.get(Math.abs(partition % queues.size()));
     }
 
     /** Where the queue's master is now. Throws if the queue must not be written. */

@@ -1,5 +1,7 @@
 package canal.worker.sink.rocketmq;
 
+import canal.worker.problem.Reason;
+import org.apache.rocketmq.common.message.MessageConst;
 import canal.api.RocketMqSpec;
 import canal.worker.problem.Problem;
 import canal.worker.sink.SinkTerm;
@@ -20,6 +22,13 @@ public final class RocketMqBroker implements MessageSink {
     public RocketMqBroker(RocketMqSpec spec, RoutingRules routes, BrokerCredentials credentials) {
         this.spec = spec;
         this.routes = routes;
+        spec.outbox().stream().flatMap(outbox -> outbox.headers().stream()).forEach(header -> {
+            if (MessageConst.STRING_HASH_SET.contains(header.name()) || header.name().isBlank()) {
+                throw new Problem(
+                        Reason.INVALID_SPEC,
+                        "RocketMQ keeps the property '%s' for itself. Give that header of outbox another name.".formatted(header.name()));
+            }
+        });
         this.settings = RocketMqClient.Settings.of(toString(), spec, credentials);
     }
 

@@ -1,5 +1,6 @@
 package canal.worker.sink.kafka.producer;
 
+import canal.worker.sink.route.BrokerMessage;
 import static org.apache.kafka.common.record.internal.DefaultRecordBatch.RECORD_BATCH_OVERHEAD;
 import static org.apache.kafka.common.utils.internals.ByteUtils.sizeOfVarint;
 
@@ -132,7 +133,9 @@ final class RecordBatchWriter {
         at = putVarint(offset, buffer, at + ZERO_BYTES);
         at = putLength(message.keyLength(), buffer, at);
         message.copyKey(buffer, at);
-        at = putLength(message.valueLength(), buffer, at + message.keyLength());
+        at = message.partition() == BrokerMessage.EMPTY_FROM_OUTBOX
+                ? putVarint(0, buffer, at + message.keyLength())
+                : putLength(message.valueLength(), buffer, at + message.keyLength());
         message.copyValue(buffer, at);
         at += message.valueLength();
         message.copyHeaders(buffer, at);
