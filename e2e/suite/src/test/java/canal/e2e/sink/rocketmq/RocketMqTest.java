@@ -171,11 +171,11 @@ class RocketMqTest extends SinkContract {
         }
 
         await().atMost(PATIENCE).untilAsserted(() -> {
-            List<MessageExt> odd = console.messages("box-events", RocketServer.BROKER, 0);
+            List<MessageExt> odd = console.messages("box-events", RocketServer.BROKER, 1);
             assertThat(odd).map(message -> message.getKeys() + " " + message.getUserProperty("id")).containsExactly("1 1", "3 3");
             assertThat(odd.getFirst().getBody()).asString().isEqualTo("one");
             assertThat(odd.getLast().getBody()).isNullOrEmpty();
-            assertThat(console.messages("box-events", RocketServer.BROKER, 1)).map(MessageExt::getKeys).containsExactly("2");
+            assertThat(console.messages("box-events", RocketServer.BROKER, 0)).map(MessageExt::getKeys).containsExactly("2");
         });
     }
 

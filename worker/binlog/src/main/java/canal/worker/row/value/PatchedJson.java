@@ -78,8 +78,9 @@ public final class PatchedJson {
             case BinaryJson.INT32, BinaryJson.UINT32 -> scalar.fixed(Integer.BYTES);
             case BinaryJson.INT64, BinaryJson.UINT64, BinaryJson.DOUBLE -> scalar.fixed(Long.BYTES);
             default -> {
-                BinaryJson.Span content = scalar.content();
-                yield new BinaryJson.Span(content.bytes(), scalar.fixed(0).from(), content.to());
+                // From its length, or the type of an opaque value, to the end of its content.
+                int from = scalar.fixed(0).from();
+                yield scalar.fixed(scalar.content().to() - from);
             }
         };
     }
