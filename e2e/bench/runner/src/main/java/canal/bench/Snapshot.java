@@ -45,6 +45,7 @@ final class Snapshot implements AutoCloseable {
         MYSQLDUMP("mysqldump, to a file"),
         JSON("canal-worker, JSON to a file"),
         TCP("canal-worker, TCP"),
+        SERIAL("canal-worker, TCP, parallelism 1"),
         DISTANT("canal-worker, TCP, 20 ms from MySQL");
 
         final String label;
@@ -103,10 +104,10 @@ final class Snapshot implements AutoCloseable {
     Run run(Copier copier) throws IOException {
         return switch (copier) {
             case MYSQLDUMP -> dump();
-            case JSON, TCP -> copy(copier == Copier.TCP, server.port());
+            case JSON, TCP, SERIAL -> copy(copier, server.port());
             case DISTANT -> {
                 try (var relay = new DelayingRelay(server.port(), ROUND_TRIP)) {
-                    yield copy(true, relay.port());
+                    yield copy(copier, relay.port());
                 }
             }
         };
@@ -200,12 +201,16 @@ final class Snapshot implements AutoCloseable {
         }
     }
 
-    private Run copy(boolean tcp, int sourcePort) throws IOException {
+    private Run copy(Copier copier, int sourcePort) throws IOException {
+        boolean tcp = copier != Copier.JSON;
         Manifest manifest = Manifest.of(TcpConsumer.DESTINATION, server)
                 .with("sources/0/tls/mode", "Disabled")
                 .with("sources/0/port", sourcePort)
                 .with("snapshot/mode", "Initial")
                 .including(Backlog.INCLUDE);
+        if (copier == Copier.SERIAL) {
+            manifest = manifest.with("snapshot/parallelism", 1);
+        }
         int port = Ports.free();
         long launched = System.nanoTime();
         try (var worker = Worker.start(tcp ? manifest.withTcp(port) : manifest, System.getProperty("bench.javaOptions", ""))) {

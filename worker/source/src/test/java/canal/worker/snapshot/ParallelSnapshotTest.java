@@ -121,13 +121,21 @@ class ParallelSnapshotTest {
         server.execute("CREATE DATABASE " + schema);
         var tables = new ArrayList<>(List.of(schema + ".dense", schema + ".lumpy", schema + ".words"));
         create(server, tables.get(0), "INT", ROWS, n -> Integer.toString(n - ROWS / 2));
-        create(server, tables.get(1), "BIGINT", ROWS, n -> Long.toString(n < 900 ? 1000L * n : 900_000L * (n / 900) + n));
+        create(server, tables.get(1), "BIGINT", ROWS, n -> Long.toString(lumpyKey(n)));
         create(server, tables.get(2), "VARCHAR(9)", ROWS, n -> "'%c%d'".formatted("aBcD".charAt(n % 4), n));
         for (int i = 0; i < SMALL_TABLES; i++) {
             tables.add(schema + ".small" + i);
             create(server, tables.getLast(), "INT", 20, Integer::toString);
         }
         return tables;
+    }
+
+    /** Evenly spread, then so much more densely that chunks end early, and then past a wide gap. */
+    private static long lumpyKey(int n) {
+        if (n < 1200) {
+            return 1000L * n;
+        }
+        return n < 2700 ? 1_200_000 + 400L * (n - 1200) : 1_000_000_000_000L + n;
     }
 
     private static void create(MysqlServer server, String table, String keyType, int rows, IntFunction<String> key) {
