@@ -22,6 +22,8 @@ final class KafkaTopics implements AutoCloseable {
     /** The last row's message, and after it the marker of its transaction. */
     private static final int LAST_RECORDS = 2;
 
+    private static final int QUIET_POLLS = 2;
+
     private final KafkaServer kafka = new KafkaServer("127.0.0.1");
     private final Admin admin = Admin.create(Map.of("bootstrap.servers", kafka.address()));
     private int made;
@@ -49,13 +51,13 @@ final class KafkaTopics implements AutoCloseable {
         kafka.close();
     }
 
-    private KafkaConsumer<byte[], byte[]> openConsumer() {
+    private KafkaConsumer<byte[], byte[]> openConsumer(String isolation) {
         return new KafkaConsumer<>(
                 Map.of(
                         "bootstrap.servers",
                         kafka.address(),
                         "isolation.level",
-                        "read_committed",
+                        isolation,
                         "fetch.max.wait.ms",
                         1),
                 new ByteArrayDeserializer(),
@@ -66,9 +68,10 @@ final class KafkaTopics implements AutoCloseable {
         private final String name;
         private final Setup setup;
         private final List<TopicPartition> partitions;
-        private final KafkaConsumer<byte[], byte[]> consumer = openConsumer();
+        private final KafkaConsumer<byte[], byte[]> consumer = openConsumer("read_committed");
+        private final KafkaConsumer<byte[], byte[]> watcher = openConsumer("read_uncommitted");
         private Map<TopicPartition, Long> seenEnds;
-        private Map<TopicPartition, Long> searchedEnds;
+        private int quietPolls;
 
         private Topic(String name, Setup setup) {
             this.name = name;
@@ -77,8 +80,8 @@ final class KafkaTopics implements AutoCloseable {
                     .mapToObj(partition -> new TopicPartition(name, partition))
                     .toList();
             consumer.assign(partitions);
-            seenEnds = consumer.endOffsets(partitions);
-            searchedEnds = seenEnds;
+            watcher.assign(partitions);
+            seenEnds = watcher.endOffsets(partitions);
         }
 
         Manifest addressedBy(Manifest manifest) {
@@ -90,21 +93,22 @@ final class KafkaTopics implements AutoCloseable {
             return addressed;
         }
 
-        /** Looks at the last records only when the topic has stopped growing, so as to cost the broker little. */
+        /**
+         * Looks at the last records only when the topic has stopped growing, since fetching them takes CPU time from the
+         * reader. Records of an open transaction count as growth, and the pause for a commit does not count as a stop.
+         */
         void awaitLastRow(Stopwatch.Progress progress) {
             progress.await(() -> {
                 LockSupport.parkNanos(POLL.toNanos());
+                return consumer.endOffsets(partitions).values().stream().anyMatch(end -> end > 0);
+            });
+            progress.delivered();
+            progress.await(() -> {
+                LockSupport.parkNanos(POLL.toNanos());
                 Map<TopicPartition, Long> before = seenEnds;
-                seenEnds = consumer.endOffsets(partitions);
-                if (seenEnds.equals(searchedEnds)) {
-                    return false;
-                }
-                progress.delivered();
-                if (!seenEnds.equals(before)) {
-                    return false;
-                }
-                searchedEnds = seenEnds;
-                return endsWithLastRow();
+                seenEnds = watcher.endOffsets(partitions);
+                quietPolls = seenEnds.equals(before) ? quietPolls + 1 : 0;
+                return quietPolls == QUIET_POLLS && endsWithLastRow();
             });
         }
 
@@ -114,6 +118,7 @@ final class KafkaTopics implements AutoCloseable {
 
         @Override
         public void close() {
+            watcher.close();
             consumer.close();
             admin.deleteTopics(List.of(name));
         }

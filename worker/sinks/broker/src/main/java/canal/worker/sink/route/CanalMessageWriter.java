@@ -1,5 +1,7 @@
 package canal.worker.sink.route;
 
+import org.jspecify.annotations.Nullable;
+import java.util.ArrayList;
 import canal.worker.bytes.ByteWriter;
 import canal.worker.change.Change;
 import canal.worker.change.Encoder;
@@ -17,6 +19,9 @@ final class CanalMessageWriter implements MessageFormat.MessageWriter {
     private final ByteWriter json = new ByteWriter();
     private final String keyPrefix = UUID.randomUUID() + "-";
     private long uniqueKeys;
+    private @Nullable KeyText lastKeyText;
+
+    private record KeyText(TableName table, List<Column> columns, List<byte[]> beforeValues) {}
 
     CanalMessageWriter(Encoder values) {
         this.values = values;
@@ -29,9 +34,14 @@ final class CanalMessageWriter implements MessageFormat.MessageWriter {
 
     @Override
     public byte[] key(TableName table, List<Column> keyColumns, RowImage image, RowImage fallback) {
-        beginKey(table);
-        json.putUtf8(",\"key\":");
-        writePrimaryKey(keyColumns, image, fallback, json);
+        KeyText text = keyTextOf(table, keyColumns);
+        json.reset();
+        for (int i = 0; i < keyColumns.size(); i++) {
+            Column column = keyColumns.get(i);
+            json.put(text.beforeValues().get(i));
+            JsonStrings.writeValue(image.has(column) ? image : fallback, column, json);
+        }
+        json.put('}');
         json.put('}');
         return json.toByteArray();
     }
@@ -59,6 +69,27 @@ final class CanalMessageWriter implements MessageFormat.MessageWriter {
             comma = ",";
         }
         json.put('}');
+    }
+
+    /** Most of a key is the same for all rows of an event, and is escaped only once for them. */
+    @SuppressWarnings("ReferenceEquality") // Each version of a table has one list, and comparing its columns is slow.
+    private KeyText keyTextOf(TableName table, List<Column> keyColumns) {
+        KeyText last = lastKeyText;
+        if (last != null && last.columns() == keyColumns && last.table().equals(table)) {
+            return last;
+        }
+        var beforeValues = new ArrayList<byte[]>();
+        beginKey(table);
+        json.putUtf8(",\"key\":{");
+        for (Column column : keyColumns) {
+            JsonStrings.write(column.name(), json);
+            json.put(':');
+            beforeValues.add(json.toByteArray());
+            json.reset();
+            json.put(',');
+        }
+        lastKeyText = new KeyText(table, keyColumns, beforeValues);
+        return lastKeyText;
     }
 
     private void beginKey(TableName table) {

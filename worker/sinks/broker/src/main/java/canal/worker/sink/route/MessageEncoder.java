@@ -140,10 +140,11 @@ public final class MessageEncoder implements Encoder {
 
         private void writeSplit(RowsEvent event, TableRoute route, List<RoutedRow> run) {
             RoutedRow first = run.getFirst();
-            RowsEvent part = rows.part(
-                    event,
-                    first.operation(),
-                    run.stream().mapToInt(RoutedRow::offset).toArray());
+            int[] offsets = new int[run.size()];
+            for (int i = 0; i < offsets.length; i++) {
+                offsets[i] = run.get(i).offset();
+            }
+            RowsEvent part = rows.part(event, first.operation(), offsets);
             byte[] key = first.key() != null ? first.key() : keyWithoutRow(route.table());
             Attempt attempt = attempt(new Change.Rows(origin, part), route.topic(), first.partition(), key);
             if (attempt.fits()) {
