@@ -49,7 +49,8 @@ class ProducerTest {
         Manifest manifest = topics.getFirst()
                 .addressedBy(schema("many"))
                 .with("sink/kafka/topicRules", List.of(Map.of("tables", ".*")))
-                .with("sink/kafka/recordKeys", true);
+                .with("sink/kafka/recordKeys", true)
+                .with("sink/kafka/properties", Map.of("linger.ms", "300"));
         topics.forEach(topic -> MYSQL.execute("CREATE TABLE %s LIKE many.t".formatted(table(topic))));
         manifest = manifest.startingAt(MYSQL.position());
         MYSQL.execute(topics.stream().map(topic -> insert(table(topic), 30)).toArray(String[]::new));
@@ -58,7 +59,7 @@ class ProducerTest {
                 Worker worker = Worker.start(manifest.with("sink/kafka/bootstrapServers", relay.address()))) {
             awaitConfirmed(worker);
 
-            // How the rows fall into batches depends on timing.
+            // The linger leaves a few batches at most, however slowly the rows are read.
             assertThat(relay.count(ApiKeys.PRODUCE)).isBetween(1, 6);
             assertThat(relay.count(ApiKeys.DESCRIBE_TOPIC_PARTITIONS)).isBetween(1, 7);
         }
