@@ -21,8 +21,8 @@ import org.jspecify.annotations.Nullable;
  * RowReader} moves it from row to row.
  *
  * <p>Ask {@link #has} and {@link #isNull} first, then call the getter that suits the column's {@link DataType}. A getter
- * throws an unchecked exception for a column of another type, and for one with no value. Only JSON and MariaDB's
- * compressed columns allocate.
+ * throws an unchecked exception for a column of another type, and for one with no value. Only partial JSON updates, dates
+ * and binary strings inside JSON, and MariaDB's compressed columns allocate.
  */
 public final class RowImage {
     static final int NO_BITMAP = -1;

@@ -1,5 +1,6 @@
 package canal.worker.buffer;
 
+import java.util.Arrays;
 import static canal.worker.binlog.Cursors.at;
 import static canal.worker.buffer.GroupCursors.upTo;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -163,6 +164,22 @@ class ChangeBufferTest {
         Subscription client = subscribe("1", "s\\.a");
 
         changeBuffer.put(transaction(1, "b", "b", "b", "b", "b", "b", "b", "a"));
+
+        assertThat(texts(client.take(ALL))).containsExactly("begin", "1a", "end");
+    }
+
+    @Test
+    void aBeginThatIsHeldBackKeepsItsBytesWhenItsChunkIsReused() throws InterruptedException {
+        changeBuffer = new ChangeBuffer(FRESH, 920, 1, () -> true);
+        Subscription client = subscribe("1", "s\\.a");
+        List<EncodedChange> entries = transaction(1, "b", "b", "b", "b", "b", "b", "b", "a");
+        byte[] pooled = "begin".getBytes(UTF_8);
+        Chunk chunk = changeBuffer.chunks().share(pooled, 1, pooled.length);
+        entries.set(0, new EncodedChange(0, ChangeKind.BEGIN, List.of(), at(100, 1), 0, 1, pooled, 0, pooled.length, chunk));
+
+        changeBuffer.put(entries);
+        assertThat(changeBuffer.chunks().take()).isSameAs(pooled);
+        Arrays.fill(pooled, (byte) '?');
 
         assertThat(texts(client.take(ALL))).containsExactly("begin", "1a", "end");
     }

@@ -140,7 +140,9 @@ final class TableSchemaResolver {
 
     private TableLayout layout(TableMap map, TableName name, @Nullable TableDefinition definition) {
         TableLayout layout = TableLayout.bind(map, definition, selection.rulesOf(name));
-        requireNoUnloggedRename(layout, history.current().columnNames(name), selection.columns().shownAsTheyAre(name));
+        if (!selection.columns().rules().isEmpty()) {
+            requireNoUnloggedRename(layout, history.current().columnNames(name), selection.columns().shownAsTheyAre(name));
+        }
         return layout;
     }
 

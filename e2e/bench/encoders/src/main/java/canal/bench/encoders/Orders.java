@@ -19,7 +19,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Random;
 
-/** Row events of a table of five ordinary columns, with seeded random values. */
+/** Row events of a table of seven ordinary columns, with seeded random values. */
 final class Orders {
     private static final TableDefinition DEFINITION = new TableDefinition(
             new TableName("shop", "orders"),
@@ -28,14 +28,19 @@ final class Orders {
                     new ColumnDefinition("quantity", "int", null, false),
                     new ColumnDefinition("customer", "varchar(40)", "utf8mb4", false),
                     new ColumnDefinition("total", "decimal(11,2)", null, false),
-                    new ColumnDefinition("placed", "datetime", null, false)));
+                    new ColumnDefinition("placed", "datetime", null, false),
+                    new ColumnDefinition("weight", "double", null, false),
+                    new ColumnDefinition("extras", "json", null, false)));
     private static final String TABLE_MAP =
-            "0100000000000000" + "0473686f7000" + "066f726465727300" + "05" + "08030ff612" + "05" + "a0000b0200" + "1e";
+            "0100000000000000" + "0473686f7000" + "066f726465727300" + "07" + "08030ff61205f5" + "07" + "a0000b02000804" + "7e";
 
     static final int WRITE_V1 = 23;
     private static final int UPDATE_V1 = 24;
-    private static final byte ALL_COLUMNS = 0x1F;
+    private static final byte ALL_COLUMNS = 0x7F;
     private static final byte[] PLACED = HexFormat.of().parseHex("99b2ba1083");
+
+    /** The document {@code {"a": true, "b": [1, "x"]}}. */
+    private static final byte[] EXTRAS = HexFormat.of().parseHex("000200200012000100130001000401000214006162" + "02000c000501000c0a000178");
 
     private final Random random = new Random(1);
     private final TableLayout layout =
@@ -75,6 +80,6 @@ final class Orders {
         body.put((byte) 0).putLong(id).putInt(random.nextInt(1000));
         body.put((byte) customer.length).put(customer);
         body.putInt(Integer.reverseBytes(Integer.MIN_VALUE | (id / 100))).put((byte) (id % 100));
-        body.put(PLACED);
+        body.put(PLACED).putDouble(id / 7.0).putInt(EXTRAS.length).put(EXTRAS);
     }
 }
