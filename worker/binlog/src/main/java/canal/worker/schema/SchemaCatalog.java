@@ -188,6 +188,10 @@ public final class SchemaCatalog {
     }
 
     private @Nullable ShadowTable shadow(TableName table) {
+        // This is asked for every row event, and many servers have nothing to look in.
+        if (entries.dependents().isEmpty()) {
+            return null;
+        }
         return entries.get(CatalogKey.ofShadow(storedName(table))) instanceof ShadowTable shadow ? shadow : null;
     }
 

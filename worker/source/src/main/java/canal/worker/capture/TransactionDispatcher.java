@@ -321,7 +321,7 @@ final class TransactionDispatcher implements TransactionEvent.Receiver {
     /** The position of an event in the schema history. The events of an XA transaction count as being at its commit. */
     private PositionOrder historyPosition(EventMetadata metadata) {
         BinlogPosition start = commit.start();
-        boolean atCommit = content.start().equals(start);
+        boolean atCommit = content.start().compareOrder(start) == 0;
         return new PositionOrder(
                 start.file().timeline().number(), start.file().number(), atCommit ? metadata.offset() : start.offset());
     }
