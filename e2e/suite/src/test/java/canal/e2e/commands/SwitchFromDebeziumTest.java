@@ -48,7 +48,7 @@ class SwitchFromDebeziumTest {
             await().atMost(Duration.ofMinutes(2)).pollInSameThread().dontCatchUncaughtExceptions();
     private static final String CONVERTER = "org.apache.kafka.connect.json.JsonConverter";
     private static final int PARTITIONS = 3;
-    private static final int BULK_ROWS = 3000;
+    private static final int BULK_ROWS = 10_000;
 
     private final KafkaServer kafka = KafkaServer.shared();
 
@@ -192,8 +192,8 @@ class SwitchFromDebeziumTest {
                     DebeziumProcess.KAFKA, kafka.address(),
                     "database.include.list", name,
                     "column.exclude.list", name + ".orders.card",
-                    "max.batch.size", "10",
-                    "max.queue.size", "11"));
+                    "max.batch.size", "2",
+                    "max.queue.size", "3"));
             return settings;
         }
 
