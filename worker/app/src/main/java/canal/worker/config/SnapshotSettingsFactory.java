@@ -21,7 +21,7 @@ final class SnapshotSettingsFactory {
 
     private SnapshotSettingsFactory() {}
 
-    /** The chunks in memory share one and a half times what a source may hold of a transaction. */
+    /** The chunks in memory share three quarters of what a source may hold of a transaction. */
     static SnapshotSettings of(DestinationSpec spec, CaptureSettings capture, long maxRowBytes, SinkRequirements sink) {
         TableFilter all = capture.selection().tables();
         Predicate<TableName> captured = all::accepts;
@@ -38,7 +38,7 @@ final class SnapshotSettingsFactory {
         }
         Integer rate = spec.snapshot().rowsPerSecond();
         int parallelism = spec.snapshot().parallelism();
-        long chunkBytes = capture.holdBytes() * 3 / 2 / SnapshotSettings.chunksInMemory(parallelism);
+        long chunkBytes = capture.holdBytes() * 3 / 4 / SnapshotSettings.chunksInMemory(parallelism);
         return new SnapshotSettings(
                 List.copyOf(requests),
                 rate == null ? OptionalInt.empty() : OptionalInt.of(rate),

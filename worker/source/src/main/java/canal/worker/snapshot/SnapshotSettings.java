@@ -44,7 +44,7 @@ public record SnapshotSettings(
 
     /** For what is kept of the binlog's changes beside the chunks. */
     long changeBytes() {
-        return (long) chunkBytes * chunksInMemory(parallelism) / 3;
+        return (long) chunkBytes * chunksInMemory(parallelism) * 2 / 3;
     }
 
     int chunkRows() {
