@@ -1,5 +1,9 @@
 package canal.e2e.commands;
 
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.Admin;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -48,7 +52,7 @@ class SwitchFromDebeziumTest {
             await().atMost(Duration.ofMinutes(2)).pollInSameThread().dontCatchUncaughtExceptions();
     private static final String CONVERTER = "org.apache.kafka.connect.json.JsonConverter";
     private static final int PARTITIONS = 3;
-    private static final int BULK_ROWS = 10_000;
+    private static final int BULK_ROWS = 100;
 
     private final KafkaServer kafka = KafkaServer.shared();
 
@@ -73,7 +77,7 @@ class SwitchFromDebeziumTest {
                             .until(() -> isStreaming(offsets));
                 }
                 stopInsideTransactions(debezium, bulky);
-                assertThat(bulky).allMatch(shop -> sent(shop.bulk) < BULK_ROWS, "stopped inside the transaction");
+                assertThat(bulky).allMatch(shop -> sent(shop.bulk) > 0 && sent(shop.bulk) < BULK_ROWS, "stopped inside the transaction");
 
                 for (Shop shop : shops) {
                     shop.awaitWrites();
@@ -104,15 +108,41 @@ class SwitchFromDebeziumTest {
                 && Files.readString(offsets, StandardCharsets.ISO_8859_1).contains("\"row\"");
     }
 
+    /** Debezium would outrun a timed stop, so the topic refuses a row in the middle until the connector has given up. */
     private void stopInsideTransactions(DebeziumProcess debezium, List<Shop> shops) {
         for (Shop shop : shops) {
-            shop.server.execute(
-                    "SET cte_max_recursion_depth = " + BULK_ROWS,
-                    "INSERT INTO %s.bulk WITH RECURSIVE n AS (SELECT 1 i UNION ALL SELECT i + 1 FROM n WHERE i < %d) SELECT i FROM n"
-                            .formatted(shop.name, BULK_ROWS));
+            limitRecords(shop.bulk, 100_000);
+            shop.server.execute("""
+                    INSERT INTO %s.bulk WITH RECURSIVE n AS (SELECT 1 i UNION ALL SELECT i + 1 FROM n WHERE i < %d)
+                    SELECT i, IF(i = %d, REPEAT('x', 200000), NULL) FROM n
+                    """.formatted(shop.name, BULK_ROWS, BULK_ROWS / 2));
         }
-        PATIENTLY.until(() -> shops.stream().allMatch(shop -> sent(shop.bulk) > 0));
+        PATIENTLY.until(() -> debezium.log()
+                        .lines()
+                        .filter(line -> line.contains(".properties failed"))
+                        .count()
+                == shops.size());
         debezium.stop();
+        shops.forEach(shop -> limitRecords(shop.bulk, 1_000_000));
+    }
+
+    private void limitRecords(Topic topic, int bytes) {
+        var resource = new ConfigResource(ConfigResource.Type.TOPIC, topic.name());
+        var limit = new ConfigEntry("max.message.bytes", Integer.toString(bytes));
+        try (Admin admin = Admin.create(Map.of("bootstrap.servers", kafka.address()))) {
+            admin.incrementalAlterConfigs(Map.of(resource, List.of(new AlterConfigOp(limit, AlterConfigOp.OpType.SET))))
+                    .all()
+                    .toCompletionStage()
+                    .toCompletableFuture()
+                    .join();
+            PATIENTLY.until(() -> admin.describeConfigs(List.of(resource))
+                    .all()
+                    .get()
+                    .get(resource)
+                    .get(limit.name())
+                    .value()
+                    .equals(limit.value()));
+        }
     }
 
     private static long sent(Topic topic) {
@@ -181,19 +211,18 @@ class SwitchFromDebeziumTest {
                     "USE " + name,
                     "CREATE TABLE orders (id INT PRIMARY KEY, total DECIMAL(9,2), city VARCHAR(9), card CHAR(4))",
                     "CREATE TABLE visits (id BIGINT PRIMARY KEY)",
-                    "CREATE TABLE bulk (id INT PRIMARY KEY)");
+                    "CREATE TABLE bulk (id INT PRIMARY KEY, pad MEDIUMTEXT)");
             writer = CompletableFuture.runAsync(this::write, Thread::startVirtualThread);
         }
 
-        /** Tiny batches keep it in a large transaction long enough to be stopped there. */
+        /** An offset is stored after each batch, so small ones leave it inside a transaction. */
         Map<String, String> connector() {
             Map<String, String> settings = DebeziumProcess.reading(server, name);
             settings.putAll(Map.of(
                     DebeziumProcess.KAFKA, kafka.address(),
                     "database.include.list", name,
                     "column.exclude.list", name + ".orders.card",
-                    "max.batch.size", "2",
-                    "max.queue.size", "3"));
+                    "max.batch.size", "10"));
             return settings;
         }
 
@@ -204,7 +233,7 @@ class SwitchFromDebeziumTest {
 
         Stream<String> rows() {
             String note = "CONCAT_WS(',', id, total, city, note)";
-            return Stream.of(rows(orders, "orders", note), rows(visits, "visits", "id"), rows(bulk, "bulk", "id"))
+            return Stream.of(rows(orders, "orders", note), rows(visits, "visits", "id"), rows(bulk, "bulk", "CONCAT_WS(',', id, pad)"))
                     .flatMap(List::stream);
         }
 

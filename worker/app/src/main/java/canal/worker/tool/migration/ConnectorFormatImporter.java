@@ -70,6 +70,24 @@ final class ConnectorFormatImporter {
         settings.text("topic.heartbeat.name").ifPresent(name -> debezium().put("heartbeatTopic", name));
         skippedOperations();
         keyColumns();
+        booleans();
+    }
+
+    /** Of the converters of columns, only Debezium's own for TINYINT(1) has a counterpart. */
+    private void booleans() {
+        for (String name : settings.list("converters")) {
+            if (settings.text(name + ".type").orElse("").endsWith(".TinyIntOneToBooleanConverter")
+                    && !settings.has(name + ".selector")
+                    && settings.flag(name + ".length.checker", true)) {
+                debezium().put("booleans", "Tinyint1");
+            } else {
+                settings.refuse("converters", "gives columns other types, which is done here only for every TINYINT(1) as a boolean");
+            }
+        }
+        if (!debezium().has("booleans")) {
+            draft.note(
+                    "Debezium sent booleans for a BOOLEAN column that was created while it ran, and the server shows that only as TINYINT(1). If consumers get booleans, set debezium.booleans to Tinyint1.");
+        }
     }
 
     /** @param sendsEnvelopes false if every captured table is an outbox, whose messages have encodings of their own */

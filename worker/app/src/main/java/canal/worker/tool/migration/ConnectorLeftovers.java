@@ -16,7 +16,6 @@ final class ConnectorLeftovers {
             new Harmless("include.schema.comments", "false", "adds comments to the schemas"),
             new Harmless("skip.messages.without.change", "false", "drops updates of excluded columns"),
             new Harmless("enable.time.adjuster", "true", "keeps years below 100"),
-            new Harmless("converters", NEVER, "gives columns other types"),
             new Harmless("post.processors", NEVER, "changes the rows"),
             new Harmless("column.propagate.source.type", NEVER, "adds the columns' types to the schemas"),
             new Harmless("datatype.propagate.source.type", NEVER, "adds the columns' types to the schemas"),
