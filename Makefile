@@ -105,7 +105,7 @@ SIZE ?= 1
 ROUNDS ?= 3
 WORKLOADS ?= bulk,small,wide,filtered,tables,wider,latency,idle,snapshot
 POD ?= yes
-READERS ?= drain,canal-serial,canal-parallel,tcp,count,debezium,json,kafka,kafka-once,kafka-keys
+READERS ?= drain,canal-serial,canal-parallel,tcp,count,debezium,json,kafka,kafka-once,kafka-keys,envelopes,kafka-envelopes
 
 .PHONY: bench
 bench: servers $(if $(filter yes,$(POD)),images,dist)

@@ -64,6 +64,13 @@
       <scope>test</scope>
     </dependency>
 
+    <dependency>
+      <groupId>org.apache.avro</groupId>
+      <artifactId>avro</artifactId>
+      <version>1.12.1</version>
+      <scope>test</scope>
+    </dependency>
+
     <!-- What Canal's consumers read flat messages with, in older and newer releases. -->
     <dependency>
       <groupId>com.alibaba</groupId>

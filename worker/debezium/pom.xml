@@ -16,5 +16,26 @@
       <artifactId>canal-sink-broker</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>io.canal-operator</groupId>
+      <artifactId>canal-sink-broker</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.canal-operator</groupId>
+      <artifactId>canal-binlog</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.canal-operator</groupId>
+      <artifactId>canal-common</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

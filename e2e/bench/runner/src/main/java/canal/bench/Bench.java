@@ -97,7 +97,7 @@ final class Bench {
     /** A variant of bulk compares the worker with itself, and a log that is filtered out shows nothing about a sink. */
     private List<Reader> readersFor(Workload workload) {
         Set<Reader> telling = workload.isVariantOfBulk()
-                ? EnumSet.of(Reader.TCP, Reader.COUNT, Reader.JSON)
+                ? EnumSet.of(Reader.TCP, Reader.COUNT, Reader.JSON, Reader.ENVELOPES)
                 : workload == Workload.FILTERED
                         ? EnumSet.of(Reader.DRAIN, Reader.CANAL_SERIAL, Reader.TCP, Reader.DEBEZIUM, Reader.JSON)
                         : EnumSet.allOf(Reader.class);

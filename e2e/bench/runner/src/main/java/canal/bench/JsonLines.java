@@ -38,11 +38,13 @@ record JsonLines(Path file) {
     }
 
     Tally tallyDebeziumEvents() throws IOException {
-        return tally((event, tally) -> {
-            String kind = DEBEZIUM_KINDS.getOrDefault(event.path("op").asText(), "unknown");
+        return tally(JsonLines::addEnvelope);
+    }
+
+    static void addEnvelope(JsonNode event, Tally tally) {
+        String kind = DEBEZIUM_KINDS.getOrDefault(event.path("op").asText(), "unknown");
             JsonNode row = event.path(kind.equals("DELETE") ? "before" : "after");
             tally.add(kind, name -> row.path(name).asText());
-        });
     }
 
     private Tally tally(BiConsumer<JsonNode, Tally> add) throws IOException {

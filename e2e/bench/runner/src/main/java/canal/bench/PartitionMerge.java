@@ -37,7 +37,12 @@ final class PartitionMerge {
         var tally = new Tally();
         while (!heads.isEmpty()) {
             Head first = heads.remove();
-            JsonLines.addFlatMessage(first.message(), tally);
+            if (first.message().has("op")) {
+                // Debezium's messages are measured in one partition, where they need no rank.
+                JsonLines.addEnvelope(first.message(), tally);
+            } else {
+                JsonLines.addFlatMessage(first.message(), tally);
+            }
             first.partition().addNextTo(heads);
         }
         return tally;

@@ -1,5 +1,7 @@
 package canal.bench;
 
+import java.util.Map;
+import java.util.HashMap;
 import canal.e2e.Manifest;
 import canal.e2e.Worker;
 import canal.testbed.Ports;
@@ -16,7 +18,15 @@ enum Reader {
     JSON("canal-worker, JSON"),
     KAFKA("canal-worker, Kafka"),
     KAFKA_ONCE("canal-worker, Kafka, exactly once"),
-    KAFKA_KEYS("canal-worker, Kafka, keys, 16 partitions, exactly once");
+    KAFKA_KEYS("canal-worker, Kafka, keys, 16 partitions, exactly once"),
+    ENVELOPES("canal-worker, Debezium's JSON"),
+    KAFKA_ENVELOPES("canal-worker, Debezium's JSON, Kafka, exactly once");
+
+    /** The messages that the Debezium peer is set to write. */
+    private static final Map<String, Object> AS_DEBEZIUM = Map.of(
+            "format", "DebeziumJson",
+            "topicPrefix", "bench",
+            "debezium", Map.of("keySchemas", false, "valueSchemas", false, "schemaChanges", false));
 
     /** In KiB. Canal answers each GET some 40 ms late, so it is at its best with the largest batches. */
     private static final int CANAL_BATCH = 32_000;
@@ -35,7 +45,7 @@ enum Reader {
     }
 
     boolean isWorker() {
-        return this == TCP || this == COUNT || this == JSON || this == KAFKA || this == KAFKA_ONCE || this == KAFKA_KEYS;
+        return this != DRAIN && this != CANAL_SERIAL && this != CANAL_PARALLEL && this != DEBEZIUM;
     }
 
     Measurement measure(Backlog backlog, Consumers consumers) throws IOException {
@@ -48,6 +58,12 @@ enum Reader {
             case KAFKA -> kafka(backlog, consumers.kafka(), KafkaTopics.Setup.DEFAULTS);
             case KAFKA_ONCE -> kafka(backlog, consumers.kafka(), KafkaTopics.Setup.EXACTLY_ONCE);
             case KAFKA_KEYS -> kafka(backlog, consumers.kafka(), KafkaTopics.Setup.KEYED);
+            case ENVELOPES -> workerEnvelopes(backlog);
+            case KAFKA_ENVELOPES -> {
+                var sink = new HashMap<>(AS_DEBEZIUM);
+                sink.putAll(Map.of("exactlyOnce", true, "tombstones", false));
+                yield kafka(backlog, consumers.kafka(), new KafkaTopics.Setup(1, sink));
+            }
         };
     }
 
@@ -118,6 +134,17 @@ enum Reader {
             var output = new JsonLines(worker.outputFile());
             Measurement measurement = stopwatch.time(worker.process(), worker::log, output::awaitLastRow);
             output.tallyFlatMessages().mustEqual(backlog.captured());
+            return measurement;
+        }
+    }
+
+    private static Measurement workerEnvelopes(Backlog backlog) throws IOException {
+        Manifest manifest = manifest(backlog).with("sink/stdout", AS_DEBEZIUM);
+        var stopwatch = new Stopwatch(backlog);
+        try (var worker = launch(manifest)) {
+            var output = new JsonLines(worker.outputFile());
+            Measurement measurement = stopwatch.time(worker.process(), worker::log, output::awaitLastRow);
+            output.tallyDebeziumEvents().mustEqual(backlog.captured());
             return measurement;
         }
     }

@@ -63,7 +63,7 @@ final class Results {
     private String ratio(Reader reader) {
         Stream<Reader> peers = switch (reader) {
             case TCP, COUNT -> Stream.of(Reader.CANAL_SERIAL, Reader.CANAL_PARALLEL);
-            case JSON, KAFKA, KAFKA_ONCE, KAFKA_KEYS -> Stream.of(Reader.DEBEZIUM);
+            case JSON, KAFKA, KAFKA_ONCE, KAFKA_KEYS, ENVELOPES, KAFKA_ENVELOPES -> Stream.of(Reader.DEBEZIUM);
             case DRAIN, CANAL_SERIAL, CANAL_PARALLEL, DEBEZIUM -> Stream.empty();
         };
         return peers.filter(runs::containsKey)

@@ -63,6 +63,10 @@ public final class DebeziumProcess implements AutoCloseable {
         return text.substring(0, text.lastIndexOf('\n') + 1).lines().toList();
     }
 
+    public Path recordFile(int connector) {
+        return folder.resolve(connector + ".records");
+    }
+
     /** The file of Kafka Connect's FileOffsetBackingStore. */
     public Path offsetFile(int connector) {
         return folder.resolve(connector + ".offsets");

@@ -35,11 +35,17 @@ public final class AvroFormat extends DebeziumFormat implements MessageFormat.Pa
     /** Fills in the schema ids. That comes before a key is hashed, since its id is a part of it. */
     @Override
     public List<BrokerMessage> pack(List<BrokerMessage> messages, long batchId, RoutingSettings settings) {
-        for (BrokerMessage message : messages) {
-            avro.resolve(message.key());
-            avro.resolve(message.body());
-        }
-        return messages;
+        return messages.stream().map(this::resolved).toList();
+    }
+
+    private BrokerMessage resolved(BrokerMessage message) {
+        byte[] key = message.key();
+        return new BrokerMessage(
+                message.topic(),
+                message.partition(),
+                key == null ? null : avro.resolved(key),
+                message.headers(),
+                avro.resolved(message.body()));
     }
 
     @Override

@@ -1,5 +1,8 @@
 package canal.worker.debezium;
 
+import canal.worker.debezium.connect.ConnectField;
+import com.google.common.collect.Interners;
+import com.google.common.collect.Interner;
 import java.util.stream.Collectors;
 import canal.worker.row.Column;
 import canal.worker.debezium.connect.ConnectSchema;
@@ -7,7 +10,7 @@ import canal.worker.row.DataType;
 import canal.worker.row.value.ValueFormat;
 import canal.api.DebeziumSpec;
 import canal.worker.schema.TableTraits;
-/** Chooses each column's Connect type, under the modes of the spec. Immutable. */
+/** Chooses each column's Connect type, under the modes of the spec. Thread-safe. */
 final class ColumnMapping {
     private static final String TIME = "io.debezium.time.";
     private static final String DATA = "io.debezium.data.";
@@ -32,6 +35,9 @@ final class ColumnMapping {
     private final NameAdjuster names;
     private final boolean plainNumbers;
 
+    /** Thousands of tables repeat the same few columns. */
+    private final Interner<ConnectField> fields = Interners.newWeakInterner();
+
     private record Mapped(Conversion conversion, ConnectSchema schema) {}
 
     /** @param plainNumbers whether a value of Connect's Decimal type is a JSON number, and not bytes */
@@ -49,7 +55,7 @@ final class ColumnMapping {
         Object defaultValue = DefaultValues.of(column, mapped.conversion());
         return new ColumnField(
                 column,
-                (defaultValue == null ? schema : schema.withDefault(defaultValue)).field(names.field(column.name())),
+                fields.intern(schema.withDefault(defaultValue).field(names.field(column.name()))),
                 mapped.conversion());
     }
 

@@ -64,16 +64,16 @@ final class ControlMessages {
 
     /** One kind of message, and where it goes. Each key is one string. */
     private record Channel(
-            MessageRoute route, ConnectSchema keySchema, Converter.Wrapping keys, Converter.Wrapping values) {}
+            MessageRoute route, Map<String, String> headers, ConnectSchema keySchema, Converter.Wrapping keys, Converter.Wrapping values) {}
 
     ControlMessages(DebeziumFormat format, MessageOutput output, DatumWriter datum, Envelope envelope) {
         this.format = format;
         this.output = output;
         this.datum = datum;
         this.envelope = envelope;
-        schemaChanges = channel(format.topics().schemaChanges(), SCHEMA_CHANGE_KEY, SCHEMA_CHANGE);
-        transactions = channel(format.topics().transactions(), TRANSACTION_KEY, TRANSACTION);
-        heartbeats = channel(format.topics().heartbeats(), HEARTBEAT_KEY, HEARTBEAT);
+        schemaChanges = channel(format.topics().schemaChanges(), format.contextHeaders(), SCHEMA_CHANGE_KEY, SCHEMA_CHANGE);
+        transactions = channel(format.topics().transactions(), Map.of(), TRANSACTION_KEY, TRANSACTION);
+        heartbeats = channel(format.topics().heartbeats(), Map.of(), HEARTBEAT_KEY, HEARTBEAT);
     }
 
     void writeHeartbeat(Change.Sql heartbeat, ByteWriter out) {
@@ -108,10 +108,9 @@ final class ControlMessages {
         }
         List<ConnectField> fields = SCHEMA_CHANGE.fields();
         for (TableChanges.Notice notice : format.noticesOf(sql)) {
-            long wholeMillis = Envelope.microsOf(sql.origin()) / 1000 * 1000;
             String table = notice.table();
             envelope.beginEvent(
-                    sql.origin(), wholeMillis, Envelope.utf8(notice.database()), table == null ? null : Envelope.utf8(table));
+                    sql.origin(), Envelope.statementMicrosOf(sql.origin()), Envelope.utf8(notice.database()), table == null ? null : Envelope.utf8(table));
             open(schemaChanges, notice.database(), out);
             datum.beginStruct(out);
             envelope.writeSource(out);
@@ -125,10 +124,11 @@ final class ControlMessages {
         }
     }
 
-    private Channel channel(String topic, ConnectSchema keySchema, ConnectSchema valueSchema) {
+    private Channel channel(String topic, Map<String, String> headers,  ConnectSchema keySchema, ConnectSchema valueSchema) {
         Converter converter = format.converter();
         return new Channel(
                 output.routeOf(topic),
+                headers,
                 keySchema,
                 converter.wrapKeys(topic, () -> keySchema),
                 converter.wrapValues(topic, () -> valueSchema));
@@ -139,7 +139,7 @@ final class ControlMessages {
         channel.keys().open(key);
         datum.value(channel.keySchema(), List.of(keyText), key);
         channel.keys().close(key);
-        output.open(channel.route(), null, format.contextHeaders(), key, out);
+        output.open(channel.route(), null, channel.headers(), key, out);
         channel.values().open(out);
     }
 

@@ -1,5 +1,7 @@
 package canal.worker.debezium;
 
+import canal.worker.change.LayoutCache;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
 import canal.worker.filter.ColumnFilter;
 import canal.worker.row.TableMap;
@@ -44,6 +46,7 @@ public sealed class DebeziumFormat implements MessageFormat.ByRow permits AvroFo
     private final MessageKeys keys;
     private final @Nullable Flattening flattening;
     private final Map<String, String> contextHeaders;
+    private final LayoutCache<AtomicReference<@Nullable TablePlan>> plans = new LayoutCache<>(_ -> new AtomicReference<>());
     private final Map<String, TableName> topicOwners = new ConcurrentHashMap<>();
 
     /** @param selection as the spec has it. Schema changes must show no more of a table than its rows do */
@@ -131,8 +134,13 @@ public sealed class DebeziumFormat implements MessageFormat.ByRow permits AvroFo
                 && (flattening == null || flattening.deletes() == DebeziumSpec.Deletes.REWRITE_WITH_TOMBSTONE);
     }
 
+    /** All encoders share a table's plan, since a copy for each would not fit with thousands of tables. */
+    AtomicReference<@Nullable TablePlan> planOf(TableLayout layout) {
+        return plans.get(layout);
+    }
+
     String schemaName(TableName table, String suffix) {
-        return schemaNames.schema(topics.usualName(table) + "." + suffix);
+        return schemaNames.schema(topics.usualName(table) + "." + suffix, isAvro());
     }
 
     /** Names that differ only in characters that a topic cannot have give one topic, where their keys would mix. */

@@ -21,23 +21,21 @@ final class DefaultValues {
             // Debezium shows the epoch, which in a TIMESTAMP that may be NULL it takes for a zero date.
             case CURRENT_TIMESTAMP ->
                 conversion.isTemporal() && !(conversion == Conversion.ZONED && column.nullable())
-                        ? epoch(column, conversion, column.format().scale())
+                        ? epoch(column, conversion)
                         : null;
             case UNKNOWN, NONE, EXPRESSION, AUTO_INCREMENT, GENERATED -> null;
         };
     }
 
-    /** @param scale the digits of a TIMESTAMP's fraction */
-    static Object epoch(Column column, Conversion conversion, int scale) {
+    static Object epoch(Column column, Conversion conversion) {
         if (conversion != Conversion.ISO && conversion != Conversion.ZONED) {
             return 0L;
         }
-        String fraction = scale == 0 ? "" : "." + "0".repeat(scale);
         return isoText(
                 switch (column.type()) {
                     case DATE -> "1970-01-01";
                     case TIME -> "00:00:00";
-                    default -> "1970-01-01 00:00:00" + fraction;
+                    default -> "1970-01-01 00:00:00";
                 },
                 conversion);
     }
@@ -67,7 +65,7 @@ final class DefaultValues {
             micros = column.type() == DataType.TIME ? timeMicros(text) : epochMicros(text);
         } catch (DateTimeParseException _) {
             // A zero date, or another that no calendar has.
-            return column.nullable() ? null : epoch(column, conversion, 0);
+            return column.nullable() ? null : epoch(column, conversion);
         }
         if (!TimeWriter.fits(column, conversion, micros)) {
             return null;

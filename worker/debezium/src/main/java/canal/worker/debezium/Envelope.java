@@ -77,6 +77,11 @@ final class Envelope {
                 : origin.epochSeconds() * 1_000_000;
     }
 
+    /** Debezium cuts a statement's time to milliseconds. */
+    static long statementMicrosOf(ChangeOrigin origin) {
+        return microsOf(origin) / 1000 * 1000;
+    }
+
     void beginEvent(ChangeOrigin from, long micros, byte[] inDatabase, byte @Nullable [] inTable) {
         origin = from;
         sourceMicros = micros;

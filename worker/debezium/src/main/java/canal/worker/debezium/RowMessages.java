@@ -1,7 +1,8 @@
 package canal.worker.debezium;
 
+import java.util.concurrent.atomic.AtomicReference;
 import canal.worker.debezium.connect.JsonDatumWriter;
-import canal.worker.change.LayoutCache;
+
 import canal.worker.row.RowReader;
 import canal.worker.debezium.connect.ConnectField;
 import canal.worker.debezium.connect.DatumWriter;
@@ -43,11 +44,7 @@ final class RowMessages {
     private final RowReader rows = new RowReader(ZoneOffset.UTC);
     private final ByteWriter key = new ByteWriter();
     private final ByteWriter scratch = new ByteWriter();
-    private final LayoutCache<TablePlan> plans = new LayoutCache<>(this::plan);
-
-    /** Those of the event that is being written. */
-    private TableTraits traits = TableTraits.NONE;
-
+    
     private boolean fromSnapshot;
 
     // A row filter passes one event on in several parts, whose messages are numbered as one run.
@@ -71,8 +68,7 @@ final class RowMessages {
         ChangeOrigin origin = change.origin();
         StreamMark.InSnapshot snapshot = origin.mark() instanceof StreamMark.InSnapshot mark ? mark : null;
         fromSnapshot = event.isFromSnapshot();
-        traits = snapshot == null ? event.layout().traits() : snapshot.traits();
-        TablePlan plan = plans.get(event.layout());
+        TablePlan plan = plan(event.layout(), snapshot == null ? event.layout().traits() : snapshot.traits());
         if (!continuesLastEvent(origin, out)) {
             envelope.beginEvent(origin, Envelope.microsOf(origin), plan.database, plan.table);
             nextRow = 0;
@@ -99,9 +95,8 @@ final class RowMessages {
     }
 
     void writeTruncate(ChangeOrigin origin, TableLayout layout, ByteWriter out) {
-        traits = layout.traits();
-        TablePlan plan = plan(layout);
-        envelope.beginEvent(origin, Envelope.microsOf(origin), plan.database, plan.table);
+        TablePlan plan = plan(layout, layout.traits());
+        envelope.beginEvent(origin, Envelope.statementMicrosOf(origin), plan.database, plan.table);
         envelope.beginMessage('t');
         key.reset();
         output.open(plan.route, null, format.contextHeaders(), key, out);
@@ -115,10 +110,16 @@ final class RowMessages {
         return origin == lastOrigin && out.length() == lastEnd;
     }
 
-    private TablePlan plan(TableLayout layout) {
-        MessageRoute route = output.routeOf(layout);
-        format.requireOwnTopic(layout.name(), route.topic());
-        return new TablePlan(format, layout, traits, route);
+    private TablePlan plan(TableLayout layout, TableTraits traits) {
+        AtomicReference<@Nullable TablePlan> shared = format.planOf(layout);
+        TablePlan plan = shared.get();
+        if (plan == null) {
+            MessageRoute route = output.routeOf(layout);
+            format.requireOwnTopic(layout.name(), route.topic());
+            plan = new TablePlan(format, layout, traits, route);
+            shared.set(plan);
+        }
+        return plan;
     }
 
     private void requireWholeRows(TablePlan plan, RowOperation operation) {

@@ -169,7 +169,11 @@ final class TableChanges {
                 counts,
                 null,
                 showsDefault ? expression(column.defaultValue(), type) : null,
-                labelled ? labels.stream().map(label -> "'" + label.replace("'", "''") + "'").toList() : null);
+                labelled ? labels.stream().map(TableChanges::quoted).toList() : null);
+    }
+
+    private static String quoted(String label) {
+        return "'" + label.replace("\\", "\\\\").replace("'", "''").replace("\n", "\\n") + "'";
     }
 
     private static @Nullable String expression(ColumnDefault value, TypeSpelling type) {

@@ -17,7 +17,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import canal.worker.debezium.connect.ConnectField;
 import canal.worker.schema.TableTraits;
-/** All that one encoder prepares for one version of a table. */
+/** All that is prepared for one version of a table. Thread-safe. */
 final class TablePlan {
     final TableName name;
     final byte[] database;
@@ -36,11 +36,11 @@ final class TablePlan {
     private final DebeziumFormat format;
     private final TableTraits traits;
 
-    // Each is made at its first use, so that no schema is registered that no message has.
-    private Converter.@Nullable Wrapping value;
-    private Converter.@Nullable Wrapping valueShowingNull;
-    private Converter.@Nullable Wrapping deletedRow;
-    private ColumnField @Nullable [] headerKey;
+    // Each is made at its first use, so that no schema is registered that no message has. Two threads may both make one.
+    private volatile Converter.@Nullable Wrapping value;
+    private volatile Converter.@Nullable Wrapping valueShowingNull;
+    private volatile Converter.@Nullable Wrapping deletedRow;
+    private volatile ColumnField @Nullable [] headerKey;
 
     TablePlan(DebeziumFormat format, TableLayout layout, TableTraits traits, MessageRoute route) {
         this.format = format;
@@ -67,28 +67,38 @@ final class TablePlan {
      *     schema of such a message has none
      */
     Converter.Wrapping value(boolean showsNull) {
-        if (showsNull) {
-            valueShowingNull = valueShowingNull != null ? valueShowingNull : wrapValues(() -> valueSchema(true));
-            return valueShowingNull;
+        Converter.Wrapping wrapping = showsNull ? valueShowingNull : value;
+        if (wrapping == null) {
+            wrapping = wrapValues(() -> valueSchema(showsNull));
+            if (showsNull) {
+                valueShowingNull = wrapping;
+            } else {
+                value = wrapping;
+            }
         }
-        value = value != null ? value : wrapValues(() -> valueSchema(false));
-        return value;
+        return wrapping;
     }
 
     /** For a flattened delete, which is a null in place of the row. */
     Converter.Wrapping deletedRow() {
-        deletedRow = deletedRow != null ? deletedRow : wrapValues(() -> rowSchema(false, List.of()).orNull());
-        return deletedRow;
+        Converter.Wrapping wrapping = deletedRow;
+        if (wrapping == null) {
+            wrapping = wrapValues(() -> rowSchema(false, List.of()).orNull());
+            deletedRow = wrapping;
+        }
+        return wrapping;
     }
 
     /** The key as a header spells it. */
     ColumnField[] headerKey() {
-        if (headerKey == null) {
-            headerKey = keyColumns.stream()
+        ColumnField[] fields = headerKey;
+        if (fields == null) {
+            fields = keyColumns.stream()
                     .map(column -> format.headerMapping().of(column, traits))
                     .toArray(ColumnField[]::new);
+            headerKey = fields;
         }
-        return headerKey;
+        return fields;
     }
 
     private Converter.Wrapping wrapValues(Supplier<ConnectSchema> schema) {

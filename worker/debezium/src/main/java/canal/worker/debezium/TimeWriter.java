@@ -103,7 +103,7 @@ final class TimeWriter {
         } else if (replacesInvalid) {
             Object fallback = mapped.field().schema().defaultValue();
             datum.field(
-                    mapped.field(), fallback != null ? fallback : DefaultValues.epoch(column, mapped.conversion(), 0), out);
+                    mapped.field(), fallback != null ? fallback : DefaultValues.epoch(column, mapped.conversion()), out);
         } else {
             throw ValueWriter.doesNotFit(
                     table,

@@ -1,5 +1,6 @@
 package canal.e2e.sink.rabbitmq;
 
+import com.fasterxml.jackson.databind.node.NullNode;
 import static canal.e2e.sink.Sources.MYSQL;
 import static canal.e2e.sink.Sources.awaitConfirmed;
 import static canal.e2e.sink.Sources.awaitProblem;
@@ -170,6 +171,25 @@ class RabbitMqTest extends SinkContract {
 
         assertThat(drain("made")).containsExactly(1);
         assertThat(drain("old")).containsExactly(2);
+    }
+
+    @Test
+    @Tag("long")
+    void debeziumsMessagesAreRoutedByTheirTopicsAndHaveNoTombstones() {
+        Manifest manifest = addressed(schema("rabbit_dbz"), "unused")
+                .with("sink/rabbitmq/topic", NullNode.instance)
+                .with("sink/rabbitmq/format", "DebeziumJson")
+                .with("sink/rabbitmq/topicPrefix", "shop")
+                .with("sink/rabbitmq/exchange", "dbz")
+                .with("sink/rabbitmq/declare", Map.of("exchangeType", "Topic", "queue", "dbz"));
+        MYSQL.execute("INSERT INTO rabbit_dbz.t (id) VALUES (1)", "DELETE FROM rabbit_dbz.t");
+        try (Worker worker = Worker.start(manifest)) {
+            awaitConfirmed(worker);
+        }
+
+        assertThat(drainBodies("dbz"))
+                .extracting(body -> Flat.parse(body).at("/payload/op").asText())
+                .containsExactly("c", "d");
     }
 
     @Test

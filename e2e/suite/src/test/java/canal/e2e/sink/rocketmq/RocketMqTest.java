@@ -1,5 +1,8 @@
 package canal.e2e.sink.rocketmq;
 
+import canal.e2e.sink.Flat;
+import static org.assertj.core.api.Assertions.tuple;
+import com.fasterxml.jackson.databind.node.NullNode;
 import static canal.e2e.sink.Sources.MYSQL;
 import static canal.e2e.sink.Sources.awaitConfirmed;
 import static canal.e2e.sink.Sources.awaitProblem;
@@ -70,6 +73,25 @@ class RocketMqTest extends SinkContract {
             @Override
             public void close() {}
         };
+    }
+
+    @Test
+    @Tag("long")
+    void debeziumsTopicsGetUnderscoresForDotsAndNoTombstones() {
+        Manifest manifest = console.addressed(schema("rocket_dbz"), "unused")
+                .with("sink/rocketmq/topic", NullNode.instance)
+                .with("sink/rocketmq/format", "DebeziumJson")
+                .with("sink/rocketmq/topicPrefix", "shop");
+        MYSQL.execute("INSERT INTO rocket_dbz.t (id) VALUES (1)", "DELETE FROM rocket_dbz.t");
+        try (Worker worker = Worker.start(manifest)) {
+            awaitConfirmed(worker);
+        }
+
+        assertThat(console.messages("shop_rocket_dbz_t", RocketServer.BROKER, 0))
+                .extracting(
+                        message -> Flat.parse(message.getBody()).at("/payload/op").asText(),
+                        message -> message.getUserProperty("__debezium.context.connectorLogicalName"))
+                .containsExactly(tuple("c", "shop"), tuple("d", "shop"));
     }
 
     @Test

@@ -1,5 +1,8 @@
 package canal.worker.debezium.avro;
 
+import canal.worker.bytes.HeapGuard;
+import java.util.Arrays;
+import java.security.SecureRandom;
 import canal.worker.bytes.ByteWriter;
 import canal.worker.debezium.connect.Converter;
 import org.jspecify.annotations.Nullable;
@@ -20,8 +23,13 @@ import com.google.common.hash.HashCode;
 public final class AvroConverter implements Converter {
     private static final byte REGISTERED = 0;
 
-    /** In place of the zero, it says that the number is the index of a {@link SubjectVersion} of ours. */
-    private static final byte PLACEHOLDER = 1;
+    private static final int PLACEHOLDER_BYTES = 16;
+
+    /**
+     * In place of the zero, it says that the number is the index of a {@link SubjectVersion} of ours. It is random and
+     * never leaves the process, since an outbox's message can begin with any bytes.
+     */
+    private final byte[] placeholder = new byte[PLACEHOLDER_BYTES];
 
     private final SchemaRegistrySpec.Subjects subjects;
     private final SchemaRegistry registry;
@@ -33,6 +41,7 @@ public final class AvroConverter implements Converter {
     public AvroConverter(SchemaRegistrySpec.Subjects subjects, SchemaRegistry registry) {
         this.subjects = subjects;
         this.registry = registry;
+        new SecureRandom().nextBytes(placeholder);
     }
 
     @Override
@@ -50,12 +59,16 @@ public final class AvroConverter implements Converter {
         return version(topic, "-value", schema);
     }
 
-    /** Puts the registry's id in place of a placeholder, if this key or value has one. For the sink's thread. */
-    public void resolve(byte @Nullable [] bytes) {
-        if (bytes != null && bytes.length > 0 && bytes[0] == PLACEHOLDER) {
-            ByteBuffer start = ByteBuffer.wrap(bytes);
-            start.putInt(1, versionAt(start.getInt(1)).awaitId()).put(0, REGISTERED);
+    /** A key or value with the registry's id in place of a placeholder, or as it is if it has none. For the sink's thread. */
+    public byte[] resolved(byte[] bytes) {
+        int datum = PLACEHOLDER_BYTES + Integer.BYTES;
+        if (bytes.length < datum || !Arrays.equals(bytes, 0, PLACEHOLDER_BYTES, placeholder, 0, PLACEHOLDER_BYTES)) {
+            return bytes;
         }
+        int id = versionAt(ByteBuffer.wrap(bytes).getInt(PLACEHOLDER_BYTES)).awaitId();
+        byte[] resolved = HeapGuard.allocate(1 + Integer.BYTES + bytes.length - datum);
+        ByteBuffer.wrap(resolved).put(REGISTERED).putInt(id).put(bytes, datum, bytes.length - datum);
+        return resolved;
     }
 
     private synchronized SubjectVersion versionAt(int index) {
@@ -106,7 +119,11 @@ public final class AvroConverter implements Converter {
         @Override
         public void open(ByteWriter out) {
             boolean known = schema == null;
-            out.put(known ? REGISTERED : PLACEHOLDER);
+            if (known) {
+                out.put(REGISTERED);
+            } else {
+                out.put(placeholder);
+            }
             out.putBigEndian(known ? id : index, Integer.BYTES);
         }
 

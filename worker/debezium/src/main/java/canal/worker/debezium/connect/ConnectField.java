@@ -1,5 +1,6 @@
 package canal.worker.debezium.connect;
 
+import org.jspecify.annotations.Nullable;
 import canal.worker.bytes.ByteWriter;
 /** A field of a struct. */
 public final class ConnectField {
@@ -23,6 +24,16 @@ public final class ConnectField {
 
     public ConnectSchema schema() {
         return schema;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof ConnectField field && name.equals(field.name) && schema.equals(field.schema);
+    }
+
+    @Override
+    public int hashCode() {
+        return 31 * name.hashCode() + schema.hashCode();
     }
 
     /** A comma, the quoted name and a colon. */

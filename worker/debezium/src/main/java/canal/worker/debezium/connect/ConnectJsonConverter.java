@@ -16,7 +16,7 @@ public final class ConnectJsonConverter implements Converter {
     private final boolean valueSchemas;
 
     /** The text of the structs that all tables have in common, which is most of a small table's schema. */
-    private final Map<ConnectSchema, byte[]> shared = new IdentityHashMap<>();
+    private final IdentityHashMap<ConnectSchema, byte[]> shared = new IdentityHashMap<>();
 
     public ConnectJsonConverter(boolean keySchemas, boolean valueSchemas, List<ConnectSchema> common) {
         this.keySchemas = keySchemas;
@@ -141,11 +141,9 @@ public final class ConnectJsonConverter implements Converter {
 
         @Override
         public void writeNull(ByteWriter out) {
-            if (pieces.length > 0) {
-                open(out);
-                out.put(JsonDatumWriter.NULL);
-                close(out);
-            }
+            open(out);
+            out.put(JsonDatumWriter.NULL);
+            close(out);
         }
     }
 }
