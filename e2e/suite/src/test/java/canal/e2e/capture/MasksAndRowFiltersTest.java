@@ -96,7 +96,7 @@ class MasksAndRowFiltersTest {
         server.execute("ALTER TABLE misruled.t ADD born DATE");
 
         Cli.Result result = Cli.check(
-                where(manifest, "misruled.t", "id = 1 AND pad IS NULL"),
+                
                 where(manifest, "misruled.t", "born > '2020-01-01'"),
                 where(manifest, "misruled.t", "bron == null"),
                 masking(manifest, "misruled.t", "id"),
@@ -106,12 +106,33 @@ class MasksAndRowFiltersTest {
         assertThat(result.code()).isEqualTo(1);
         assertThat(result.out().replaceAll("\\s+", " "))
                 .containsSubsequence(
-                        "spec.tables.rows[0].where", "== for =", "&& for AND",
+                        
                         "timestamp(",
                         "tables.rows names bron", "The nearest is born",
                         "cannot mask id", "Use Hash",
                         "tables.columns names padd", "The nearest is pad");
         assertThat(result.out().substring(result.out().lastIndexOf("Destination "))).doesNotContain("InvalidSpec", "RowFilterFailed");
+        Cli.Result inSql = Cli.check(where(manifest, "misruled.t", "id = 1 AND pad IS NULL"));
+        assertThat(inSql.code()).isEqualTo(2);
+        assertThat(inSql.err()).contains("spec.tables.rows[0].where", "== for =", "&& for AND");
+    }
+
+    @Test
+    @Tag("long")
+    void partialJsonUpdatesAreMaskedOrPassedOnUnderMinimalImages() {
+        Manifest manifest = masking(Servers.schema(server, "ruled_json"), "ruled_json.t", "secret");
+        server.execute(
+                "ALTER TABLE ruled_json.t ADD secret JSON, ADD open JSON",
+                "INSERT INTO ruled_json.t VALUES (1, NULL, JSON_OBJECT('a', 'long enough', 'b', REPEAT('x', 50)), JSON_OBJECT('a', 1, 'b', REPEAT('x', 50)))");
+        Manifest fromHere = manifest.startingAt(server.position());
+        server.execute(
+                "SET binlog_row_image = MINIMAL, binlog_row_value_options = PARTIAL_JSON",
+                "UPDATE ruled_json.t SET secret = JSON_REPLACE(secret, '$.a', 'hush'), open = JSON_REPLACE(open, '$.a', 2)");
+
+        try (Worker worker = Worker.start(fromHere)) {
+            assertThat(Printed.data(worker, server)).singleElement().asString().contains("secret:null", "open:JSON_REPLACE(");
+            assertHidden(worker.output().toString());
+        }
     }
 
     @Test

@@ -1,5 +1,6 @@
 package canal.worker.manifest;
 
+import canal.worker.expression.CelCondition;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import canal.api.DestinationSpec;
@@ -127,6 +128,10 @@ public record Manifest(String name, @Nullable String namespace, DestinationSpec 
         List<String> violations = SpecRules.violations(spec);
         if (!violations.isEmpty()) {
             throw invalid(String.join("\n", violations));
+        }
+        // The CRD cannot check these, since it has no parser for them.
+        for (int i = 0; i < spec.tables().rows().size(); i++) {
+            var _ = CelCondition.parse("spec.tables.rows[" + i + "].where", spec.tables().rows().get(i).where());
         }
         String namespace = destination.at("/metadata/namespace").textValue();
         var secrets = new InlineSecrets(documents.stream()
