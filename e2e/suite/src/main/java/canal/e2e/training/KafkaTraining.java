@@ -24,7 +24,8 @@ import java.util.concurrent.CompletableFuture;
 /** Has the worker that is being recorded also stream into Kafka, as further destinations of the same process. */
 final class KafkaTraining implements AutoCloseable {
     private static final List<Map<String, Object>> SINKS =
-            List.of(Map.of(), Map.of("recordKeys", true, "exactlyOnce", true));
+            List.of(Map.of(), Map.of("recordKeys", true, "exactlyOnce", true),
+                    Map.of("format", "DebeziumJson", "topicPrefix", "shop", "debezium", Map.of("valueSchemas", false)));
 
     /** It starts while MySQL does. */
     private final CompletableFuture<KafkaServer> kafka =
