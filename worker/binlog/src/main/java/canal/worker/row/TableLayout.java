@@ -67,6 +67,7 @@ public final class TableLayout {
     }
 
     /** For a {@code LayoutCache}: what that owner has attached, or null. */
+    @SuppressWarnings("ReferenceEquality") // An owner is only an identity.
     public @Nullable Object planOf(Object owner) {
         Object[] known = plans;
         for (int i = 0; i < known.length; i += 2) {

@@ -52,7 +52,7 @@ public final class DecimalDigits {
         long rest = value;
         while (at - start >= 2) {
             // Until the second compiler has run, dividing a long is a call into the runtime.
-            long quotient = rest <= Integer.MAX_VALUE ? rest * RECIPROCAL_OF_100 >>> RECIPROCAL_BITS : rest / 100;
+            long quotient = rest <= Integer.MAX_VALUE ? (rest * RECIPROCAL_OF_100) >>> RECIPROCAL_BITS : rest / 100;
             int pair = (int) (rest - quotient * 100) * 2;
             rest = quotient;
             bytes[--at] = PAIRS[pair + 1];

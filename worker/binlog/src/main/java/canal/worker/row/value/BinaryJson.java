@@ -51,7 +51,7 @@ final class BinaryJson implements JsonValue {
             return moveTo(NULL_DOCUMENT, 0, NULL_DOCUMENT.length);
         }
         document.span.bytes = bytes;
-        document.unread = to - from;
+        document.unread = (long) to - from;
         return moveTo(bytes[from], from + 1, to);
     }
 

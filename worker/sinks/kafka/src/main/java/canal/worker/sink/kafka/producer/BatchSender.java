@@ -93,6 +93,7 @@ final class BatchSender {
         return stopped;
     }
 
+    @SuppressWarnings("UndefinedEquals") // A future is equal only to itself.
     private void submit(CompletableFuture<?> result, Runnable task) {
         promised.add(result);
         var _ = result.whenComplete((_, _) -> promised.remove(result));
