@@ -226,6 +226,7 @@ class DebeziumImporterTest {
         assertThat(draft.secrets().get("cdc-kafka")).isEqualTo(Map.of("username", "a", "password", "hush"));
     }
 
+    @SuppressWarnings("UndefinedEquals") // Connect's offset file is such a map.
     static Stream<byte[]> offsets() throws IOException {
         String old = KEY + "\t{\"file\":\"bin.000001\",\"pos\":4}\n";
         String others = "[\"gone\",{\"server\":\"p\"}]\t{\"file\":\"x\",\"pos\":9}\n[\"cdc\",{\"server\":\"q\"}]\tnull\n";
@@ -273,6 +274,7 @@ class DebeziumImporterTest {
     }
 
     @Test
+    @SuppressWarnings("UndefinedEquals") // Connect's offset file is such a map.
     void anOffsetFileCannotHaveAnObjectMade() throws IOException {
         byte[] file = serialized(new HashMap<>(Map.of(new byte[0], new Witness())));
 
