@@ -35,7 +35,9 @@ final class BrokerRules {
         BrokerTls tls = broker.tls();
         String check = broker.properties().getOrDefault(KafkaSpec.NAME_CHECK, "https");
         rules.require(
-                tls == null || tls.caSecretRef() != null || List.of("https", "HTTPS").contains(check),
+                tls == null
+                        || tls.caSecretRef() != null
+                        || List.of("https", "HTTPS").contains(check),
                 path,
                 KafkaSpec.NEEDS_AUTHORITY);
     }
@@ -72,7 +74,9 @@ final class BrokerRules {
         format(path, broker);
         rules.require(broker.topic() != null || broker.topicPrefix() != null, path + ".topic", BrokerSpec.NEEDS_TOPIC);
         rules.require(
-                broker.topic() == null || broker.topicPrefix() == null || broker.format().hasEnvelopes(),
+                broker.topic() == null
+                        || broker.topicPrefix() == null
+                        || broker.format().hasEnvelopes(),
                 path,
                 BrokerSpec.TOPIC_OR_PREFIX);
         name(path + ".topic", broker.topic(), broker);

@@ -1,6 +1,7 @@
 package canal.api;
 
 import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.fabric8.generator.annotation.Default;
@@ -16,7 +17,10 @@ import org.jspecify.annotations.Nullable;
  * The fields that the sinks for message brokers share. A broker overrides an accessor where its own description, default
  * or limit differs.
  */
-@ValidationRule(value = "has(self.topic) || has(self.topicPrefix)", fieldPath = ".topic", message = BrokerSpec.NEEDS_TOPIC)
+@ValidationRule(
+        value = "has(self.topic) || has(self.topicPrefix)",
+        fieldPath = ".topic",
+        message = BrokerSpec.NEEDS_TOPIC)
 @ValidationRule(
         value = "!has(self.topic) || !has(self.topicPrefix) || " + FormatSpec.IS_DEBEZIUM,
         message = BrokerSpec.TOPIC_OR_PREFIX)

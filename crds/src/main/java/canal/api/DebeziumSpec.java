@@ -22,20 +22,20 @@ public record DebeziumSpec(
         @Default("true")
         Boolean valueSchemas,
 
-        @JsonPropertyDescription("As decimal.handling.mode. Numeric is Precise with the converter's decimal.format=NUMERIC: a plain and exact JSON number.")
+        @JsonPropertyDescription(
+                "As decimal.handling.mode. Numeric is Precise with the converter's decimal.format=NUMERIC: a plain and exact JSON number.")
         @Default("Precise")
         Decimals decimals,
 
-        @JsonPropertyDescription("As bigint.unsigned.handling.mode. With Long, a value of 2^63 or more stops the stream.")
+        @JsonPropertyDescription(
+                "As bigint.unsigned.handling.mode. With Long, a value of 2^63 or more stops the stream.")
         @Default("Long")
         UnsignedBigints unsignedBigints,
 
-        @JsonPropertyDescription("As binary.handling.mode.")
-        @Default("Bytes")
+        @JsonPropertyDescription("As binary.handling.mode.") @Default("Bytes")
         Binary binary,
 
-        @JsonPropertyDescription("As time.precision.mode.")
-        @Default("AdaptiveTimeMicroseconds")
+        @JsonPropertyDescription("As time.precision.mode.") @Default("AdaptiveTimeMicroseconds")
         Time time,
 
         @JsonPropertyDescription(
@@ -48,7 +48,8 @@ public record DebeziumSpec(
         @Default("Stop")
         InvalidDates invalidDates,
 
-        @JsonPropertyDescription("Send TRUNCATE TABLE to the table's topic, with op t. To skip other operations, see spec.changes.")
+        @JsonPropertyDescription(
+                "Send TRUNCATE TABLE to the table's topic, with op t. To skip other operations, see spec.changes.")
         @Default("false")
         Boolean truncates,
 
@@ -56,7 +57,8 @@ public record DebeziumSpec(
         @Default("true")
         Boolean schemaChanges,
 
-        @JsonPropertyDescription("Number each row within its transaction, and send BEGIN and END, as provide.transaction.metadata does.")
+        @JsonPropertyDescription(
+                "Number each row within its transaction, and send BEGIN and END, as provide.transaction.metadata does.")
         @Default("false")
         Boolean transactions,
 
@@ -88,8 +90,7 @@ public record DebeziumSpec(
         @Default("None")
         NameAdjustment schemaNames,
 
-        @JsonPropertyDescription("As field.name.adjustment.mode. The format Avro takes None for Avro.")
-        @Default("None")
+        @JsonPropertyDescription("As field.name.adjustment.mode. The format Avro takes None for Avro.") @Default("None")
         NameAdjustment fieldNames,
 
         @JsonPropertyDescription("Add the __debezium.context headers, as extended.headers.enabled does.")
@@ -98,7 +99,26 @@ public record DebeziumSpec(
 
     static final int MAX_HEARTBEAT_MILLIS = 86_400_000;
 
-    public static final DebeziumSpec DEFAULT = new DebeziumSpec(true, true, Decimals.PRECISE, UnsignedBigints.LONG, Binary.BYTES, Time.ADAPTIVE_TIME_MICROSECONDS, Booleans.DECLARED, InvalidDates.STOP, false, true, false, null, 0, null, List.of(), null, NameAdjustment.NONE, NameAdjustment.NONE, true);
+    public static final DebeziumSpec DEFAULT = new DebeziumSpec(
+            true,
+            true,
+            Decimals.PRECISE,
+            UnsignedBigints.LONG,
+            Binary.BYTES,
+            Time.ADAPTIVE_TIME_MICROSECONDS,
+            Booleans.DECLARED,
+            InvalidDates.STOP,
+            false,
+            true,
+            false,
+            null,
+            0,
+            null,
+            List.of(),
+            null,
+            NameAdjustment.NONE,
+            NameAdjustment.NONE,
+            true);
 
     public DebeziumSpec {
         keySchemas = requireNonNullElse(keySchemas, true);
@@ -137,26 +157,22 @@ public record DebeziumSpec(
     }
 
     public record Flatten(
-            @JsonPropertyDescription("As delete.tombstone.handling.mode.")
-            @Default("Tombstone")
+            @JsonPropertyDescription("As delete.tombstone.handling.mode.") @Default("Tombstone")
             Deletes deletes,
 
-            @JsonPropertyDescription("Fields of the envelope to add to the row, as add.fields: op, table, source.ts_ms, or op:new_name.")
+            @JsonPropertyDescription(
+                    "Fields of the envelope to add to the row, as add.fields: op, table, source.ts_ms, or op:new_name.")
             @Size(max = TablesSpec.MAX_ENTRIES)
             List<String> addFields,
 
-            @JsonPropertyDescription("Put before the name of each added field.")
-            @Default("__")
-            @Size(max = 64)
+            @JsonPropertyDescription("Put before the name of each added field.") @Default("__") @Size(max = 64)
             String addFieldsPrefix,
 
             @JsonPropertyDescription("Fields of the envelope to add as headers, as add.headers.")
             @Size(max = TablesSpec.MAX_ENTRIES)
             List<String> addHeaders,
 
-            @JsonPropertyDescription("Put before the name of each added header.")
-            @Default("__")
-            @Size(max = 64)
+            @JsonPropertyDescription("Put before the name of each added header.") @Default("__") @Size(max = 64)
             String addHeadersPrefix) {
 
         public Flatten {

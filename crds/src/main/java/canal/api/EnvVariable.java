@@ -24,8 +24,7 @@ public record EnvVariable(
      * Others would let a destination's author run code in the pod, as JAVA_OPTS does, or have any of its files sent to a
      * host of their choice, as AWS_WEB_IDENTITY_TOKEN_FILE and AWS_ENDPOINT_URL do.
      */
-    static final String NAME =
-            "^AWS_(REGION|ACCESS_KEY_ID|SECRET_ACCESS_KEY|SESSION_TOKEN|ROLE_SESSION_NAME)$";
+    static final String NAME = "^AWS_(REGION|ACCESS_KEY_ID|SECRET_ACCESS_KEY|SESSION_TOKEN|ROLE_SESSION_NAME)$";
 
     static final String NAMES =
             "AWS_REGION, AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY, AWS_SESSION_TOKEN and AWS_ROLE_SESSION_NAME";

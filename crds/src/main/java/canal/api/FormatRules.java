@@ -41,7 +41,8 @@ final class FormatRules {
         boolean emptyDeletes = flatten != null
                 && (flatten.deletes() == DebeziumSpec.Deletes.TOMBSTONE
                         || flatten.deletes() == DebeziumSpec.Deletes.DELETE_TO_TOMBSTONE);
-        rules.require(!emptyDeletes || spec instanceof KafkaSpec || spec.hasTombstones(), path, FormatSpec.LOSES_DELETES);
+        rules.require(
+                !emptyDeletes || spec instanceof KafkaSpec || spec.hasTombstones(), path, FormatSpec.LOSES_DELETES);
         debezium(path + ".debezium", spec.debezium());
     }
 

@@ -24,8 +24,8 @@ import org.jspecify.annotations.Nullable;
 @ValidationRule(value = "!has(self.awsIam) || has(self.tls)", message = LoginRules.MSK_NEEDS_TLS)
 public final class KafkaSpec extends BrokerSpec {
     static final String NAME_CHECK = "ssl.endpoint.identification.algorithm";
-    static final String AUTHORITY_RULE = "!has(self.tls) || has(self.tls.caSecretRef) || !has(self.properties) || !('" + NAME_CHECK
-                + "' in self.properties) || self.properties['" + NAME_CHECK + "'] in ['https', 'HTTPS']";
+    static final String AUTHORITY_RULE = "!has(self.tls) || has(self.tls.caSecretRef) || !has(self.properties) || !('"
+            + NAME_CHECK + "' in self.properties) || self.properties['" + NAME_CHECK + "'] in ['https', 'HTTPS']";
     static final String NEEDS_AUTHORITY =
             "with no check of names, any public certificate would pass: give tls.caSecretRef, or remove " + NAME_CHECK;
     static final String NEEDS_KEYS = "tombstones are for FlatJson with recordKeys, and for Debezium's formats";
@@ -70,31 +70,37 @@ public final class KafkaSpec extends BrokerSpec {
     private String bootstrapServers = "";
 
     @SpecField
-    @JsonPropertyDescription("How rows are spread over a topic's partitions. By default all go to partition 0, or with recordKeys by their key.")
+    @JsonPropertyDescription(
+            "How rows are spread over a topic's partitions. By default all go to partition 0, or with recordKeys by their key.")
     @Default("{}")
     private Partitioning partitioning = Partitioning.NONE;
 
     @SpecField
-    @JsonPropertyDescription("Create the topics and partitions that are missing. Otherwise the stream stops and names them. By default true with a topicPrefix, and else false.")
+    @JsonPropertyDescription(
+            "Create the topics and partitions that are missing. Otherwise the stream stops and names them. By default true with a topicPrefix, and else false.")
     private @Nullable Boolean createTopics;
 
     @SpecField
-    @JsonPropertyDescription("Commit records and cursor in one transaction, so that read_committed consumers see each change once.")
+    @JsonPropertyDescription(
+            "Commit records and cursor in one transaction, so that read_committed consumers see each change once.")
     @Default("false")
     private Boolean exactlyOnce = false;
 
     @SpecField
-    @JsonPropertyDescription("The compacted topic that holds the cursor with exactlyOnce. It is created if it is missing. By default canal-cursor.<namespace>.<name>.")
+    @JsonPropertyDescription(
+            "The compacted topic that holds the cursor with exactlyOnce. It is created if it is missing. By default canal-cursor.<namespace>.<name>.")
     @Size(min = 1, max = 249)
     private @Nullable String cursorTopic;
 
     @SpecField
-    @JsonPropertyDescription("Send one row a record, keyed by its table and primary key. Every other record gets a key of its own. Debezium's formats always have keys.")
+    @JsonPropertyDescription(
+            "Send one row a record, keyed by its table and primary key. Every other record gets a key of its own. Debezium's formats always have keys.")
     @Default("false")
     private Boolean recordKeys = false;
 
     @SpecField
-    @JsonPropertyDescription("Follow each delete with a record that has its key and no value, for log compaction. By default only Debezium's formats do. Flat JSON needs recordKeys for it.")
+    @JsonPropertyDescription(
+            "Follow each delete with a record that has its key and no value, for log compaction. By default only Debezium's formats do. Flat JSON needs recordKeys for it.")
     private @Nullable Boolean tombstones;
 
     @SpecField

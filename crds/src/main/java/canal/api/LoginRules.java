@@ -112,7 +112,8 @@ final class LoginRules {
                     "give one of " + EnvVariable.NAMES);
             rules.require(countOf(variable.value(), variable.valueFrom()) == 1, at, EnvVariable.ONE_OF);
             if (variable.valueFrom() != null) {
-                rules.secretKey(at + ".valueFrom.secretKeyRef", variable.valueFrom().secretKeyRef());
+                rules.secretKey(
+                        at + ".valueFrom.secretKeyRef", variable.valueFrom().secretKeyRef());
             }
         });
     }

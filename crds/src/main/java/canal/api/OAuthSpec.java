@@ -56,7 +56,8 @@ public record OAuthSpec(
         @JsonPropertyDescription("SASL extensions, such as Confluent Cloud's logicalCluster and identityPoolId.")
         Map<String, String> extensions) {
 
-    static final String URL = "^https?://([-a-zA-Z0-9.]+|\\[[0-9a-fA-F:]+\\])(:[0-9]{1,5})?(/[-a-zA-Z0-9._~%/?&=:@+,;]*)?$";
+    static final String URL =
+            "^https?://([-a-zA-Z0-9.]+|\\[[0-9a-fA-F:]+\\])(:[0-9]{1,5})?(/[-a-zA-Z0-9._~%/?&=:@+,;]*)?$";
     static final String ONE_PROOF = "give exactly one of clientSecretRef and podToken";
     static final String SECRET_NEEDS = "clientSecretRef needs tokenUrl and clientId";
     static final String ISSUER_NEEDED = "clientId, scope, audience and caSecretRef need tokenUrl";

@@ -35,7 +35,6 @@ public record OutboxSpec(
         String body,
 
         @JsonPropertyDescription("The columns that become headers. By default id alone.")
-        
         @Size(min = 1, max = MAX_HEADERS)
         List<Header> headers,
 

@@ -43,7 +43,8 @@ public final class RabbitMqSpec extends BrokerSpec {
     private String virtualHost = "/";
 
     @SpecField
-    @JsonPropertyDescription("The exchange to publish to. The default one routes to the queue that is named as the topic.")
+    @JsonPropertyDescription(
+            "The exchange to publish to. The default one routes to the queue that is named as the topic.")
     @Size(min = 1, max = MAX_NAME)
     private @Nullable String exchange;
 
@@ -78,7 +79,8 @@ public final class RabbitMqSpec extends BrokerSpec {
     }
 
     @Override
-    @JsonPropertyDescription("The routing key of all that no topic rule matches. It is needed unless there is a topicPrefix.")
+    @JsonPropertyDescription(
+            "The routing key of all that no topic rule matches. It is needed unless there is a topicPrefix.")
     @Size(min = 1, max = MAX_NAME)
     public @Nullable String topic() {
         return super.topic();

@@ -1,6 +1,7 @@
 package canal.api;
 
 import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.fabric8.generator.annotation.Default;
 import io.fabric8.generator.annotation.Pattern;
@@ -44,7 +45,8 @@ public final class RocketMqSpec extends BrokerSpec {
     private Partitioning partitioning = Partitioning.NONE;
 
     @SpecField
-    @JsonPropertyDescription("Create the topics that are missing. Otherwise the stream stops and names them. By default true with a topicPrefix, and else false.")
+    @JsonPropertyDescription(
+            "Create the topics that are missing. Otherwise the stream stops and names them. By default true with a topicPrefix, and else false.")
     private @Nullable Boolean createTopics;
 
     @SpecField
@@ -108,7 +110,8 @@ public final class RocketMqSpec extends BrokerSpec {
     }
 
     @Override
-    @JsonPropertyDescription("Connect with TLS. The servers' certificates must name their hosts, and a broker's the address that it registers.")
+    @JsonPropertyDescription(
+            "Connect with TLS. The servers' certificates must name their hosts, and a broker's the address that it registers.")
     public @Nullable BrokerTls tls() {
         return super.tls();
     }

@@ -30,12 +30,16 @@ final class RowRules {
     private void columns(String path, TablesSpec.Columns columns) {
         rules.table(path, columns.table());
         rules.require(
-                !columns.include().isEmpty() || !columns.exclude().isEmpty() || !columns.mask().isEmpty(),
+                !columns.include().isEmpty()
+                        || !columns.exclude().isEmpty()
+                        || !columns.mask().isEmpty(),
                 path,
                 TablesSpec.NEEDS_COLUMNS);
         atMost(path + ".mask", columns.mask().size(), TablesSpec.MAX_MASKS);
         rules.each(path + ".mask", columns.mask(), this::mask);
-        rules.once(path + ".mask", columns.mask().stream().map(mask -> mask.column().toLowerCase(Locale.ROOT)));
+        rules.once(
+                path + ".mask",
+                columns.mask().stream().map(mask -> mask.column().toLowerCase(Locale.ROOT)));
     }
 
     private void mask(String path, MaskSpec mask) {

@@ -13,21 +13,21 @@ import org.jspecify.annotations.Nullable;
 
 @ValidationRule(value = "!has(self.tls) || self.url.startsWith('https://')", message = SchemaRegistrySpec.NEEDS_HTTPS)
 public record SchemaRegistrySpec(
-        @JsonPropertyDescription("Where Confluent's API is served, such as https://registry:8081 or http://apicurio:8080/apis/ccompat/v6.")
+        @JsonPropertyDescription(
+                "Where Confluent's API is served, such as https://registry:8081 or http://apicurio:8080/apis/ccompat/v6.")
         @Required
         @Pattern(URL)
         @Size(max = MAX_URL)
         String url,
 
-        @JsonPropertyDescription("A Secret with the username and password, for HTTP basic authentication.")
-        @Nullable
+        @JsonPropertyDescription("A Secret with the username and password, for HTTP basic authentication.") @Nullable
         SecretRef credentialsSecretRef,
 
-        @JsonPropertyDescription("For an https URL: the authorities to trust, and a client certificate.")
-        @Nullable
+        @JsonPropertyDescription("For an https URL: the authorities to trust, and a client certificate.") @Nullable
         BrokerTls tls,
 
-        @JsonPropertyDescription("A subject is <topic>-key or <topic>-value, the record's full name, or <topic>-<that name>.")
+        @JsonPropertyDescription(
+                "A subject is <topic>-key or <topic>-value, the record's full name, or <topic>-<that name>.")
         @Default("TopicName")
         Subjects subjects,
 

@@ -1,6 +1,5 @@
 package canal.api;
 
-import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
@@ -9,9 +8,11 @@ import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.Size;
 import io.fabric8.generator.annotation.ValidationRule;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 @ValidationRule(
-        value = "has(self.hashKeySecretRef) || !has(self.columns) || self.columns.all(rule, !has(rule.mask) || rule.mask.all(mask, mask.with != 'Hash'))",
+        value =
+                "has(self.hashKeySecretRef) || !has(self.columns) || self.columns.all(rule, !has(rule.mask) || rule.mask.all(mask, mask.with != 'Hash'))",
         message = TablesSpec.NEEDS_HASH_KEY)
 public record TablesSpec(
         @JsonPropertyDescription(
@@ -23,11 +24,13 @@ public record TablesSpec(
         @Size(max = MAX_ENTRIES)
         List<String> exclude,
 
-        @JsonPropertyDescription("The columns to deliver and to mask, for tables that should not be delivered as they are.")
+        @JsonPropertyDescription(
+                "The columns to deliver and to mask, for tables that should not be delivered as they are.")
         @Size(max = MAX_ENTRIES)
         List<Columns> columns,
 
-        @JsonPropertyDescription("The key of every mask with Hash: at least 16 random bytes of text. Another key gives other hashes.")
+        @JsonPropertyDescription(
+                "The key of every mask with Hash: at least 16 random bytes of text. Another key gives other hashes.")
         @Nullable
         SecretKeyRef hashKeySecretRef,
 
@@ -40,7 +43,8 @@ public record TablesSpec(
         @Size(max = MAX_ENTRIES)
         List<Definition> definitions) {
 
-    public static final TablesSpec DEFAULT = new TablesSpec(List.of(), List.of(), List.of(), null, List.of(), List.of());
+    public static final TablesSpec DEFAULT =
+            new TablesSpec(List.of(), List.of(), List.of(), null, List.of(), List.of());
 
     static final int MAX_ENTRIES = 2000;
     static final int MAX_PATTERN_LENGTH = 4096;
@@ -60,7 +64,8 @@ public record TablesSpec(
     }
 
     @ValidationRule(
-            value = "(has(self.include) && self.include.size() > 0) || (has(self.exclude) && self.exclude.size() > 0) || (has(self.mask) && self.mask.size() > 0)",
+            value =
+                    "(has(self.include) && self.include.size() > 0) || (has(self.exclude) && self.exclude.size() > 0) || (has(self.mask) && self.mask.size() > 0)",
             message = NEEDS_COLUMNS)
     public record Columns(
             @JsonPropertyDescription("The table, as schema.table. Not a pattern.")
@@ -75,8 +80,7 @@ public record TablesSpec(
             @JsonPropertyDescription("Leave these columns out.")
             List<String> exclude,
 
-            @JsonPropertyDescription("Deliver these columns with their values replaced.")
-            @Size(max = MAX_MASKS)
+            @JsonPropertyDescription("Deliver these columns with their values replaced.") @Size(max = MAX_MASKS)
             List<MaskSpec> mask) {
 
         public Columns {

@@ -31,7 +31,8 @@ final class BorrowedAccounts {
     /** Stops the pods of an account that no longer agrees, whatever the spec says by now. */
     void giveBackWithdrawn() {
         objects.cached(StatefulSet.class, names.workers())
-                .filter(set -> set.hasOwnerReferenceFor(destination) && set.getSpec().getReplicas() > 0)
+                .filter(set ->
+                        set.hasOwnerReferenceFor(destination) && set.getSpec().getReplicas() > 0)
                 .filter(set -> !mayRunAs(set.getSpec().getTemplate().getSpec().getServiceAccountName()))
                 .ifPresent(set -> objects.merge(set, Map.of("spec", Map.of("replicas", 0))));
     }

@@ -1,14 +1,14 @@
 package canal.operator.desired;
 
-import canal.api.OAuthSpec;
-import canal.api.KafkaSpec;
-import canal.api.EnvVariable;
-import canal.api.SchemaRegistrySpec;
 import canal.api.BrokerSpec;
 import canal.api.BrokerTls;
 import canal.api.CanalDestination;
 import canal.api.DestinationSpec;
+import canal.api.EnvVariable;
+import canal.api.KafkaSpec;
 import canal.api.MysqlAccount;
+import canal.api.OAuthSpec;
+import canal.api.SchemaRegistrySpec;
 import canal.api.SecretKeyRef;
 import canal.api.SecretRef;
 import canal.api.SinkSpec;

@@ -1,15 +1,10 @@
 package canal.operator.desired;
 
-import java.util.stream.Stream;
-import java.util.Objects;
-import java.util.TreeMap;
-import java.util.Map;
-import io.fabric8.kubernetes.api.model.rbac.Subject;
-import io.fabric8.kubernetes.api.model.Pod;
-import canal.api.ServiceAccountOptions;
 import canal.api.CanalDestination;
 import canal.api.Names;
+import canal.api.ServiceAccountOptions;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.ServiceAccount;
 import io.fabric8.kubernetes.api.model.ServiceAccountBuilder;
 import io.fabric8.kubernetes.api.model.rbac.PolicyRule;
@@ -18,7 +13,12 @@ import io.fabric8.kubernetes.api.model.rbac.Role;
 import io.fabric8.kubernetes.api.model.rbac.RoleBinding;
 import io.fabric8.kubernetes.api.model.rbac.RoleBindingBuilder;
 import io.fabric8.kubernetes.api.model.rbac.RoleBuilder;
+import io.fabric8.kubernetes.api.model.rbac.Subject;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** The workers' identity, and their rights: each by name, and none on Secrets, which reach them as files. */
 public final class WorkerAccess {

@@ -1,11 +1,11 @@
 package canal.operator.desired;
 
-import canal.api.SecretKeyRef;
-import canal.api.EnvVariable;
 import static java.util.Objects.requireNonNullElseGet;
 
 import canal.api.DestinationSpec;
+import canal.api.EnvVariable;
 import canal.api.Names;
+import canal.api.SecretKeyRef;
 import canal.api.SinkSpec;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.ContainerBuilder;
@@ -41,7 +41,8 @@ final class WorkerContainer {
                         fromPod(Names.POD_UID_ENV, "metadata.uid"),
                         fromPod(Names.POD_IP_ENV, "status.podIP"),
                         new EnvVar(Names.LOG_FORMAT_ENV, installation.logFormat(), null))
-                .addAllToEnv(spec.pod().env().stream().map(WorkerContainer::variable).toList())
+                .addAllToEnv(
+                        spec.pod().env().stream().map(WorkerContainer::variable).toList())
                 .withTerminationMessagePolicy("FallbackToLogsOnError")
                 .withPorts(port(HTTP_PORT_NAME, Names.HTTP_PORT))
                 .withVolumeMounts(WorkerVolumes.mounts(spec))

@@ -1,10 +1,9 @@
 package canal.operator.desired;
 
-import java.util.Map;
-import canal.api.Hashes;
 import static java.util.Objects.requireNonNullElseGet;
 
 import canal.api.CanalDestination;
+import canal.api.Hashes;
 import canal.api.Names;
 import canal.api.PodOptions;
 import io.fabric8.kubernetes.api.model.Affinity;
@@ -16,6 +15,7 @@ import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.PodSpecBuilder;
 import io.fabric8.kubernetes.api.model.apps.StatefulSet;
 import io.fabric8.kubernetes.api.model.apps.StatefulSetBuilder;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,18 +1,18 @@
 package canal.operator.desired;
 
-import java.util.Optional;
-import java.util.ArrayList;
-import canal.api.OAuthSpec;
-import canal.api.KafkaSpec;
-import canal.api.DestinationSpec;
 import canal.api.CanalDestination;
+import canal.api.DestinationSpec;
+import canal.api.KafkaSpec;
 import canal.api.Names;
+import canal.api.OAuthSpec;
 import io.fabric8.kubernetes.api.model.Volume;
 import io.fabric8.kubernetes.api.model.VolumeBuilder;
 import io.fabric8.kubernetes.api.model.VolumeMount;
 import io.fabric8.kubernetes.api.model.VolumeMountBuilder;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.SortedSet;
 
 /**

@@ -10,7 +10,9 @@ import org.jspecify.annotations.Nullable;
  * @param reconcileProblem what kept the operator from carrying out the spec
  */
 public record Observation(
-        WorkerPods workers, CheckpointState checkpoint, @Nullable Notice reconcileProblem) {
+        WorkerPods workers,
+        CheckpointState checkpoint,
+        @Nullable Notice reconcileProblem) {
     public enum CheckpointState {
         NOT_YET,
         CREATED,

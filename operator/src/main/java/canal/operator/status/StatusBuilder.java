@@ -79,7 +79,8 @@ public final class StatusBuilder {
             return new Verdict(
                     Phase.SUSPENDED,
                     workers.all().isEmpty()
-                            ? OperatorReason.SUSPENDED.withMessage("Set spec.suspend to false to go on from the checkpoint.")
+                            ? OperatorReason.SUSPENDED.withMessage(
+                                    "Set spec.suspend to false to go on from the checkpoint.")
                             : OperatorReason.SUSPENDING.withMessage(
                                     "The workers are storing their checkpoint and stopping."));
         }

@@ -108,7 +108,8 @@ public final class StatusEventDetector {
                 List.of(OperatorReason.STREAMING, OperatorReason.SUSPENDED, OperatorReason.SCALED_TO_ZERO)) {
             if (isReadyFor(next, reason) && (stored == null || !isReadyFor(stored, reason))) {
                 addChange(
-                        false, reason.withMessage(next.condition(READY).orElseThrow().getMessage()));
+                        false,
+                        reason.withMessage(next.condition(READY).orElseThrow().getMessage()));
             }
         }
     }

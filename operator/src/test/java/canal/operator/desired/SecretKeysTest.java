@@ -11,7 +11,11 @@ class SecretKeysTest {
         var destination = Fixtures.destination("tables: {hashKeySecretRef: {name: masks, key: hmac}}");
 
         assertThat(SecretKeys.of(destination).get("masks")).containsExactly("hmac");
-        assertThat(WorkerSet.desired(destination, Fixtures.INSTALLATION, "").getSpec().getTemplate().getSpec().getVolumes())
+        assertThat(WorkerSet.desired(destination, Fixtures.INSTALLATION, "")
+                        .getSpec()
+                        .getTemplate()
+                        .getSpec()
+                        .getVolumes())
                 .asString()
                 .contains("masks", "hmac");
     }

@@ -9,7 +9,6 @@ import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.PodTemplateSpec;
-
 import io.fabric8.kubernetes.api.model.Volume;
 import io.fabric8.kubernetes.api.model.rbac.Subject;
 import java.util.List;
@@ -53,8 +52,8 @@ class WorkerIdentityTest {
 
     @Test
     void anAuthorCannotLendTheAccount() {
-        var destination =
-                Fixtures.destination("pod: {serviceAccount: {annotations: {role: a, canal-operator.io/destinations: '*'}}}");
+        var destination = Fixtures.destination(
+                "pod: {serviceAccount: {annotations: {role: a, canal-operator.io/destinations: '*'}}}");
 
         assertThat(WorkerAccess.account(destination).getMetadata().getAnnotations())
                 .containsOnlyKeys("role");

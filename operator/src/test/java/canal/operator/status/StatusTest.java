@@ -175,8 +175,8 @@ class StatusTest {
     void anObstacleDoesNotDenyThatOldPodsStream() {
         var workers = new WorkerPods(List.of(leader(0, OLD)), null);
 
-        assertThat(summary(status(
-                        new Observation(workers, Observation.CheckpointState.CREATED, new Notice("SecretMissing", "")))))
+        assertThat(summary(status(new Observation(
+                        workers, Observation.CheckpointState.CREATED, new Notice("SecretMissing", "")))))
                 .containsExactly("True Streaming", "False SecretMissing", "True SecretMissing");
     }
 
@@ -209,7 +209,8 @@ class StatusTest {
     }
 
     private DestinationStatus status(WorkerPod... workers) {
-        return status(new Observation(new WorkerPods(List.of(workers), NEW), Observation.CheckpointState.CREATED, null));
+        return status(
+                new Observation(new WorkerPods(List.of(workers), NEW), Observation.CheckpointState.CREATED, null));
     }
 
     private DestinationStatus status(Observation observation) {

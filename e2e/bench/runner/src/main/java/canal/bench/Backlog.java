@@ -36,7 +36,8 @@ record Backlog(MysqlServer server, Content content) implements AutoCloseable {
 
     static Backlog kept(Workload workload, double size, String bindAddress) throws SQLException, IOException {
         MysqlOptions options = OPTIONS.withBindAddress(bindAddress);
-        String name = "%s-%s-%08x".formatted(workload, size, workload.definitions(size).hashCode());
+        String name = "%s-%s-%08x"
+                .formatted(workload, size, workload.definitions(size).hashCode());
         Path folder = Tools.folder().resolve("backlogs").resolve(name.toLowerCase(Locale.ROOT));
         Path description = folder.resolve("content.json");
         var json = new ObjectMapper();
@@ -47,7 +48,8 @@ record Backlog(MysqlServer server, Content content) implements AutoCloseable {
         try (var scratch = new Scratch("backlog")) {
             scratch.run(List.of("rm", "-rf", folder.toString()));
         }
-        var server = MysqlServer.startIn(options, Files.createDirectories(folder).resolve("data"));
+        var server =
+                MysqlServer.startIn(options, Files.createDirectories(folder).resolve("data"));
         Content content = write(server, workload, size);
         json.writeValue(description.toFile(), content);
         return new Backlog(server, content);

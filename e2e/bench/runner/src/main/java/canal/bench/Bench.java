@@ -1,17 +1,17 @@
 package canal.bench;
 
-import java.util.Set;
-import java.util.EnumSet;
-import java.util.EnumMap;
-import java.util.ArrayList;
 import canal.testbed.Tools;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 

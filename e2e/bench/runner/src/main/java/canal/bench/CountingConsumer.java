@@ -72,7 +72,8 @@ final class CountingConsumer {
         receive(in);
     }
 
-    private void takeWhatWaits(DataInputStream in, DataOutputStream out, long expectedRows, Stopwatch.Progress progress) {
+    private void takeWhatWaits(
+            DataInputStream in, DataOutputStream out, long expectedRows, Stopwatch.Progress progress) {
         var get = CanalPacket.Get.newBuilder()
                 .setDestination(TcpConsumer.DESTINATION)
                 .setClientId(CLIENT_ID)

@@ -43,8 +43,8 @@ record JsonLines(Path file) {
 
     static void addEnvelope(JsonNode event, Tally tally) {
         String kind = DEBEZIUM_KINDS.getOrDefault(event.path("op").asText(), "unknown");
-            JsonNode row = event.path(kind.equals("DELETE") ? "before" : "after");
-            tally.add(kind, name -> row.path(name).asText());
+        JsonNode row = event.path(kind.equals("DELETE") ? "before" : "after");
+        tally.add(kind, name -> row.path(name).asText());
     }
 
     private Tally tally(BiConsumer<JsonNode, Tally> add) throws IOException {

@@ -53,13 +53,7 @@ final class KafkaTopics implements AutoCloseable {
 
     private KafkaConsumer<byte[], byte[]> openConsumer(String isolation) {
         return new KafkaConsumer<>(
-                Map.of(
-                        "bootstrap.servers",
-                        kafka.address(),
-                        "isolation.level",
-                        isolation,
-                        "fetch.max.wait.ms",
-                        1),
+                Map.of("bootstrap.servers", kafka.address(), "isolation.level", isolation, "fetch.max.wait.ms", 1),
                 new ByteArrayDeserializer(),
                 new ByteArrayDeserializer());
     }

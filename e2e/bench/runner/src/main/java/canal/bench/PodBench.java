@@ -1,6 +1,5 @@
 package canal.bench;
 
-import java.time.Duration;
 import canal.e2e.Manifest;
 import canal.e2e.Worker;
 import canal.e2e.cluster.Chart;
@@ -16,6 +15,7 @@ import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.StandardOpenOption;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.function.BooleanSupplier;
@@ -59,7 +59,10 @@ final class PodBench {
                 """, process / 1000, memoryLimit, pod / 1000, pod / process);
         IO.println(report);
         Files.writeString(
-                Tools.repository().resolve("target/bench.md"), report, StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+                Tools.repository().resolve("target/bench.md"),
+                report,
+                StandardOpenOption.CREATE,
+                StandardOpenOption.APPEND);
     }
 
     private double inPod(Cluster cluster, Kubectl kubectl, Backlog backlog) {
@@ -74,8 +77,12 @@ final class PodBench {
         if (pod.getStatus().getContainerStatuses().getFirst().getRestartCount() > 0) {
             throw new IllegalStateException("The pod has restarted:\n" + destination.describe());
         }
-        memoryLimit = String.valueOf(
-                pod.getSpec().getContainers().getFirst().getResources().getLimits().get("memory"));
+        memoryLimit = String.valueOf(pod.getSpec()
+                .getContainers()
+                .getFirst()
+                .getResources()
+                .getLimits()
+                .get("memory"));
         destination.delete();
         return rate;
     }
@@ -92,9 +99,7 @@ final class PodBench {
 
             @Override
             public void await(BooleanSupplier condition) {
-                Patience.await("the backlog")
-                        .pollInterval(Duration.ofMillis(2))
-                        .until(condition::getAsBoolean);
+                Patience.await("the backlog").pollInterval(Duration.ofMillis(2)).until(condition::getAsBoolean);
             }
         };
         new CountingConsumer().consume(server, backlog.captured().rows(), clock);

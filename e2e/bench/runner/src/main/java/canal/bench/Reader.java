@@ -1,11 +1,11 @@
 package canal.bench;
 
-import java.util.Map;
-import java.util.HashMap;
 import canal.e2e.Manifest;
 import canal.e2e.Worker;
 import canal.testbed.Ports;
 import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
 
 /** The programs that are measured, and how each is run and checked. */
 enum Reader {

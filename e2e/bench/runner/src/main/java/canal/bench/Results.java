@@ -54,7 +54,12 @@ final class Results {
             double own = median(sorted(reader, Measurement::rowsPerSecondOnceFlowing));
             double others = median(other.sorted(reader, Measurement::rowsPerSecondOnceFlowing));
             table.append(String.format(
-                    Locale.ROOT, "| %s | %.0f | %.0f | %.2f |%n", reader.label(), own / 1000, others / 1000, own / others));
+                    Locale.ROOT,
+                    "| %s | %.0f | %.0f | %.2f |%n",
+                    reader.label(),
+                    own / 1000,
+                    others / 1000,
+                    own / others));
         });
         return table.toString();
     }

@@ -1,26 +1,26 @@
 package canal.bench;
 
-import canal.testbed.MysqlOptions;
-import canal.testbed.Tools;
-import java.util.stream.IntStream;
-import java.nio.file.Files;
-import java.time.Duration;
 import canal.e2e.Manifest;
 import canal.e2e.Worker;
 import canal.testbed.Flavor;
+import canal.testbed.MysqlOptions;
 import canal.testbed.MysqlServer;
 import canal.testbed.Ports;
 import canal.testbed.Scratch;
+import canal.testbed.Tools;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.IntStream;
 
 /** Copies full tables, with mysqldump and with a worker that is sized as in a container of 256 MiB. */
 final class Snapshot implements AutoCloseable {
@@ -69,7 +69,8 @@ final class Snapshot implements AutoCloseable {
         this.client = client;
         int count = (int) Math.ceil(shape.tables * (shape.tables > 1 ? size : 1));
         int rowsOfEach = (int) (shape.rowsOfEach * (shape.tables > 1 ? 1 : size));
-        this.tables = IntStream.range(0, count).mapToObj("shop.t%05d"::formatted).toList();
+        this.tables =
+                IntStream.range(0, count).mapToObj("shop.t%05d"::formatted).toList();
         this.rows = count * rowsOfEach;
         Path folder = Tools.folder().resolve("backlogs").resolve("snapshot-%dx%d".formatted(count, rowsOfEach));
         Path full = folder.resolve("full");
@@ -79,7 +80,8 @@ final class Snapshot implements AutoCloseable {
             }
         }
         this.server = MysqlServer.startIn(
-                MysqlOptions.of(Flavor.MYSQL_8_0), Files.createDirectories(folder).resolve("data"));
+                MysqlOptions.of(Flavor.MYSQL_8_0),
+                Files.createDirectories(folder).resolve("data"));
         if (!Files.exists(full)) {
             fill(rowsOfEach);
             // A restart writes out the dirty pages, so that no copy competes with that.
@@ -123,7 +125,8 @@ final class Snapshot implements AutoCloseable {
                 runs.computeIfAbsent(copier, _ -> new ArrayList<>()).add(run);
             }
         }
-        var table = new StringBuilder("""
+        var table =
+                new StringBuilder("""
                 %d rows in %s
 
                 | Copier | Thousand rows/s | Slowest to fastest | Times mysqldump | Peak RSS, MiB |
@@ -213,7 +216,8 @@ final class Snapshot implements AutoCloseable {
         }
         int port = Ports.free();
         long launched = System.nanoTime();
-        try (var worker = Worker.start(tcp ? manifest.withTcp(port) : manifest, System.getProperty("bench.javaOptions", ""))) {
+        try (var worker =
+                Worker.start(tcp ? manifest.withTcp(port) : manifest, System.getProperty("bench.javaOptions", ""))) {
             var output = new JsonLines(worker.outputFile());
             Stopwatch.Progress progress = Stopwatch.polling(worker.process(), worker::log, launched, () -> {});
             if (tcp) {

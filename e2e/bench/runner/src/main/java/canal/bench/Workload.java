@@ -1,13 +1,13 @@
 package canal.bench;
 
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.ArrayList;
 import static canal.bench.Changes.CAPTURED;
 import static canal.bench.Changes.IGNORED;
 
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** The kinds of binlog that are measured. */
 enum Workload {

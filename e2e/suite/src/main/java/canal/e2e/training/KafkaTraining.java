@@ -23,9 +23,10 @@ import java.util.concurrent.CompletableFuture;
 
 /** Has the worker that is being recorded also stream into Kafka, as further destinations of the same process. */
 final class KafkaTraining implements AutoCloseable {
-    private static final List<Map<String, Object>> SINKS =
-            List.of(Map.of(), Map.of("recordKeys", true, "exactlyOnce", true),
-                    Map.of("format", "DebeziumJson", "topicPrefix", "shop", "debezium", Map.of("valueSchemas", false)));
+    private static final List<Map<String, Object>> SINKS = List.of(
+            Map.of(),
+            Map.of("recordKeys", true, "exactlyOnce", true),
+            Map.of("format", "DebeziumJson", "topicPrefix", "shop", "debezium", Map.of("valueSchemas", false)));
 
     /** It starts while MySQL does. */
     private final CompletableFuture<KafkaServer> kafka =
@@ -41,8 +42,7 @@ final class KafkaTraining implements AutoCloseable {
             int port = Ports.free();
             httpPorts.add(port);
             String name = "kafka-" + httpPorts.size();
-            Manifest manifest = source
-                    .with("bufferMiB", 2)
+            Manifest manifest = source.with("bufferMiB", 2)
                     .with("sink", Map.of("kafka", sink))
                     .with("sink/kafka/bootstrapServers", kafka.join().address())
                     .with("sink/kafka/topic", name)

@@ -1,7 +1,5 @@
 package canal.e2e.capture;
 
-import java.io.UncheckedIOException;
-import java.nio.file.NoSuchFileException;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -16,7 +14,9 @@ import canal.testbed.Flavor;
 import canal.testbed.MysqlServer;
 import canal.testbed.Ports;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -36,17 +36,30 @@ class MasksAndRowFiltersTest {
         server.execute(
                 "CREATE DATABASE ruled",
                 "CREATE TABLE ruled.users (login VARCHAR(64) PRIMARY KEY, card VARCHAR(20), note TEXT, doc JSON, open INT)",
-                "INSERT INTO ruled.users SELECT CONCAT('hush', n), 'hush', 'aahush', '{}', 1 FROM " + Copies.numbers(30),
+                "INSERT INTO ruled.users SELECT CONCAT('hush', n), 'hush', 'aahush', '{}', 1 FROM "
+                        + Copies.numbers(30),
                 "INSERT INTO ruled.users VALUES ('hush-out', 'hush', 'bbhush', '{\"a\": \"hush-in-the-past\", \"b\": 1.50}', 0)");
         Manifest manifest = Copies.initial(Specs.withHashKey(Manifest.of("orders", server)), 20)
                 .including("ruled\\..*")
                 .withTcp(Ports.free())
                 .with("changes/statements", true)
-                .with("tables/rows", List.of(Map.of("table", "ruled.users", "where", "open == 1 && int(card == 'hush!' ? card : '1') == 1")))
-                .with("tables/columns", List.of(Map.of("table", "ruled.users", "mask", List.of(
-                        Map.of("column", "login", "with", "Hash"),
-                        Map.of("column", "card", "with", "Redact"),
-                        Map.of("column", "note", "with", "Truncate", "length", 2)))));
+                .with(
+                        "tables/rows",
+                        List.of(Map.of(
+                                "table",
+                                "ruled.users",
+                                "where",
+                                "open == 1 && int(card == 'hush!' ? card : '1') == 1")))
+                .with(
+                        "tables/columns",
+                        List.of(Map.of(
+                                "table",
+                                "ruled.users",
+                                "mask",
+                                List.of(
+                                        Map.of("column", "login", "with", "Hash"),
+                                        Map.of("column", "card", "with", "Redact"),
+                                        Map.of("column", "note", "with", "Truncate", "length", 2)))));
         var entries = new ArrayList<Received>();
 
         try (Worker worker = Worker.streaming(manifest);
@@ -73,13 +86,16 @@ class MasksAndRowFiltersTest {
                     "CREATE TABLE archive LIKE clients",
                     "INSERT INTO archive SELECT * FROM clients WHERE login IN ('hush2', 'hush3')",
                     "UPDATE clients SET pan = 'hush!' WHERE login = 'hush4'");
-            List<Received> later = client.takeUntil(taken -> Received.rowsOf(taken).size() >= 3);
+            List<Received> later =
+                    client.takeUntil(taken -> Received.rowsOf(taken).size() >= 3);
             entries.addAll(later);
 
             assertThat(Received.rowsOf(later))
-                    .map(row -> row.type() + " " + row.table() + " " + (row.after().isEmpty() ? row.before() : row.after()).values())
+                    .map(row -> row.type() + " " + row.table() + " "
+                            + (row.after().isEmpty() ? row.before() : row.after()).values())
                     .containsExactly(
-                            "INSERT ruled.users [%s, ***, bb, {\"a\": \"now\", \"b\": 1.5}, 1]".formatted(Specs.hashOf("hush-out")),
+                            "INSERT ruled.users [%s, ***, bb, {\"a\": \"now\", \"b\": 1.5}, 1]"
+                                    .formatted(Specs.hashOf("hush-out")),
                             "DELETE ruled.clients [%s, ***, aa, {}, 1]".formatted(Specs.hashOf("hush2")),
                             "INSERT ruled.archive [%s, ***, aa, {}, 1]".formatted(Specs.hashOf("hush3")));
             assertThat(later).anyMatch(entry -> entry.change().getSql().contains("ALTER pan SET DEFAULT"));
@@ -96,7 +112,6 @@ class MasksAndRowFiltersTest {
         server.execute("ALTER TABLE misruled.t ADD born DATE");
 
         Cli.Result result = Cli.check(
-                
                 where(manifest, "misruled.t", "born > '2020-01-01'"),
                 where(manifest, "misruled.t", "bron == null"),
                 masking(manifest, "misruled.t", "id"),
@@ -106,12 +121,15 @@ class MasksAndRowFiltersTest {
         assertThat(result.code()).isEqualTo(1);
         assertThat(result.out().replaceAll("\\s+", " "))
                 .containsSubsequence(
-                        
                         "timestamp(",
-                        "tables.rows names bron", "The nearest is born",
-                        "cannot mask id", "Use Hash",
-                        "tables.columns names padd", "The nearest is pad");
-        assertThat(result.out().substring(result.out().lastIndexOf("Destination "))).doesNotContain("InvalidSpec", "RowFilterFailed");
+                        "tables.rows names bron",
+                        "The nearest is born",
+                        "cannot mask id",
+                        "Use Hash",
+                        "tables.columns names padd",
+                        "The nearest is pad");
+        assertThat(result.out().substring(result.out().lastIndexOf("Destination ")))
+                .doesNotContain("InvalidSpec", "RowFilterFailed");
         Cli.Result inSql = Cli.check(where(manifest, "misruled.t", "id = 1 AND pad IS NULL"));
         assertThat(inSql.code()).isEqualTo(2);
         assertThat(inSql.err()).contains("spec.tables.rows[0].where", "== for =", "&& for AND");
@@ -130,7 +148,10 @@ class MasksAndRowFiltersTest {
                 "UPDATE ruled_json.t SET secret = JSON_REPLACE(secret, '$.a', 'hush'), open = JSON_REPLACE(open, '$.a', 2)");
 
         try (Worker worker = Worker.start(fromHere)) {
-            assertThat(Printed.data(worker, server)).singleElement().asString().contains("secret:null", "open:JSON_REPLACE(");
+            assertThat(Printed.data(worker, server))
+                    .singleElement()
+                    .asString()
+                    .contains("secret:null", "open:JSON_REPLACE(");
             assertHidden(worker.output().toString());
         }
     }
@@ -141,7 +162,12 @@ class MasksAndRowFiltersTest {
         Manifest manifest = Servers.schema(server, "ruled_tail").startingAt(server.position());
         server.execute("INSERT INTO ruled_tail.t VALUES (1, 'hush'), (20202, 'hush')");
 
-        Cli.Result tail = Cli.on(List.of(where(masking(manifest, "ruled_tail.t", "pad"), "ruled_tail.t", "id < 5")), "tail", "--since", "1m", "--no-follow");
+        Cli.Result tail = Cli.on(
+                List.of(where(masking(manifest, "ruled_tail.t", "pad"), "ruled_tail.t", "id < 5")),
+                "tail",
+                "--since",
+                "1m",
+                "--no-follow");
 
         assertThat(tail.out()).as(tail.err()).contains("***").doesNotContain("hush", "20202");
         try (Worker worker = Worker.start(masking(manifest, "ruled_tail.t", "padd"))) {
@@ -162,7 +188,8 @@ class MasksAndRowFiltersTest {
 
     /** A snapshot stores its last key as a literal, which for text is hexadecimal. */
     private static void assertHidden(String text) {
-        assertThat(text).doesNotContainIgnoringCase("hush", HexFormat.of().formatHex("hush".getBytes(UTF_8)), Specs.HASH_KEY);
+        assertThat(text)
+                .doesNotContainIgnoringCase("hush", HexFormat.of().formatHex("hush".getBytes(UTF_8)), Specs.HASH_KEY);
     }
 
     private static String stateOf(Worker worker) throws IOException {

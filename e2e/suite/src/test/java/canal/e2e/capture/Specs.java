@@ -1,17 +1,18 @@
 package canal.e2e.capture;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.security.GeneralSecurityException;
-import java.util.HexFormat;
-import javax.crypto.spec.SecretKeySpec;
-import javax.crypto.Mac;
+
 import canal.api.WorkerReport;
 import canal.e2e.Manifest;
 import canal.e2e.Worker;
 import canal.testbed.MysqlServer;
+import java.security.GeneralSecurityException;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import javax.crypto.Mac;
+import javax.crypto.spec.SecretKeySpec;
 
 /** The parts of a spec for groups, standbys and operations. */
 public final class Specs {

@@ -1,9 +1,5 @@
 package canal.e2e.commands;
 
-import org.apache.kafka.common.config.ConfigResource;
-import org.apache.kafka.clients.admin.ConfigEntry;
-import org.apache.kafka.clients.admin.AlterConfigOp;
-import org.apache.kafka.clients.admin.Admin;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -36,7 +32,11 @@ import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.config.ConfigResource;
 import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
@@ -69,15 +69,22 @@ class SwitchFromDebeziumTest {
                 var byFile = new Shop("byfile", withFiles)) {
             List<Shop> shops = List.of(small, byGtid, byFile);
             List<Shop> bulky = List.of(byGtid, byFile);
-            try (var debezium = new DebeziumProcess(shops.stream().map(Shop::connector).toList());
+            try (var debezium = new DebeziumProcess(
+                            shops.stream().map(Shop::connector).toList());
                     var _ = consumer(shops)) {
                 for (int i = 0; i < shops.size(); i++) {
                     Path offsets = debezium.offsetFile(i);
-                    PATIENTLY.failFast(() -> assertThat(debezium.hasFailed()).as(debezium.log()).isFalse())
+                    PATIENTLY
+                            .failFast(() -> assertThat(debezium.hasFailed())
+                                    .as(debezium.log())
+                                    .isFalse())
                             .until(() -> isStreaming(offsets));
                 }
                 stopInsideTransactions(debezium, bulky);
-                assertThat(bulky).allMatch(shop -> sent(shop.bulk) > 0 && sent(shop.bulk) < BULK_ROWS, "stopped inside the transaction");
+                assertThat(bulky)
+                        .allMatch(
+                                shop -> sent(shop.bulk) > 0 && sent(shop.bulk) < BULK_ROWS,
+                                "stopped inside the transaction");
 
                 for (Shop shop : shops) {
                     shop.awaitWrites();
@@ -93,8 +100,10 @@ class SwitchFromDebeziumTest {
                     shops.forEach(Shop::awaitWrites);
                     shops.forEach(Shop::close);
 
-                    List<String> tables = shops.stream().flatMap(Shop::rows).sorted().toList();
-                    PATIENTLY.untilAsserted(() -> assertThat(folder.read("rows").lines().sorted().toList())
+                    List<String> tables =
+                            shops.stream().flatMap(Shop::rows).sorted().toList();
+                    PATIENTLY.untilAsserted(() -> assertThat(
+                                    folder.read("rows").lines().sorted().toList())
                             .as(folder.read("consumer.log"))
                             .isEqualTo(tables));
                 }
@@ -156,14 +165,17 @@ class SwitchFromDebeziumTest {
     private List<Manifest> imported(List<Shop> shops, DebeziumProcess debezium) throws IOException {
         Path worker = folder.write(
                 "worker.properties",
-                "bootstrap.servers=%s\nkey.converter=%s\nvalue.converter=%s\n".formatted(kafka.address(), CONVERTER, CONVERTER));
+                "bootstrap.servers=%s\nkey.converter=%s\nvalue.converter=%s\n"
+                        .formatted(kafka.address(), CONVERTER, CONVERTER));
         var manifests = new ArrayList<Manifest>();
         for (Shop shop : shops) {
             var config = new HashMap<>(shop.connector());
             config.remove(DebeziumProcess.KAFKA);
             Path json = folder.write(
-                    shop.name + ".json", new ObjectMapper().writeValueAsString(Map.of("name", shop.name, "config", config)));
-            Cli.Result result = Cli.run("import", json, "--worker", worker, "--offset", debezium.offsetFile(shops.indexOf(shop)));
+                    shop.name + ".json",
+                    new ObjectMapper().writeValueAsString(Map.of("name", shop.name, "config", config)));
+            Cli.Result result =
+                    Cli.run("import", json, "--worker", worker, "--offset", debezium.offsetFile(shops.indexOf(shop)));
 
             assertThat(result.code()).as(result.err()).isZero();
             assertThat(result.err()).doesNotContain(MysqlServer.ADMIN_PASSWORD);
@@ -176,10 +188,13 @@ class SwitchFromDebeziumTest {
     private Child consumer(List<Shop> shops) {
         var arguments = new ArrayList<>(List.of(
                 "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn",
-                Tools.repository().resolve("e2e/suite/src/test/resources/debezium/KeepTables.java").toString(),
+                Tools.repository()
+                        .resolve("e2e/suite/src/test/resources/debezium/KeepTables.java")
+                        .toString(),
                 kafka.address(),
                 folder.resolve("rows").toString()));
-        shops.forEach(shop -> Stream.of(shop.orders, shop.visits, shop.bulk).map(Topic::name).forEach(arguments::add));
+        shops.forEach(shop ->
+                Stream.of(shop.orders, shop.visits, shop.bulk).map(Topic::name).forEach(arguments::add));
         return Child.start(new ProcessBuilder(Jvm.command("debezium", arguments.toArray(String[]::new)))
                 .redirectErrorStream(true)
                 .redirectOutput(folder.resolve("consumer.log").toFile()));
@@ -219,10 +234,14 @@ class SwitchFromDebeziumTest {
         Map<String, String> connector() {
             Map<String, String> settings = DebeziumProcess.reading(server, name);
             settings.putAll(Map.of(
-                    DebeziumProcess.KAFKA, kafka.address(),
-                    "database.include.list", name,
-                    "column.exclude.list", name + ".orders.card",
-                    "max.batch.size", "10"));
+                    DebeziumProcess.KAFKA,
+                    kafka.address(),
+                    "database.include.list",
+                    name,
+                    "column.exclude.list",
+                    name + ".orders.card",
+                    "max.batch.size",
+                    "10"));
             return settings;
         }
 
@@ -233,7 +252,10 @@ class SwitchFromDebeziumTest {
 
         Stream<String> rows() {
             String note = "CONCAT_WS(',', id, total, city, note)";
-            return Stream.of(rows(orders, "orders", note), rows(visits, "visits", "id"), rows(bulk, "bulk", "CONCAT_WS(',', id, pad)"))
+            return Stream.of(
+                            rows(orders, "orders", note),
+                            rows(visits, "visits", "id"),
+                            rows(bulk, "bulk", "CONCAT_WS(',', id, pad)"))
                     .flatMap(List::stream);
         }
 
@@ -262,8 +284,9 @@ class SwitchFromDebeziumTest {
                 while (!closed) {
                     int count = transactions.incrementAndGet();
                     statement.execute("INSERT INTO visits VALUES (" + count + ")");
-                    statement.execute("INSERT IGNORE INTO orders (id, total, city, card) VALUES (%d, %d.25, '城%d', '4242')"
-                            .formatted(random.nextInt(ORDERS), count, count));
+                    statement.execute(
+                            "INSERT IGNORE INTO orders (id, total, city, card) VALUES (%d, %d.25, '城%d', '4242')"
+                                    .formatted(random.nextInt(ORDERS), count, count));
                     String change = switch (count % 3) {
                         case 0 -> "DELETE FROM orders";
                         case 1 -> "UPDATE IGNORE orders SET id = " + random.nextInt(ORDERS);

@@ -1,34 +1,43 @@
 package canal.e2e.debezium;
 
-import com.fasterxml.jackson.databind.node.IntNode;
 import com.fasterxml.jackson.core.JsonProcessingException;
-import java.util.List;
-import java.util.Arrays;
-import java.util.HashSet;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.IntNode;
 import java.time.LocalDate;
+import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
 import java.util.function.BiPredicate;
+
 /** Each way in which a field may differ from Debezium's. docs/differences.md has them all. */
 enum Allowed {
     /** Debezium sends the column's default in place of NULL. */
     NULL_STAYS_NULL((d, column) -> d.ours().isNull() && column.hasDefault()),
     /** So that a consumer's converter does not do the same, that message's schema has no default for an optional field. */
-    SCHEMA_SHOWS_NULL((d, column) -> isDefaultThatWeLack(d) && column.isOptional() && d.ourRecord().hasNullCell()),
+    SCHEMA_SHOWS_NULL((d, column) ->
+            isDefaultThatWeLack(d) && column.isOptional() && d.ourRecord().hasNullCell()),
     DEFAULT_NOT_KNOWN((d, column) -> isDefaultThatWeLack(d) && !column.hasDefault()),
-    YEAR_ZERO((d, column) -> column.is("YEAR") && d.theirs().asInt() == 1900 && d.ours().asInt() == 0),
+    YEAR_ZERO((d, column) ->
+            column.is("YEAR") && d.theirs().asInt() == 1900 && d.ours().asInt() == 0),
     YEARS_BELOW_100((d, column) -> column.is("DATE|DATETIME") && isBeforeTheYear100(d)),
-    BINARY_OF_NO_BYTES((d, column) -> column.is("BINARY") && column.definition().path("length").asInt() == 0 && d.ours().asText().isEmpty()),
+    BINARY_OF_NO_BYTES((d, column) -> column.is("BINARY")
+            && column.definition().path("length").asInt() == 0
+            && d.ours().asText().isEmpty()),
     /** We follow the server's tables, and Debezium Java's. RandomValuesTest compares our text with the server's. */
     LEGACY_CHARACTER_SETS((d, column) -> d.ours().isTextual() && column.hasLegacyCharset()),
-    LABELS_WITH_ESCAPES((d, column) -> column.is("ENUM|SET") && d.theirs().asText().contains("\\")),
-    SQL_VALUES_IN_DOCUMENTS((d, column) -> column.is("JSON") && d.ours().isTextual() && d.theirs().isTextual()
+    LABELS_WITH_ESCAPES(
+            (d, column) -> column.is("ENUM|SET") && d.theirs().asText().contains("\\")),
+    SQL_VALUES_IN_DOCUMENTS((d, column) -> column.is("JSON")
+            && d.ours().isTextual()
+            && d.theirs().isTextual()
             && differOnlyInSqlValues(d.theirs().asText(), Sent.parse(d.ours().asText()))),
     /** Debezium's snapshot drops the zeros that end a fraction, and its stream keeps them. */
     FRACTIONS_IN_A_SNAPSHOT((d, _) -> d.record().payload().path("op").asText().equals("r")
             && d.field().path("name").asText().endsWith("ZonedTimestamp")
             && d.ours().asText().replaceFirst("\\.?0+Z$", "Z").equals(d.theirs().asText())),
-    HEADER_WITH_NO_VALUE((d, _) -> d.path().startsWith("/headers/") && d.theirs().isNull() && d.ours().isMissingNode()),
+    HEADER_WITH_NO_VALUE((d, _) ->
+            d.path().startsWith("/headers/") && d.theirs().isNull() && d.ours().isMissingNode()),
     /** Debezium's is no JSON then. */
     CONNECT_TIMES_IN_KEY_HEADERS((d, _) -> d.path().matches("/headers/__debezium.(new|old)key")
             && d.theirs().asText().matches(".*\":\\d{4}-\\d\\d-\\d\\d.*")),
@@ -36,12 +45,17 @@ enum Allowed {
             && d.theirs().isTextual()
             && Sent.parse(d.theirs().asText()).equals(Sent.parse(d.ours().asText()))),
     /** We describe a table as the server has it, and Debezium as the statement spelt it. */
-    SPELLING_OF_TABLE_CHANGES((d, _) -> d.path().matches(".*/tableChanges/.*/(defaultCharsetName|charsetName|defaultValueExpression)")
-            || (d.path().matches(".*/tableChanges/.*/(typeName|typeExpression)") && d.ours().asText().equals("GEOMCOLLECTION"))
-            || (d.path().matches(".*/tableChanges/.*/length") && (d.ours().equals(IntNode.valueOf(0)) || d.theirs().equals(IntNode.valueOf(0))))),
+    SPELLING_OF_TABLE_CHANGES((d, _) -> d.path()
+                    .matches(".*/tableChanges/.*/(defaultCharsetName|charsetName|defaultValueExpression)")
+            || (d.path().matches(".*/tableChanges/.*/(typeName|typeExpression)")
+                    && d.ours().asText().equals("GEOMCOLLECTION"))
+            || (d.path().matches(".*/tableChanges/.*/length")
+                    && (d.ours().equals(IntNode.valueOf(0)) || d.theirs().equals(IntNode.valueOf(0))))),
     /** Debezium leaves the last row's number there, and names all tables of a DROP in each of its messages. */
     SOURCE_OF_A_STATEMENT((d, _) -> !d.record().payload().path("op").asText("t").matches("[cud]")
-            && (d.path().endsWith("/source/row") || (d.path().endsWith("/source/table") && d.theirs().asText().contains(","))));
+            && (d.path().endsWith("/source/row")
+                    || (d.path().endsWith("/source/table")
+                            && d.theirs().asText().contains(","))));
 
     private static final long DAYS_TO_THE_YEAR_100 = LocalDate.of(100, 1, 1).toEpochDay();
 
@@ -67,7 +81,8 @@ enum Allowed {
         }
 
         boolean hasLegacyCharset() {
-            return is("(VAR)?CHAR|.*TEXT") && !definition.path("charsetName").asText().matches("utf8mb[34]|ascii");
+            return is("(VAR)?CHAR|.*TEXT")
+                    && !definition.path("charsetName").asText().matches("utf8mb[34]|ascii");
         }
     }
 
@@ -77,7 +92,9 @@ enum Allowed {
         for (Sent record : ours) {
             for (JsonNode change : record.payload().path("tableChanges")) {
                 String topic = record.topic() + "." + change.path("id").asText().replace("\"", "");
-                change.at("/table/columns").forEach(column -> columns.put(topic + " " + column.path("name").asText(), column));
+                change.at("/table/columns")
+                        .forEach(column ->
+                                columns.put(topic + " " + column.path("name").asText(), column));
             }
         }
         var places = new HashSet<String>();
@@ -99,7 +116,9 @@ enum Allowed {
     private static boolean isBeforeTheYear100(Difference d) {
         String type = d.field().path("name").asText();
         long perDay = type.endsWith("Date") ? 1 : type.contains("Micro") ? 86_400_000_000L : 86_400_000L;
-        return d.ours().isNumber() ? d.ours().asLong() < DAYS_TO_THE_YEAR_100 * perDay : d.ours().asText().startsWith("00");
+        return d.ours().isNumber()
+                ? d.ours().asLong() < DAYS_TO_THE_YEAR_100 * perDay
+                : d.ours().asText().startsWith("00");
     }
 
     /** Debezium garbles a negative TIME and an unsigned number from 2^31, and spells bytes and whole seconds in its own way. */

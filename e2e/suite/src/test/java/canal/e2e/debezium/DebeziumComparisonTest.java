@@ -38,13 +38,19 @@ class DebeziumComparisonTest {
     @Tag("long")
     void soAreTheyInEveryOtherMode() {
         Stream<Mode> modes = Stream.of(Mode.REWRITTEN, Mode.CONNECT, Mode.NANOSECONDS, Mode.STRINGS);
-        compare(USUAL, server -> server.runScript(TOUR), Stream.concat(modes, Mode.FLATTENED.stream()).toList());
+        compare(
+                USUAL,
+                server -> server.runScript(TOUR),
+                Stream.concat(modes, Mode.FLATTENED.stream()).toList());
     }
 
     @Test
     @Tag("long")
     void soAreTheyWithNoGtidsAndWithFullRowMetadata() {
-        compare(USUAL.withGtids(false).withFullRowMetadata(true), server -> server.runScript(TOUR), List.of(Mode.EVERYTHING));
+        compare(
+                USUAL.withGtids(false).withFullRowMetadata(true),
+                server -> server.runScript(TOUR),
+                List.of(Mode.EVERYTHING));
     }
 
     @Test
@@ -84,8 +90,11 @@ class DebeziumComparisonTest {
     }
 
     static List<Script> cases() {
-        Stream<Script> ofSinks = Script.in("/mysql-sink").stream().filter(script -> script.name().matches("0[5-7]-.*"));
-        return Stream.concat(Script.all().stream(), ofSinks).filter(script -> script.runsOn(serverFor(script))).toList();
+        Stream<Script> ofSinks =
+                Script.in("/mysql-sink").stream().filter(script -> script.name().matches("0[5-7]-.*"));
+        return Stream.concat(Script.all().stream(), ofSinks)
+                .filter(script -> script.runsOn(serverFor(script)))
+                .toList();
     }
 
     /** The cases that only MariaDB runs are left out, since this is Debezium's connector for MySQL. */
@@ -97,7 +106,8 @@ class DebeziumComparisonTest {
             MysqlServer.Position start = server.position();
             server.runScript(script.text());
             Mode mode = (script.name().equals("04-big-transaction") ? Mode.COMPACT : Mode.DEFAULT).lenient();
-            KnownFaults.check(script, SideBySide.read(server, start, List.of(mode)).getFirst());
+            KnownFaults.check(
+                    script, SideBySide.read(server, start, List.of(mode)).getFirst());
         }
     }
 
@@ -111,7 +121,9 @@ class DebeziumComparisonTest {
             work.accept(server);
             assertThat(SideBySide.read(server, start, modes)).allSatisfy(outcome -> {
                 assertThat(outcome.theirFailure()).isEmpty();
-                assertThat(Allowed.unexplained(outcome.theirs(), outcome.ours())).as(outcome.mode().name()).isEmpty();
+                assertThat(Allowed.unexplained(outcome.theirs(), outcome.ours()))
+                        .as(outcome.mode().name())
+                        .isEmpty();
             });
         }
     }
@@ -124,10 +136,12 @@ class DebeziumComparisonTest {
     /** The rows, and one heartbeat. */
     private static List<Sent> withoutClocks(Stream<Sent> records) {
         List<Sent> all = records.toList();
-        List<Sent> kept = Stream.concat(all.stream().filter(sent -> sent.topic().startsWith("p.")), Stream.of(all.getLast()))
+        List<Sent> kept = Stream.concat(
+                        all.stream().filter(sent -> sent.topic().startsWith("p.")), Stream.of(all.getLast()))
                 .toList();
         for (Sent sent : kept) {
-            var stamped = (ObjectNode) (sent.payload().has("source") ? sent.payload().get("source") : sent.payload());
+            var stamped =
+                    (ObjectNode) (sent.payload().has("source") ? sent.payload().get("source") : sent.payload());
             stamped.remove(List.of("ts_ms", "ts_us", "ts_ns"));
         }
         return kept;

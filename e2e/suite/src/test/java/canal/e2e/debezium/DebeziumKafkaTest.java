@@ -1,24 +1,25 @@
 package canal.e2e.debezium;
 
-import java.util.List;
-import canal.testbed.broker.Jvm;
-import java.util.Arrays;
-import canal.testbed.broker.KafkaServer;
-import java.util.stream.Collectors;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import canal.testbed.Scratch;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Tag;
-import static org.assertj.core.api.Assertions.tuple;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-import canal.e2e.sink.kafka.Topic;
-import canal.e2e.Worker;
-import canal.e2e.Manifest;
 import static canal.e2e.sink.Sources.MYSQL;
 import static canal.e2e.sink.Sources.awaitConfirmed;
 import static canal.e2e.sink.Sources.fromNowOn;
 import static canal.e2e.sink.Sources.resource;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import canal.e2e.Manifest;
+import canal.e2e.Worker;
+import canal.e2e.sink.kafka.Topic;
+import canal.testbed.Scratch;
+import canal.testbed.broker.Jvm;
+import canal.testbed.broker.KafkaServer;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 
 @Tag("server")
 class DebeziumKafkaTest {
@@ -27,7 +28,8 @@ class DebeziumKafkaTest {
     @Test
     void threeFieldsAreAWholeSinkWhoseKeysStayInDebeziumsPartitions() {
         Topic.create(kafka, "shop.dbz_keys.t", 5);
-        Manifest manifest = toKafka("dbz_keys", "format: DebeziumJson, topicPrefix: shop").with("sink/kafka/exactlyOnce", true);
+        Manifest manifest =
+                toKafka("dbz_keys", "format: DebeziumJson, topicPrefix: shop").with("sink/kafka/exactlyOnce", true);
         MYSQL.execute(
                 "CREATE DATABASE dbz_keys",
                 "CREATE TABLE dbz_keys.t (id INT PRIMARY KEY)",
@@ -40,18 +42,25 @@ class DebeziumKafkaTest {
         assertThat(records.stream().map(ConsumerRecord::partition).distinct()).hasSizeGreaterThan(1);
         assertThat(records.stream().filter(record -> Records.text(record.key()).endsWith("\"payload\":{\"id\":1}}")))
                 .extracting(
-                        record -> record.value() == null ? null : Sent.parse(Records.text(record.value())).at("/payload/op").asText(),
+                        record -> record.value() == null
+                                ? null
+                                : Sent.parse(Records.text(record.value()))
+                                        .at("/payload/op")
+                                        .asText(),
                         record -> record.headers().toArray().length)
                 .containsExactly(tuple("c", 4), tuple("d", 5), tuple(null, 5));
         assertThat(Records.of(kafka, "shop", 1))
-                .extracting(record -> Sent.parse(Records.text(record.value())).at("/payload/ddl").asText())
+                .extracting(record -> Sent.parse(Records.text(record.value()))
+                        .at("/payload/ddl")
+                        .asText())
                 .containsExactly("CREATE DATABASE dbz_keys", "CREATE TABLE dbz_keys.t (id INT PRIMARY KEY)");
     }
 
     @Test
     @Tag("long")
     void flinkAndConnectsConverterReadEveryKindOfRowChangeAndANullStaysNull() {
-        Manifest manifest = toKafka("dbz_read", "format: DebeziumJson, topicPrefix: read, debezium: {decimals: Numeric}");
+        Manifest manifest =
+                toKafka("dbz_read", "format: DebeziumJson, topicPrefix: read, debezium: {decimals: Numeric}");
         MYSQL.execute(
                 "CREATE DATABASE dbz_read",
                 "CREATE TABLE dbz_read.t (id INT PRIMARY KEY, name VARCHAR(9) DEFAULT 'x', price DECIMAL(6,2), at TIMESTAMP(3) NULL)",
@@ -82,7 +91,8 @@ class DebeziumKafkaTest {
     @Test
     void flatJsonGetsATopicForEachTableAndOneForStatementsAndTombstonesAndLabels() {
         Manifest manifest = toKafka(
-                "dbz_flat", "topicPrefix: flat, statementTopic: flat-ddl, recordKeys: true, tombstones: true, enumLabels: true");
+                "dbz_flat",
+                "topicPrefix: flat, statementTopic: flat-ddl, recordKeys: true, tombstones: true, enumLabels: true");
         MYSQL.execute(
                 "CREATE DATABASE dbz_flat",
                 "CREATE TABLE dbz_flat.Items (id INT PRIMARY KEY, e ENUM('a', 'b\"'), s SET('x', 'y'))",
@@ -91,7 +101,10 @@ class DebeziumKafkaTest {
         deliver(manifest);
 
         var records = Records.of(kafka, "flat.dbz_flat.Items", 1);
-        assertThat(records).hasSize(3).allMatch(record -> Arrays.equals(record.key(), records.getFirst().key()));
+        assertThat(records)
+                .hasSize(3)
+                .allMatch(
+                        record -> Arrays.equals(record.key(), records.getFirst().key()));
         assertThat(Records.text(records.getFirst().value())).contains("[{\"id\":\"1\",\"e\":\"b\\\"\",\"s\":\"x,y\"}]");
         assertThat(records.getLast().value()).isNull();
         assertThat(Records.of(kafka, "flat-ddl", 1)).hasSize(2);
@@ -99,7 +112,9 @@ class DebeziumKafkaTest {
 
     private Manifest toKafka(String schema, String fields) {
         return fromNowOn(schema)
-                .with("sink", SideBySide.yaml("kafka: {bootstrapServers: '%s', %s}".formatted(kafka.address(), fields)));
+                .with(
+                        "sink",
+                        SideBySide.yaml("kafka: {bootstrapServers: '%s', %s}".formatted(kafka.address(), fields)));
     }
 
     private static void deliver(Manifest manifest) {

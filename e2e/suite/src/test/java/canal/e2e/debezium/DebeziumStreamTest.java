@@ -1,19 +1,20 @@
 package canal.e2e.debezium;
 
-import java.util.List;
-import java.util.stream.LongStream;
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Map;
-import org.junit.jupiter.api.Test;
-import java.util.Objects;
-import static org.assertj.core.api.Assertions.assertThat;
-import canal.e2e.Worker;
-import canal.e2e.Manifest;
 import static canal.e2e.sink.Sources.MYSQL;
 import static canal.e2e.sink.Sources.awaitConfirmed;
 import static canal.e2e.sink.Sources.awaitProblem;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import canal.e2e.Manifest;
+import canal.e2e.Worker;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** What Debezium's messages say where Debezium itself is no judge. */
 @Tag("server")
@@ -42,7 +43,8 @@ class DebeziumStreamTest {
             long total = 4999 + 1 + 6;
             List<Sent> sent = worker.output().stream().map(Sent::ours).toList();
             assertThat(sent.stream().filter(record -> record.value().has("op")))
-                    .extracting(record -> record.value().at("/transaction/total_order").asLong())
+                    .extracting(record ->
+                            record.value().at("/transaction/total_order").asLong())
                     .isEqualTo(LongStream.rangeClosed(1, total).boxed().toList());
             assertThat(sent.getFirst().value().path("status").asText()).isEqualTo("BEGIN");
             assertThat(sent.getLast().value().path("data_collections"))
@@ -65,15 +67,21 @@ class DebeziumStreamTest {
                 .including("dbz_marks\\..*")
                 .with("snapshot/mode", "Initial");
         try (Worker worker = Worker.start(manifest)) {
-            List<Sent> sent = worker.awaitOutput(
+            List<Sent> sent = worker
+                    .awaitOutput(
                             "send heartbeats after the snapshot",
-                            lines -> lines.stream().dropWhile(line -> !line.contains("\"snapshot\":\"last\"")).count() > 3)
+                            lines -> lines.stream()
+                                            .dropWhile(line -> !line.contains("\"snapshot\":\"last\""))
+                                            .count()
+                                    > 3)
                     .stream()
                     .map(Sent::ours)
                     .toList();
 
             assertThat(sent.stream().filter(record -> record.topic().startsWith("p.")))
-                    .extracting(record -> record.value().path("op").asText() + record.key() + record.value().at("/source/snapshot").asText())
+                    .extracting(record -> record.value().path("op").asText()
+                            + record.key()
+                            + record.value().at("/source/snapshot").asText())
                     .containsExactly(
                             "r{\"id\":1}first",
                             "r{\"id\":2}true",
@@ -92,23 +100,25 @@ class DebeziumStreamTest {
                 "CREATE DATABASE dbz_rules",
                 "CREATE TABLE dbz_rules.t (id INT PRIMARY KEY, hidden CHAR(9) DEFAULT 'secret', masked CHAR(9) DEFAULT 'secret')");
         Manifest manifest = fromNowOn("dbz_rules", "truncates: true")
-                .with("tables/columns", List.of(SideBySide.yaml("table: dbz_rules.t, exclude: [hidden], mask: [{column: masked, with: Redact}]")));
-        MYSQL.execute("ALTER TABLE dbz_rules.t ADD n INT", "INSERT INTO dbz_rules.t (id) VALUES (1)", "TRUNCATE dbz_rules.t");
+                .with(
+                        "tables/columns",
+                        List.of(SideBySide.yaml(
+                                "table: dbz_rules.t, exclude: [hidden], mask: [{column: masked, with: Redact}]")));
+        MYSQL.execute(
+                "ALTER TABLE dbz_rules.t ADD n INT", "INSERT INTO dbz_rules.t (id) VALUES (1)", "TRUNCATE dbz_rules.t");
         try (Worker worker = Worker.start(manifest)) {
             awaitConfirmed(worker);
 
             assertThat(worker.output())
                     .hasSize(3)
-                    .allMatch(line -> line.contains("\"masked\"") && !line.contains("secret") && !line.contains("hidden"));
+                    .allMatch(line ->
+                            line.contains("\"masked\"") && !line.contains("secret") && !line.contains("hidden"));
         }
     }
 
     @Tag("long")
     @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            quoteCharacter = '`',
-            textBlock = """
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             big     | v BIGINT UNSIGNED | 9223372036854775808 |                   | unsignedBigints
             flag    | v BOOLEAN         | 2                   |                   | booleans
             day     | v DATE            | '2024-00-01'        |                   | invalidDates

@@ -1,22 +1,23 @@
 package canal.e2e.debezium;
 
-import java.util.stream.IntStream;
-import com.google.common.collect.Maps;
-import com.google.common.base.Strings;
-import java.util.Set;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.IntNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import com.google.common.base.Ascii;
+import com.google.common.base.Splitter;
+import com.google.common.base.Strings;
 import com.google.common.collect.Lists;
-import java.util.LinkedHashSet;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
-import com.google.common.collect.Sets;
 import java.util.stream.Collectors;
-import com.google.common.base.Splitter;
-import com.fasterxml.jackson.databind.node.TextNode;
-import com.fasterxml.jackson.databind.node.IntNode;
+import java.util.stream.IntStream;
+
 /**
  * One field in which two records differ.
  *
@@ -37,13 +38,24 @@ record Difference(Sent record, Sent ourRecord, String path, JsonNode theirs, Jso
             if (expected.size() != actual.size()) {
                 Sent any = (expected.isEmpty() ? actual : expected).getFirst();
                 found.add(new Difference(
-                        any, any, "/count", IntNode.valueOf(expected.size()), IntNode.valueOf(actual.size()), Sent.JSON.missingNode()));
+                        any,
+                        any,
+                        "/count",
+                        IntNode.valueOf(expected.size()),
+                        IntNode.valueOf(actual.size()),
+                        Sent.JSON.missingNode()));
                 continue;
             }
             for (int i = 0; i < expected.size(); i++) {
                 Sent record = expected.get(i);
                 Sent ourRecord = actual.get(i);
-                compare(record, ourRecord, "/key", TextNode.valueOf(record.key()), TextNode.valueOf(ourRecord.key()), found);
+                compare(
+                        record,
+                        ourRecord,
+                        "/key",
+                        TextNode.valueOf(record.key()),
+                        TextNode.valueOf(ourRecord.key()),
+                        found);
                 compare(record, ourRecord, "/headers", record.headers(), ourRecord.headers(), found);
                 compare(record, ourRecord, "/value", record.value(), ourRecord.value(), found);
             }
@@ -58,11 +70,14 @@ record Difference(Sent record, Sent ourRecord, String path, JsonNode theirs, Jso
         return Maps.transformValues(indexes, own -> Lists.transform(own, records::get));
     }
 
-    private static void compare(Sent record, Sent ourRecord, String path, JsonNode theirs, JsonNode ours, List<Difference> found) {
+    private static void compare(
+            Sent record, Sent ourRecord, String path, JsonNode theirs, JsonNode ours, List<Difference> found) {
         if (theirs.isObject() && ours.isObject()) {
             List<String> theirNames = Lists.newArrayList(theirs.fieldNames());
             List<String> ourNames = Lists.newArrayList(ours.fieldNames());
-            if (!path.equals("/headers") && Set.copyOf(theirNames).equals(Set.copyOf(ourNames)) && !theirNames.equals(ourNames)) {
+            if (!path.equals("/headers")
+                    && Set.copyOf(theirNames).equals(Set.copyOf(ourNames))
+                    && !theirNames.equals(ourNames)) {
                 found.add(new Difference(record, ourRecord, path + "/order", theirs, ours, Sent.JSON.missingNode()));
             }
             for (String name : Sets.union(new LinkedHashSet<>(theirNames), new LinkedHashSet<>(ourNames))) {
@@ -72,7 +87,13 @@ record Difference(Sent record, Sent ourRecord, String path, JsonNode theirs, Jso
             }
         } else if (theirs.isArray() && ours.isArray() && theirs.size() == ours.size()) {
             for (int i = 0; i < theirs.size(); i++) {
-                compare(record, ourRecord, path + "/" + theirs.get(i).path("field").asText("*"), theirs.get(i), ours.get(i), found);
+                compare(
+                        record,
+                        ourRecord,
+                        path + "/" + theirs.get(i).path("field").asText("*"),
+                        theirs.get(i),
+                        ours.get(i),
+                        found);
             }
         } else if (!theirs.toString().equals(ours.toString())) {
             found.add(new Difference(record, ourRecord, path, theirs, ours, schemaOf(record, path)));
@@ -82,7 +103,9 @@ record Difference(Sent record, Sent ourRecord, String path, JsonNode theirs, Jso
     /** The connector's own clock, and the id of its run. */
     private static boolean differsOnEachRun(Sent record, String path, String name) {
         return name.equals("__debezium.context.runId")
-                || (CLOCKS.contains(name) && path.matches("/value(/payload)?") && record.payload().has("source"));
+                || (CLOCKS.contains(name)
+                        && path.matches("/value(/payload)?")
+                        && record.payload().has("source"));
     }
 
     private static JsonNode schemaOf(Sent record, String path) {
@@ -105,12 +128,18 @@ record Difference(Sent record, Sent ourRecord, String path, JsonNode theirs, Jso
     @Override
     public String toString() {
         return "%s %s %s: Debezium %s, we %s"
-                .formatted(record.topic(), path, field.path("name").asText(field.path("type").asText()), brief(theirs), brief(ours));
+                .formatted(
+                        record.topic(),
+                        path,
+                        field.path("name").asText(field.path("type").asText()),
+                        brief(theirs),
+                        brief(ours));
     }
 
     /** From a little before the first character in which the two differ. */
     private String brief(JsonNode node) {
-        int from = Math.max(0, Strings.commonPrefix(theirs.toString(), ours.toString()).length() - 30);
+        int from = Math.max(
+                0, Strings.commonPrefix(theirs.toString(), ours.toString()).length() - 30);
         return node.isMissingNode() ? "nothing" : Ascii.truncate(node.toString().substring(from), 120, "...");
     }
 }

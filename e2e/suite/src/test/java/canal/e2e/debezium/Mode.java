@@ -1,8 +1,9 @@
 package canal.e2e.debezium;
 
-import java.util.List;
-import java.util.ArrayList;
 import com.google.common.base.Splitter;
+import java.util.ArrayList;
+import java.util.List;
+
 /**
  * The same choices, made for each side.
  *
@@ -11,7 +12,8 @@ import com.google.common.base.Splitter;
  */
 record Mode(String name, List<String> properties, String options) {
     private static final String BARE = "key.converter.schemas.enable=false value.converter.schemas.enable=false ";
-    private static final String FLATTEN = "transforms=f transforms.f.type=io.debezium.transforms.ExtractNewRecordState ";
+    private static final String FLATTEN =
+            "transforms=f transforms.f.type=io.debezium.transforms.ExtractNewRecordState ";
     private static final String DELETES = BARE + FLATTEN + "transforms.f.delete.tombstone.handling.mode=";
     private static final String OURS_BARE = "keySchemas: false, valueSchemas: false, ";
 

@@ -1,13 +1,15 @@
 package canal.e2e.debezium;
 
-import java.util.List;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import canal.e2e.sink.kafka.Topic;
 import canal.testbed.broker.KafkaServer;
 import java.time.Duration;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
 import java.util.ArrayList;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import canal.e2e.sink.kafka.Topic;
+import java.util.List;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.internals.BuiltInPartitioner;
+
 /** Reads a whole topic. */
 final class Records {
     private Records() {}

@@ -1,15 +1,16 @@
 package canal.e2e.debezium;
 
-import java.util.stream.Stream;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.json.JsonMapper;
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.DeserializationFeature;
-import java.io.UncheckedIOException;
-import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
-import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import java.io.UncheckedIOException;
+import java.util.stream.Stream;
+
 /**
  * One record, from either side.
  *
@@ -62,7 +63,10 @@ record Sent(String topic, String key, JsonNode value, JsonNode headers) {
     }
 
     boolean hasNullCell() {
-        return Stream.of(payload().path("before"), payload().path("after"), payload().has("source") ? JSON.missingNode() : payload())
+        return Stream.of(
+                        payload().path("before"),
+                        payload().path("after"),
+                        payload().has("source") ? JSON.missingNode() : payload())
                 .flatMap(JsonNode::valueStream)
                 .anyMatch(JsonNode::isNull);
     }

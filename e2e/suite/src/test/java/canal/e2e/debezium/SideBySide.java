@@ -1,27 +1,29 @@
 package canal.e2e.debezium;
 
-import com.google.common.collect.Lists;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.nio.file.Path;
-import java.io.RandomAccessFile;
-import java.util.function.Function;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import canal.e2e.Manifest;
+import canal.e2e.Worker;
 import canal.testbed.MysqlServer;
+import canal.testbed.broker.DebeziumProcess;
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import com.google.common.collect.Lists;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import com.fasterxml.jackson.core.JsonProcessingException;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Collectors;
-import canal.testbed.broker.DebeziumProcess;
-import java.io.UncheckedIOException;
-import static org.awaitility.Awaitility.await;
-import static org.assertj.core.api.Assertions.assertThat;
-import canal.e2e.Worker;
-import canal.e2e.Manifest;
+
 /** Lets Debezium and a worker read the whole binlog of one server, in each of several modes. */
 final class SideBySide {
     static final String PREFIX = "p";
@@ -34,9 +36,12 @@ final class SideBySide {
     private SideBySide() {}
 
     static List<Outcome> read(MysqlServer server, MysqlServer.Position start, List<Mode> modes) {
-        server.execute("CREATE DATABASE the_end", "CREATE TABLE the_end.t (id INT)", "INSERT INTO the_end.t VALUES (1)");
-        try (var debezium = new DebeziumProcess(modes.stream().map(mode -> connector(server, mode)).toList())) {
-            List<List<Sent>> ours = modes.stream().map(mode -> ours(server, start, mode)).toList();
+        server.execute(
+                "CREATE DATABASE the_end", "CREATE TABLE the_end.t (id INT)", "INSERT INTO the_end.t VALUES (1)");
+        try (var debezium = new DebeziumProcess(
+                modes.stream().map(mode -> connector(server, mode)).toList())) {
+            List<List<Sent>> ours =
+                    modes.stream().map(mode -> ours(server, start, mode)).toList();
             var outcomes = new ArrayList<Outcome>();
             for (int i = 0; i < modes.size(); i++) {
                 int connector = i;
@@ -57,7 +62,9 @@ final class SideBySide {
     /** A worker that prints whole records, with these fields under {@code debezium}. */
     static Manifest printing(MysqlServer server, String options) {
         return Manifest.of("debezium", server)
-                .with("sink/stdout", yaml("format: DebeziumJson, topicPrefix: p, print: Records, debezium: {" + options + "}"));
+                .with(
+                        "sink/stdout",
+                        yaml("format: DebeziumJson, topicPrefix: p, print: Records, debezium: {" + options + "}"));
     }
 
     static JsonNode yaml(String fields) {
@@ -75,7 +82,8 @@ final class SideBySide {
                 .with("changes/unloggedRows", "Allow");
         try (var worker = Worker.start(manifest, "-Xmx512m")) {
             await().atMost(Duration.ofMinutes(2))
-                    .until(() -> hasEnded(worker.outputFile()) || !worker.process().isAlive() || isStuck(worker));
+                    .until(() ->
+                            hasEnded(worker.outputFile()) || !worker.process().isAlive() || isStuck(worker));
             assertThat(hasEnded(worker.outputFile())).as(worker::log).isTrue();
             return records(worker.outputFile(), Sent::ours);
         }
@@ -94,7 +102,9 @@ final class SideBySide {
             in.readFully(bytes);
             String tail = new String(bytes, UTF_8);
             int row = tail.indexOf("{\"topic\":\"" + END);
-            return row >= 0 && tail.endsWith("\n") && (!tail.contains("p.transaction") || tail.indexOf("END", row) >= 0);
+            return row >= 0
+                    && tail.endsWith("\n")
+                    && (!tail.contains("p.transaction") || tail.indexOf("END", row) >= 0);
         } catch (IOException _) {
             return false;
         }

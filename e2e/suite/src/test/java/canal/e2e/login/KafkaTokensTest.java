@@ -70,7 +70,8 @@ class KafkaTokensTest {
         try (var issuer = new TokenService(_ -> TokenService.accessToken(jwt(600), 600))) {
             manifest = manifest.with("sink/kafka/oauth/tokenUrl", issuer.url().toString());
 
-            assertThat(CommandWithIdentity.check(manifest, podWith("of-the-pod"))).contains("Failures: 0");
+            assertThat(CommandWithIdentity.check(manifest, podWith("of-the-pod")))
+                    .contains("Failures: 0");
             assertThat(issuer.requests().getFirst().form()).containsEntry("client_assertion", "of-the-pod");
         }
     }
@@ -86,9 +87,11 @@ class KafkaTokensTest {
         String validator =
                 "listener.name.secure.oauthbearer.sasl.server.callback.handler.class=" + MskValidator.class.getName();
         try (var kafka = new KafkaServer("127.0.0.1", validator, List.of(classes));
-                var agent = new TokenService(_ -> TokenService.containerKeys("POD", Instant.now().plusSeconds(2)))) {
+                var agent = new TokenService(
+                        _ -> TokenService.containerKeys("POD", Instant.now().plusSeconds(2)))) {
             Manifest manifest = manifest(kafka).with("sink/kafka/awsIam", Map.of("region", "eu-west-1"));
-            var identity = Map.of("AWS_CONTAINER_CREDENTIALS_FULL_URI", agent.url().toString());
+            var identity =
+                    Map.of("AWS_CONTAINER_CREDENTIALS_FULL_URI", agent.url().toString());
 
             assertStreamsWhileRenewing(kafka, manifest, identity, agent);
             assertThat(CommandWithIdentity.check(manifest.with("sink/kafka/awsIam/region", "us-east-1"), identity))
@@ -104,7 +107,8 @@ class KafkaTokensTest {
                 .with("sink/kafka/credentialsSecretRef/name", "plain")
                 .withSecret("plain", Map.of("username", "plain", "password", "plain-secret"));
 
-        assertThat(CommandWithIdentity.check(manifest, Map.of("JAVA_OPTS", "-Xlog:class+load:file=" + folder.resolve("loaded"))))
+        assertThat(CommandWithIdentity.check(
+                        manifest, Map.of("JAVA_OPTS", "-Xlog:class+load:file=" + folder.resolve("loaded"))))
                 .contains("Failures: 0");
         assertThat(folder.read("loaded"))
                 .contains("KafkaClientSettings")
@@ -137,9 +141,10 @@ class KafkaTokensTest {
         Awaitility.await()
                 .atMost(Duration.ofMinutes(1))
                 .pollInSameThread()
-                .untilAsserted(() -> assertThat(consumer.poll(Duration.ofMillis(200)).count())
-                        .as(worker.output())
-                        .isPositive());
+                .untilAsserted(
+                        () -> assertThat(consumer.poll(Duration.ofMillis(200)).count())
+                                .as(worker.output())
+                                .isPositive());
     }
 
     private Manifest manifest(KafkaServer kafka) {

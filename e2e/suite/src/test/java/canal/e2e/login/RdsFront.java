@@ -45,7 +45,8 @@ final class RdsFront implements AutoCloseable {
                 CREATE USER %s IDENTIFIED WITH cleartext_plugin_server AS '%s';
                 GRANT ALL ON *.* TO %s;
                 """.formatted(USER, PASSWORD, USER));
-        folder.run(List.of("openssl pkcs12 -export -in rds.crt -inkey rds.key -out rds.p12 -passout pass:p".split(" ", -1)));
+        folder.run(List.of(
+                "openssl pkcs12 -export -in rds.crt -inkey rds.key -out rds.p12 -passout pass:p".split(" ", -1)));
         var keys = KeyManagerFactory.getInstance("PKIX");
         char[] password = {'p'};
         keys.init(KeyStore.getInstance(folder.resolve("rds.p12").toFile(), password), password);
@@ -126,7 +127,8 @@ final class RdsFront implements AutoCloseable {
 
     private String passwordFor(String token) {
         tokens.add(token);
-        String form = "127\\.0\\.0\\.1:%d/\\?Action=connect&DBUser=%s&.*%%2Feu-west-1%%2Frds-db%%2F.*=\\p{XDigit}{64}\0";
+        String form =
+                "127\\.0\\.0\\.1:%d/\\?Action=connect&DBUser=%s&.*%%2Feu-west-1%%2Frds-db%%2F.*=\\p{XDigit}{64}\0";
         return token.matches(form.formatted(port(), USER)) ? PASSWORD : "wrong";
     }
 
@@ -147,7 +149,8 @@ final class RdsFront implements AutoCloseable {
     }
 
     private static void write(Socket to, int sequence, byte[] payload) throws IOException {
-        to.getOutputStream().write(new byte[] {(byte) payload.length, (byte) (payload.length >> 8), 0, (byte) sequence});
+        to.getOutputStream()
+                .write(new byte[] {(byte) payload.length, (byte) (payload.length >> 8), 0, (byte) sequence});
         to.getOutputStream().write(payload);
     }
 }

@@ -1,11 +1,11 @@
 package canal.e2e.login;
 
-import canal.testbed.MysqlOptions;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import canal.e2e.Manifest;
 import canal.testbed.Flavor;
+import canal.testbed.MysqlOptions;
 import canal.testbed.MysqlServer;
 import canal.testbed.Scratch;
 import canal.testbed.TokenService;
@@ -39,10 +39,14 @@ class RdsIamTest {
                     .including("shop\\..*")
                     .startingAt(source.position());
             Map<String, String> identity = Map.of(
-                    "AWS_REGION", "eu-west-1",
-                    "AWS_ENDPOINT_URL_STS", sts.url().toString(),
-                    "AWS_ROLE_ARN", "arn:aws:iam::1:role/canal",
-                    "AWS_WEB_IDENTITY_TOKEN_FILE", folder.write("token", "web-token").toString());
+                    "AWS_REGION",
+                    "eu-west-1",
+                    "AWS_ENDPOINT_URL_STS",
+                    sts.url().toString(),
+                    "AWS_ROLE_ARN",
+                    "arn:aws:iam::1:role/canal",
+                    "AWS_WEB_IDENTITY_TOKEN_FILE",
+                    folder.write("token", "web-token").toString());
 
             // The source's certificate is not the trusted one, and the target is in another region.
             Manifest wrong = manifest.with("sources/0/tls/caSecretRef/key", "target")

@@ -64,7 +64,8 @@ class UpgradeTest {
     static void buildTheRelease() {
         try (var scratch = new Scratch("released")) {
             String script = Tools.repository().resolve("e2e/bin/released").toString();
-            released = Path.of(scratch.run(List.of(script, RELEASE)).lines().toList().getLast());
+            released = Path.of(
+                    scratch.run(List.of(script, RELEASE)).lines().toList().getLast());
         }
     }
 
@@ -104,7 +105,10 @@ class UpgradeTest {
 
             // A kill loses the acks since the last checkpoint, but the stream must not start over.
             assertThat(arrived.get(beforeUpgrade)).isNotEqualTo(written.getFirst());
-            assertThat(ending == Ending.STOPPED ? arrived : arrived.stream().distinct().toList())
+            assertThat(
+                            ending == Ending.STOPPED
+                                    ? arrived
+                                    : arrived.stream().distinct().toList())
                     .isEqualTo(written);
         }
     }
@@ -148,7 +152,8 @@ class UpgradeTest {
             upgrade(worker, ending);
 
             await().atMost(PATIENCE)
-                    .untilAsserted(() -> assertThat(arrived.get()).as(worker::log).contains(written.getLast()));
+                    .untilAsserted(
+                            () -> assertThat(arrived.get()).as(worker::log).contains(written.getLast()));
             assertThat(arrived.get()).isEqualTo(written);
         }
     }

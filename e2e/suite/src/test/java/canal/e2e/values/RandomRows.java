@@ -1,8 +1,9 @@
 package canal.e2e.values;
 
 import canal.testbed.MysqlServer;
-import java.util.List;
 import java.util.ArrayList;
+import java.util.List;
+
 /** Random tables of every type with random changes, as SQL, for tests in other packages. */
 public final class RandomRows {
     private RandomRows() {}

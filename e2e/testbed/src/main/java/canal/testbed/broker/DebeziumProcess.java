@@ -45,16 +45,26 @@ public final class DebeziumProcess implements AutoCloseable {
     /** The properties that a connector needs to read this server. The map can be added to. */
     public static Map<String, String> reading(MysqlServer server, String topicPrefix) {
         return new HashMap<>(Map.of(
-                "name", topicPrefix,
-                "topic.prefix", topicPrefix,
-                "connector.class", "io.debezium.connector.mysql.MySqlConnector",
-                "database.hostname", server.host(),
-                "database.port", Integer.toString(server.port()),
-                "database.user", MysqlServer.ADMIN_USER,
-                "database.password", MysqlServer.ADMIN_PASSWORD,
-                "database.server.id", Integer.toString(ThreadLocalRandom.current().nextInt(1_000_000_000, Integer.MAX_VALUE)),
-                "database.ssl.mode", "disabled",
-                "driver.allowPublicKeyRetrieval", "true"));
+                "name",
+                topicPrefix,
+                "topic.prefix",
+                topicPrefix,
+                "connector.class",
+                "io.debezium.connector.mysql.MySqlConnector",
+                "database.hostname",
+                server.host(),
+                "database.port",
+                Integer.toString(server.port()),
+                "database.user",
+                MysqlServer.ADMIN_USER,
+                "database.password",
+                MysqlServer.ADMIN_PASSWORD,
+                "database.server.id",
+                Integer.toString(ThreadLocalRandom.current().nextInt(1_000_000_000, Integer.MAX_VALUE)),
+                "database.ssl.mode",
+                "disabled",
+                "driver.allowPublicKeyRetrieval",
+                "true"));
     }
 
     /** A connector's whole lines so far. Each is a JSON object with topic, key, value and headers, all as text. */

@@ -1,16 +1,16 @@
 package canal.testbed.broker;
 
-import java.util.stream.Stream;
-import java.util.stream.Collectors;
-import java.util.List;
-import java.nio.file.Path;
-import canal.testbed.Tools;
 import canal.testbed.Daemon;
 import canal.testbed.Ports;
 import canal.testbed.Scratch;
+import canal.testbed.Tools;
 import canal.testbed.kubernetes.SelfSigned;
+import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One Kafka broker that is its own controller. It has an open listener, and one that wants TLS both ways and SASL. */
@@ -85,13 +85,13 @@ public final class KafkaServer implements AutoCloseable {
         daemon = start(
                 folder,
                 SETTINGS.formatted(
-                        folder.resolve("data"),
-                        host,
-                        port,
-                        securePort,
-                        controllerPort,
-                        folder.write("keystore.pem", key() + certificate()),
-                        identity.certificate())
+                                folder.resolve("data"),
+                                host,
+                                port,
+                                securePort,
+                                controllerPort,
+                                folder.write("keystore.pem", key() + certificate()),
+                                identity.certificate())
                         + moreSettings);
     }
 
@@ -110,7 +110,8 @@ public final class KafkaServer implements AutoCloseable {
         String file = folder.write("server.properties", settings).toString();
         folder.run(
                 Jvm.command("kafka", "kafka.tools.StorageTool", "format", "-t", "Y2FuYWwtdGVzdC1rYWZrYQ", "-c", file));
-        return Daemon.logging("Kafka Server started", folder, Jvm.command("kafka", "-cp", classPath, "kafka.Kafka", file));
+        return Daemon.logging(
+                "Kafka Server started", folder, Jvm.command("kafka", "-cp", classPath, "kafka.Kafka", file));
     }
 
     /** A test that stops it must start it again. */

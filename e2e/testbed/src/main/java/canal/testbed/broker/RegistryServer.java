@@ -1,9 +1,10 @@
 package canal.testbed.broker;
 
-import canal.testbed.Scratch;
-import java.util.List;
-import canal.testbed.Tools;
 import canal.testbed.Daemon;
+import canal.testbed.Scratch;
+import canal.testbed.Tools;
+import java.util.List;
+
 /** Apicurio's schema registry, which keeps its schemas in memory. */
 public final class RegistryServer implements AutoCloseable {
     private static final String NAME = "apicurio-registry-app-2.3.1.Final";
@@ -12,7 +13,10 @@ public final class RegistryServer implements AutoCloseable {
     private final Daemon daemon;
 
     public RegistryServer(int port) {
-        folder.run(List.of("tar", "xzf", Tools.prefix("apicurio").resolve("lib/" + NAME + "-all.tar.gz").toString()));
+        folder.run(List.of(
+                "tar",
+                "xzf",
+                Tools.prefix("apicurio").resolve("lib/" + NAME + "-all.tar.gz").toString()));
         daemon = Daemon.logging(
                 "Listening on: http://127.0.0.1:" + port,
                 folder,

@@ -1,6 +1,5 @@
 package canal.worker.cli;
 
-import canal.worker.rules.RuleEncoder;
 import canal.worker.bytes.ByteWriter;
 import canal.worker.change.Change;
 import canal.worker.change.Encoder;
@@ -8,6 +7,7 @@ import canal.worker.format.FlatJsonEncoder;
 import canal.worker.format.TextEncoder;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
+import canal.worker.rules.RuleEncoder;
 import java.io.BufferedOutputStream;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -30,10 +30,11 @@ final class ChangePrinter implements AutoCloseable {
     private long messages;
 
     ChangePrinter(Format format, ZoneId zone) {
-        encoder = new RuleEncoder(switch (format) {
-            case TEXT -> new TextEncoder(zone);
-            case JSON -> new FlatJsonEncoder(zone);
-        });
+        encoder = new RuleEncoder(
+                switch (format) {
+                    case TEXT -> new TextEncoder(zone);
+                    case JSON -> new FlatJsonEncoder(zone);
+                });
     }
 
     synchronized void print(Change change) {

@@ -1,17 +1,17 @@
 package canal.worker.cli;
 
-import canal.worker.engine.Destination;
-import canal.worker.config.Resources;
-import canal.worker.sink.SinkRequirements;
-import canal.worker.sink.Sink;
 import canal.api.SinkSpec;
 import canal.worker.config.DestinationFactory;
+import canal.worker.config.Resources;
 import canal.worker.config.SinkFactory;
 import canal.worker.destination.DestinationConfig;
+import canal.worker.engine.Destination;
 import canal.worker.manifest.Manifest;
 import canal.worker.problem.Problem;
 import canal.worker.schema.SchemaCatalog;
 import canal.worker.schema.TableName;
+import canal.worker.sink.Sink;
+import canal.worker.sink.SinkRequirements;
 import canal.worker.tool.check.CheckReport;
 import canal.worker.tool.check.OperationsCheck;
 import canal.worker.tool.check.SourceCheck;

@@ -1,9 +1,9 @@
 package canal.worker.cli;
 
-import canal.worker.tool.migration.DebeziumImporter;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
 import canal.worker.tool.migration.CanalImporter;
+import canal.worker.tool.migration.DebeziumImporter;
 import canal.worker.tool.migration.DestinationDraft;
 import canal.worker.tool.migration.ManifestWriter;
 import java.nio.file.Path;
@@ -35,16 +35,23 @@ import picocli.CommandLine.Parameters;
         })
 @SuppressWarnings("NullAway.Init") // picocli fills in the required parameter.
 final class ImportCommand implements Callable<Integer> {
-    @Parameters(paramLabel = "CONF", description = "Canal's folder with canal.properties, or one instance's folder in it. Or a Debezium connector's JSON or properties, or a KafkaConnector.")
+    @Parameters(
+            paramLabel = "CONF",
+            description =
+                    "Canal's folder with canal.properties, or one instance's folder in it. Or a Debezium connector's JSON or properties, or a KafkaConnector.")
     Path conf;
 
-    @Option(names = "--destination", paramLabel = "NAME", description = "Only this instance or connector. Can be repeated.")
+    @Option(
+            names = "--destination",
+            paramLabel = "NAME",
+            description = "Only this instance or connector. Can be repeated.")
     List<String> instances = new ArrayList<>();
 
     @Option(
             names = {"--cursor", "--offset"},
             paramLabel = "FILE",
-            description = "A meta.dat from elsewhere, or a cursor saved from ZooKeeper. Repeat it for each client. For Debezium: Connect's answer about offsets, a dump of its offsets topic, the offset file, or Strimzi's ConfigMap.")
+            description =
+                    "A meta.dat from elsewhere, or a cursor saved from ZooKeeper. Repeat it for each client. For Debezium: Connect's answer about offsets, a dump of its offsets topic, the offset file, or Strimzi's ConfigMap.")
     List<Path> cursors = new ArrayList<>();
 
     @Option(
@@ -56,7 +63,8 @@ final class ImportCommand implements Callable<Integer> {
     @Option(
             names = "--worker",
             paramLabel = "FILE",
-            description = "For Debezium: the Connect worker's properties, or the KafkaConnect. It has the brokers and converters.")
+            description =
+                    "For Debezium: the Connect worker's properties, or the KafkaConnect. It has the brokers and converters.")
     @Nullable
     Path worker;
 
@@ -74,7 +82,8 @@ final class ImportCommand implements Callable<Integer> {
     @Option(
             names = "-D",
             paramLabel = "KEY=VALUE",
-            description = "A setting that the files lack, or another value for one. An empty value drops it. Can be repeated.")
+            description =
+                    "A setting that the files lack, or another value for one. An empty value drops it. Can be repeated.")
     Map<String, String> overrides = new LinkedHashMap<>();
 
     @Override
@@ -101,7 +110,8 @@ final class ImportCommand implements Callable<Integer> {
             throw new Problem(Reason.INVALID_SPEC, "For Debezium, give --offset at most once, and no --time-zone.");
         }
         Path offsets = cursors.isEmpty() ? null : cursors.getFirst();
-        return new DebeziumImporter(new DebeziumImporter.Request(conf, worker, offsets, withoutCursor, instances, overrides))
+        return new DebeziumImporter(
+                        new DebeziumImporter.Request(conf, worker, offsets, withoutCursor, instances, overrides))
                 .drafts();
     }
 

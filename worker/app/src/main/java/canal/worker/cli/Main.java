@@ -1,15 +1,15 @@
 package canal.worker.cli;
 
-import canal.worker.manifest.Manifest;
-import java.util.List;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import canal.api.Release;
+import canal.worker.manifest.Manifest;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
 import canal.worker.tool.decode.DecodeRange;
 import java.io.PrintWriter;
 import java.time.ZoneId;
+import java.util.List;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -24,7 +24,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
         exitCodeList = {"0:Done, or stopped in good order", "1:Could not go on", "2:The command line or a file is wrong"
         })
 public final class Main {
-    private static final List<Class<?>> COMMANDS = List.of(RunCommand.class,
+    private static final List<Class<?>> COMMANDS = List.of(
+            RunCommand.class,
             CheckCommand.class,
             TailCommand.class,
             DecodeCommand.class,
@@ -55,7 +56,7 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] args) {
-        
+
         // Jackson takes as long to study the spec's types as picocli takes for the options, and there is a second core.
         Thread.ofPlatform().name("preload").daemon().start(Manifest::preload);
         var main = withCommandsFor(args)
@@ -90,7 +91,8 @@ public final class Main {
     /** Reading the other commands' options would only slow the start. */
     private static CommandLine withCommandsFor(String[] args) {
         List<Class<?>> named = COMMANDS.stream()
-                .filter(command -> args.length > 0 && command.getAnnotation(Command.class).name().equals(args[0]))
+                .filter(command -> args.length > 0
+                        && command.getAnnotation(Command.class).name().equals(args[0]))
                 .toList();
         var main = new CommandLine(new Main());
         (named.isEmpty() ? COMMANDS : named).forEach(main::addSubcommand);

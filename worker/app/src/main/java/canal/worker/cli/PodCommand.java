@@ -1,8 +1,8 @@
 package canal.worker.cli;
 
-import canal.worker.config.Resources;
 import canal.api.Names;
 import canal.worker.config.DestinationFactory;
+import canal.worker.config.Resources;
 import canal.worker.config.SinkFactory;
 import canal.worker.engine.Destination;
 import canal.worker.engine.Warmup;
@@ -57,9 +57,14 @@ final class PodCommand implements Callable<Integer> {
         logging.applyTo(manifest.name());
         Resources resources = Resources.wholeProcess();
         try (var shutdown = new ShutdownHandler();
-                Election election =
-                        PodElection.open(manifest.name(), manifest.spec(), manifest.secrets()::value, System.getenv(), resources.threads());
-                Sink sink = SinkFactory.inPod(manifest, resources, () -> otherLeadersHost(election), shutdown::because)) {
+                Election election = PodElection.open(
+                        manifest.name(),
+                        manifest.spec(),
+                        manifest.secrets()::value,
+                        System.getenv(),
+                        resources.threads());
+                Sink sink =
+                        SinkFactory.inPod(manifest, resources, () -> otherLeadersHost(election), shutdown::because)) {
             Destination destination = DestinationFactory.of(manifest, resources, sink);
             Warmup.hold(destination, sink, LONGEST_WARMUP);
             var worker = new Worker(destination, election, sink);

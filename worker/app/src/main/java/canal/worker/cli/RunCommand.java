@@ -1,9 +1,8 @@
 package canal.worker.cli;
 
-import java.util.concurrent.ThreadFactory;
-import canal.worker.config.Resources;
 import canal.api.StateSpec;
 import canal.worker.config.DestinationFactory;
+import canal.worker.config.Resources;
 import canal.worker.config.SinkFactory;
 import canal.worker.engine.Destination;
 import canal.worker.engine.Worker;
@@ -21,6 +20,7 @@ import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ThreadFactory;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;

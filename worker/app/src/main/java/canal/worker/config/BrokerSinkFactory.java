@@ -1,13 +1,12 @@
 package canal.worker.config;
 
-import canal.worker.debezium.AvroFormat;
-import canal.worker.debezium.DebeziumFormat;
-import canal.worker.sink.outbox.Outboxes;
 import canal.api.BrokerSpec;
 import canal.api.KafkaSpec;
 import canal.api.RabbitMqSpec;
 import canal.api.RocketMqSpec;
 import canal.worker.bytes.MemoryBudget;
+import canal.worker.debezium.AvroFormat;
+import canal.worker.debezium.DebeziumFormat;
 import canal.worker.manifest.Manifest;
 import canal.worker.sink.Sink;
 import canal.worker.sink.broker.BrokerCredentials;
@@ -15,6 +14,7 @@ import canal.worker.sink.broker.BrokerSink;
 import canal.worker.sink.broker.MessageSink;
 import canal.worker.sink.broker.RoutingSettingsFactory;
 import canal.worker.sink.kafka.KafkaBroker;
+import canal.worker.sink.outbox.Outboxes;
 import canal.worker.sink.rabbitmq.RabbitMqBroker;
 import canal.worker.sink.rocketmq.RocketMqBroker;
 import canal.worker.sink.route.FlatJsonFormat;
@@ -31,7 +31,9 @@ public final class BrokerSinkFactory {
         var routes = new RoutingRules(RoutingSettingsFactory.of(spec, format(manifest, spec)));
         return new BrokerSink(
                 broker(manifest, spec, routes),
-                routes, Outboxes.of(spec), ZoneId.of(manifest.spec().timeZone()),
+                routes,
+                Outboxes.of(spec),
+                ZoneId.of(manifest.spec().timeZone()),
                 memory);
     }
 

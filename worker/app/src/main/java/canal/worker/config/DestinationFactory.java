@@ -1,7 +1,5 @@
 package canal.worker.config;
 
-import canal.worker.mysql.Password;
-import canal.worker.sink.SinkRequirements;
 import canal.api.ChangesSpec;
 import canal.api.DestinationSpec;
 import canal.api.MysqlAccount;
@@ -21,9 +19,11 @@ import canal.worker.filter.TableFilter;
 import canal.worker.manifest.Manifest;
 import canal.worker.manifest.Secrets;
 import canal.worker.mysql.Endpoint;
+import canal.worker.mysql.Password;
 import canal.worker.mysql.TlsSettings;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
+import canal.worker.sink.SinkRequirements;
 import java.time.Duration;
 import java.util.EnumSet;
 import java.util.Objects;
@@ -55,10 +55,11 @@ public final class DestinationFactory {
                         .toList(),
                 spec.operations().stream().map(SourceConfigFactory::operation).toList(),
                 capture(
-                        spec.tables(),
-                        manifest.secrets(),
-                        kinds,
-                        memory.holdBytes() / spec.sources().size()).with(sink.marks()),
+                                spec.tables(),
+                                manifest.secrets(),
+                                kinds,
+                                memory.holdBytes() / spec.sources().size())
+                        .with(sink.marks()),
                 Duration.ofHours(spec.rewindHours()));
         return new Destination(
                 config,
@@ -73,7 +74,12 @@ public final class DestinationFactory {
 
     /** What the spec asks for, before a sink has added to it. */
     static ChangeSelection selection(Manifest manifest) {
-        return capture(manifest.spec().tables(), manifest.secrets(), kinds(manifest.spec().changes()), 0).selection();
+        return capture(
+                        manifest.spec().tables(),
+                        manifest.secrets(),
+                        kinds(manifest.spec().changes()),
+                        0)
+                .selection();
     }
 
     private static long bufferBytes(int bufferMiB, MemoryBudget memory) {

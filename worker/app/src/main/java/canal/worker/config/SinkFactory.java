@@ -1,20 +1,20 @@
 package canal.worker.config;
 
-import canal.worker.sink.SinkRequirements;
-import canal.worker.debezium.DebeziumFormat;
-import canal.worker.debezium.LineOutput;
-import canal.api.StdoutSpec;
-import canal.worker.format.FlatJsonEncoder;
-import canal.api.FormatSpec;
 import canal.api.BrokerSpec;
+import canal.api.FormatSpec;
 import canal.api.MysqlSinkSpec;
 import canal.api.Names;
 import canal.api.SecretRef;
 import canal.api.SinkSpec;
+import canal.api.StdoutSpec;
+import canal.worker.debezium.DebeziumFormat;
+import canal.worker.debezium.LineOutput;
+import canal.worker.format.FlatJsonEncoder;
 import canal.worker.manifest.Manifest;
 import canal.worker.manifest.Secrets;
 import canal.worker.problem.Problem;
 import canal.worker.sink.Sink;
+import canal.worker.sink.SinkRequirements;
 import canal.worker.sink.stdout.StdoutSink;
 import canal.worker.sink.tcp.ClientCredentials;
 import canal.worker.sink.tcp.ServerTls;

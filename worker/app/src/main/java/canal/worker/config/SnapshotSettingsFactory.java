@@ -1,13 +1,12 @@
 package canal.worker.config;
 
-import canal.worker.sink.SinkRequirements;
-
 import canal.api.DestinationSpec;
 import canal.api.OperationSpec;
 import canal.api.SnapshotSpec;
 import canal.worker.capture.CaptureSettings;
 import canal.worker.filter.TableFilter;
 import canal.worker.schema.TableName;
+import canal.worker.sink.SinkRequirements;
 import canal.worker.snapshot.SnapshotRequest;
 import canal.worker.snapshot.SnapshotSettings;
 import java.util.ArrayList;

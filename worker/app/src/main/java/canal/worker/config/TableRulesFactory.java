@@ -21,7 +21,8 @@ public final class TableRulesFactory {
 
     public static ColumnFilter of(TablesSpec tables, Secrets secrets) {
         // Space around the key depends on how it was saved, and must not change the hashes.
-        Supplier<HashKey> key = Suppliers.memoize(() -> new HashKey(secrets.value(requireNonNull(tables.hashKeySecretRef())).strip()));
+        Supplier<HashKey> key = Suppliers.memoize(() -> new HashKey(
+                secrets.value(requireNonNull(tables.hashKeySecretRef())).strip()));
         var rules = new ArrayList<ColumnFilter.Rule>();
         for (TablesSpec.Columns columns : tables.columns()) {
             var masks = new LinkedHashMap<String, Mask>();

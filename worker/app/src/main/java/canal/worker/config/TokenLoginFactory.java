@@ -37,9 +37,7 @@ final class TokenLoginFactory {
 
     static BearerTokens kafka(KafkaSpec kafka, Secrets secrets) {
         AwsIamSpec iam = kafka.awsIam();
-        return iam != null
-                ? aws(iam).forMsk(kafka.bootstrapServers())
-                : oauth(requireNonNull(kafka.oauth()), secrets);
+        return iam != null ? aws(iam).forMsk(kafka.bootstrapServers()) : oauth(requireNonNull(kafka.oauth()), secrets);
     }
 
     private static AwsTokens aws(AwsIamSpec iam) {
@@ -52,7 +50,8 @@ final class TokenLoginFactory {
         }
         OAuthTokens.Client client = oauth.clientSecretRef() == null
                 ? new OAuthTokens.ClientAssertion(oauth.clientId(), podToken())
-                : new OAuthTokens.ClientSecret(requireNonNull(oauth.clientId()), secrets.value(oauth.clientSecretRef()));
+                : new OAuthTokens.ClientSecret(
+                        requireNonNull(oauth.clientId()), secrets.value(oauth.clientSecretRef()));
         var parameters = new HashMap<String, String>();
         if (oauth.scope() != null) {
             parameters.put("scope", oauth.scope());

@@ -1,14 +1,14 @@
 package canal.worker.manifest;
 
-import canal.worker.expression.CelCondition;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import canal.api.DestinationSpec;
 import canal.api.Names;
 import canal.api.SpecRules;
+import canal.worker.expression.CelCondition;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -131,7 +131,9 @@ public record Manifest(String name, @Nullable String namespace, DestinationSpec 
         }
         // The CRD cannot check these, since it has no parser for them.
         for (int i = 0; i < spec.tables().rows().size(); i++) {
-            var _ = CelCondition.parse("spec.tables.rows[" + i + "].where", spec.tables().rows().get(i).where());
+            var _ = CelCondition.parse(
+                    "spec.tables.rows[" + i + "].where",
+                    spec.tables().rows().get(i).where());
         }
         String namespace = destination.at("/metadata/namespace").textValue();
         var secrets = new InlineSecrets(documents.stream()

@@ -54,7 +54,8 @@ final class CanalMetrics {
     }
 
     private void addBuffer() {
-        gauge("store", "1.").add(1, "batchMode", "MEMSIZE", "size", Long.toString(statistics.capacityBytes() / UNIT_BYTES));
+        gauge("store", "1.")
+                .add(1, "batchMode", "MEMSIZE", "size", Long.toString(statistics.capacityBytes() / UNIT_BYTES));
         counter("sink_blocking_time", "Time in which the buffer was full.").add(statistics.fullMillis());
         counter("store_produce_seq", "The number of the last entry buffered.")
                 .add(statistics.put().entries() - 1);

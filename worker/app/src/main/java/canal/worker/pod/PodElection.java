@@ -1,6 +1,5 @@
 package canal.worker.pod;
 
-import java.util.concurrent.ThreadFactory;
 import canal.api.DestinationSpec;
 import canal.api.Names;
 import canal.api.SecretKeyRef;
@@ -21,6 +20,7 @@ import io.fabric8.kubernetes.client.Config;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ThreadFactory;
 import java.util.function.Function;
 
 /** The election of a worker that the operator started. */
@@ -62,7 +62,11 @@ public final class PodElection implements Election {
 
     /** Sends no request that it waits for, so a store that is down shows in {@link #awaitTerm}. */
     public static Election open(
-            String destination, DestinationSpec spec, Function<SecretKeyRef, String> secrets, Map<String, String> env, ThreadFactory threads) {
+            String destination,
+            DestinationSpec spec,
+            Function<SecretKeyRef, String> secrets,
+            Map<String, String> env,
+            ThreadFactory threads) {
         var self = new LeaseHolder(
                 required(env, Names.POD_NAME_ENV),
                 required(env, Names.POD_IP_ENV),

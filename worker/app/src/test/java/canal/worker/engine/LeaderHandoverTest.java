@@ -39,7 +39,15 @@ class LeaderHandoverTest {
             var state =
                     new StateSpec(null, new StateSpec.Etcd(List.of(etcd.endpoint()), "/canal", null, null), 120, null);
             handOverAndBack(
-                    "handover_etcd", () -> StandaloneEtcd.open("shop", "orders", state, _ -> "", folder, "127.0.0.1", Thread.ofPlatform().daemon().factory()));
+                    "handover_etcd",
+                    () -> StandaloneEtcd.open(
+                            "shop",
+                            "orders",
+                            state,
+                            _ -> "",
+                            folder,
+                            "127.0.0.1",
+                            Thread.ofPlatform().daemon().factory()));
         }
     }
 

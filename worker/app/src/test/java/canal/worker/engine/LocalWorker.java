@@ -1,7 +1,5 @@
 package canal.worker.engine;
 
-import canal.worker.sink.SinkRequirements;
-import canal.worker.sink.SinkThreads;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.awaitility.Awaitility.await;
 
@@ -18,6 +16,8 @@ import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
 import canal.worker.problem.Threads;
 import canal.worker.sink.Sink;
+import canal.worker.sink.SinkRequirements;
+import canal.worker.sink.SinkThreads;
 import canal.worker.state.Election;
 import java.time.Duration;
 import java.time.ZoneOffset;

@@ -82,7 +82,8 @@ class TwoDestinationsTest {
 
             assertThat(large.consumeThrough(2)).containsExactly(2);
             // A change that has no room gets one more try once the buffer is empty, so the consumer must go on.
-            small.awaitHealth(health -> small.consume().isEmpty() && health.problem().isPresent());
+            small.awaitHealth(
+                    health -> small.consume().isEmpty() && health.problem().isPresent());
             assertThat(small.awaitProblem(Reason.EVENT_TOO_LARGE)).hasMessageContaining("has room for 2097152");
         }
     }

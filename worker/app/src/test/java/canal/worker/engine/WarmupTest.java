@@ -1,6 +1,5 @@
 package canal.worker.engine;
 
-import canal.worker.sink.SinkThreads;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import canal.testbed.Flavor;
@@ -19,6 +18,7 @@ import canal.worker.format.EntryEncoder;
 import canal.worker.mysql.Endpoint;
 import canal.worker.mysql.TlsSettings;
 import canal.worker.sink.Sink;
+import canal.worker.sink.SinkThreads;
 import canal.worker.snapshot.SnapshotSettings;
 import canal.worker.source.BinlogSource;
 import canal.worker.source.StartPosition;

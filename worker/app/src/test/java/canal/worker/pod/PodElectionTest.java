@@ -128,7 +128,14 @@ class PodElectionTest {
                 """.formatted(pod, namespace.name(), Names.CONTAINER));
         String uid = namespace.get("pod/" + pod).at("/metadata/uid").asText();
         var self = new LeaseHolder(pod, "127.0.0.1", uid, STARTED.toEpochMilli());
-        var election = new PodElection(namespace.workerConfig(), namespace.name(), NAMES, state, _ -> "", self, Thread.ofPlatform().daemon().factory());
+        var election = new PodElection(
+                namespace.workerConfig(),
+                namespace.name(),
+                NAMES,
+                state,
+                _ -> "",
+                self,
+                Thread.ofPlatform().daemon().factory());
         elections.add(election);
         return election;
     }

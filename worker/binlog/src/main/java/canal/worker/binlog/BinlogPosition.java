@@ -38,7 +38,8 @@ public record BinlogPosition(
 
     /** As comparing each one's {@link #order}, with nothing allocated. */
     public int compareOrder(BinlogPosition other) {
-        int byTimeline = Integer.compare(file.timeline().number(), other.file.timeline().number());
+        int byTimeline =
+                Integer.compare(file.timeline().number(), other.file.timeline().number());
         if (byTimeline != 0) {
             return byTimeline;
         }

@@ -75,14 +75,16 @@ public final class ContinuityCheck {
     /** A transaction that is read a second time must be the one that was read first. */
     public static void requireSameEnd(BinlogPosition first, BinlogPosition second) {
         if (!first.order().equals(second.order()) || first.epochSeconds() != second.epochSeconds()) {
-            throw discontinuity("a transaction that ended at %s ends at %s when it is read again".formatted(first, second));
+            throw discontinuity(
+                    "a transaction that ended at %s ends at %s when it is read again".formatted(first, second));
         }
     }
 
     /** A reader that starts before a cursor must arrive at exactly its position, and not step over it. */
     public static void requireNotAcross(BinlogPosition start, BinlogPosition end, BinlogPosition cursor) {
         if (start.compareOrder(cursor) < 0 && cursor.compareOrder(end) < 0) {
-            throw discontinuity("the cursor %s lies inside the transaction from %s to %s".formatted(cursor, start, end));
+            throw discontinuity(
+                    "the cursor %s lies inside the transaction from %s to %s".formatted(cursor, start, end));
         }
     }
 

@@ -1,7 +1,7 @@
 package canal.worker.binlog;
 
-import canal.worker.bytes.Bytes;
 import canal.worker.bytes.ByteReader;
+import canal.worker.bytes.Bytes;
 import canal.worker.bytes.HeapGuard;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
@@ -183,8 +183,7 @@ final class EventFrameReader {
     private void verify() {
         if (checksummed) {
             require(CHECKSUM_BYTES);
-            if (Bytes.u32(buffer, start) != crc.getValue()
-                    && !(toleratesDamage && EventType.concernsOnlyRows(type))) {
+            if (Bytes.u32(buffer, start) != crc.getValue() && !(toleratesDamage && EventType.concernsOnlyRows(type))) {
                 throw ByteReader.damaged("an event does not match its checksum");
             }
             start += CHECKSUM_BYTES;

@@ -61,7 +61,8 @@ public record SnapshotProgress(List<Totals> finished, Task task) {
      * @param keyOrder the types, collations and directions of the key, without which the last key means nothing
      * @param lastKey one SQL literal for each key column, or empty before the first row
      */
-    public record TableProgress(Table table, long rows, List<String> keyColumns, String keyOrder, List<String> lastKey) {
+    public record TableProgress(
+            Table table, long rows, List<String> keyColumns, String keyOrder, List<String> lastKey) {
         private static final String WHOLE = "whole";
 
         public static final TableProgress NONE = startOf(Table.NONE);

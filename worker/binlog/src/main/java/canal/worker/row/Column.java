@@ -40,13 +40,25 @@ public record Column(
 
     /** The number in brackets after its type: the characters of a VARCHAR, say. It is 0 if there is none. */
     public int declaredLength() {
-        return DeclaredType.parse(spelling, format.charset()).map(DeclaredType::length).orElse(0);
+        return DeclaredType.parse(spelling, format.charset())
+                .map(DeclaredType::length)
+                .orElse(0);
     }
 
     /** The same column for consumers who must not learn its values, of which its default is one. */
     public Column concealed(boolean stillDelivered) {
         return new Column(
-                index, name, type, spelling, key, stillDelivered, format, keyPosition, nullable, ColumnDefault.UNKNOWN, labels);
+                index,
+                name,
+                type,
+                spelling,
+                key,
+                stillDelivered,
+                format,
+                keyPosition,
+                nullable,
+                ColumnDefault.UNKNOWN,
+                labels);
     }
 
     public boolean isKey() {

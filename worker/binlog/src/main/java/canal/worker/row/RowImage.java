@@ -1,11 +1,10 @@
 package canal.worker.row;
 
-import canal.worker.row.value.PatchedJson;
-import java.util.Objects;
 import static canal.worker.bytes.ByteReader.damaged;
 
 import canal.worker.bytes.ByteWriter;
 import canal.worker.bytes.Bytes;
+import canal.worker.row.value.PatchedJson;
 import canal.worker.row.value.SqlValueWriter;
 import canal.worker.row.value.StorageType;
 import canal.worker.row.value.TemporalValue;
@@ -14,6 +13,7 @@ import canal.worker.row.value.ValueDecoder;
 import canal.worker.row.value.ValueFormat;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,9 +1,9 @@
 package canal.worker.row;
 
-import java.util.function.ObjIntConsumer;
 import canal.worker.bytes.ByteWriter;
 import canal.worker.row.value.ValuePacker;
 import java.util.Arrays;
+import java.util.function.ObjIntConsumer;
 
 /** Gathers rows that were read from a table into events, as though they had been inserted. For one thread. */
 public final class SnapshotEventBuilder {
@@ -64,8 +64,6 @@ public final class SnapshotEventBuilder {
         body.reset();
         begin();
     }
-
-    
 
     public static RowsEvent eventOf(byte[] bytes, TableLayout layout) {
         return RowsEvent.ofSnapshot(bytes, layout);

@@ -1,11 +1,10 @@
 package canal.worker.row;
 
-import java.util.Arrays;
-import canal.worker.schema.TableTraits;
 import canal.worker.schema.TableDefinition;
 import canal.worker.schema.TableName;
+import canal.worker.schema.TableTraits;
+import java.util.Arrays;
 import java.util.List;
-
 import org.jspecify.annotations.Nullable;
 
 /** One version of a table, with all that is needed to read and label its rows. Compared by identity. */
@@ -15,7 +14,6 @@ public final class TableLayout {
 
     /** What encoders have prepared for it, each after its owner. */
     private volatile Object[] plans = {};
-
 
     private final TableTraits traits;
     private final TableRules rules;
@@ -34,7 +32,8 @@ public final class TableLayout {
      * @throws canal.worker.problem.Problem if they do not fit, or the map cannot do without a definition
      */
     public static TableLayout bind(TableMap map, @Nullable TableDefinition definition, TableRules rules) {
-        TableTraits traits = definition == null ? TableTraits.NONE : definition.options().traits();
+        TableTraits traits =
+                definition == null ? TableTraits.NONE : definition.options().traits();
         return new TableLayout(map.name(), new ColumnBinder(map, rules::needs).columns(definition), traits, rules);
     }
 

@@ -1,9 +1,5 @@
 package canal.worker.schema;
 
-import java.util.stream.Stream;
-import java.util.TreeMap;
-import java.util.SortedMap;
-import java.util.LinkedHashMap;
 import canal.worker.bytes.HeapGuard;
 import canal.worker.charset.CharacterSet;
 import canal.worker.mysql.QueryRunner;
@@ -11,11 +7,15 @@ import canal.worker.mysql.SqlLiterals;
 import canal.worker.schema.TableOptions.Versioning;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a catalog from {@code information_schema}, one view at a time: older servers join them very slowly. */
@@ -43,6 +43,7 @@ final class CatalogReader {
         final List<@Nullable ColumnDefinition> columns = new ArrayList<>();
         /** In the server's order, each with its columns by position. */
         final Map<String, SortedMap<Integer, String>> uniqueKeys = new LinkedHashMap<>();
+
         boolean startsWithInvisibleAutoIncrement;
 
         @Nullable
@@ -128,7 +129,9 @@ final class CatalogReader {
                                 ? column.inKeyAt(Integer.parseInt(text(row, 4)))
                                 : column);
             } else {
-                parts.uniqueKeys.computeIfAbsent(text(row, 2), _ -> new TreeMap<>()).put(Integer.parseInt(text(row, 4)), text(row, 3));
+                parts.uniqueKeys
+                        .computeIfAbsent(text(row, 2), _ -> new TreeMap<>())
+                        .put(Integer.parseInt(text(row, 4)), text(row, 3));
             }
         });
     }
@@ -140,7 +143,8 @@ final class CatalogReader {
             return new CatalogEntry.Lost("the account could not see all columns of the table when the schema was read");
         }
         Stream<TableTraits.UniqueKey> uniqueKeys = parts.uniqueKeys.entrySet().stream()
-                .map(index -> new TableTraits.UniqueKey(index.getKey(), List.copyOf(index.getValue().values())));
+                .map(index -> new TableTraits.UniqueKey(
+                        index.getKey(), List.copyOf(index.getValue().values())));
         return new CatalogEntry.Table(new TableDefinition(
                 key.name(),
                 SystemVersioningColumns.loggedColumns(columns, parts.versioning),

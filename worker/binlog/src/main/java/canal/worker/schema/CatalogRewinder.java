@@ -116,7 +116,11 @@ final class CatalogRewinder {
             }
         }
         boolean generatedKey = table.options().generatedKey() && !GeneratedInvisibleKeys.changeVisibility(clauses);
-        var options = new TableOptions(charset, table.options().versioning(), generatedKey, table.options().traits().before(clauses));
+        var options = new TableOptions(
+                charset,
+                table.options().versioning(),
+                generatedKey,
+                table.options().traits().before(clauses));
         return new TableDefinition(table.name(), columns, hashedKeys, table.implicitKey(), options);
     }
 }

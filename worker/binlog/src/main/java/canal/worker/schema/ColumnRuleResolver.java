@@ -23,7 +23,8 @@ public final class ColumnRuleResolver {
         this.catalog = catalog;
         for (TableName table : tables) {
             if (catalog.hasTable(table) && !catalog.isShadow(table)) {
-                for (TableName name : catalog.nameHistoryOf(table).formerly(table).names()) {
+                for (TableName name :
+                        catalog.nameHistoryOf(table).formerly(table).names()) {
                     tablesByName
                             .computeIfAbsent(folded(name.toString()), _ -> new ArrayList<>())
                             .add(table);

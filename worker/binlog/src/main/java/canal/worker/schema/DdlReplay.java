@@ -42,20 +42,18 @@ public final class DdlReplay {
                         settings.implicitKey(),
                         Set.of()),
                 CatalogEntries.NONE);
-        present.entries().stream()
-                .filter(edit -> !edit.key().isDependent())
-                .forEach(edit -> {
-                    CatalogKey key = edit.key();
-                    if (!SYSTEM_SCHEMAS.contains(key.name().schema()) || (key.isTable() && captured.test(key.name()))) {
-                        unconfirmed.add(key.name());
-                    } else {
-                        systemEntries.add(new CatalogEdit(
-                                key,
-                                key.isTable()
-                                        ? new CatalogEntry.Lost(NOT_LOGGED)
-                                        : new CatalogEntry.Database(null, NOT_LOGGED)));
-                    }
-                });
+        present.entries().stream().filter(edit -> !edit.key().isDependent()).forEach(edit -> {
+            CatalogKey key = edit.key();
+            if (!SYSTEM_SCHEMAS.contains(key.name().schema()) || (key.isTable() && captured.test(key.name()))) {
+                unconfirmed.add(key.name());
+            } else {
+                systemEntries.add(new CatalogEdit(
+                        key,
+                        key.isTable()
+                                ? new CatalogEntry.Lost(NOT_LOGGED)
+                                : new CatalogEntry.Database(null, NOT_LOGGED)));
+            }
+        });
     }
 
     /** Takes the log's statements in order, from its beginning. */
@@ -63,10 +61,7 @@ public final class DdlReplay {
         List<CatalogEdit> edits = replayed.editsBy(statement);
         replayed = replayed.with(edits);
         if (atStart != null) {
-            edits.stream()
-                    .map(edit -> edit.key().name())
-                    .filter(this::agrees)
-                    .forEach(unconfirmed::remove);
+            edits.stream().map(edit -> edit.key().name()).filter(this::agrees).forEach(unconfirmed::remove);
         }
     }
 
@@ -88,20 +83,24 @@ public final class DdlReplay {
         if (atStart == null || !unconfirmed.isEmpty()) {
             return Optional.empty();
         }
-        return Optional.of(new SchemaCatalog(present.settings(), atStart.entries().with(systemEntries)));
+        return Optional.of(
+                new SchemaCatalog(present.settings(), atStart.entries().with(systemEntries)));
     }
 
     private boolean agrees(TableName name) {
         CatalogEntry logged = replayed.entries().get(CatalogKey.of(name));
         return switch (present.entries().get(CatalogKey.of(name))) {
             case CatalogEntry.Database actual ->
-                logged instanceof CatalogEntry.Database database && Objects.equals(database.charset(), actual.charset());
+                logged instanceof CatalogEntry.Database database
+                        && Objects.equals(database.charset(), actual.charset());
             case CatalogEntry.Table(TableDefinition actual) ->
                 logged instanceof CatalogEntry.Table(TableDefinition table)
                         && table.columnsWithoutDetails().equals(actual.columnsWithoutDetails())
                         && table.hashedKeys() >= actual.hashedKeys()
-                        && Objects.equals(table.options().charset(), actual.options().charset())
-                        && Objects.equals(table.options().versioning(), actual.options().versioning())
+                        && Objects.equals(
+                                table.options().charset(), actual.options().charset())
+                        && Objects.equals(
+                                table.options().versioning(), actual.options().versioning())
                         && cascadingKeys(replayed, name).equals(cascadingKeys(present, name));
             case null, default -> false;
         };

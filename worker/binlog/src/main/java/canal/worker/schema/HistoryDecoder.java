@@ -124,7 +124,11 @@ record HistoryDecoder(DataInputStream in, int version) {
         }
         var versioning = in.readBoolean() ? new TableOptions.Versioning(text(), in.readBoolean()) : null;
         return new TableDefinition(
-                name, columns, hashedKeys, implicitKey, new TableOptions(charset, versioning, in.readBoolean(), traits()));
+                name,
+                columns,
+                hashedKeys,
+                implicitKey,
+                new TableOptions(charset, versioning, in.readBoolean(), traits()));
     }
 
     private TableTraits traits() throws IOException {

@@ -48,7 +48,8 @@ final class TableDefinitionBuilder {
 
     /** What CREATE TABLE starts from. */
     static TableDefinition blank(TableName name, @Nullable String databaseCharset) {
-        return new TableDefinition(name, List.of(), 0, null, new TableOptions(databaseCharset, null, false, TableTraits.NONE));
+        return new TableDefinition(
+                name, List.of(), 0, null, new TableOptions(databaseCharset, null, false, TableTraits.NONE));
     }
 
     /** @param explicitTimestamps the statement's {@code explicit_defaults_for_timestamp}, or null if it is not known */
@@ -73,7 +74,8 @@ final class TableDefinitionBuilder {
         }
         Versioning versioning = versioning();
         boolean generatedKey = GeneratedInvisibleKeys.isCertain(old, slots.getFirst(), columns, clauses);
-        var options = new TableOptions(charset, versioning, generatedKey, old.options().traits().after(clauses, slots, columns));
+        var options = new TableOptions(
+                charset, versioning, generatedKey, old.options().traits().after(clauses, slots, columns));
         return new TableDefinition(
                 old.name(),
                 SystemVersioningColumns.loggedColumns(columns, versioning),

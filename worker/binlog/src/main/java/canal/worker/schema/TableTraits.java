@@ -33,7 +33,8 @@ public record TableTraits(@Nullable UniqueKey uniqueKey, List<String> booleans) 
             return null;
         }
         return candidates
-                .filter(key -> !key.columns().isEmpty() && key.columns().stream().allMatch(name -> isNotNull(name, columns)))
+                .filter(key ->
+                        !key.columns().isEmpty() && key.columns().stream().allMatch(name -> isNotNull(name, columns)))
                 .findFirst()
                 .orElse(null);
     }
@@ -53,7 +54,9 @@ public record TableTraits(@Nullable UniqueKey uniqueKey, List<String> booleans) 
             }
         }
         for (DdlClause clause : clauses) {
-            if (clause instanceof DdlClause.AddIndex index && index.unique() && !index.columns().isEmpty()) {
+            if (clause instanceof DdlClause.AddIndex index
+                    && index.unique()
+                    && !index.columns().isEmpty()) {
                 candidates.add(new UniqueKey(
                         Objects.requireNonNullElse(index.name(), index.columns().getFirst()), index.columns()));
             }
@@ -81,8 +84,10 @@ public record TableTraits(@Nullable UniqueKey uniqueKey, List<String> booleans) 
 
     private static boolean isDropped(UniqueKey key, List<DdlClause> clauses) {
         return clauses.stream()
-                .anyMatch(clause -> (clause instanceof DdlClause.DropIndex(String index) && index.equalsIgnoreCase(key.name()))
-                        || (clause instanceof DdlClause.DropConstraint(String name) && name.equalsIgnoreCase(key.name())));
+                .anyMatch(clause ->
+                        (clause instanceof DdlClause.DropIndex(String index) && index.equalsIgnoreCase(key.name()))
+                                || (clause instanceof DdlClause.DropConstraint(String name)
+                                        && name.equalsIgnoreCase(key.name())));
     }
 
     /** Empty if the column was dropped. */
@@ -96,7 +101,8 @@ public record TableTraits(@Nullable UniqueKey uniqueKey, List<String> booleans) 
 
     private static boolean isNotNull(String name, List<ColumnDefinition> columns) {
         return columns.stream()
-                .anyMatch(column -> column.name().equalsIgnoreCase(name) && column.nullability() == Nullability.NOT_NULL);
+                .anyMatch(
+                        column -> column.name().equalsIgnoreCase(name) && column.nullability() == Nullability.NOT_NULL);
     }
 
     private static List<String> folded(List<String> names) {

@@ -1,20 +1,21 @@
 package canal.worker.debezium;
 
-import canal.worker.debezium.avro.AvroConverter;
-import canal.worker.sink.broker.BrokerCredentials;
-import canal.api.SchemaRegistrySpec;
 import canal.api.BrokerSpec;
+import canal.api.SchemaRegistrySpec;
 import canal.api.SecretKeyRef;
+import canal.worker.debezium.avro.AvroConverter;
+import canal.worker.debezium.avro.SchemaRegistry;
 import canal.worker.filter.ChangeSelection;
-import java.util.Objects;
-import java.util.List;
-import canal.worker.sink.route.RoutingSettings;
 import canal.worker.problem.Problem;
+import canal.worker.sink.SinkReport;
+import canal.worker.sink.broker.BrokerCredentials;
 import canal.worker.sink.route.BrokerMessage;
 import canal.worker.sink.route.MessageFormat;
-import canal.worker.debezium.avro.SchemaRegistry;
+import canal.worker.sink.route.RoutingSettings;
+import java.util.List;
+import java.util.Objects;
 import java.util.function.Function;
-import canal.worker.sink.SinkReport;
+
 /** Debezium's messages as Avro, with their schemas in a registry. */
 public final class AvroFormat extends DebeziumFormat implements MessageFormat.Packing {
     private final SchemaRegistry registry;
@@ -28,7 +29,8 @@ public final class AvroFormat extends DebeziumFormat implements MessageFormat.Pa
 
     public static AvroFormat of(BrokerSpec spec, ChangeSelection selection, Function<SecretKeyRef, String> secrets) {
         SchemaRegistrySpec given = Objects.requireNonNull(spec.schemaRegistry());
-        var registry = new SchemaRegistry(given, BrokerCredentials.of(given.credentialsSecretRef(), given.tls(), secrets));
+        var registry =
+                new SchemaRegistry(given, BrokerCredentials.of(given.credentialsSecretRef(), given.tls(), secrets));
         return new AvroFormat(spec, selection, registry, new AvroConverter(given.subjects(), registry));
     }
 

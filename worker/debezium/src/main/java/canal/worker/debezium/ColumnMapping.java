@@ -1,15 +1,16 @@
 package canal.worker.debezium;
 
+import canal.api.DebeziumSpec;
 import canal.worker.debezium.connect.ConnectField;
-import com.google.common.collect.Interners;
-import com.google.common.collect.Interner;
-import java.util.stream.Collectors;
-import canal.worker.row.Column;
 import canal.worker.debezium.connect.ConnectSchema;
+import canal.worker.row.Column;
 import canal.worker.row.DataType;
 import canal.worker.row.value.ValueFormat;
-import canal.api.DebeziumSpec;
 import canal.worker.schema.TableTraits;
+import com.google.common.collect.Interner;
+import com.google.common.collect.Interners;
+import java.util.stream.Collectors;
+
 /** Chooses each column's Connect type, under the modes of the spec. Thread-safe. */
 final class ColumnMapping {
     private static final String TIME = "io.debezium.time.";
@@ -48,9 +49,7 @@ final class ColumnMapping {
     }
 
     ColumnField of(Column column, TableTraits traits) {
-        Mapped mapped = isBoolean(column, traits)
-                ? new Mapped(Conversion.BOOLEAN, ConnectSchema.BOOLEAN)
-                : map(column);
+        Mapped mapped = isBoolean(column, traits) ? new Mapped(Conversion.BOOLEAN, ConnectSchema.BOOLEAN) : map(column);
         ConnectSchema schema = column.nullable() ? mapped.schema().orNull() : mapped.schema();
         Object defaultValue = DefaultValues.of(column, mapped.conversion());
         return new ColumnField(
@@ -95,7 +94,8 @@ final class ColumnMapping {
             case UUID -> new Mapped(Conversion.TEXT, ConnectSchema.STRING.named(DATA + "Uuid"));
             case BINARY, VARBINARY, TINYBLOB, BLOB, MEDIUMBLOB, LONGBLOB -> binary();
             case JSON -> new Mapped(Conversion.DOCUMENT, ConnectSchema.STRING.named(DATA + "Json"));
-            case VECTOR -> new Mapped(Conversion.VECTOR, ConnectSchema.FLOAT.inArray().named(DATA + "FloatVector"));
+            case VECTOR ->
+                new Mapped(Conversion.VECTOR, ConnectSchema.FLOAT.inArray().named(DATA + "FloatVector"));
             case POINT -> new Mapped(Conversion.POINT, POINT);
             case GEOMETRY, LINESTRING, POLYGON, MULTIPOINT, MULTILINESTRING, MULTIPOLYGON, GEOMCOLLECTION ->
                 new Mapped(Conversion.GEOMETRY, GEOMETRY);
@@ -129,14 +129,17 @@ final class ColumnMapping {
     private static Mapped bit(int length) {
         return length <= 1
                 ? new Mapped(Conversion.BOOLEAN, ConnectSchema.BOOLEAN)
-                : new Mapped(Conversion.BITS, ConnectSchema.BYTES.named(DATA + "Bits").withParameter("length", length));
+                : new Mapped(
+                        Conversion.BITS,
+                        ConnectSchema.BYTES.named(DATA + "Bits").withParameter("length", length));
     }
 
     private static Mapped labels(String type, Column column) {
         String allowed = column.labels().names().stream()
                 .map(label -> label.replace(",", "\\,"))
                 .collect(Collectors.joining(","));
-        return new Mapped(Conversion.LABELS, ConnectSchema.STRING.named(DATA + type).withParameter("allowed", allowed));
+        return new Mapped(
+                Conversion.LABELS, ConnectSchema.STRING.named(DATA + type).withParameter("allowed", allowed));
     }
 
     private Mapped binary() {

@@ -1,20 +1,21 @@
 package canal.worker.debezium;
 
-import canal.worker.change.ChangeOrigin;
 import canal.worker.bytes.ByteWriter;
 import canal.worker.change.Change;
+import canal.worker.change.ChangeOrigin;
 import canal.worker.change.StreamMark;
-import canal.worker.debezium.connect.Converter;
-import canal.worker.sink.route.MessageRoute;
-import java.util.Map;
-import canal.worker.schema.TableName;
+import canal.worker.debezium.connect.ConnectField;
 import canal.worker.debezium.connect.ConnectSchema;
+import canal.worker.debezium.connect.Converter;
+import canal.worker.debezium.connect.DatumWriter;
+import canal.worker.schema.TableName;
+import canal.worker.sink.route.MessageOutput;
+import canal.worker.sink.route.MessageRoute;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.ArrayList;
-import canal.worker.debezium.connect.ConnectField;
-import canal.worker.debezium.connect.DatumWriter;
-import canal.worker.sink.route.MessageOutput;
+import java.util.Map;
+
 /** Writes the messages that hold no row: schema changes, the begin and end of transactions, and heartbeats. */
 final class ControlMessages {
     private static final String COMMON = "io.debezium.connector.common.";
@@ -64,14 +65,19 @@ final class ControlMessages {
 
     /** One kind of message, and where it goes. Each key is one string. */
     private record Channel(
-            MessageRoute route, Map<String, String> headers, ConnectSchema keySchema, Converter.Wrapping keys, Converter.Wrapping values) {}
+            MessageRoute route,
+            Map<String, String> headers,
+            ConnectSchema keySchema,
+            Converter.Wrapping keys,
+            Converter.Wrapping values) {}
 
     ControlMessages(DebeziumFormat format, MessageOutput output, DatumWriter datum, Envelope envelope) {
         this.format = format;
         this.output = output;
         this.datum = datum;
         this.envelope = envelope;
-        schemaChanges = channel(format.topics().schemaChanges(), format.contextHeaders(), SCHEMA_CHANGE_KEY, SCHEMA_CHANGE);
+        schemaChanges =
+                channel(format.topics().schemaChanges(), format.contextHeaders(), SCHEMA_CHANGE_KEY, SCHEMA_CHANGE);
         transactions = channel(format.topics().transactions(), Map.of(), TRANSACTION_KEY, TRANSACTION);
         heartbeats = channel(format.topics().heartbeats(), Map.of(), HEARTBEAT_KEY, HEARTBEAT);
     }
@@ -110,7 +116,10 @@ final class ControlMessages {
         for (TableChanges.Notice notice : format.noticesOf(sql)) {
             String table = notice.table();
             envelope.beginEvent(
-                    sql.origin(), Envelope.statementMicrosOf(sql.origin()), Envelope.utf8(notice.database()), table == null ? null : Envelope.utf8(table));
+                    sql.origin(),
+                    Envelope.statementMicrosOf(sql.origin()),
+                    Envelope.utf8(notice.database()),
+                    table == null ? null : Envelope.utf8(table));
             open(schemaChanges, notice.database(), out);
             datum.beginStruct(out);
             envelope.writeSource(out);
@@ -124,7 +133,8 @@ final class ControlMessages {
         }
     }
 
-    private Channel channel(String topic, Map<String, String> headers,  ConnectSchema keySchema, ConnectSchema valueSchema) {
+    private Channel channel(
+            String topic, Map<String, String> headers, ConnectSchema keySchema, ConnectSchema valueSchema) {
         Converter converter = format.converter();
         return new Channel(
                 output.routeOf(topic),

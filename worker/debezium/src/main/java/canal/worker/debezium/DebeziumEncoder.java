@@ -1,13 +1,14 @@
 package canal.worker.debezium;
 
-import canal.worker.change.StreamMarks;
 import canal.worker.bytes.ByteWriter;
 import canal.worker.change.Change;
-import canal.worker.row.TableLayout;
 import canal.worker.change.Encoder;
-import canal.worker.schema.LoggedStatement;
+import canal.worker.change.StreamMarks;
 import canal.worker.debezium.connect.DatumWriter;
+import canal.worker.row.TableLayout;
+import canal.worker.schema.LoggedStatement;
 import canal.worker.sink.route.MessageOutput;
+
 /** Writes all messages of a change. It belongs to one thread. */
 final class DebeziumEncoder implements Encoder {
     private final DebeziumFormat format;

@@ -1,38 +1,39 @@
 package canal.worker.debezium;
 
-import canal.worker.change.LayoutCache;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Predicate;
-import canal.worker.filter.ColumnFilter;
-import canal.worker.row.TableMap;
-import canal.worker.schema.TableName;
-import java.util.Set;
-import canal.worker.filter.ChangeSelection;
-import java.util.concurrent.ConcurrentHashMap;
-import canal.worker.change.Change;
-import canal.worker.debezium.connect.Converter;
-import org.jspecify.annotations.Nullable;
-import java.util.Map;
-import canal.worker.debezium.connect.ConnectJsonConverter;
-import com.google.common.collect.Sets;
 import canal.api.DebeziumSpec;
 import canal.api.FormatSpec;
-import canal.worker.schema.SchemaCatalog;
-import canal.worker.problem.Reason;
-import canal.worker.schema.TableDefinition;
-import java.util.List;
+import canal.worker.change.Change;
+import canal.worker.change.Encoder;
+import canal.worker.change.LayoutCache;
+import canal.worker.change.StreamMarks;
+import canal.worker.debezium.connect.ConnectJsonConverter;
+import canal.worker.debezium.connect.Converter;
+import canal.worker.filter.ChangeSelection;
+import canal.worker.filter.ColumnFilter;
 import canal.worker.problem.Problem;
+import canal.worker.problem.Reason;
+import canal.worker.row.TableLayout;
+import canal.worker.row.TableMap;
+import canal.worker.schema.SchemaCatalog;
+import canal.worker.schema.TableDefinition;
+import canal.worker.schema.TableLookup;
+import canal.worker.schema.TableName;
 import canal.worker.sink.route.MessageFormat;
+import canal.worker.sink.route.MessageOutput;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Sets;
 import java.time.Duration;
 import java.util.HashSet;
-import canal.worker.schema.TableLookup;
-import canal.worker.change.StreamMarks;
-import canal.worker.row.TableLayout;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
-import canal.worker.change.Encoder;
-import canal.worker.sink.route.MessageOutput;
+import java.util.Set;
 import java.util.UUID;
-import com.google.common.collect.ImmutableMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
 /** Debezium's messages, as JSON unless it is an {@link AvroFormat}. Thread-safe. */
 public sealed class DebeziumFormat implements MessageFormat.ByRow permits AvroFormat {
     private final FormatSpec spec;
@@ -46,15 +47,19 @@ public sealed class DebeziumFormat implements MessageFormat.ByRow permits AvroFo
     private final MessageKeys keys;
     private final @Nullable Flattening flattening;
     private final Map<String, String> contextHeaders;
-    private final LayoutCache<AtomicReference<@Nullable TablePlan>> plans = new LayoutCache<>(_ -> new AtomicReference<>());
+    private final LayoutCache<AtomicReference<@Nullable TablePlan>> plans =
+            new LayoutCache<>(_ -> new AtomicReference<>());
     private final Map<String, TableName> topicOwners = new ConcurrentHashMap<>();
 
     /** @param selection as the spec has it. Schema changes must show no more of a table than its rows do */
     public DebeziumFormat(FormatSpec spec, ChangeSelection selection) {
-        this(spec, selection, new ConnectJsonConverter(
-                spec.debezium().keySchemas(),
-                spec.debezium().valueSchemas(),
-                List.of(EnvelopeField.SOURCE.schema(), EnvelopeField.TRANSACTION.schema())));
+        this(
+                spec,
+                selection,
+                new ConnectJsonConverter(
+                        spec.debezium().keySchemas(),
+                        spec.debezium().valueSchemas(),
+                        List.of(EnvelopeField.SOURCE.schema(), EnvelopeField.TRANSACTION.schema())));
     }
 
     DebeziumFormat(FormatSpec spec, ChangeSelection selection, Converter converter) {
@@ -75,10 +80,14 @@ public sealed class DebeziumFormat implements MessageFormat.ByRow permits AvroFo
         contextHeaders = !options.contextHeaders()
                 ? Map.of()
                 : ImmutableMap.of(
-                        "__debezium.context.connectorLogicalName", Objects.requireNonNull(spec.topicPrefix()),
-                        "__debezium.context.taskId", "0",
-                        "__debezium.context.connectorName", "mysql",
-                        "__debezium.context.runId", UUID.randomUUID().toString());
+                        "__debezium.context.connectorLogicalName",
+                        Objects.requireNonNull(spec.topicPrefix()),
+                        "__debezium.context.taskId",
+                        "0",
+                        "__debezium.context.connectorName",
+                        "mysql",
+                        "__debezium.context.runId",
+                        UUID.randomUUID().toString());
     }
 
     @Override
@@ -101,7 +110,9 @@ public sealed class DebeziumFormat implements MessageFormat.ByRow permits AvroFo
     public Set<ChangeSelection.Kind> kinds(Set<ChangeSelection.Kind> chosen) {
         var kinds = new HashSet<>(chosen);
         kinds.removeAll(List.of(
-                ChangeSelection.Kind.STATEMENTS, ChangeSelection.Kind.GTID_FIELDS, ChangeSelection.Kind.TRANSACTION_MARKERS));
+                ChangeSelection.Kind.STATEMENTS,
+                ChangeSelection.Kind.GTID_FIELDS,
+                ChangeSelection.Kind.TRANSACTION_MARKERS));
         if (options.transactions()) {
             kinds.add(ChangeSelection.Kind.TRANSACTION_MARKERS);
         }
@@ -171,12 +182,15 @@ public sealed class DebeziumFormat implements MessageFormat.ByRow permits AvroFo
                             .formatted(table));
         }
         ColumnFilter rules = selection.following(() -> catalog).columns();
-        TableMap map = TableMap.describing(definition, Objects.requireNonNull(sql.event()).server());
+        TableMap map = TableMap.describing(
+                definition, Objects.requireNonNull(sql.event()).server());
         TableLayout layout = TableLayout.bind(map, definition, rules.of(definition.name())::test);
         Predicate<String> shown = rules.shownAsTheyAre(definition.name());
-        return layout.afterRules(layout.columns().stream()
-                .map(column -> shown.test(column.name()) ? column : column.concealed(column.delivered()))
-                .toList(), _ -> true);
+        return layout.afterRules(
+                layout.columns().stream()
+                        .map(column -> shown.test(column.name()) ? column : column.concealed(column.delivered()))
+                        .toList(),
+                _ -> true);
     }
 
     DebeziumSpec options() {
@@ -203,7 +217,8 @@ public sealed class DebeziumFormat implements MessageFormat.ByRow permits AvroFo
         return keys;
     }
 
-    @Nullable Flattening flattening() {
+    @Nullable
+    Flattening flattening() {
         return flattening;
     }
 
@@ -213,6 +228,7 @@ public sealed class DebeziumFormat implements MessageFormat.ByRow permits AvroFo
 
     /** Avro takes no other names than its own. */
     private static NameAdjuster adjuster(DebeziumSpec.NameAdjustment mode, boolean avro) {
-        return new NameAdjuster(avro && mode == DebeziumSpec.NameAdjustment.NONE ? DebeziumSpec.NameAdjustment.AVRO : mode);
+        return new NameAdjuster(
+                avro && mode == DebeziumSpec.NameAdjustment.NONE ? DebeziumSpec.NameAdjustment.AVRO : mode);
     }
 }

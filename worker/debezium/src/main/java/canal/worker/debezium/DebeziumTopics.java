@@ -1,14 +1,15 @@
 package canal.worker.debezium;
 
-import org.jspecify.annotations.Nullable;
 import canal.api.BrokerSpec;
-import canal.worker.schema.TableName;
-import java.util.Objects;
-import java.util.List;
-import java.util.ArrayList;
 import canal.api.DebeziumSpec;
 import canal.api.FormatSpec;
+import canal.worker.schema.TableName;
 import com.google.common.base.CharMatcher;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
 /** The names that Debezium gives its topics, as far as a broker takes them. */
 final class DebeziumTopics {
     private static final int MAX_LENGTH = 249;

@@ -1,15 +1,16 @@
 package canal.worker.debezium;
 
 import canal.worker.bytes.ByteWriter;
-import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
 import canal.worker.row.Column;
 import canal.worker.row.DataType;
-import java.time.LocalDateTime;
-import java.math.BigInteger;
-import java.time.format.DateTimeParseException;
 import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.time.LocalDateTime;
 import java.time.LocalTime;
+import java.time.format.DateTimeParseException;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
 /** A column's default as the value that its field's schema shows. */
 final class DefaultValues {
     private DefaultValues() {}
@@ -46,10 +47,12 @@ final class DefaultValues {
             case BOOLEAN -> !text.equals("0");
             case BITS -> {
                 var bytes = new ByteWriter();
-                bytes.putLittleEndian(new BigInteger(text).longValue(), column.format().size());
+                bytes.putLittleEndian(
+                        new BigInteger(text).longValue(), column.format().size());
                 yield bytes.toByteArray();
             }
-            case UNSIGNED_AS_BYTES, DECIMAL_AS_BYTES -> new BigDecimal(text).unscaledValue().toByteArray();
+            case UNSIGNED_AS_BYTES, DECIMAL_AS_BYTES ->
+                new BigDecimal(text).unscaledValue().toByteArray();
             case PLAIN_NUMBER -> new BigDecimal(text);
             case FLOAT -> Float.valueOf(text);
             case DOUBLE, DECIMAL_AS_DOUBLE -> Double.valueOf(text);
@@ -80,13 +83,15 @@ final class DefaultValues {
         int colon = text.indexOf(':');
         boolean negative = text.startsWith("-");
         long hours = Long.parseLong(text, negative ? 1 : 0, colon, 10);
-        long micros = TimeUnit.HOURS.toMicros(hours) + LocalTime.parse("00" + text.substring(colon)).toNanoOfDay() / 1000;
+        long micros = TimeUnit.HOURS.toMicros(hours)
+                + LocalTime.parse("00" + text.substring(colon)).toNanoOfDay() / 1000;
         return negative ? -micros : micros;
     }
 
     private static long epochMicros(String text) {
         LocalDateTime time = LocalDateTime.parse(text.contains(" ") ? text.replace(' ', 'T') : text + "T00:00");
-        return TimeUnit.DAYS.toMicros(time.toLocalDate().toEpochDay()) + time.toLocalTime().toNanoOfDay() / 1000;
+        return TimeUnit.DAYS.toMicros(time.toLocalDate().toEpochDay())
+                + time.toLocalTime().toNanoOfDay() / 1000;
     }
 
     private static String isoText(String text, Conversion conversion) {

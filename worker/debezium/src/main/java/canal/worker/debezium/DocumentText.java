@@ -1,9 +1,10 @@
 package canal.worker.debezium;
 
 import canal.worker.bytes.ByteWriter;
+import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
-import java.math.BigDecimal;
+
 /** Respells a JSON column's text as Debezium prints it from the binlog: with no spaces, and no exponents. */
 final class DocumentText {
     private static final int UNICODE_ESCAPE_BYTES = 6;

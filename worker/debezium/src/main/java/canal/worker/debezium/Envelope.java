@@ -1,20 +1,21 @@
 package canal.worker.debezium;
 
-import canal.worker.format.Utf8Cache;
-import canal.worker.change.ChangeOrigin;
-import canal.worker.bytes.ByteWriter;
-import canal.worker.change.StreamMark;
-import java.util.Locale;
-import org.jspecify.annotations.Nullable;
-import canal.worker.bytes.DecimalDigits;
-import java.nio.charset.StandardCharsets;
-import canal.worker.debezium.connect.ConnectSchema;
-import java.time.Instant;
-import java.util.Objects;
-import canal.worker.debezium.connect.ConnectField;
-import canal.worker.debezium.connect.DatumWriter;
-import java.time.temporal.ChronoUnit;
 import canal.worker.binlog.Gtid;
+import canal.worker.bytes.ByteWriter;
+import canal.worker.bytes.DecimalDigits;
+import canal.worker.change.ChangeOrigin;
+import canal.worker.change.StreamMark;
+import canal.worker.debezium.connect.ConnectField;
+import canal.worker.debezium.connect.ConnectSchema;
+import canal.worker.debezium.connect.DatumWriter;
+import canal.worker.format.Utf8Cache;
+import java.nio.charset.StandardCharsets;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Locale;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What the message that is being written says beside its rows. Most of that is the same for all rows of an event, and is
  * encoded once. It belongs to one thread.

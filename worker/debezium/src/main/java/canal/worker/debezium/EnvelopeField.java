@@ -1,18 +1,28 @@
 package canal.worker.debezium;
 
-import java.util.Locale;
-import java.util.stream.Stream;
+import canal.worker.debezium.connect.ConnectField;
 import canal.worker.debezium.connect.ConnectSchema;
 import java.util.Arrays;
 import java.util.List;
-import canal.worker.debezium.connect.ConnectField;
+import java.util.Locale;
+import java.util.stream.Stream;
+
 /** The fields of an envelope apart from its rows, in their order within each block. */
 enum EnvelopeField {
     VERSION(Block.SOURCE, "version", ConnectSchema.STRING),
     CONNECTOR(Block.SOURCE, "connector", ConnectSchema.STRING),
     NAME(Block.SOURCE, "name", ConnectSchema.STRING),
     SOURCE_MILLIS(Block.SOURCE, "ts_ms", ConnectSchema.INT64),
-    SNAPSHOT(Block.SOURCE, "snapshot", ConnectSchema.STRING.named("io.debezium.data.Enum").withParameter("allowed", "true,first,first_in_data_collection,last_in_data_collection,last,false,incremental").orNull().withDefault("false")),
+    SNAPSHOT(
+            Block.SOURCE,
+            "snapshot",
+            ConnectSchema.STRING
+                    .named("io.debezium.data.Enum")
+                    .withParameter(
+                            "allowed",
+                            "true,first,first_in_data_collection,last_in_data_collection,last,false,incremental")
+                    .orNull()
+                    .withDefault("false")),
     DB(Block.SOURCE, "db", ConnectSchema.STRING),
     SEQUENCE(Block.SOURCE, "sequence", ConnectSchema.STRING.orNull()),
     SOURCE_MICROS(Block.SOURCE, "ts_us", ConnectSchema.INT64.orNull()),
@@ -39,7 +49,8 @@ enum EnvelopeField {
         ENVELOPE
     }
 
-    static final ConnectField SOURCE = ConnectSchema.struct("io.debezium.connector.mysql.Source", 1, fieldsOf(Block.SOURCE))
+    static final ConnectField SOURCE = ConnectSchema.struct(
+                    "io.debezium.connector.mysql.Source", 1, fieldsOf(Block.SOURCE))
             .field("source");
     static final ConnectField TRANSACTION = ConnectSchema.struct("event.block", 1, fieldsOf(Block.TRANSACTION))
             .orNull()

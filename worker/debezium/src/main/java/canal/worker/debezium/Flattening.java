@@ -1,12 +1,13 @@
 package canal.worker.debezium;
 
-import java.util.stream.Stream;
+import canal.api.DebeziumSpec;
+import canal.worker.debezium.connect.ConnectField;
 import canal.worker.debezium.connect.ConnectSchema;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
-import java.util.ArrayList;
-import canal.worker.debezium.connect.ConnectField;
-import canal.api.DebeziumSpec;
+import java.util.stream.Stream;
+
 /**
  * What a flattened row has beside its columns.
  *
@@ -32,7 +33,9 @@ record Flattening(DebeziumSpec.Deletes deletes, List<Added> fields, List<Added> 
     }
 
     List<ConnectField> extraFields() {
-        return Stream.concat(rewrites() ? Stream.of(DELETED) : Stream.empty(), fields.stream().map(Added::as))
+        return Stream.concat(
+                        rewrites() ? Stream.of(DELETED) : Stream.empty(),
+                        fields.stream().map(Added::as))
                 .toList();
     }
 

@@ -1,15 +1,16 @@
 package canal.worker.debezium;
 
-import canal.worker.debezium.connect.ConnectJsonStrings;
+import canal.api.StdoutSpec;
 import canal.worker.bytes.ByteWriter;
 import canal.worker.change.ChangeOrigin;
-import org.jspecify.annotations.Nullable;
-import java.util.Map;
-import canal.worker.sink.route.MessageRoute;
-import canal.worker.row.TableLayout;
+import canal.worker.debezium.connect.ConnectJsonStrings;
 import canal.worker.row.RowImage;
-import canal.api.StdoutSpec;
+import canal.worker.row.TableLayout;
 import canal.worker.sink.route.MessageOutput;
+import canal.worker.sink.route.MessageRoute;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
 /** Messages as lines of JSON, for standard output. */
 public final class LineOutput implements MessageOutput {
     private static final byte[] NULL = Envelope.utf8("null");
@@ -36,7 +37,8 @@ public final class LineOutput implements MessageOutput {
     }
 
     @Override
-    public void open(MessageRoute route, @Nullable RowImage row, Map<String, String> headers, ByteWriter key, ByteWriter out) {
+    public void open(
+            MessageRoute route, @Nullable RowImage row, Map<String, String> headers, ByteWriter key, ByteWriter out) {
         if (wholeRecords) {
             out.putUtf8("{\"topic\":");
             ConnectJsonStrings.write(route.topic(), out);

@@ -2,14 +2,15 @@ package canal.worker.debezium;
 
 import canal.worker.bytes.ByteWriter;
 import canal.worker.change.Change;
+import canal.worker.change.Encoder;
 import canal.worker.change.LayoutCache;
 import canal.worker.row.Column;
-import java.time.ZoneOffset;
-import canal.worker.row.RowReader;
-import canal.worker.change.Encoder;
-import java.util.List;
 import canal.worker.row.RowOperation;
+import canal.worker.row.RowReader;
 import canal.worker.row.RowsEvent;
+import java.time.ZoneOffset;
+import java.util.List;
+
 /** Tells how many of a transaction's messages an event becomes: one a row, and two for a change of key. For one thread. */
 final class MessageCounter implements Encoder {
     private final RowReader rows = new RowReader(ZoneOffset.UTC);

@@ -1,18 +1,19 @@
 package canal.worker.debezium;
 
-import canal.worker.bytes.ByteWriter;
-import canal.worker.problem.Reason;
 import canal.api.DebeziumSpec;
+import canal.worker.bytes.ByteWriter;
 import canal.worker.filter.TablePatterns;
-import canal.worker.row.TableLayout;
+import canal.worker.problem.Problem;
+import canal.worker.problem.Reason;
 import canal.worker.row.Column;
 import canal.worker.row.RowReader;
-import java.util.List;
-import canal.worker.problem.Problem;
-import java.util.OptionalInt;
-import java.util.Optional;
-import java.util.Comparator;
+import canal.worker.row.TableLayout;
 import canal.worker.schema.TableTraits;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+
 /** Chooses the columns of a table's message key. Immutable. */
 final class MessageKeys {
     private final List<DebeziumSpec.KeyColumns> rules;
@@ -20,18 +21,22 @@ final class MessageKeys {
 
     MessageKeys(List<DebeziumSpec.KeyColumns> rules) {
         this.rules = rules;
-        patterns = new TablePatterns(rules.stream().map(DebeziumSpec.KeyColumns::tables).toList());
+        patterns = new TablePatterns(
+                rules.stream().map(DebeziumSpec.KeyColumns::tables).toList());
     }
 
     /** None unless all of them are delivered, since a part of a key does not tell rows apart. */
     List<Column> of(TableLayout layout, TableTraits traits) {
-        OptionalInt rule = rules.isEmpty() ? OptionalInt.empty() : patterns.firstMatch(layout.name().toString());
+        OptionalInt rule = rules.isEmpty()
+                ? OptionalInt.empty()
+                : patterns.firstMatch(layout.name().toString());
         if (rule.isPresent()) {
             return rules.get(rule.getAsInt()).columns().stream()
-                    .map(name -> delivered(layout, name).orElseThrow(() -> new Problem(
-                            Reason.INVALID_SPEC,
-                            "debezium.keyColumns names the column %s, which %s does not deliver. Correct the name, or narrow the rule's tables."
-                                    .formatted(name, layout.name()))))
+                    .map(name -> delivered(layout, name)
+                            .orElseThrow(() -> new Problem(
+                                    Reason.INVALID_SPEC,
+                                    "debezium.keyColumns names the column %s, which %s does not deliver. Correct the name, or narrow the rule's tables."
+                                            .formatted(name, layout.name()))))
                     .distinct()
                     .toList();
         }
@@ -43,7 +48,8 @@ final class MessageKeys {
         if (names.isEmpty() && traits.uniqueKey() != null) {
             names = traits.uniqueKey().columns();
         }
-        List<Column> key = names.stream().flatMap(name -> delivered(layout, name).stream()).toList();
+        List<Column> key =
+                names.stream().flatMap(name -> delivered(layout, name).stream()).toList();
         return key.size() == names.size() ? key : List.of();
     }
 

@@ -1,9 +1,10 @@
 package canal.worker.debezium;
 
-import java.util.stream.Collectors;
+import canal.api.DebeziumSpec;
 import java.util.Arrays;
 import java.util.HexFormat;
-import canal.api.DebeziumSpec;
+import java.util.stream.Collectors;
+
 /** Makes names legal for Avro, in one of Debezium's ways. */
 record NameAdjuster(DebeziumSpec.NameAdjustment mode) {
     /** @param strict whether no part between the dots may start with a digit. Avro asks that, and Debezium lets it pass */
@@ -27,7 +28,9 @@ record NameAdjuster(DebeziumSpec.NameAdjustment mode) {
         for (int i = 0; i < name.length(); i++) {
             char next = name.charAt(i);
             boolean digit = next >= '0' && next <= '9';
-            if ((next >= 'a' && next <= 'z') || (next >= 'A' && next <= 'Z') || (i > 0 && (digit || (keepsDots && next == '.')))) {
+            if ((next >= 'a' && next <= 'z')
+                    || (next >= 'A' && next <= 'Z')
+                    || (i > 0 && (digit || (keepsDots && next == '.')))) {
                 adjusted.append(next);
             } else if (unicode) {
                 adjusted.append("_u").append(HexFormat.of().toHexDigits(next));

@@ -1,31 +1,31 @@
 package canal.worker.debezium;
 
-import java.util.concurrent.atomic.AtomicReference;
-import canal.worker.debezium.connect.JsonDatumWriter;
-
-import canal.worker.row.RowReader;
-import canal.worker.debezium.connect.ConnectField;
-import canal.worker.debezium.connect.DatumWriter;
-import canal.worker.change.ChangeOrigin;
+import canal.api.DebeziumSpec;
 import canal.worker.bytes.ByteWriter;
 import canal.worker.change.Change;
-import canal.worker.debezium.connect.Converter;
-import org.jspecify.annotations.Nullable;
-import canal.worker.sink.route.MessageRoute;
-import java.util.Map;
-import canal.worker.row.RowImage;
-import canal.worker.debezium.connect.ConnectSchema;
-import canal.api.DebeziumSpec;
-import canal.worker.row.RowsEvent;
-import canal.worker.problem.Reason;
-import java.util.LinkedHashMap;
-import canal.worker.problem.Problem;
-import canal.worker.row.RowOperation;
+import canal.worker.change.ChangeOrigin;
 import canal.worker.change.StreamMark;
+import canal.worker.debezium.connect.ConnectField;
+import canal.worker.debezium.connect.ConnectSchema;
+import canal.worker.debezium.connect.Converter;
+import canal.worker.debezium.connect.DatumWriter;
+import canal.worker.debezium.connect.JsonDatumWriter;
+import canal.worker.problem.Problem;
+import canal.worker.problem.Reason;
+import canal.worker.row.RowImage;
+import canal.worker.row.RowOperation;
+import canal.worker.row.RowReader;
+import canal.worker.row.RowsEvent;
 import canal.worker.row.TableLayout;
-import java.time.ZoneOffset;
-import canal.worker.sink.route.MessageOutput;
 import canal.worker.schema.TableTraits;
+import canal.worker.sink.route.MessageOutput;
+import canal.worker.sink.route.MessageRoute;
+import java.time.ZoneOffset;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
 /** Writes the messages of a table's topic: a row's envelope or its flattened form, tombstones and truncates. */
 final class RowMessages {
     private static final ConnectField BEFORE = ConnectSchema.STRING.orNull().field("before");
@@ -44,7 +44,7 @@ final class RowMessages {
     private final RowReader rows = new RowReader(ZoneOffset.UTC);
     private final ByteWriter key = new ByteWriter();
     private final ByteWriter scratch = new ByteWriter();
-    
+
     private boolean fromSnapshot;
 
     // A row filter passes one event on in several parts, whose messages are numbered as one run.

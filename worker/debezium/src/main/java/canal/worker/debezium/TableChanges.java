@@ -1,27 +1,28 @@
 package canal.worker.debezium;
 
-import canal.worker.schema.TableName;
-import canal.worker.filter.ChangeSelection;
-import java.util.Arrays;
-import canal.worker.schema.Nullability;
-import java.util.Comparator;
-import canal.worker.schema.ColumnDefinition;
-import canal.worker.schema.sql.DdlRewriter;
-import org.jspecify.annotations.Nullable;
-import java.util.stream.Stream;
-import canal.worker.schema.TypeLabels;
 import canal.worker.debezium.connect.ConnectSchema;
+import canal.worker.filter.ChangeSelection;
+import canal.worker.schema.ColumnDefault;
+import canal.worker.schema.ColumnDefinition;
 import canal.worker.schema.LoggedStatement;
-import java.util.ArrayList;
-import java.math.BigInteger;
+import canal.worker.schema.Nullability;
 import canal.worker.schema.SchemaCatalog;
 import canal.worker.schema.TableDefinition;
-import java.util.function.Predicate;
-import java.util.List;
 import canal.worker.schema.TableLookup;
-import canal.worker.schema.ColumnDefault;
-import java.util.Locale;
+import canal.worker.schema.TableName;
 import canal.worker.schema.TableTraits;
+import canal.worker.schema.TypeLabels;
+import canal.worker.schema.sql.DdlRewriter;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /** Works out what the schema-change topic is told about one statement. */
 final class TableChanges {
     private static final ConnectSchema TEXT = ConnectSchema.STRING.orNull();
@@ -144,7 +145,8 @@ final class TableChanges {
                 columns.add(describe(column, i + 1, traits.booleans().contains(column.name()), showsDefaults));
             }
         }
-        return Arrays.asList(table.options().charset(), key.stream().allMatch(delivered) ? key : List.of(), columns, null);
+        return Arrays.asList(
+                table.options().charset(), key.stream().allMatch(delivered) ? key : List.of(), columns, null);
     }
 
     private static List<?> describe(ColumnDefinition column, int position, boolean isBoolean, boolean showsDefault) {

@@ -1,22 +1,23 @@
 package canal.worker.debezium;
 
-import canal.worker.problem.Reason;
-import canal.worker.debezium.connect.Converter;
-import canal.worker.sink.route.MessageRoute;
-import org.jspecify.annotations.Nullable;
-import canal.worker.schema.TableName;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
-import canal.worker.row.Column;
-import canal.worker.debezium.connect.ConnectSchema;
-import java.util.Arrays;
-import canal.worker.row.TableLayout;
-import java.util.List;
-import canal.worker.problem.Problem;
-import java.util.ArrayList;
-import java.util.HashMap;
 import canal.worker.debezium.connect.ConnectField;
+import canal.worker.debezium.connect.ConnectSchema;
+import canal.worker.debezium.connect.Converter;
+import canal.worker.problem.Problem;
+import canal.worker.problem.Reason;
+import canal.worker.row.Column;
+import canal.worker.row.TableLayout;
+import canal.worker.schema.TableName;
 import canal.worker.schema.TableTraits;
+import canal.worker.sink.route.MessageRoute;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /** All that is prepared for one version of a table. Thread-safe. */
 final class TablePlan {
     final TableName name;
@@ -36,7 +37,8 @@ final class TablePlan {
     private final DebeziumFormat format;
     private final TableTraits traits;
 
-    // Each is made at its first use, so that no schema is registered that no message has. Two threads may both make one.
+    // Each is made at its first use, so that no schema is registered that no message has. Two threads may both make
+    // one.
     private volatile Converter.@Nullable Wrapping value;
     private volatile Converter.@Nullable Wrapping valueShowingNull;
     private volatile Converter.@Nullable Wrapping deletedRow;
@@ -58,7 +60,9 @@ final class TablePlan {
                 ? new ColumnField[0]
                 : Arrays.stream(columns).filter(ColumnField::hidesNull).toArray(ColumnField[]::new);
         keyColumns = format.keys().of(layout, traits);
-        key = keyColumns.stream().map(column -> format.mapping().of(column, traits)).toArray(ColumnField[]::new);
+        key = keyColumns.stream()
+                .map(column -> format.mapping().of(column, traits))
+                .toArray(ColumnField[]::new);
         keyWrapping = key.length == 0 ? null : format.converter().wrapKeys(route.topic(), this::keySchema);
     }
 
@@ -107,7 +111,9 @@ final class TablePlan {
 
     private ConnectSchema keySchema() {
         return ConnectSchema.struct(
-                format.schemaName(name, "Key"), 0, Arrays.stream(key).map(ColumnField::field).toList());
+                format.schemaName(name, "Key"),
+                0,
+                Arrays.stream(key).map(ColumnField::field).toList());
     }
 
     private ConnectSchema valueSchema(boolean showsNull) {
@@ -125,9 +131,15 @@ final class TablePlan {
     private ConnectSchema rowSchema(boolean showsNull, List<ConnectField> extra) {
         Stream<ConnectField> own = Arrays.stream(columns)
                 .map(mapped -> showsNull && mapped.hidesNull()
-                        ? mapped.field().schema().withDefault(null).field(mapped.field().name())
+                        ? mapped.field()
+                                .schema()
+                                .withDefault(null)
+                                .field(mapped.field().name())
                         : mapped.field());
-        return ConnectSchema.struct(format.schemaName(name, "Value"), 0, Stream.concat(own, extra.stream()).toList());
+        return ConnectSchema.struct(
+                format.schemaName(name, "Value"),
+                0,
+                Stream.concat(own, extra.stream()).toList());
     }
 
     private void requireDistinctNames() {
@@ -136,12 +148,17 @@ final class TablePlan {
             format.flattening().extraFields().forEach(field -> owners.put(field.name(), "debezium.flatten"));
         }
         for (ColumnField mapped : columns) {
-            String other = owners.put(mapped.field().name(), "column " + mapped.column().name());
+            String other = owners.put(
+                    mapped.field().name(), "column " + mapped.column().name());
             if (other != null) {
                 throw new Problem(
                         Reason.INVALID_SPEC,
                         "Column %s of %s and %s both give a field named %s. Set debezium.fieldNames to AvroUnicode, rename the added field, or exclude the column."
-                                .formatted(mapped.column().name(), name, other, mapped.field().name()));
+                                .formatted(
+                                        mapped.column().name(),
+                                        name,
+                                        other,
+                                        mapped.field().name()));
             }
         }
     }

@@ -1,13 +1,14 @@
 package canal.worker.debezium;
 
+import canal.api.DebeziumSpec;
 import canal.worker.bytes.ByteWriter;
-import canal.worker.schema.TableName;
-import canal.worker.row.RowImage;
+import canal.worker.debezium.connect.DatumWriter;
 import canal.worker.row.Column;
 import canal.worker.row.DataType;
-import canal.worker.debezium.connect.DatumWriter;
+import canal.worker.row.RowImage;
 import canal.worker.row.value.TemporalValue;
-import canal.api.DebeziumSpec;
+import canal.worker.schema.TableName;
+
 /** Writes the fields of dates and times. It belongs to one thread, and reads images whose zone is UTC. */
 final class TimeWriter {
     private static final long MICROS_PER_DAY = 86_400_000_000L;
@@ -24,7 +25,8 @@ final class TimeWriter {
 
     /** Whether a value that is not NULL is no date either. */
     boolean isInvalid(Column column, RowImage image) {
-        return column.type() != DataType.TIME && !image.getTemporal(column, time).isValidDate();
+        return column.type() != DataType.TIME
+                && !image.getTemporal(column, time).isValidDate();
     }
 
     void write(TableName table, ColumnField mapped, RowImage image, ByteWriter out) {
@@ -34,7 +36,8 @@ final class TimeWriter {
             writeInvalid(table, mapped, out);
             return;
         }
-        long micros = column.type() == DataType.TIME ? image.getTemporal(column, time).timeMicros() : time.epochMicros();
+        long micros =
+                column.type() == DataType.TIME ? image.getTemporal(column, time).timeMicros() : time.epochMicros();
         if (!fits(column, conversion, micros)) {
             throw ValueWriter.doesNotFit(
                     table,
@@ -103,12 +106,16 @@ final class TimeWriter {
         } else if (replacesInvalid) {
             Object fallback = mapped.field().schema().defaultValue();
             datum.field(
-                    mapped.field(), fallback != null ? fallback : DefaultValues.epoch(column, mapped.conversion()), out);
+                    mapped.field(),
+                    fallback != null ? fallback : DefaultValues.epoch(column, mapped.conversion()),
+                    out);
         } else {
             throw ValueWriter.doesNotFit(
                     table,
                     column,
-                    time.isZeroDate() ? "is a zero date, and the column's field cannot be null" : "is no date of the calendar",
+                    time.isZeroDate()
+                            ? "is a zero date, and the column's field cannot be null"
+                            : "is no date of the calendar",
                     "Set debezium.invalidDates to Replace to send what Debezium sends: null, or else the column's default or 1970");
         }
     }

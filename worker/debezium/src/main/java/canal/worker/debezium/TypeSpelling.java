@@ -1,8 +1,9 @@
 package canal.worker.debezium;
 
-import org.jspecify.annotations.Nullable;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
 /**
  * A column's type as the server spells it, taken apart.
  *

@@ -1,20 +1,21 @@
 package canal.worker.debezium;
 
-import canal.worker.schema.TableName;
-import canal.worker.bytes.DecimalDigits;
-import canal.worker.debezium.connect.ConnectField;
-import canal.worker.debezium.connect.DatumWriter;
-import canal.worker.bytes.ByteWriter;
-import canal.worker.row.RowImage;
-import canal.worker.debezium.connect.BinaryText;
-import canal.worker.debezium.connect.ConnectSchema;
-import canal.worker.format.ExactLabels;
 import canal.api.DebeziumSpec;
+import canal.worker.bytes.ByteWriter;
+import canal.worker.bytes.Bytes;
+import canal.worker.bytes.DecimalDigits;
+import canal.worker.debezium.connect.BinaryText;
+import canal.worker.debezium.connect.ConnectField;
+import canal.worker.debezium.connect.ConnectSchema;
+import canal.worker.debezium.connect.DatumWriter;
+import canal.worker.format.ExactLabels;
+import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
 import canal.worker.row.Column;
-import canal.worker.problem.Problem;
+import canal.worker.row.RowImage;
+import canal.worker.schema.TableName;
 import java.util.List;
-import canal.worker.bytes.Bytes;
+
 /** Writes a row's cells as fields. It belongs to one thread. */
 final class ValueWriter {
     private static final int SRID_BYTES = 4;
@@ -34,11 +35,13 @@ final class ValueWriter {
     static Problem doesNotFit(TableName table, Column column, String how, String remedy) {
         return new Problem(
                 Reason.VALUE_DOES_NOT_FIT,
-                "A value in column %s of %s %s. %s, or exclude the column.".formatted(column.name(), table, how, remedy));
+                "A value in column %s of %s %s. %s, or exclude the column."
+                        .formatted(column.name(), table, how, remedy));
     }
 
     boolean becomesNull(ColumnField mapped, RowImage image) {
-        return image.isNull(mapped.column()) || (mapped.conversion().isTemporal() && times.isInvalid(mapped.column(), image));
+        return image.isNull(mapped.column())
+                || (mapped.conversion().isTemporal() && times.isInvalid(mapped.column(), image));
     }
 
     /** @param fromSnapshot Debezium then gives a JSON document with the server's spaces */
@@ -71,7 +74,8 @@ final class ValueWriter {
         }
     }
 
-    private void writeString(TableName table, ColumnField mapped, RowImage image, boolean fromSnapshot, ByteWriter out) {
+    private void writeString(
+            TableName table, ColumnField mapped, RowImage image, boolean fromSnapshot, ByteWriter out) {
         Column column = mapped.column();
         int start = datum.beginString(out);
         switch (mapped.conversion()) {
@@ -141,13 +145,15 @@ final class ValueWriter {
         if (unsigned < 0) {
             out.put(0);
         }
-        out.putBigEndian(unsigned, Math.min((Long.SIZE - Long.numberOfLeadingZeros(unsigned)) / Byte.SIZE + 1, Long.BYTES));
+        out.putBigEndian(
+                unsigned, Math.min((Long.SIZE - Long.numberOfLeadingZeros(unsigned)) / Byte.SIZE + 1, Long.BYTES));
     }
 
     private double nearestDouble(Column column, RowImage image) {
         // Up to 15 digits both numbers are exact doubles, so their quotient is rounded correctly.
         if (column.format().precision() <= 15) {
-            return (double) image.getUnscaled(column) / (double) DecimalDigits.powerOfTen(column.format().scale());
+            return (double) image.getUnscaled(column)
+                    / (double) DecimalDigits.powerOfTen(column.format().scale());
         }
         scratch.reset();
         image.writeText(column, scratch);
@@ -167,7 +173,8 @@ final class ValueWriter {
         for (; point && next < 2; next++) {
             int at = POINT_HEADER_BYTES + next * Double.BYTES;
             datum.present(fields.get(next), out);
-            datum.float64(at + Double.BYTES <= length ? Double.longBitsToDouble(Bytes.word(stored, at)) : Double.NaN, out);
+            datum.float64(
+                    at + Double.BYTES <= length ? Double.longBitsToDouble(Bytes.word(stored, at)) : Double.NaN, out);
         }
         datum.present(fields.get(next++), out);
         int start = datum.beginString(out);

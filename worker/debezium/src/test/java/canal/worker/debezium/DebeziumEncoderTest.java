@@ -1,30 +1,31 @@
 package canal.worker.debezium;
 
-import canal.worker.filter.ChangeSelection;
-import canal.worker.change.Encoder;
-import org.junit.jupiter.api.Test;
-import java.util.Collections;
-import canal.worker.change.Change;
-import java.util.Set;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import canal.api.KafkaSpec;
-import com.fasterxml.jackson.core.JsonProcessingException;
+import canal.worker.bytes.ByteWriter;
+import canal.worker.bytes.MemoryBudget;
+import canal.worker.change.Change;
+import canal.worker.change.Encoder;
+import canal.worker.filter.ChangeSelection;
+import canal.worker.filter.ColumnFilter;
+import canal.worker.filter.TableFilter;
+import canal.worker.problem.Warnings;
+import canal.worker.row.RowOperation;
+import canal.worker.schema.TableName;
 import canal.worker.sink.broker.RoutingSettingsFactory;
 import canal.worker.sink.route.RoutingRules;
-import canal.worker.filter.ColumnFilter;
-import canal.worker.row.RowOperation;
-import java.util.List;
-import canal.worker.schema.TableName;
-import canal.worker.problem.Warnings;
-import canal.worker.filter.TableFilter;
+import canal.worker.sink.route.TextTable;
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
-import canal.worker.bytes.MemoryBudget;
-import canal.worker.bytes.ByteWriter;
-import java.time.ZoneOffset;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.assertThat;
 import com.sun.management.ThreadMXBean;
 import java.lang.management.ManagementFactory;
-import canal.worker.sink.route.TextTable;
+import java.time.ZoneOffset;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
 
 class DebeziumEncoderTest {
     private static final TextTable TABLE = TextTable.of("shop", "t");
@@ -92,8 +93,10 @@ class DebeziumEncoderTest {
     }
 
     private static Encoder encoder(String fields) throws JsonProcessingException {
-        KafkaSpec spec = new YAMLMapper().readValue("{format: DebeziumJson, topicPrefix: p, " + fields + "}", KafkaSpec.class);
-        var selection = new ChangeSelection(TableFilter.of(List.of(), List.of()), new ColumnFilter(List.of()), Set.of());
+        KafkaSpec spec =
+                new YAMLMapper().readValue("{format: DebeziumJson, topicPrefix: p, " + fields + "}", KafkaSpec.class);
+        var selection =
+                new ChangeSelection(TableFilter.of(List.of(), List.of()), new ColumnFilter(List.of()), Set.of());
         return new RoutingRules(RoutingSettingsFactory.of(spec, new DebeziumFormat(spec, selection)))
                 .newEncoder(ZoneOffset.UTC, MemoryBudget.WHOLE_HEAP, new Warnings());
     }

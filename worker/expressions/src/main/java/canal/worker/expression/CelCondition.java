@@ -75,7 +75,8 @@ public final class CelCondition implements RowCondition {
         } catch (CelValidationException | CelEvaluationException | IllegalArgumentException e) {
             throw new Problem(
                     Reason.ROW_FILTER_FAILED,
-                    "The filter in tables.rows does not suit the columns of %s. %s".formatted(table, explain(e, source)));
+                    "The filter in tables.rows does not suit the columns of %s. %s"
+                            .formatted(table, explain(e, source)));
         }
     }
 
@@ -85,7 +86,8 @@ public final class CelCondition implements RowCondition {
             compiler.addVar(Translation.variable(i), types.get(i));
         }
         literalTypes.forEach(compiler::addVar);
-        CelAbstractSyntaxTree checked = compiler.build().check(translation.tree()).getAst();
+        CelAbstractSyntaxTree checked =
+                compiler.build().check(translation.tree()).getAst();
         translation.comparisons().forEach(new ComparisonCheck(checked)::check);
         if (!Set.of(CelKind.BOOL, CelKind.DYN).contains(checked.getResultType().kind())) {
             throw new IllegalArgumentException("It must be true or false, so write a comparison, such as active == 1.");
@@ -94,7 +96,8 @@ public final class CelCondition implements RowCondition {
     }
 
     private void evaluate(String variable, CelExpr call) throws CelValidationException {
-        CelAbstractSyntaxTree checked = COMPILER.check(CelAbstractSyntaxTree.newParsedAst(call, translation.tree().getSource()))
+        CelAbstractSyntaxTree checked = COMPILER.check(CelAbstractSyntaxTree.newParsedAst(
+                        call, translation.tree().getSource()))
                 .getAst();
         try {
             literals.put(variable, RUNTIME.createProgram(checked).eval());

@@ -1,16 +1,16 @@
 package canal.worker.expression;
 
+import canal.worker.bytes.ByteWriter;
+import canal.worker.bytes.HeapGuard;
+import canal.worker.row.Column;
+import canal.worker.row.RowImage;
+import canal.worker.row.value.TemporalValue;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.google.common.base.Splitter;
 import com.google.common.primitives.UnsignedLong;
-import canal.worker.bytes.ByteWriter;
-import canal.worker.bytes.HeapGuard;
-import canal.worker.row.Column;
-import canal.worker.row.RowImage;
-import canal.worker.row.value.TemporalValue;
 import dev.cel.common.types.CelType;
 import dev.cel.common.types.ListType;
 import dev.cel.common.types.SimpleType;
@@ -123,8 +123,8 @@ final class ColumnValues {
             return NullValue.NULL_VALUE;
         }
         if (!value.isValidDate()) {
-            throw new UnusableException(
-                    "its %s is a date that no calendar has. Let another column decide for such rows".formatted(column.name()));
+            throw new UnusableException("its %s is a date that no calendar has. Let another column decide for such rows"
+                    .formatted(column.name()));
         }
         return Instant.EPOCH.plus(value.epochMicros(), ChronoUnit.MICROS);
     }
@@ -138,7 +138,8 @@ final class ColumnValues {
             return value(parser, parser.nextToken());
         } catch (IOException _) {
             // The parser's own message would quote the document.
-            throw new UnusableException("its %s cannot be read as JSON. Filter on another column".formatted(column.name()));
+            throw new UnusableException(
+                    "its %s cannot be read as JSON. Filter on another column".formatted(column.name()));
         }
     }
 

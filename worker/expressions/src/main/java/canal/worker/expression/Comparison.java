@@ -31,10 +31,10 @@ enum Comparison {
     }
 
     static Optional<Comparison> replacing(String function) {
-        return Arrays.stream(values()).filter(each -> each.standard.equals(function)).findFirst();
+        return Arrays.stream(values())
+                .filter(each -> each.standard.equals(function))
+                .findFirst();
     }
-
-    
 
     /** No expression can spell it. */
     String function() {
@@ -102,8 +102,8 @@ enum Comparison {
             case Instant one when right instanceof Instant other -> one.compareTo(other);
             case Duration one when right instanceof Duration other -> one.compareTo(other);
             case Boolean one when right instanceof Boolean other -> one.compareTo(other);
-            case CelByteString one when right instanceof CelByteString other ->
-                Arrays.compareUnsigned(one.toByteArray(), other.toByteArray());
+            case CelByteString one
+            when right instanceof CelByteString other -> Arrays.compareUnsigned(one.toByteArray(), other.toByteArray());
             default -> exact(left).compareTo(exact(right));
         };
     }

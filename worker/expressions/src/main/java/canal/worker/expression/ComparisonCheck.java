@@ -49,7 +49,8 @@ final class ComparisonCheck {
     private static void requireAlike(CelType left, CelType right) {
         List<String> sides = List.of(describe(left), describe(right));
         if (!sides.contains(ANY) && !sides.getFirst().equals(sides.getLast())) {
-            throw new IllegalArgumentException("It compares %s with %s. %s".formatted(sides.getFirst(), sides.getLast(), advice(sides)));
+            throw new IllegalArgumentException(
+                    "It compares %s with %s. %s".formatted(sides.getFirst(), sides.getLast(), advice(sides)));
         }
     }
 

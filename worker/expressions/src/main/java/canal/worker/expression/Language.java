@@ -48,7 +48,8 @@ final class Language {
             // No map or filter, with which a short expression could build a huge value.
             .setStandardMacros(
                     CelStandardMacro.HAS, CelStandardMacro.ALL, CelStandardMacro.EXISTS, CelStandardMacro.EXISTS_ONE);
-    private final CelRuntimeBuilder runtime = CelRuntimeFactory.plannerRuntimeBuilder().setOptions(OPTIONS);
+    private final CelRuntimeBuilder runtime =
+            CelRuntimeFactory.plannerRuntimeBuilder().setOptions(OPTIONS);
 
     Language() {
         for (Comparison comparison : Comparison.values()) {
@@ -75,7 +76,10 @@ final class Language {
                 "double",
                 SimpleType.DOUBLE,
                 List.of(Decimal.TYPE),
-                CelFunctionBinding.from("decimal_to_double", Decimal.class, value -> value.number().doubleValue()));
+                CelFunctionBinding.from(
+                        "decimal_to_double",
+                        Decimal.class,
+                        value -> value.number().doubleValue()));
     }
 
     /** With no variables yet. */
@@ -107,11 +111,12 @@ final class Language {
     }
 
     private static Decimal calculate(String operator, BigDecimal left, BigDecimal right) {
-        return new Decimal(switch (operator) {
-            case "_+_" -> left.add(right);
-            case "_-_" -> left.subtract(right);
-            default -> left.multiply(right);
-        });
+        return new Decimal(
+                switch (operator) {
+                    case "_+_" -> left.add(right);
+                    case "_-_" -> left.subtract(right);
+                    default -> left.multiply(right);
+                });
     }
 
     private void add(String function, CelType result, List<CelType> parameters, CelFunctionBinding binding) {

@@ -28,7 +28,9 @@ final class SqlHabits {
             new Habit("\\bin\\s*\\(|(?-i:\\bIN\\b)", "x in [1, 2] for IN (1, 2)"),
             new Habit("\\b(r?like|regexp)\\b", "x.startsWith('a'), x.contains('a') or x.matches('^a.*z$') for LIKE"),
             new Habit("\\bbetween\\b", "x >= 1 && x <= 9 for BETWEEN"),
-            new Habit("\\b(now|curdate)\\s*\\(", "a fixed timestamp('2025-01-31T00:00:00Z') for NOW(), since time does not move rows out"),
+            new Habit(
+                    "\\b(now|curdate)\\s*\\(",
+                    "a fixed timestamp('2025-01-31T00:00:00Z') for NOW(), since time does not move rows out"),
             new Habit("`", "row['my column'] for a name in backticks"),
             new Habit("[\u2018\u2019\u201C\u201D]", "straight quotes for curly ones"));
 

@@ -76,10 +76,11 @@ final class Translation {
             }
             case CALL -> call(node, bound);
             case LIST -> node.list().elements().forEach(element -> visit(element, bound));
-            case MAP -> node.map().entries().forEach(entry -> {
-                visit(entry.key(), bound);
-                visit(entry.value(), bound);
-            });
+            case MAP ->
+                node.map().entries().forEach(entry -> {
+                    visit(entry.key(), bound);
+                    visit(entry.value(), bound);
+                });
             case COMPREHENSION -> {
                 CelMutableComprehension loop = node.comprehension();
                 visit(loop.iterRange(), bound);
@@ -112,7 +113,10 @@ final class Translation {
             column(node, text.get());
             return;
         }
-        if (text.isPresent() && arguments.size() == 1 && call.target().isEmpty() && LITERAL_FUNCTIONS.contains(call.function())) {
+        if (text.isPresent()
+                && arguments.size() == 1
+                && call.target().isEmpty()
+                && LITERAL_FUNCTIONS.contains(call.function())) {
             String variable = "literal#" + literals.size();
             literals.put(variable, CelMutableExprConverter.fromMutableExpr(node));
             node.setIdent(CelMutableIdent.create(variable));
@@ -148,12 +152,15 @@ final class Translation {
     }
 
     private static Optional<String> textOf(CelMutableExpr node) {
-        return node.getKind() == CelExpr.ExprKind.Kind.CONSTANT && node.constant().getKind() == CelConstant.Kind.STRING_VALUE
+        return node.getKind() == CelExpr.ExprKind.Kind.CONSTANT
+                        && node.constant().getKind() == CelConstant.Kind.STRING_VALUE
                 ? Optional.of(node.constant().stringValue())
                 : Optional.empty();
     }
 
     private static boolean isRow(CelMutableExpr node, Set<String> bound) {
-        return node.getKind() == CelExpr.ExprKind.Kind.IDENT && node.ident().name().equals(ROW) && !bound.contains(ROW);
+        return node.getKind() == CelExpr.ExprKind.Kind.IDENT
+                && node.ident().name().equals(ROW)
+                && !bound.contains(ROW);
     }
 }

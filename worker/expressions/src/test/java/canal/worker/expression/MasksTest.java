@@ -86,16 +86,21 @@ class MasksTest {
                 .masking("c", HASH);
 
         assertThat(table.insert("abc|abcd|zoë"))
-                .containsExactly("INSERT ab|a\0\0\0|" + new String(HexFormat.of().parseHex(ZOE), ISO_8859_1));
+                .containsExactly(
+                        "INSERT ab|a\0\0\0|" + new String(HexFormat.of().parseHex(ZOE), ISO_8859_1));
     }
 
     @Test
     void hashedIntegersStayDistinctAndDoNotDependOnTheirType() {
-        String[] all = IntStream.rangeClosed(-128, 127).mapToObj(Integer::toString).toArray(String[]::new);
+        String[] all =
+                IntStream.rangeClosed(-128, 127).mapToObj(Integer::toString).toArray(String[]::new);
 
-        List<String> narrow = new RuledTable("id tinyint key").masking("id", HASH).insert(all);
+        List<String> narrow =
+                new RuledTable("id tinyint key").masking("id", HASH).insert(all);
 
-        assertThat(narrow).doesNotHaveDuplicates().isEqualTo(new RuledTable("id bigint key").masking("id", HASH).insert(all));
+        assertThat(narrow)
+                .doesNotHaveDuplicates()
+                .isEqualTo(new RuledTable("id bigint key").masking("id", HASH).insert(all));
         assertThat(IntStream.range(0, all.length).filter(i -> narrow.get(i).equals("INSERT " + all[i])))
                 .hasSizeLessThan(12);
         assertThat(new RuledTable("id tinyint key")
@@ -103,7 +108,10 @@ class MasksTest {
                         .insert(all))
                 .isNotEqualTo(narrow);
         String huge = "18446744073709551615";
-        assertThat(new RuledTable("id bigint unsigned key").masking("id", HASH).insert(huge).getFirst())
+        assertThat(new RuledTable("id bigint unsigned key")
+                        .masking("id", HASH)
+                        .insert(huge)
+                        .getFirst())
                 .matches("INSERT \\d{19,20}")
                 .doesNotContain(huge);
     }
@@ -142,7 +150,9 @@ class MasksTest {
         assertThat(table.update("1|~|~", "~|ac|~")).as("MINIMAL").containsExactly("UPDATE 1 > a");
         assertThat(table.delete("1|ab|0")).containsExactly("DELETE 1|a|0");
         table.inDoubt = true;
-        assertThat(table.update("1|ab|0", "1|ac|0")).as("a snapshot may rely on it").hasSize(1);
+        assertThat(table.update("1|ab|0", "1|ac|0"))
+                .as("a snapshot may rely on it")
+                .hasSize(1);
     }
 
     @Test
@@ -155,8 +165,11 @@ class MasksTest {
 
     @Test
     void aKeyThatIsShortOrNotTextIsRefusedAndNotShown() {
-        for (String secret : List.of("hush", "hush" + String.valueOf((char) 0xFFFD).repeat(20))) {
-            assertThatThrownBy(() -> new HashKey(secret)).hasMessageContaining("openssl rand").hasMessageNotContaining("hush");
+        for (String secret :
+                List.of("hush", "hush" + String.valueOf((char) 0xFFFD).repeat(20))) {
+            assertThatThrownBy(() -> new HashKey(secret))
+                    .hasMessageContaining("openssl rand")
+                    .hasMessageNotContaining("hush");
         }
     }
 }

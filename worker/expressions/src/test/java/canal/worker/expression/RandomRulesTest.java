@@ -24,8 +24,12 @@ class RandomRulesTest {
     private static final List<Condition> CONDITIONS = List.of(
             new Condition("n >= 2", row -> List.of("2", "3").contains(row.get(2))),
             new Condition("tenant != 1", row -> !row.get(3).equals("1")),
-            new Condition("note != null && note.endsWith('c') || n == null", row -> row.get(1).endsWith("c") || row.get(2).equals("NULL")),
-            new Condition("id < 'k3' && tenant in [0, 2]", row -> row.get(0).compareTo("k3") < 0 && List.of("0", "2").contains(row.get(3))));
+            new Condition(
+                    "note != null && note.endsWith('c') || n == null",
+                    row -> row.get(1).endsWith("c") || row.get(2).equals("NULL")),
+            new Condition(
+                    "id < 'k3' && tenant in [0, 2]",
+                    row -> row.get(0).compareTo("k3") < 0 && List.of("0", "2").contains(row.get(3))));
 
     @ParameterizedTest
     @ValueSource(longs = {1, 2, 3, 4, 5, 6, 7, 8})
@@ -43,11 +47,13 @@ class RandomRulesTest {
         int delivered = 0;
 
         for (int event = 0; event < 300; event++) {
-            RowOperation operation = source.size() < 8 ? RowOperation.INSERT
+            RowOperation operation = source.size() < 8
+                    ? RowOperation.INSERT
                     : source.size() > 20 || random.nextInt(9) == 0 ? RowOperation.DELETE : RowOperation.UPDATE;
             var images = new ArrayList<String>();
             for (int rows = 1 + random.nextInt(6); rows > 0; rows--) {
-                List<String> before = operation == RowOperation.INSERT ? List.of() : source.remove(random.nextInt(source.size()));
+                List<String> before =
+                        operation == RowOperation.INSERT ? List.of() : source.remove(random.nextInt(source.size()));
                 if (operation != RowOperation.INSERT) {
                     images.add(String.join("|", before));
                 }
@@ -60,17 +66,22 @@ class RandomRulesTest {
                 delivered++;
                 assertThat(change.before()).isNotEqualTo(change.after());
                 if (change.operation() != RowOperation.INSERT) {
-                    assertThat(model.remove(change.before())).as("%s finds its row", change).isTrue();
+                    assertThat(model.remove(change.before()))
+                            .as("%s finds its row", change)
+                            .isTrue();
                 }
                 if (change.operation() != RowOperation.DELETE) {
-                    assertThat(model).noneMatch(row -> row.startsWith(change.after().substring(0, 64)));
+                    assertThat(model)
+                            .noneMatch(row -> row.startsWith(change.after().substring(0, 64)));
                     model.add(change.after());
                 }
             }
 
             assertThat(model)
-                    .containsExactlyInAnyOrderElementsOf(
-                            source.stream().filter(condition.java()).map(RandomRulesTest::masked).toList());
+                    .containsExactlyInAnyOrderElementsOf(source.stream()
+                            .filter(condition.java())
+                            .map(RandomRulesTest::masked)
+                            .toList());
         }
         assertThat(delivered).isGreaterThan(100);
     }
@@ -78,7 +89,11 @@ class RandomRulesTest {
     private static List<String> changed(List<String> before, List<List<String>> others, Random random) {
         while (true) {
             var row = new ArrayList<>(List.of(
-                    "k" + random.nextInt(40), pick(WORDS, random), pick(NUMBERS, random), pick(NUMBERS, random), pick(WORDS, random)));
+                    "k" + random.nextInt(40),
+                    pick(WORDS, random),
+                    pick(NUMBERS, random),
+                    pick(NUMBERS, random),
+                    pick(WORDS, random)));
             for (int i = 0; i < before.size(); i++) {
                 if (random.nextInt(3) > 0) {
                     row.set(i, before.get(i));
@@ -94,8 +109,13 @@ class RandomRulesTest {
         String note = row.get(1);
         return String.join(
                 "|",
-                Hashing.hmacSha256("0123456789abcdef".getBytes(UTF_8)).hashString(row.get(0), UTF_8).toString(),
-                note.equals("NULL") ? note : note.substring(0, note.offsetByCodePoints(0, Math.min(2, note.codePointCount(0, note.length())))),
+                Hashing.hmacSha256("0123456789abcdef".getBytes(UTF_8))
+                        .hashString(row.get(0), UTF_8)
+                        .toString(),
+                note.equals("NULL")
+                        ? note
+                        : note.substring(
+                                0, note.offsetByCodePoints(0, Math.min(2, note.codePointCount(0, note.length())))),
                 row.get(2),
                 row.get(4).equals("NULL") ? "NULL" : "***");
     }

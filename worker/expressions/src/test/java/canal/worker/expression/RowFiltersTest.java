@@ -83,7 +83,8 @@ class RowFiltersTest {
             """)
     void aFaultInTheTextIsFoundAtOnceWithARemedy(String condition, String remedy) {
         assertThatThrownBy(() -> CelCondition.parse("spec.tables.rows[0].where", condition))
-                .isInstanceOfSatisfying(Problem.class, problem -> assertThat(problem.reason()).isEqualTo(Reason.INVALID_SPEC))
+                .isInstanceOfSatisfying(
+                        Problem.class, problem -> assertThat(problem.reason()).isEqualTo(Reason.INVALID_SPEC))
                 .hasMessageStartingWith("spec.tables.rows[0].where: ")
                 .hasMessageContaining(remedy);
     }
@@ -94,7 +95,8 @@ class RowFiltersTest {
                 .isInstanceOf(Problem.class);
         assertThatThrownBy(() -> CelCondition.parse("where", "a" + "+1".repeat(4000) + ">0"))
                 .isInstanceOf(Problem.class);
-        assertThat(new RuledTable("a int").where("a==0||".repeat(1300) + "a==1").insert("1", "2")).hasSize(1);
+        assertThat(new RuledTable("a int").where("a==0||".repeat(1300) + "a==1").insert("1", "2"))
+                .hasSize(1);
     }
 
     @ParameterizedTest
@@ -132,8 +134,10 @@ class RowFiltersTest {
             c int; c == 1; ~; binlog_row_image=FULL
             """)
     void aRowWithNoCertainAnswerStopsAndIsNotQuoted(String column, String condition, String value, String remedy) {
-        assertThatThrownBy(() -> new RuledTable("id int key", column).where(condition).insert("1|" + value))
-                .isInstanceOfSatisfying(Problem.class, problem -> assertThat(problem.reason()).isEqualTo(Reason.ROW_FILTER_FAILED))
+        assertThatThrownBy(() ->
+                        new RuledTable("id int key", column).where(condition).insert("1|" + value))
+                .isInstanceOfSatisfying(
+                        Problem.class, problem -> assertThat(problem.reason()).isEqualTo(Reason.ROW_FILTER_FAILED))
                 .hasMessageContaining(remedy)
                 .hasMessageNotContaining("hush")
                 .hasNoCause();
@@ -144,7 +148,8 @@ class RowFiltersTest {
         var table = new RuledTable("c json").where("c.all(x, c.all(y, x == y))");
 
         assertThat(table.insert("[" + "1, ".repeat(100) + "1]")).hasSize(1);
-        assertThatThrownBy(() -> table.insert("[" + "1, ".repeat(5000) + "1]")).hasMessageContaining("more than 100000");
+        assertThatThrownBy(() -> table.insert("[" + "1, ".repeat(5000) + "1]"))
+                .hasMessageContaining("more than 100000");
     }
 
     @Test
@@ -182,7 +187,9 @@ class RowFiltersTest {
         assertThat(table.update("1|1|~", "1|2|~")).as("NOBLOB").containsExactly("UPDATE 1|1 > 1|2");
         assertThat(table.update("1|1|~", "1|0|~")).containsExactly("DELETE 1|1");
         assertThat(table.update("1|0|x", "~|1|~")).containsExactly("INSERT 1|1|x");
-        assertThat(table.update("10|~|~", "~|~|y")).as("MINIMAL, decided by the key").containsExactly("UPDATE 10 > y");
+        assertThat(table.update("10|~|~", "~|~|y"))
+                .as("MINIMAL, decided by the key")
+                .containsExactly("UPDATE 10 > y");
         assertThatThrownBy(() -> table.update("1|0|~", "1|1|~")).hasMessageContaining("lacks its column b");
         assertThatThrownBy(() -> table.update("1|~|~", "~|1|~")).hasMessageContaining("lacks its column n");
         assertThatThrownBy(() -> table.delete("1|~|~")).hasMessageContaining("lacks its column n");

@@ -44,8 +44,22 @@ final class RuledTable {
     private static final TableName NAME = new TableName("shop", "t");
     private static final int WRITE_V1 = 23;
     private static final Map<String, String> JAVA_CHARSETS = Map.of(
-            "latin1", "ISO-8859-1", "gbk", "GBK", "gb18030", "GB18030", "sjis", "Shift_JIS", "ujis", "EUC-JP",
-            "utf16", "UTF-16BE", "utf16le", "UTF-16LE", "utf32", "UTF-32BE");
+            "latin1",
+            "ISO-8859-1",
+            "gbk",
+            "GBK",
+            "gb18030",
+            "GB18030",
+            "sjis",
+            "Shift_JIS",
+            "ujis",
+            "EUC-JP",
+            "utf16",
+            "UTF-16BE",
+            "utf16le",
+            "UTF-16LE",
+            "utf32",
+            "UTF-32BE");
 
     /** @param before empty for an insert, as is the after image for a delete */
     record Delivered(RowOperation operation, String before, String after) {
@@ -66,7 +80,8 @@ final class RuledTable {
 
     /** @param columns each as {@code name type}, then perhaps {@code in charset}, and then perhaps {@code key} */
     RuledTable(String... columns) {
-        definition = new TableDefinition(NAME, Arrays.stream(columns).map(RuledTable::column).toList());
+        definition = new TableDefinition(
+                NAME, Arrays.stream(columns).map(RuledTable::column).toList());
     }
 
     RuledTable where(String condition) {
@@ -101,7 +116,9 @@ final class RuledTable {
         if (layout == null) {
             var selection = new ChangeSelection(TableFilter.of(List.of(), List.of()), new ColumnFilter(rules), kinds);
             layout = TableLayout.bind(
-                    TableMap.describing(definition, new ServerVersion(false, 80402)), definition, selection.rulesOf(NAME));
+                    TableMap.describing(definition, new ServerVersion(false, 80402)),
+                    definition,
+                    selection.rulesOf(NAME));
         }
         var body = new ByteWriter();
         body.put(new byte[8]);
@@ -110,9 +127,11 @@ final class RuledTable {
             putBits(valuesOf(image).stream().map(value -> !value.equals(ABSENT)).toList(), body);
         }
         images.forEach(image -> putImage(valuesOf(image), body));
-        var event = RowsEvent.parse(WRITE_V1 + List.of(RowOperation.values()).indexOf(operation), body.toByteArray(), layout);
+        var event = RowsEvent.parse(
+                WRITE_V1 + List.of(RowOperation.values()).indexOf(operation), body.toByteArray(), layout);
         delivered.clear();
-        int count = encoder.encode(new Change.Rows(new ChangeOrigin("b.1", 4, 5, 6, 7, null), event, inDoubt), 1, new ByteWriter());
+        int count = encoder.encode(
+                new Change.Rows(new ChangeOrigin("b.1", 4, 5, 6, 7, null), event, inDoubt), 1, new ByteWriter());
         if (count != delivered.size()) {
             throw new AssertionError("it counts " + count + " rows in " + delivered);
         }
@@ -124,15 +143,23 @@ final class RuledTable {
     }
 
     private List<String> lines(RowOperation operation, String... images) {
-        return apply(operation, List.of(images)).stream().map(Delivered::toString).toList();
+        return apply(operation, List.of(images)).stream()
+                .map(Delivered::toString)
+                .toList();
     }
 
     private void putImage(List<String> values, ByteWriter body) {
-        putBits(values.stream().filter(value -> !value.equals(ABSENT)).map(NULL::equals).toList(), body);
+        putBits(
+                values.stream()
+                        .filter(value -> !value.equals(ABSENT))
+                        .map(NULL::equals)
+                        .toList(),
+                body);
         for (Column column : layout.columns()) {
             String value = values.get(column.index());
             if (!value.equals(ABSENT) && !value.equals(NULL)) {
-                byte[] text = value.getBytes(Charset.forName(JAVA_CHARSETS.getOrDefault(column.format().charset().name(), UTF_8.name())));
+                byte[] text = value.getBytes(Charset.forName(
+                        JAVA_CHARSETS.getOrDefault(column.format().charset().name(), UTF_8.name())));
                 var stored = new ByteWriter();
                 new ValuePacker(new JsonPacker(true, _ -> "")).pack(column.format(), text, 0, text.length, stored);
                 body.putLittleEndian(stored.length(), column.format().lengthBytes());
@@ -143,7 +170,10 @@ final class RuledTable {
 
     private static void putBits(List<Boolean> bits, ByteWriter body) {
         body.putLittleEndian(
-                IntStream.range(0, bits.size()).mapToLong(i -> bits.get(i) ? 1L << i : 0).sum(), Math.ceilDiv(bits.size(), Byte.SIZE));
+                IntStream.range(0, bits.size())
+                        .mapToLong(i -> bits.get(i) ? 1L << i : 0)
+                        .sum(),
+                Math.ceilDiv(bits.size(), Byte.SIZE));
     }
 
     private int describe(Change.Rows change) {
@@ -173,7 +203,9 @@ final class RuledTable {
         String[] nameAndType = description.replaceFirst(" key$", "").split(" ", 2);
         String[] typeAndCharset = nameAndType[1].split(" in ", 2);
         String type = typeAndCharset[0];
-        String charset = typeAndCharset.length > 1 ? typeAndCharset[1] : type.matches(".*(char|text|enum|set).*") ? "utf8mb4" : null;
+        String charset = typeAndCharset.length > 1
+                ? typeAndCharset[1]
+                : type.matches(".*(char|text|enum|set).*") ? "utf8mb4" : null;
         return new ColumnDefinition(nameAndType[0], type, charset, description.endsWith(" key"));
     }
 }

@@ -1,10 +1,10 @@
 package canal.worker.format;
 
-import java.util.Arrays;
 import canal.worker.row.Column;
 import canal.worker.row.DataType;
 import canal.worker.row.RowImage;
 import canal.worker.row.value.StorageType;
+import java.util.Arrays;
 import java.util.function.IntFunction;
 
 /**

@@ -52,7 +52,7 @@ public final class EntryEncoder implements Encoder {
     private final LayoutCache<Table> tables = new LayoutCache<>(Table::new);
     private final EntryHeaderWriter headers = new EntryHeaderWriter();
     private final ByteWriter header = new ByteWriter();
-    
+
     /** The size of the last row's length, which is nearly always that of the next. */
     private int rowLengthBytes = 1;
 
@@ -152,7 +152,8 @@ public final class EntryEncoder implements Encoder {
     /** Makes an entry of the header and of the store value that starts at an offset. */
     private void wrap(int start, int entryType, ByteWriter out) {
         int value = out.length() - start;
-        int fields = ProtobufWriter.headerSize(header.length()) + header.length() + 2 + ProtobufWriter.headerSize(value);
+        int fields =
+                ProtobufWriter.headerSize(header.length()) + header.length() + 2 + ProtobufWriter.headerSize(value);
         long entry = (long) fields + value;
         out.shift(start, ProtobufWriter.headerSize(entry) + fields);
         byte[] bytes = out.array();

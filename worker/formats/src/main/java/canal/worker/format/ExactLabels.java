@@ -1,11 +1,12 @@
 package canal.worker.format;
 
 import canal.worker.bytes.ByteWriter;
-import canal.worker.problem.Reason;
-import canal.worker.schema.TableName;
-import canal.worker.row.RowImage;
-import canal.worker.row.Column;
 import canal.worker.problem.Problem;
+import canal.worker.problem.Reason;
+import canal.worker.row.Column;
+import canal.worker.row.RowImage;
+import canal.worker.schema.TableName;
+
 /** Writes the labels of an ENUM or SET, and stops at one that may not be the server's. */
 public final class ExactLabels {
     private ExactLabels() {}

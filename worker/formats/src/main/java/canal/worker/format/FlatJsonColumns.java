@@ -1,13 +1,13 @@
 package canal.worker.format;
 
-import canal.worker.row.DataType;
-import canal.worker.schema.TableName;
 import canal.worker.bytes.ByteWriter;
 import canal.worker.bytes.DecimalDigits;
 import canal.worker.bytes.JsonEscapes;
 import canal.worker.row.Column;
+import canal.worker.row.DataType;
 import canal.worker.row.RowImage;
 import canal.worker.row.TableLayout;
+import canal.worker.schema.TableName;
 import java.util.List;
 import java.util.function.BiConsumer;
 
@@ -61,7 +61,8 @@ final class FlatJsonColumns {
         });
         List<VaryingType> types = columns.stream().map(FlatJsonColumns::typeOf).toList();
         sqlTypes = new Members(
-                columns, (column, out) -> out.put(types.get(column.index()).member().usual()));
+                columns,
+                (column, out) -> out.put(types.get(column.index()).member().usual()));
         varyingTypes = types.stream()
                 .filter(type -> type.column().delivered() && type.member().dependsOnValue())
                 .toArray(VaryingType[]::new);

@@ -1,6 +1,5 @@
 package canal.worker.format;
 
-import java.util.stream.Stream;
 import static canal.worker.row.TableMaps.MYSQL;
 import static canal.worker.row.TableMaps.definition;
 import static canal.worker.row.TableMaps.map;
@@ -24,6 +23,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;

@@ -113,7 +113,9 @@ public final class OAuthTokens implements BearerTokens {
 
     /** The issuer's count of seconds comes first, since it does not depend on our clock. */
     private static long secondsToLive(JsonNode answer, String token, Instant now) {
-        long byClaim = TokenText.claims(token).path("exp").asLong(now.plus(ASSUMED_LIFE).getEpochSecond())
+        long byClaim = TokenText.claims(token)
+                        .path("exp")
+                        .asLong(now.plus(ASSUMED_LIFE).getEpochSecond())
                 - now.getEpochSecond();
         return Math.clamp(answer.path("expires_in").asLong(byClaim), 0, LONGEST_LIFE.toSeconds());
     }

@@ -72,7 +72,8 @@ class AwsTokensTest {
         assertThat(url).startsWith("https://kafka.eu-west-1.amazonaws.com/?");
         assertThat(query.remove("User-Agent")).isEqualTo("canal-operator");
         assertThat(query)
-                .isEqualTo(signedByAws("K", "kafka-cluster", "kafka.eu-west-1.amazonaws.com", "kafka-cluster:Connect", ""));
+                .isEqualTo(signedByAws(
+                        "K", "kafka-cluster", "kafka.eu-west-1.amazonaws.com", "kafka-cluster:Connect", ""));
     }
 
     @Test
@@ -115,7 +116,8 @@ class AwsTokensTest {
                             "AWS_CONTAINER_CREDENTIALS_FULL_URI",
                             agent.url().toString(),
                             "AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE",
-                            Files.writeString(folder.resolve("token"), "proof\n").toString())),
+                            Files.writeString(folder.resolve("token"), "proof\n")
+                                    .toString())),
                     "P");
 
             assertThat(agent.requests()).containsExactly(new TokenService.Request("GET", "proof", Map.of()));

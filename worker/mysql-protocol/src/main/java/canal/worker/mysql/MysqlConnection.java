@@ -1,17 +1,17 @@
 package canal.worker.mysql;
 
-import java.util.function.ObjIntConsumer;
-import java.util.Deque;
-import java.util.ArrayDeque;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.ObjIntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,7 +42,7 @@ public final class MysqlConnection implements QueryRunner, AutoCloseable {
     private final PacketChannel packets;
     private final ServerVersion version;
     private final boolean writing;
-    
+
     /** The statements that {@link #sendAhead} has sent, and whose answers are still to be read. */
     private final Deque<String> sentAhead = new ArrayDeque<>();
 

@@ -1,9 +1,9 @@
 package canal.worker.mysql;
 
-import io.netty.buffer.ByteBuf;
 import canal.worker.bytes.HeapGuard;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
+import io.netty.buffer.ByteBuf;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayDeque;

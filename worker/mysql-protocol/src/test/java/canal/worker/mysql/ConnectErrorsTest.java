@@ -143,7 +143,8 @@ class ConnectErrorsTest {
             Thread.currentThread().interrupt();
             assertProblem(
                     Reason.LOGIN_REFUSED,
-                    () -> link.deferringInterrupts(new LoginExchange(link, link.endpoint().nextPassword(), patience, Mode.DISABLED, false)::perform));
+                    () -> link.deferringInterrupts(new LoginExchange(
+                            link, link.endpoint().nextPassword(), patience, Mode.DISABLED, false)::perform));
         }
         assertThat(Thread.interrupted()).isTrue();
     }

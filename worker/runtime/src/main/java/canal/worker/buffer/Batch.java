@@ -13,7 +13,8 @@ import java.util.List;
  * @param end where a stream resumes once it is confirmed
  * @param heldChunks the pooled arrays that it keeps from being reused, until {@link Subscription#recycle}
  */
-public record Batch(long id, List<EncodedChange> entries, long length, GroupCursor start, GroupCursor end, List<Chunk> heldChunks) {
+public record Batch(
+        long id, List<EncodedChange> entries, long length, GroupCursor start, GroupCursor end, List<Chunk> heldChunks) {
     /** Views of the entries' bytes, in order, with neighbours joined. */
     @SuppressWarnings("ReferenceEquality") // Neighbours share one array.
     public List<ByteBuffer> buffers() {

@@ -1,12 +1,9 @@
 package canal.worker.buffer;
 
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.Semaphore;
 import canal.worker.binlog.Cursor;
 import canal.worker.change.ChangeKind;
 import canal.worker.filter.TableFilter;
 import canal.worker.problem.Problem;
-import canal.worker.problem.Reason;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,6 +14,8 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -118,7 +117,7 @@ public final class ChangeBuffer {
             }
             var stored = new CompletableFuture<Void>();
             awaitingStore.add(stored);
-        storeRequests.release();
+            storeRequests.release();
             return stored;
         }
     }

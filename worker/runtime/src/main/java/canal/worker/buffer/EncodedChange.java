@@ -1,11 +1,11 @@
 package canal.worker.buffer;
 
-import org.jspecify.annotations.Nullable;
-import java.util.Arrays;
 import canal.worker.binlog.Cursor;
 import canal.worker.change.ChangeKind;
 import canal.worker.schema.TableName;
+import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One change in its final bytes. An entry with no bytes is never handed out, and only moves cursors.

@@ -100,7 +100,11 @@ public final class GroupCursor {
                 names,
                 Stream.of(cursors)
                         .map(at -> new Cursor(
-                                at.position(), at.skip(), at.step(), at.snapshot().before(requests), at.partial()))
+                                at.position(),
+                                at.skip(),
+                                at.step(),
+                                at.snapshot().before(requests),
+                                at.partial()))
                         .toArray(Cursor[]::new));
     }
 

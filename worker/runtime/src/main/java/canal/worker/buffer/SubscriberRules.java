@@ -9,6 +9,7 @@ final class SubscriberRules {
     private static final int MAX_SUBSCRIBERS = 100;
     /** All filters together, which must leave room in a checkpoint of 1 MiB. */
     private static final int MAX_FILTER_CHARACTERS = 200_000;
+
     private SubscriberRules() {}
 
     static void requireInThisLog(String clientId, GroupCursor acked, GroupCursor tail) {

@@ -1,16 +1,16 @@
 package canal.worker.checkpoint;
 
-import com.fasterxml.jackson.annotation.JsonProperty;
-import canal.worker.binlog.SnapshotProgress;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import canal.worker.binlog.Cursor;
 import canal.worker.binlog.GtidSet;
+import canal.worker.binlog.SnapshotProgress;
 import canal.worker.buffer.ConsumerProgress;
 import canal.worker.buffer.GroupCursor;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;

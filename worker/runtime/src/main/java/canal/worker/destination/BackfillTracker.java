@@ -69,8 +69,8 @@ public final class BackfillTracker {
         }
         if (!totalsBySource.isEmpty()
                 && totalsBySource.stream()
-                        .allMatch(
-                                totals -> totals.tables() == 0 && totals.refused().isEmpty())) {
+                        .allMatch(totals ->
+                                totals.tables() == 0 && totals.refused().isEmpty())) {
             return new Checkpoint.Outcome(
                     stored.operation(),
                     Checkpoint.Result.REFUSED,
@@ -80,7 +80,11 @@ public final class BackfillTracker {
                 ? "It had ended before it came back into the spec."
                 : "Copied %s of %s."
                         .formatted(
-                                counted(totalsBySource.stream().mapToLong(Totals::rows).sum(), "row"),
+                                counted(
+                                        totalsBySource.stream()
+                                                .mapToLong(Totals::rows)
+                                                .sum(),
+                                        "row"),
                                 counted(
                                         totalsBySource.stream()
                                                 .mapToLong(Totals::tables)

@@ -33,7 +33,6 @@ public record DestinationState(
         int timelines,
         List<Checkpoint.Outcome> outcomes,
         boolean amended) {
-    
 
     /**
      * The state for a first start. Operations that are already in the spec are ignored, except backfills, because they
@@ -76,8 +75,7 @@ public record DestinationState(
                 BinlogPosition start = found.position();
                 var historicalSchema = new HistoricalSchemaResolver(server, start);
                 CascadeGraph.refusal(
-                                historicalSchema.present(),
-                                config.capture().selection())
+                                historicalSchema.present(), config.capture().selection())
                         .ifPresent(refusal -> {
                             throw refusal;
                         });

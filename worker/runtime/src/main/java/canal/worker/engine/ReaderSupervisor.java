@@ -1,6 +1,5 @@
 package canal.worker.engine;
 
-import canal.worker.rules.RuleEncoder;
 import canal.worker.buffer.ChangeBuffer;
 import canal.worker.buffer.GroupCursor;
 import canal.worker.change.Encoder;
@@ -8,6 +7,7 @@ import canal.worker.pipeline.Pipeline;
 import canal.worker.pipeline.SourceMerger;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Threads;
+import canal.worker.rules.RuleEncoder;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -101,7 +101,11 @@ final class ReaderSupervisor implements AutoCloseable {
         GroupCursor from = changeBuffer.resumePoint();
         var threads = new ArrayList<Thread>();
         try (var pipeline = new Pipeline(
-                () -> new RuleEncoder(encoders.get()), destination.encoderThreads(), destination.memory(), destination.threads(), changeBuffer)) {
+                () -> new RuleEncoder(encoders.get()),
+                destination.encoderThreads(),
+                destination.memory(),
+                destination.threads(),
+                changeBuffer)) {
             var merger = new SourceMerger(pipeline, from, destination.byCommitTime());
             try {
                 for (SourceReader source : sources) {

@@ -237,7 +237,8 @@ final class SourceReader {
         }
         lane.idle();
         try {
-            BinlogSource server = new SourceFailover(destinationState, source, changeBuffer.cursorRange()).choose(problem);
+            BinlogSource server =
+                    new SourceFailover(destinationState, source, changeBuffer.cursorRange()).choose(problem);
             successor = new Successor(source, server, System.nanoTime());
             return problem;
         } catch (RuntimeException | Error e) {

@@ -1,6 +1,5 @@
 package canal.worker.engine;
 
-import canal.worker.sink.SinkThreads;
 import canal.worker.buffer.ChangeBuffer;
 import canal.worker.buffer.CursorRange;
 import canal.worker.buffer.GroupCursor;
@@ -11,6 +10,7 @@ import canal.worker.problem.Problem;
 import canal.worker.problem.RetryState;
 import canal.worker.problem.Warnings;
 import canal.worker.sink.Sink;
+import canal.worker.sink.SinkThreads;
 import canal.worker.snapshot.SnapshotContext;
 import canal.worker.source.BinlogSource;
 import canal.worker.state.Term;
@@ -77,7 +77,8 @@ final class StreamingTask {
             throws InterruptedException {
         Optional<SourceReader.Successor> successor = Optional.empty();
         // Closed in reverse: reading stops, the sink drains, and then its last acks are stored.
-        try (Sink.Session session = sink.open(changeBuffer, SinkThreads.of(destination.threads(), destination.memory()));
+        try (Sink.Session session =
+                        sink.open(changeBuffer, SinkThreads.of(destination.threads(), destination.memory()));
                 var readers = new ReaderSupervisor(destination, sources, sink::newEncoder, changeBuffer)) {
             showHealth.accept(() -> health(session));
             long began = System.nanoTime();
@@ -105,8 +106,8 @@ final class StreamingTask {
             over = true;
             store();
         }
-        return successor.map(
-                found -> new Interruption(destinationState, changeBuffer.cursorRange(), found.source(), found.server()));
+        return successor.map(found ->
+                new Interruption(destinationState, changeBuffer.cursorRange(), found.source(), found.server()));
     }
 
     /**

@@ -1,6 +1,5 @@
 package canal.worker.engine;
 
-import canal.worker.rules.RuleEncoder;
 import canal.worker.buffer.ChangeBuffer;
 import canal.worker.capture.BinlogStreamReader;
 import canal.worker.checkpoint.CheckpointFormat;
@@ -11,6 +10,7 @@ import canal.worker.pipeline.Pipeline;
 import canal.worker.pipeline.SourceMerger;
 import canal.worker.problem.Threads;
 import canal.worker.problem.Warnings;
+import canal.worker.rules.RuleEncoder;
 import canal.worker.sink.Sink;
 import canal.worker.source.StartPosition;
 import java.time.Duration;
@@ -76,8 +76,12 @@ public final class Warmup implements BinlogStreamReader.Observer {
         DestinationState destinationState = DestinationState.resume(
                 config, CheckpointFormat.read(checkpoint), name -> chunks.get(Integer.parseInt(name)));
         var changeBuffer = new ChangeBuffer(destinationState.progress(), destination.bufferBytes(), 0, () -> false);
-        try (var pipeline =
-                new Pipeline(() -> new RuleEncoder(sink.newEncoder()), 1, destination.memory(), destination.threads(), changeBuffer)) {
+        try (var pipeline = new Pipeline(
+                () -> new RuleEncoder(sink.newEncoder()),
+                1,
+                destination.memory(),
+                destination.threads(),
+                changeBuffer)) {
             SourceMerger.Lane lane =
                     new SourceMerger(pipeline, destinationState.progress().start(), false).lane(0);
             new BinlogStreamReader(

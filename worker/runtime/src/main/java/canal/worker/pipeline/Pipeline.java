@@ -1,10 +1,9 @@
 package canal.worker.pipeline;
 
-import canal.worker.buffer.ChunkPool;
 import canal.worker.buffer.ChangeBuffer;
+import canal.worker.buffer.ChunkPool;
 import canal.worker.buffer.EncodedChange;
 import canal.worker.buffer.WaitTimer;
-import canal.worker.bytes.ByteWriter;
 import canal.worker.bytes.HeapGuard;
 import canal.worker.bytes.MemoryBudget;
 import canal.worker.capture.CapturedChange;
@@ -93,8 +92,7 @@ public final class Pipeline implements ChangeReceiver, AutoCloseable {
         int size = Math.max(8, Integer.highestOneBit(4 * encoderThreads));
         slots = RingBuffer.createMultiProducer(PipelineSlot::new, size, waiting);
         shares = new Semaphore(size);
-        int slotOutputBytes =
-                Math.clamp(memory.encodedBytes() / size, MIN_OUTPUT_BYTES, memory.maxMessageBytes());
+        int slotOutputBytes = Math.clamp(memory.encodedBytes() / size, MIN_OUTPUT_BYTES, memory.maxMessageBytes());
         var encoded = new Sequence[encoderThreads];
         for (int i = 0; i < encoderThreads; i++) {
             encoded[i] = start("encoder-" + i, new Encoding(encoders.get(), slotOutputBytes, i, encoderThreads));

@@ -71,7 +71,8 @@ final class PipelineSlot {
     }
 
     /** Why the change after the last part cannot be encoded. */
-    @Nullable Problem failure() {
+    @Nullable
+    Problem failure() {
         return failure;
     }
 

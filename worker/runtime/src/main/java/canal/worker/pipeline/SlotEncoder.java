@@ -120,6 +120,8 @@ final class SlotEncoder {
         return (change == null
                         ? captured.after().position().toString()
                         : change.origin().file() + ":" + change.origin().offset())
-                + (captured.tables().isEmpty() ? "" : ", in " + captured.tables().getFirst());
+                + (captured.tables().isEmpty()
+                        ? ""
+                        : ", in " + captured.tables().getFirst());
     }
 }

@@ -1,12 +1,12 @@
 package canal.worker.sink;
 
-import canal.worker.schema.TableName;
-import java.util.Map;
 import canal.worker.buffer.ChangeBuffer;
 import canal.worker.change.Encoder;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Warnings;
+import canal.worker.schema.TableName;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,5 @@
 package canal.worker.sink;
 
-import java.util.concurrent.ThreadFactory;
 import canal.worker.buffer.Batch;
 import canal.worker.buffer.ChangeBuffer;
 import canal.worker.buffer.Subscription;
@@ -17,6 +16,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;

@@ -1,6 +1,5 @@
 package canal.worker.buffer;
 
-import java.util.Arrays;
 import static canal.worker.binlog.Cursors.at;
 import static canal.worker.buffer.GroupCursors.upTo;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -14,6 +13,7 @@ import canal.worker.buffer.Subscription.Shape;
 import canal.worker.change.ChangeKind;
 import canal.worker.schema.TableName;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
@@ -175,7 +175,9 @@ class ChangeBufferTest {
         List<EncodedChange> entries = transaction(1, "b", "b", "b", "b", "b", "b", "b", "a");
         byte[] pooled = "begin".getBytes(UTF_8);
         Chunk chunk = changeBuffer.chunks().share(pooled, 1, pooled.length);
-        entries.set(0, new EncodedChange(0, ChangeKind.BEGIN, List.of(), at(100, 1), 0, 1, pooled, 0, pooled.length, chunk));
+        entries.set(
+                0,
+                new EncodedChange(0, ChangeKind.BEGIN, List.of(), at(100, 1), 0, 1, pooled, 0, pooled.length, chunk));
 
         changeBuffer.put(entries);
         assertThat(changeBuffer.chunks().take()).isSameAs(pooled);
@@ -258,7 +260,8 @@ class ChangeBufferTest {
                         changeBuffer.subscription(Integer.toString(id)).orElseThrow();
                 int action = random.nextInt(20);
                 if (action == 0) {
-                    changeBuffer = new ChangeBuffer(changeBuffer.pendingCheckpoint().progress(), 1 << 20, step, () -> true);
+                    changeBuffer =
+                            new ChangeBuffer(changeBuffer.pendingCheckpoint().progress(), 1 << 20, step, () -> true);
                     held.forEach(List::clear);
                 } else if (action == 1) {
                     client.rollback();

@@ -32,7 +32,8 @@ class GroupTest {
             for (int step = 2; !changeBuffer.confirmed().equals(all(at(100L * TRANSACTIONS + 100, 0))); step++) {
                 int action = random.nextInt(12);
                 if (action == 0) {
-                    changeBuffer = new ChangeBuffer(changeBuffer.pendingCheckpoint().progress(), 1 << 20, step, () -> true);
+                    changeBuffer =
+                            new ChangeBuffer(changeBuffer.pendingCheckpoint().progress(), 1 << 20, step, () -> true);
                 } else if (action < 5) {
                     putNextTransaction(changeBuffer, random.nextInt(SOURCES));
                 } else {
@@ -65,7 +66,8 @@ class GroupTest {
                 .resumeAfter(changeBuffer.bookmark(
                         GroupCursor.of(Map.of("a", at(100, 0), "c", at(500, 0), "gone", at(900, 0)))));
 
-        assertThat(changeBuffer.cursorRange().confirmed()).isEqualTo(all(at(300, 0)).with(2, at(500, 0)));
+        assertThat(changeBuffer.cursorRange().confirmed())
+                .isEqualTo(all(at(300, 0)).with(2, at(500, 0)));
     }
 
     @Test

@@ -1,18 +1,11 @@
 package canal.worker.pipeline;
 
-import canal.worker.buffer.Batch;
-import java.util.IdentityHashMap;
-import java.util.Collections;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.function.IntUnaryOperator;
-import org.junit.jupiter.params.provider.ValueSource;
-import org.junit.jupiter.params.ParameterizedTest;
 import static canal.worker.binlog.Cursors.at;
 import static canal.worker.buffer.GroupCursors.upTo;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import canal.worker.buffer.Batch;
 import canal.worker.buffer.ChangeBuffer;
 import canal.worker.buffer.ConsumerProgress;
 import canal.worker.buffer.EncodedChange;
@@ -26,12 +19,19 @@ import canal.worker.change.ChangeOrigin;
 import canal.worker.change.Encoder;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class PipelineTest {
     private static final int CHANGES = 5000;
@@ -147,7 +147,8 @@ class PipelineTest {
         }
 
         assertThat(makers).contains(Thread.currentThread().getName(), "encoder-0", "encoder-1");
-        assertThat(delivered()).isEqualTo(IntStream.rangeClosed(1, CHANGES).boxed().toList());
+        assertThat(delivered())
+                .isEqualTo(IntStream.rangeClosed(1, CHANGES).boxed().toList());
     }
 
     @Test
@@ -186,9 +187,12 @@ class PipelineTest {
                     pipeline.accept(change(round * 2000 + i, SMALL));
                 }
                 pipeline.drain();
-                Batch batch = consumer.take(new Subscription.Shape(Long.MAX_VALUE, false)).orElseThrow();
+                Batch batch = consumer.take(new Subscription.Shape(Long.MAX_VALUE, false))
+                        .orElseThrow();
                 consumer.ack(batch.id());
-                batch.entries().stream().filter(entry -> entry.chunk() != null).forEach(entry -> arrays.add(entry.array()));
+                batch.entries().stream()
+                        .filter(entry -> entry.chunk() != null)
+                        .forEach(entry -> arrays.add(entry.array()));
                 if (round == 1) {
                     kept.addAll(batch.entries());
                 } else {
@@ -204,7 +208,11 @@ class PipelineTest {
 
     private Pipeline pipelineOf(Encoder encoder) {
         return new Pipeline(
-                () -> encoder, 2, MemoryBudget.WHOLE_HEAP, Thread.ofPlatform().daemon().factory(), changeBuffer);
+                () -> encoder,
+                2,
+                MemoryBudget.WHOLE_HEAP,
+                Thread.ofPlatform().daemon().factory(),
+                changeBuffer);
     }
 
     private static CapturedChange change(int number, int size) {

@@ -1,7 +1,5 @@
 package canal.worker.capture;
 
-import canal.worker.rules.RuleEncoder;
-import canal.worker.change.StreamMarks;
 import canal.worker.binlog.BinlogPosition;
 import canal.worker.binlog.ContinuityCheck;
 import canal.worker.binlog.Cursor;
@@ -10,6 +8,7 @@ import canal.worker.binlog.GtidEvent;
 import canal.worker.binlog.GtidSet;
 import canal.worker.binlog.PositionOrder;
 import canal.worker.change.ChangeKind;
+import canal.worker.change.StreamMarks;
 import canal.worker.filter.ChangeSelection;
 import canal.worker.filter.TableFilter;
 import canal.worker.mysql.SemiSyncAcknowledger;
@@ -17,6 +16,7 @@ import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
 import canal.worker.problem.Warnings;
 import canal.worker.row.RowsEvent;
+import canal.worker.rules.RuleEncoder;
 import canal.worker.schema.SchemaHistory;
 import canal.worker.schema.TableName;
 import canal.worker.snapshot.SnapshotContext;
@@ -363,7 +363,8 @@ public final class BinlogStreamReader {
         Consumer<CapturedChange> marked = marks.snapshots() ? new SnapshotMarker(history::current, next) : next;
         return marks.messageCounters() == null
                 ? marked
-                : new TransactionNumbering(new RuleEncoder(marks.messageCounters().get()), marked);
+                : new TransactionNumbering(
+                        new RuleEncoder(marks.messageCounters().get()), marked);
     }
 
     private void sendHeartbeatIfDue() {

@@ -24,7 +24,8 @@ final class BoundLayouts {
         this.maxColumns = maxColumns;
     }
 
-    @Nullable BoundLayout get(TableName name) {
+    @Nullable
+    BoundLayout get(TableName name) {
         return byName.get(name);
     }
 

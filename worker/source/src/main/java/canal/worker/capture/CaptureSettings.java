@@ -10,7 +10,8 @@ import java.util.List;
  *
  * @param holdBytes how much of a transaction is kept in memory until its end is known
  */
-public record CaptureSettings(ChangeSelection selection, List<GivenDefinition> definitions, long holdBytes, StreamMarks marks) {
+public record CaptureSettings(
+        ChangeSelection selection, List<GivenDefinition> definitions, long holdBytes, StreamMarks marks) {
     public CaptureSettings(ChangeSelection selection, List<GivenDefinition> definitions, long holdBytes) {
         this(selection, definitions, holdBytes, StreamMarks.NONE);
     }

@@ -71,7 +71,8 @@ public final class CascadeGraph {
             return cascades.intoCaptured.stream()
                     .flatMap(key -> Stream.ofNullable(key.parent())
                             .flatMap(parent -> obstacles.of(key, parent).stream())
-                            .map(why -> "The server does not log the rows that are changed by %s. %s".formatted(shown(key), why)))
+                            .map(why -> "The server does not log the rows that are changed by %s. %s"
+                                    .formatted(shown(key), why)))
                     .findFirst();
         }
         String more = keys.size() > MAX_SHOWN ? " and " + (keys.size() - MAX_SHOWN) + " more" : "";

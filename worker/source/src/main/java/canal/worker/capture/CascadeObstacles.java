@@ -43,28 +43,36 @@ final class CascadeObstacles {
                                 .formatted(column, key.table()));
             }
         }
-        if (!(selection.rulesOf(key.table()) instanceof ResolvedRules rules) || rules.conditions().isEmpty()) {
+        if (!(selection.rulesOf(key.table()) instanceof ResolvedRules rules)
+                || rules.conditions().isEmpty()) {
             return Optional.empty();
         }
-        if (cascades.keysOn(key.table()).stream().anyMatch(next -> cascades.matters(next, true) || cascades.matters(next, false))) {
+        if (cascades.keysOn(key.table()).stream()
+                .anyMatch(next -> cascades.matters(next, true) || cascades.matters(next, false))) {
             return Optional.of(
                     "The cascade goes on from %s, of which the sink has only the rows that pass tables.rows. Remove that filter."
                             .formatted(key.table()));
         }
         boolean updates = key.onUpdate() != Action.RESTRICT || key.onDelete() == Action.SET_NULL;
         return updates && key.columns().stream().anyMatch(rules::filtersOn)
-                ? Optional.of("The cascade may move rows of %s into or out of the filter in tables.rows. Filter on other columns."
-                        .formatted(key.table()))
+                ? Optional.of(
+                        "The cascade may move rows of %s into or out of the filter in tables.rows. Filter on other columns."
+                                .formatted(key.table()))
                 : Optional.empty();
     }
 
     private Optional<Mask> maskOf(TableName table, String column) {
-        return selection.columns().masksOf(table).apply(column).filter(_ -> selection.columns().of(table).test(column));
+        return selection
+                .columns()
+                .masksOf(table)
+                .apply(column)
+                .filter(_ -> selection.columns().of(table).test(column));
     }
 
     private boolean isInteger(TableName table, String column) {
         return catalog.lookup(table) instanceof TableLookup.Known(TableDefinition definition)
                 && definition.columns().stream()
-                        .anyMatch(each -> each.name().equalsIgnoreCase(column) && INTEGER.matcher(each.type()).lookingAt());
+                        .anyMatch(each -> each.name().equalsIgnoreCase(column)
+                                && INTEGER.matcher(each.type()).lookingAt());
     }
 }

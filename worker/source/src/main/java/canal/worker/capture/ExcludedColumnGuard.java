@@ -84,7 +84,8 @@ final class ExcludedColumnGuard {
         String blanked = TokenReplacements.withoutDefaults(
                 text,
                 dialect,
-                column -> narrowed.stream().anyMatch(table -> !columns.shownAsTheyAre(table).test(column)));
+                column -> narrowed.stream()
+                        .anyMatch(table -> !columns.shownAsTheyAre(table).test(column)));
         return Optional.of(new LoggedStatement(
                 statement.kind(), blanked, statement.database(), statement.named(), statement.targets()));
     }

@@ -30,7 +30,9 @@ final class HeartbeatTimer {
 
     /** The given wait, or less if a heartbeat is due earlier. */
     Duration limit(Duration wait) {
-        return intervalNanos == 0 ? wait : Duration.ofNanos(Math.clamp(dueNanos - System.nanoTime(), 0, wait.toNanos()));
+        return intervalNanos == 0
+                ? wait
+                : Duration.ofNanos(Math.clamp(dueNanos - System.nanoTime(), 0, wait.toNanos()));
     }
 
     /** @param after has a step of its own, as a snapshot's rows have, since the binlog's position may not move */

@@ -93,7 +93,8 @@ final class SnapshotMarker implements Consumer<CapturedChange> {
                 && held.get(lastRows).change() instanceof Change.Rows rows
                 && rows.origin().mark() instanceof StreamMark.InSnapshot mark) {
             boolean last = hasEnded();
-            boolean lastOfTable = last || progress.totals().tables() > heldTotals().tables();
+            boolean lastOfTable =
+                    last || progress.totals().tables() > heldTotals().tables();
             if (lastOfTable) {
                 var ending = new StreamMark.InSnapshot(
                         mark.initial(), mark.first(), mark.firstOfTable(), true, last, mark.traits());

@@ -1,6 +1,5 @@
 package canal.worker.capture;
 
-import canal.worker.schema.SchemaCatalog;
 import canal.worker.binlog.BinlogPosition;
 import canal.worker.binlog.PositionOrder;
 import canal.worker.filter.ChangeSelection;
@@ -9,6 +8,7 @@ import canal.worker.problem.Reason;
 import canal.worker.row.Column;
 import canal.worker.row.TableLayout;
 import canal.worker.row.TableMap;
+import canal.worker.schema.SchemaCatalog;
 import canal.worker.schema.SchemaHistory;
 import canal.worker.schema.TableDefinition;
 import canal.worker.schema.TableLookup;
@@ -30,7 +30,7 @@ import org.slf4j.LoggerFactory;
  */
 final class TableSchemaResolver {
     private static final Logger LOG = LoggerFactory.getLogger(TableSchemaResolver.class);
-    
+
     /** Layouts and their encoders' plans take some 400 bytes a column, and may take four times the held bytes. */
     private static final int HELD_BYTES_PER_COLUMN = 100;
 
@@ -42,7 +42,8 @@ final class TableSchemaResolver {
      *
      * @param catalogVersion counts the changes of the catalog before it was made
      */
-    record BoundLayout(TableLayout layout, MappedTable map, TableLookup definition, long catalogVersion, List<TableName> tables) {}
+    record BoundLayout(
+            TableLayout layout, MappedTable map, TableLookup definition, long catalogVersion, List<TableName> tables) {}
 
     private final BinlogSource source;
     private final SchemaHistory history;
@@ -92,7 +93,8 @@ final class TableSchemaResolver {
      * id may also mean that another table has taken the name, and column rules follow the table.
      */
     private boolean isFor(BoundLayout known, MappedTable table) {
-        return known.map() == table || (known.catalogVersion() == catalogVersion && known.map().differsOnlyInId(table));
+        return known.map() == table
+                || (known.catalogVersion() == catalogVersion && known.map().differsOnlyInId(table));
     }
 
     private TableLookup lookUp(MappedTable table) {
@@ -141,7 +143,10 @@ final class TableSchemaResolver {
     private TableLayout layout(TableMap map, TableName name, @Nullable TableDefinition definition) {
         TableLayout layout = TableLayout.bind(map, definition, selection.rulesOf(name));
         if (!selection.columns().rules().isEmpty()) {
-            requireNoUnloggedRename(layout, history.current().columnNames(name), selection.columns().shownAsTheyAre(name));
+            requireNoUnloggedRename(
+                    layout,
+                    history.current().columnNames(name),
+                    selection.columns().shownAsTheyAre(name));
         }
         return layout;
     }

@@ -121,7 +121,8 @@ final class TransactionDispatcher implements TransactionEvent.Receiver {
             return;
         }
         RowOperation operation = RowsEvent.operationOf(rows.eventType());
-        boolean wanted = operation != null && selection.mayDeliver(operation, rows.table().name());
+        boolean wanted = operation != null
+                && selection.mayDeliver(operation, rows.table().name());
         boolean watched = context.snapshotCoordinator().watches(rows.table().name());
         if (!wanted && !watched) {
             return;

@@ -1,20 +1,18 @@
 package canal.worker.capture;
 
-import canal.worker.bytes.ByteWriter;
-import canal.worker.change.Encoder;
 import canal.worker.binlog.BinlogPosition;
 import canal.worker.binlog.Gtid;
 import canal.worker.binlog.PartialTransaction;
+import canal.worker.bytes.ByteWriter;
 import canal.worker.change.Change;
 import canal.worker.change.ChangeKind;
 import canal.worker.change.ChangeOrigin;
+import canal.worker.change.Encoder;
 import canal.worker.change.StreamMark;
-
 import canal.worker.schema.TableName;
 import java.util.LinkedHashMap;
 import java.util.SequencedMap;
 import java.util.function.Consumer;
-
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,7 +30,7 @@ final class TransactionNumbering implements Consumer<CapturedChange> {
     private SequencedMap<TableName, Long> byTable = new LinkedHashMap<>();
     private long total;
 
-    TransactionNumbering(Encoder counter,  Consumer<CapturedChange> next) {
+    TransactionNumbering(Encoder counter, Consumer<CapturedChange> next) {
         this.counter = counter;
         this.next = next;
     }

@@ -66,7 +66,8 @@ final class ChunkBoundaries {
 
     void onProbed(BoundaryProbe finished) {
         probe = null;
-        // A table with no transactions may change between two keys, and its chunks would then overlap. That loses no row.
+        // A table with no transactions may change between two keys, and its chunks would then overlap. That loses no
+        // row.
         finished.found().stream().distinct().forEach(key -> probed.add(new Boundary(key, finished.chunkRows())));
     }
 

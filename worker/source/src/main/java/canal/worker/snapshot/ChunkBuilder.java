@@ -1,12 +1,12 @@
 package canal.worker.snapshot;
 
-import canal.worker.bytes.ByteWriter;
-import canal.worker.row.TableLayout;
 import canal.worker.bytes.ByteReader;
+import canal.worker.bytes.ByteWriter;
 import canal.worker.mysql.QueryRunner;
 import canal.worker.row.Column;
 import canal.worker.row.RowReader;
 import canal.worker.row.SnapshotEventBuilder;
+import canal.worker.row.TableLayout;
 import canal.worker.row.value.JsonPacker;
 import canal.worker.row.value.ValuePacker;
 import java.time.ZoneOffset;

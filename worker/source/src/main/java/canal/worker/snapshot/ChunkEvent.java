@@ -1,8 +1,8 @@
 package canal.worker.snapshot;
 
-import java.util.function.Supplier;
 import canal.worker.row.RowsEvent;
 import java.util.List;
+import java.util.function.Supplier;
 
 /**
  * Part of a chunk: as many rows as a server would put into one row event.

@@ -1,10 +1,10 @@
 package canal.worker.snapshot;
 
-import java.util.List;
-import java.util.ArrayList;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Threads;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
@@ -147,7 +147,8 @@ final class ChunkFetcher implements AutoCloseable {
         ScanSchedule.Scheduled<ChunkRead> read = slot.scheduled;
         if (results.end(slot, result) && read != null && job instanceof ScanSchedule schedule) {
             // Beside other reads it has had less memory, so only a read that fails alone is reported.
-            if (result == null || (result instanceof FetchResult.Failed && !read.step().takesHugeRows())) {
+            if (result == null
+                    || (result instanceof FetchResult.Failed && !read.step().takesHugeRows())) {
                 schedule.retry(read, result == null);
                 results.dropFrom(slot);
             } else if (!schedule.onResult(read, result)) {

@@ -1,6 +1,7 @@
 package canal.worker.snapshot;
 
 import static java.util.Objects.requireNonNull;
+
 import canal.worker.binlog.SnapshotProgress.TableProgress;
 import canal.worker.row.value.StorageType;
 import canal.worker.schema.UniqueIndex;
@@ -94,7 +95,8 @@ final class ChunkRead implements FetchJob, ScanStep {
 
     /** Whether its range may have more rows than these, which it has read. */
     boolean isCutShort(List<ChunkEvent> parts) {
-        return rows == limit && !parts.getLast().lastKey().equals(requireNonNull(range).upTo());
+        return rows == limit
+                && !parts.getLast().lastKey().equals(requireNonNull(range).upTo());
     }
 
     int limit() {

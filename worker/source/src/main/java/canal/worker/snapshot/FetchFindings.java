@@ -31,7 +31,8 @@ sealed interface FetchFindings {
      * @param first whether they begin the table
      * @param last whether they end it
      */
-    record Chunk(ScanKey key, List<ChunkEvent> parts, ChunkPages pages, boolean first, boolean last) implements FetchFindings {
+    record Chunk(ScanKey key, List<ChunkEvent> parts, ChunkPages pages, boolean first, boolean last)
+            implements FetchFindings {
         int rows() {
             return parts.stream().mapToInt(ChunkEvent::rows).sum();
         }

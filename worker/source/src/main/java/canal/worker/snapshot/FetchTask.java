@@ -1,6 +1,5 @@
 package canal.worker.snapshot;
 
-
 /** What a {@link FetchThread} is given to do. */
 sealed interface FetchTask {
     /** A read whose result takes that place among the results. */

@@ -51,7 +51,9 @@ final class FetchThread implements Runnable {
             return true;
         } catch (RuntimeException | Error e) {
             if (!Thread.currentThread().isInterrupted()) {
-                LOG.info("The snapshot goes on over one connection for now: {}", Problem.of(e).getMessage());
+                LOG.info(
+                        "The snapshot goes on over one connection for now: {}",
+                        Problem.of(e).getMessage());
                 fetcher.onExtraConnectionRefused();
             }
             return false;

@@ -1,9 +1,9 @@
 package canal.worker.snapshot;
 
-import canal.worker.row.TableRules;
 import canal.worker.binlog.PositionOrder;
 import canal.worker.mysql.SqlLiterals;
 import canal.worker.row.TableLayout;
+import canal.worker.row.TableRules;
 import canal.worker.schema.TableName;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -110,8 +110,11 @@ final class KeylessScan implements FetchAssignment {
                 var rows = new KeylessRows(session, table, settings, control);
                 var view = new FetchFindings.View(table.layout(), false, new AtomicReference<>());
                 LowWatermark lowWatermark = session.begin();
-                var chunks =
-                        new Chunks(table.layout(), session.fetched(view, lowWatermark, lowWatermark.logged()), control, session.pagePool());
+                var chunks = new Chunks(
+                        table.layout(),
+                        session.fetched(view, lowWatermark, lowWatermark.logged()),
+                        control,
+                        session.pagePool());
                 rows.scan(
                         () -> {
                             control.submit(session.fetched(view, lowWatermark, guard.logEnd()));

@@ -1,22 +1,22 @@
 package canal.worker.snapshot;
 
-import java.util.OptionalInt;
-import java.util.HashSet;
-import java.util.Set;
-import canal.worker.binlog.SnapshotProgress.Table;
 import canal.worker.binlog.BinlogPosition;
 import canal.worker.binlog.Gtid;
 import canal.worker.binlog.GtidEvent;
 import canal.worker.binlog.GtidSet;
+import canal.worker.binlog.SnapshotProgress.Table;
 import canal.worker.row.RowsEvent;
 import canal.worker.transaction.Transaction;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.OptionalLong;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -92,12 +92,17 @@ final class RecentChanges {
         recent.add(new Logged(
                 transaction.end(),
                 opening == null ? null : opening.gtid(),
-                xa && (openBytes > 0 || openCascades || !openOthers.isEmpty()) ? OptionalLong.of(System.nanoTime()) : OptionalLong.empty(),
+                xa && (openBytes > 0 || openCascades || !openOthers.isEmpty())
+                        ? OptionalLong.of(System.nanoTime())
+                        : OptionalLong.empty(),
                 current,
                 open,
                 openCascades,
                 Set.copyOf(openOthers),
-                openBytes + OVERHEAD_BYTES + (long) Long.BYTES * openOthers.size() + transaction.end().gtids().copyBytes()));
+                openBytes
+                        + OVERHEAD_BYTES
+                        + (long) Long.BYTES * openOthers.size()
+                        + transaction.end().gtids().copyBytes()));
         bytes += recent.getLast().bytes();
         open = new ArrayList<>();
         openBytes = 0;

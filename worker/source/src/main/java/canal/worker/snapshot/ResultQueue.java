@@ -27,7 +27,7 @@ final class ResultQueue {
         private @Nullable FetchResult result;
 
         private Slot(ScanSchedule.@Nullable Scheduled<ChunkRead> scheduled, @Nullable LowWatermark floor) {
-            
+
             this.scheduled = scheduled;
             this.floor = floor;
         }
@@ -65,11 +65,12 @@ final class ResultQueue {
     /** Whether a read that began now would have the memory for a huge row to itself. */
     boolean isQuiet() {
         return running.stream()
-                .noneMatch(slot -> slots.contains(slot) || (slot.scheduled != null && slot.scheduled.step().takesHugeRows()));
+                .noneMatch(slot -> slots.contains(slot)
+                        || (slot.scheduled != null && slot.scheduled.step().takesHugeRows()));
     }
 
-    Slot begin( ScanSchedule.@Nullable Scheduled<ChunkRead> scheduled) {
-        var slot = new Slot( scheduled, lastRemoved);
+    Slot begin(ScanSchedule.@Nullable Scheduled<ChunkRead> scheduled) {
+        var slot = new Slot(scheduled, lastRemoved);
         slots.add(slot);
         running.add(slot);
         return slot;

@@ -1,7 +1,5 @@
 package canal.worker.snapshot;
 
-import java.util.function.Predicate;
-import canal.worker.schema.UniqueIndex;
 import static java.util.stream.Collectors.joining;
 
 import canal.worker.mysql.QueryRunner;
@@ -9,11 +7,13 @@ import canal.worker.mysql.ServerVersion;
 import canal.worker.row.Column;
 import canal.worker.row.DataType;
 import canal.worker.row.TableLayout;
+import canal.worker.schema.UniqueIndex;
 import canal.worker.schema.sql.DdlRewriter;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
@@ -182,7 +182,8 @@ record ScanKey(TableLayout layout, String hint, boolean wholeValues, List<Part> 
     private static boolean mixesUuids(QueryRunner queries, String from, Part part) {
         var answers = new ArrayList<String>();
         queries.forEachRow(
-                MIXES_UUIDS.formatted(part.quoted(), REORDERED_UUID.pattern(), from), row -> answers.add(SnapshotSession.cell(row, 0)));
+                MIXES_UUIDS.formatted(part.quoted(), REORDERED_UUID.pattern(), from),
+                row -> answers.add(SnapshotSession.cell(row, 0)));
         return answers.contains("1");
     }
 

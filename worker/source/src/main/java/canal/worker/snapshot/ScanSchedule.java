@@ -49,7 +49,8 @@ final class ScanSchedule implements FetchAssignment {
 
     /** Returns whether the reads that were handed out after this one still hold. */
     boolean onResult(Scheduled<ChunkRead> read, FetchResult result) {
-        if (!(result instanceof FetchResult.Fetched fetched && fetched.findings() instanceof FetchFindings.Chunk chunk)) {
+        if (!(result instanceof FetchResult.Fetched fetched
+                && fetched.findings() instanceof FetchFindings.Chunk chunk)) {
             // The reader decides what comes next, once it gets to this result.
             stopped = true;
             return false;

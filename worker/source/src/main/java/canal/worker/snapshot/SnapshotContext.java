@@ -124,8 +124,10 @@ public final class SnapshotContext {
         SnapshotProgress.TableProgress tableProgress = snapshotPlan.tableProgress();
         return sizes.entrySet().stream()
                 .filter(size -> snapshotPlan.isPending(size.getKey()))
-                .mapToLong(size ->
-                        Math.max(0, size.getValue().rows() - (size.getKey().equals(tableProgress.table()) ? tableProgress.rows() : 0)))
+                .mapToLong(size -> Math.max(
+                        0,
+                        size.getValue().rows()
+                                - (size.getKey().equals(tableProgress.table()) ? tableProgress.rows() : 0)))
                 .sum();
     }
 

@@ -25,7 +25,6 @@ import canal.worker.transaction.Transaction;
 import java.time.Duration;
 import java.time.ZoneOffset;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -94,7 +93,7 @@ public final class SnapshotCoordinator implements AutoCloseable {
             Output out) {
         this.snapshotContext = snapshotContext;
         this.source = source;
-        
+
         this.stallMonitor = new SnapshotStallMonitor(warnings);
         this.snapshotPlan = new SnapshotPlan(snapshotContext.settings().requests(), from.snapshot());
         this.writer = new ChunkWriter(snapshotPlan, snapshotContext, selection, out);
@@ -210,7 +209,9 @@ public final class SnapshotCoordinator implements AutoCloseable {
         if (fetcher == null) {
             var pool = new ChunkPages.Pool();
             fetcher = new ChunkFetcher(
-                    () -> new SnapshotSession(source, file, pool), snapshotContext.settings(), snapshotContext.threads());
+                    () -> new SnapshotSession(source, file, pool),
+                    snapshotContext.settings(),
+                    snapshotContext.threads());
         }
         ChunkFetcher running = fetcher;
         if (recent != null) {

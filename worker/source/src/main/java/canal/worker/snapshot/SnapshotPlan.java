@@ -1,10 +1,10 @@
 package canal.worker.snapshot;
 
 import canal.worker.binlog.SnapshotProgress;
-import canal.worker.binlog.SnapshotProgress.TableProgress;
 import canal.worker.binlog.SnapshotProgress.Table;
-import canal.worker.binlog.SnapshotProgress.Totals;
+import canal.worker.binlog.SnapshotProgress.TableProgress;
 import canal.worker.binlog.SnapshotProgress.Task;
+import canal.worker.binlog.SnapshotProgress.Totals;
 import java.util.List;
 import java.util.NavigableSet;
 import java.util.function.Predicate;
@@ -60,7 +60,9 @@ final class SnapshotPlan {
 
     /** Whether consumers may lack some of its rows. */
     boolean isIncomplete(Table table) {
-        return isWanted(table) && (table.compareTo(progress.task().passed()) > 0 || table.equals(tableProgress().table()));
+        return isWanted(table)
+                && (table.compareTo(progress.task().passed()) > 0
+                        || table.equals(tableProgress().table()));
     }
 
     /**
@@ -94,23 +96,33 @@ final class SnapshotPlan {
      */
     void onRowsRead(List<String> keyColumns, String keyOrder, List<String> lastKey, int rows) {
         if (keyColumns.isEmpty()) {
-            moveTo(TableProgress.wholeOf(tableProgress().table(), tableProgress().rows() + rows));
+            moveTo(TableProgress.wholeOf(
+                    tableProgress().table(), tableProgress().rows() + rows));
             return;
         }
         boolean fits = lastKey.stream().mapToLong(String::length).sum() <= MAX_KEY_CHARACTERS;
         moveTo(new TableProgress(
-                tableProgress().table(), tableProgress().rows() + rows, keyColumns, keyOrder, fits ? lastKey : tableProgress().lastKey()));
+                tableProgress().table(),
+                tableProgress().rows() + rows,
+                keyColumns,
+                keyOrder,
+                fits ? lastKey : tableProgress().lastKey()));
     }
 
     void restartTable() {
-        moveTo(tableProgress().readsWhole() ? TableProgress.wholeOf(tableProgress().table(), 0) : TableProgress.startOf(tableProgress().table()));
+        moveTo(
+                tableProgress().readsWhole()
+                        ? TableProgress.wholeOf(tableProgress().table(), 0)
+                        : TableProgress.startOf(tableProgress().table()));
     }
 
     /** Schedules each wanted table to be read again at the end, unless it is about to be emptied anyway. */
     void onStale(List<Table> tables) {
         Task task = progress.task();
         Stream<Table> added = tables.stream()
-                .filter(table -> isWanted(table) && !(tableProgress().readsWhole() && table.equals(tableProgress().table())));
+                .filter(table -> isWanted(table)
+                        && !(tableProgress().readsWhole()
+                                && table.equals(tableProgress().table())));
         set(new Task(
                 task.totals(),
                 task.passed(),
@@ -134,7 +146,8 @@ final class SnapshotPlan {
         Stream<Totals> kept = progress.finished().stream()
                 .filter(totals -> totals.request().equals(SnapshotRequest.INITIAL)
                         || requests.stream().anyMatch(made -> made.name().equals(totals.request())));
-        startNextRequest(Stream.concat(kept, Stream.of(progress.task().totals())).toList());
+        startNextRequest(
+                Stream.concat(kept, Stream.of(progress.task().totals())).toList());
     }
 
     /**
@@ -155,7 +168,8 @@ final class SnapshotPlan {
                 .toList();
         set(
                 again.size() > Math.max(MAX_AGAIN, task.again().size())
-                        ? new Task(Task.of(task.totals().request()).totals(), Table.NONE, task.again(), TableProgress.NONE)
+                        ? new Task(
+                                Task.of(task.totals().request()).totals(), Table.NONE, task.again(), TableProgress.NONE)
                         : new Task(task.totals(), task.passed(), again, task.tableProgress()));
     }
 
@@ -177,7 +191,10 @@ final class SnapshotPlan {
         Totals totals = task.totals();
         long rows = totals.rows() + tableProgress.rows() - task.tableProgress().rows();
         set(new Task(
-                new Totals(totals.request(), totals.tables(), rows, totals.refused()), task.passed(), task.again(), tableProgress));
+                new Totals(totals.request(), totals.tables(), rows, totals.refused()),
+                task.passed(),
+                task.again(),
+                tableProgress));
     }
 
     private void leaveTable(Totals totals) {

@@ -1,10 +1,5 @@
 package canal.worker.snapshot;
 
-import canal.worker.schema.TableDefinitionReader;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
-import java.util.ArrayList;
-import java.time.Duration;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
@@ -12,12 +7,17 @@ import canal.worker.binlog.BinlogPosition;
 import canal.worker.binlog.LogFile;
 import canal.worker.binlog.PositionOrder;
 import canal.worker.binlog.Timeline;
+import canal.worker.schema.TableDefinitionReader;
 import canal.worker.schema.TableName;
 import canal.worker.source.BinlogSource;
 import canal.worker.source.SourceConnection;
 import canal.worker.source.SourceSession;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a source in short transactions, and finds out where in the log each of them lies. Not thread-safe. */
@@ -60,12 +60,14 @@ final class SnapshotSession implements AutoCloseable {
         try {
             boolean mysql = !timeline.mariaDb();
             // Under SERIALIZABLE a read would lock its rows.
-            var settings = new ArrayList<>(List.of(SETTINGS, "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ"));
+            var settings =
+                    new ArrayList<>(List.of(SETTINGS, "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ"));
             if (mysql && connection.version().number() >= FIRST_TO_CACHE_STATISTICS) {
                 // Or else asking for a table's size would store it.
                 settings.add("SET information_schema_stats_expiry = 0");
             }
-            String query = "SELECT @@server_id" + (mysql ? ", JSON_ARRAY(1e0), @@gtid_mode, @@binlog_order_commits" : "");
+            String query =
+                    "SELECT @@server_id" + (mysql ? ", JSON_ARRAY(1e0), @@gtid_mode, @@binlog_order_commits" : "");
             long began = System.nanoTime();
             List<@Nullable String> facts = connection.rows(query).getFirst();
             roundTrip = Duration.ofNanos(System.nanoTime() - began);

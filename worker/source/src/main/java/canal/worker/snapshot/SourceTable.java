@@ -1,9 +1,9 @@
 package canal.worker.snapshot;
 
-import canal.worker.row.TableRules;
 import canal.worker.row.Column;
 import canal.worker.row.TableLayout;
 import canal.worker.row.TableMap;
+import canal.worker.row.TableRules;
 import canal.worker.row.value.ValuePacker;
 import canal.worker.schema.TableDefinition;
 import canal.worker.schema.TableLookup;

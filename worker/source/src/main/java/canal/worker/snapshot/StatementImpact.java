@@ -39,9 +39,7 @@ record StatementImpact(SnapshotPlan snapshotPlan, UnaryOperator<TableName> store
     boolean mayAlter(LoggedStatement statement, Table table) {
         List<Table> targets = targetsOf(statement);
         return !DML.contains(statement.kind())
-                && (targets.isEmpty()
-                        || targets.contains(table)
-                        || targets.contains(new Table(table.schema(), "")));
+                && (targets.isEmpty() || targets.contains(table) || targets.contains(new Table(table.schema(), "")));
     }
 
     List<Table> targetsOf(LoggedStatement statement) {

@@ -42,7 +42,11 @@ public final class TableListing implements FetchJob {
         // To give a size the server opens the table, so other schemas are left alone.
         for (String schema :
                 rows.keySet().stream().map(Table::schema).distinct().toList()) {
-            list(session, "COALESCE(TABLE_ROWS, 0), COALESCE(DATA_LENGTH, 0)", "TABLE_SCHEMA = " + SqlLiterals.text(schema), rows);
+            list(
+                    session,
+                    "COALESCE(TABLE_ROWS, 0), COALESCE(DATA_LENGTH, 0)",
+                    "TABLE_SCHEMA = " + SqlLiterals.text(schema),
+                    rows);
         }
         return new FetchFindings.Tables(rows);
     }
@@ -52,7 +56,11 @@ public final class TableListing implements FetchJob {
             TableName name =
                     storedName.apply(new TableName(SnapshotSession.cell(row, 0), SnapshotSession.cell(row, 1)));
             if (request.tables().test(name)) {
-                into.put(new Table(name.schema(), name.table()), new TableSize(Long.parseLong(SnapshotSession.cell(row, 2)), Long.parseLong(SnapshotSession.cell(row, 3))));
+                into.put(
+                        new Table(name.schema(), name.table()),
+                        new TableSize(
+                                Long.parseLong(SnapshotSession.cell(row, 2)),
+                                Long.parseLong(SnapshotSession.cell(row, 3))));
             }
         });
     }

@@ -141,7 +141,9 @@ final class TableQueue {
             return wholeScan();
         }
         return new ScanSchedule(
-                Stream.concat(Stream.of(snapshotPlan.tableProgress()), ahead.stream().map(TableProgress::startOf))
+                Stream.concat(
+                                Stream.of(snapshotPlan.tableProgress()),
+                                ahead.stream().map(TableProgress::startOf))
                         .map(start -> new TableScan.Target(
                                 start,
                                 sizeOf(start.table()),

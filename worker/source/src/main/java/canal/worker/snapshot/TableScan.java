@@ -1,6 +1,7 @@
 package canal.worker.snapshot;
 
 import static java.util.Objects.requireNonNull;
+
 import canal.worker.binlog.SnapshotProgress.TableProgress;
 import canal.worker.row.TableRules;
 import canal.worker.schema.TableName;
@@ -49,7 +50,7 @@ final class TableScan {
     private final Target target;
     private final SnapshotSettings settings;
     private final boolean parallel;
-    
+
     private State state = State.OPEN;
     private int chunkRows;
     private int readsAlone;
@@ -124,7 +125,7 @@ final class TableScan {
     /** Returns whether the reads that were handed out after this one still hold. */
     boolean onRead(ChunkRead read, FetchFindings.Chunk chunk) {
         KeyRange range = requireNonNull(read.range());
-        
+
         mixesUuids |= read.foundMixedUuids();
         if (chunk.rows() > 0) {
             long fitting = (long) settings.chunkBytes() * chunk.rows() / chunk.bytes();
@@ -160,15 +161,13 @@ final class TableScan {
 
     /** Hands out a failed read's range again, for reads that run alone. The caller drops all later reads. */
     void retry(ChunkRead read, boolean tooMuch) {
-        
+
         if (tooMuch) {
             chunkRows = Math.max(1, read.rows() / 2);
         }
         readsAlone = READS_ALONE;
         goOnAfter(read.opens() ? List.of() : requireNonNull(read.range()).after());
     }
-
-    
 
     private void goOnAfter(List<String> key) {
         state = State.OPEN;

@@ -1,6 +1,5 @@
 package canal.worker.snapshot;
 
-
 /** The server's guess at a table's size. It may be far off. */
 record TableSize(long rows, long bytes) {
     static final TableSize UNKNOWN = new TableSize(-1, 0);

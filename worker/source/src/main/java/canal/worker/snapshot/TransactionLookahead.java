@@ -1,8 +1,8 @@
 package canal.worker.snapshot;
 
 import canal.worker.binlog.QueryEvent;
-import canal.worker.binlog.SnapshotProgress.TableProgress;
 import canal.worker.binlog.SnapshotProgress.Table;
+import canal.worker.binlog.SnapshotProgress.TableProgress;
 import canal.worker.row.RowOperation;
 import canal.worker.row.RowsEvent;
 import canal.worker.schema.ForeignKey;
@@ -52,8 +52,6 @@ final class TransactionLookahead {
         this.catalog = catalog;
         this.sinkCascades = sinkCascades;
     }
-
-    
 
     /** Whether any cascade can reach that table. */
     boolean hasAncestors(Table table) {
@@ -144,8 +142,8 @@ final class TransactionLookahead {
 
         private void look(TransactionEvent.Rows rows, TableName table) {
             Supplier<RowsEvent> parsed = () -> transaction.parse(rows);
-            changesRows |=
-                    SnapshotRequest.tableOf(table).equals(snapshotPlan.tableProgress().table());
+            changesRows |= SnapshotRequest.tableOf(table)
+                    .equals(snapshotPlan.tableProgress().table());
             cascades = cascades || ofRows.isReachedBy(table, rows, parsed);
             movesKeys = movesKeys || ofKey.isReachedBy(table, rows, parsed);
             deepKeys.forEach((key, ancestry) -> {

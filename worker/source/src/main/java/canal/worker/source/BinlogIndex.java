@@ -53,7 +53,8 @@ record BinlogIndex(String address, List<Listed> files) {
 
     long bytesAfter(BinlogPosition position) {
         return files.stream()
-                        .filter(listed -> listed.file().number() >= position.file().number())
+                        .filter(listed ->
+                                listed.file().number() >= position.file().number())
                         .mapToLong(Listed::size)
                         .sum()
                 - position.offset();

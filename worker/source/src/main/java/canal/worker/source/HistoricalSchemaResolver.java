@@ -1,16 +1,14 @@
 package canal.worker.source;
 
-import canal.worker.schema.DdlReplay;
-import canal.worker.problem.Reason;
-import canal.worker.problem.Problem;
+import canal.worker.binlog.BinlogPosition;
 import canal.worker.binlog.GtidSet;
 import canal.worker.binlog.LogFile;
-import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
-import canal.worker.binlog.BinlogPosition;
 import canal.worker.binlog.PositionOrder;
 import canal.worker.binlog.QueryEvent;
 import canal.worker.binlog.Timeline;
+import canal.worker.problem.Problem;
+import canal.worker.problem.Reason;
+import canal.worker.schema.DdlReplay;
 import canal.worker.schema.RunningSchemaChanges;
 import canal.worker.schema.SchemaCatalog;
 import canal.worker.schema.TableName;
@@ -19,7 +17,9 @@ import canal.worker.transaction.TransactionReader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Works out what tables looked like in the past, without a lock. It reads the server's current tables and all DDL
@@ -39,7 +39,7 @@ public final class HistoricalSchemaResolver {
     private final BinlogSource source;
     private final BinlogPosition from;
     private final ServerSchema serverSchema;
-    
+
     /** Null until the log has been read to its end. */
     private @Nullable List<PositionedDdl> statements;
 
@@ -143,7 +143,10 @@ public final class HistoricalSchemaResolver {
     private Optional<SchemaCatalog> replay(LogFile oldest, Predicate<TableName> captured) {
         var replay = new DdlReplay(present(), captured);
         var beginning = new BinlogPosition(
-                oldest, LogFile.FIRST_OFFSET, GtidSet.parse("", oldest.timeline().mariaDb()), 0);
+                oldest,
+                LogFile.FIRST_OFFSET,
+                GtidSet.parse("", oldest.timeline().mariaDb()),
+                0);
         try {
             scan(
                     beginning,
@@ -187,7 +190,9 @@ public final class HistoricalSchemaResolver {
                         && SchemaCatalog.mayChangeSchema(query.event())) {
                     PositionOrder transaction = reader.position().order();
                     var at = new PositionOrder(
-                            transaction.timeline(), transaction.file(), query.metadata().offset());
+                            transaction.timeline(),
+                            transaction.file(),
+                            query.metadata().offset());
                     action.accept(new PositionedDdl(at, query.event()));
                 }
             };

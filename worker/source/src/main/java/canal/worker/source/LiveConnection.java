@@ -1,6 +1,5 @@
 package canal.worker.source;
 
-import java.util.function.ObjIntConsumer;
 import canal.worker.mysql.DumpRequest;
 import canal.worker.mysql.Endpoint;
 import canal.worker.mysql.EventBytes;
@@ -9,6 +8,7 @@ import canal.worker.mysql.SemiSyncAcknowledger;
 import canal.worker.mysql.ServerVersion;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.ObjIntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** A connection to a real server, over a socket. */

@@ -1,6 +1,5 @@
 package canal.worker.source;
 
-import java.util.function.ObjIntConsumer;
 import canal.worker.mysql.DumpRequest;
 import canal.worker.mysql.EventBytes;
 import canal.worker.mysql.QueryRunner;
@@ -8,6 +7,7 @@ import canal.worker.mysql.SemiSyncAcknowledger;
 import canal.worker.mysql.ServerVersion;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.ObjIntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**

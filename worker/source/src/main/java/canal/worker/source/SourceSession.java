@@ -1,11 +1,11 @@
 package canal.worker.source;
 
-import org.jspecify.annotations.Nullable;
-import java.util.function.Supplier;
-import java.util.List;
 import canal.worker.binlog.BinlogPosition;
 import canal.worker.binlog.LogFile;
 import canal.worker.binlog.PositionOrder;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A connection for queries, checked to lead to the same server whose binlog is being read. Only the thread that opened

@@ -26,11 +26,13 @@ record FileTransition(
     void prove(GtidSet read, GtidSet logged) {
         // Only MySQL logs without GTIDs, and its recovery cuts an unfinished transaction off.
         if (torn && (tornGtid == null || (logged.contains(tornGtid) && !read.contains(tornGtid)))) {
-            throw ContinuityCheck.discontinuity("%s ends inside a transaction that may have committed".formatted(from.name()));
+            throw ContinuityCheck.discontinuity(
+                    "%s ends inside a transaction that may have committed".formatted(from.name()));
         }
         if (skipsNames() && !read.containsAll(logged)) {
-            throw ContinuityCheck.discontinuity("the server goes from %s to %s, and transactions were logged between the two"
-                    .formatted(from.name(), to.name()));
+            throw ContinuityCheck.discontinuity(
+                    "the server goes from %s to %s, and transactions were logged between the two"
+                            .formatted(from.name(), to.name()));
         }
     }
 

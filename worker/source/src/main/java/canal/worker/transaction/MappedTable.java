@@ -1,9 +1,9 @@
 package canal.worker.transaction;
 
-import java.util.Arrays;
 import canal.worker.mysql.ServerVersion;
 import canal.worker.row.TableMap;
 import canal.worker.schema.TableName;
+import java.util.Arrays;
 
 /** A table as a table-map event describes it. Equal events give the same instance, so it can key a cache. */
 public final class MappedTable {
@@ -30,7 +30,8 @@ public final class MappedTable {
 
     public boolean differsOnlyInId(MappedTable other) {
         return server.equals(other.server)
-                && Arrays.equals(body, MappedTables.ID_BYTES, body.length, other.body, MappedTables.ID_BYTES, other.body.length);
+                && Arrays.equals(
+                        body, MappedTables.ID_BYTES, body.length, other.body, MappedTables.ID_BYTES, other.body.length);
     }
 
     boolean isWanted() {

@@ -16,7 +16,8 @@ import org.junit.jupiter.api.Test;
 
 class BoundLayoutsTest {
     private static final TableDefinition TWO_COLUMNS = new TableDefinition(
-            name(0), List.of(new ColumnDefinition("id", "int", null, true), new ColumnDefinition("n", "int", null, false)));
+            name(0),
+            List.of(new ColumnDefinition("id", "int", null, true), new ColumnDefinition("n", "int", null, false)));
     private static final BoundLayout BOUND = new BoundLayout(
             TableLayout.bind(TableMap.describing(TWO_COLUMNS, new ServerVersion(false, 80402)), TWO_COLUMNS, _ -> true),
             null,

@@ -1,6 +1,5 @@
 package canal.worker.recorded;
 
-import canal.worker.rules.RuleEncoder;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import canal.worker.binlog.BinlogPosition;
@@ -23,6 +22,7 @@ import canal.worker.row.RowImage;
 import canal.worker.row.RowOperation;
 import canal.worker.row.RowReader;
 import canal.worker.row.RowsEvent;
+import canal.worker.rules.RuleEncoder;
 import canal.worker.schema.SchemaHistory;
 import canal.worker.source.BinlogSource;
 import canal.worker.source.PositionResolver;

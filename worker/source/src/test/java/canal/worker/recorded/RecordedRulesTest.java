@@ -32,7 +32,8 @@ class RecordedRulesTest {
         run.columnRules = List.of(masking("shop.users", "secret"));
 
         assertThat(run.lines())
-                .containsExactly("INSERT shop.users id=1 name=ann secret=h", "UPDATE shop.users id=1 name=anne token=h");
+                .containsExactly(
+                        "INSERT shop.users id=1 name=ann secret=h", "UPDATE shop.users id=1 name=anne token=h");
     }
 
     @Test
@@ -52,7 +53,8 @@ class RecordedRulesTest {
         var run = new CaptureRun(server, "shop\\.users");
         run.kinds.remove(Kind.UPDATES);
         run.columnRules = List.of(
-                new Rule("shop.users", List.of(), List.of("secret")), Rule.onRows("shop.users", new IsNot("secret", "hush")));
+                new Rule("shop.users", List.of(), List.of("secret")),
+                Rule.onRows("shop.users", new IsNot("secret", "hush")));
 
         assertThat(run.lines()).containsExactly("INSERT shop.users id=1 name=ann");
     }
@@ -71,7 +73,8 @@ class RecordedRulesTest {
                         "DELETE shop.orders id=1 state=new",
                         "DELETE shop.orders id=2 state=new");
         for (int i = 0; i < all.size(); i++) {
-            assertThat(CaptureRun.linesOf(run.after(all.get(i).after(), all.get(i).storedSchema())))
+            assertThat(CaptureRun.linesOf(
+                            run.after(all.get(i).after(), all.get(i).storedSchema())))
                     .isEqualTo(CaptureRun.linesOf(all.subList(i + 1, all.size())));
         }
     }

@@ -1,6 +1,5 @@
 package canal.worker.recorded;
 
-import java.util.function.ObjIntConsumer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import canal.testbed.Flavor;
@@ -26,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.function.ObjIntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**

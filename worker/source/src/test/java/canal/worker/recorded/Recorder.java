@@ -1,6 +1,5 @@
 package canal.worker.recorded;
 
-import java.util.function.ObjIntConsumer;
 import canal.testbed.MysqlServer;
 import canal.worker.binlog.PositionOrder;
 import canal.worker.mysql.DumpRequest;
@@ -24,6 +23,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.ObjIntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Runs {@code script.sql} on a new server, and writes what a {@link RecordedServer} needs to play that server. */

@@ -1,6 +1,5 @@
 package canal.worker.snapshot;
 
-import java.util.function.ObjIntConsumer;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import canal.testbed.MysqlServer;
@@ -45,6 +44,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
+import java.util.function.ObjIntConsumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 

@@ -70,7 +70,8 @@ class ParallelSnapshotTest {
         MysqlServer server = MysqlServer.shared(Flavor.MYSQL_8_4);
         server.execute(
                 "CREATE DATABASE tight",
-                "CREATE USER tight IDENTIFIED BY '%s' WITH MAX_USER_CONNECTIONS 4".formatted(MysqlServer.CAPTURE_PASSWORD),
+                "CREATE USER tight IDENTIFIED BY '%s' WITH MAX_USER_CONNECTIONS 4"
+                        .formatted(MysqlServer.CAPTURE_PASSWORD),
                 "GRANT SELECT, REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO tight");
         create(server, "tight.t", "INT", ROWS, Integer::toString);
         server.execute("UPDATE tight.t SET pad = REPEAT('x', 300000) WHERE n IN (1500, 1700, 1701, 2900)");

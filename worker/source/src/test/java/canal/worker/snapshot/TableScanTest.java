@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import canal.testbed.Flavor;
 import canal.testbed.MysqlServer;
 import canal.worker.binlog.LogFile;
-import canal.worker.binlog.SnapshotProgress.TableProgress;
 import canal.worker.binlog.SnapshotProgress.Table;
+import canal.worker.binlog.SnapshotProgress.TableProgress;
 import canal.worker.binlog.Timeline;
 import canal.worker.bytes.ByteWriter;
 import canal.worker.mysql.Endpoint;
@@ -166,8 +166,8 @@ class TableScanTest {
         var table = new Table("seek", "t");
         try (SnapshotSession session = open(server)) {
             ScanKey key = next(session, scanFrom(TableProgress.startOf(table))).key();
-            TableScan scan =
-                    scanFrom(new TableProgress(table, 0, key.names(), key.order(), List.of("2", "_latin1 X'6b3530'", "0")));
+            TableScan scan = scanFrom(
+                    new TableProgress(table, 0, key.names(), key.order(), List.of("2", "_latin1 X'6b3530'", "0")));
             next(session, scan);
             long before = rowsRead(session);
 
@@ -214,8 +214,8 @@ class TableScanTest {
             keys.add(chunk.parts().getLast().lastKey());
             chunk = next(
                     session,
-                    scanFrom(
-                            new TableProgress(table, 0, chunk.key().names(), chunk.key().order(), keys.getLast())));
+                    scanFrom(new TableProgress(
+                            table, 0, chunk.key().names(), chunk.key().order(), keys.getLast())));
         }
         chunk.parts().forEach(part -> keys.add(part.lastKey()));
         return keys;

@@ -1,12 +1,10 @@
 package canal.worker.change;
 
-
 import canal.worker.schema.LoggedStatement;
 import canal.worker.schema.TableName;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Supplier;
-
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,8 +15,7 @@ import org.jspecify.annotations.Nullable;
  *     many messages a change becomes
  * @param heartbeat how often a {@link #HEARTBEAT} is sent, or zero for never
  */
-public record StreamMarks(
-        boolean snapshots, @Nullable Supplier<Encoder> messageCounters, Duration heartbeat) {
+public record StreamMarks(boolean snapshots, @Nullable Supplier<Encoder> messageCounters, Duration heartbeat) {
     public static final StreamMarks NONE = new StreamMarks(false, null, Duration.ZERO);
 
     /** The statement of a change that says only that the source is being read. */

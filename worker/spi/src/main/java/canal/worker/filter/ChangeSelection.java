@@ -1,7 +1,7 @@
 package canal.worker.filter;
 
-import canal.worker.row.TableRules;
 import canal.worker.row.RowOperation;
+import canal.worker.row.TableRules;
 import canal.worker.schema.LoggedStatement;
 import canal.worker.schema.SchemaCatalog;
 import canal.worker.schema.TableName;
@@ -61,7 +61,8 @@ public record ChangeSelection(TableFilter tables, ColumnFilter columns, Set<Kind
     /** An update that enters or leaves a row filter is delivered as an insert or a delete, even if no update is. */
     public boolean mayDeliver(RowOperation operation, TableName table) {
         return accepts(operation)
-                || (operation == RowOperation.UPDATE && !columns.conditionsOn(table).isEmpty());
+                || (operation == RowOperation.UPDATE
+                        && !columns.conditionsOn(table).isEmpty());
     }
 
     public boolean accepts(RowOperation operation) {

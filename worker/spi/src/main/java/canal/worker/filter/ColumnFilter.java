@@ -1,25 +1,25 @@
 package canal.worker.filter;
 
-import org.jspecify.annotations.Nullable;
-import java.util.Collection;
-import java.util.Optional;
-import canal.worker.row.RowOperation;
-import canal.worker.row.TableRules;
-import canal.worker.rules.ResolvedRules;
-import canal.worker.rules.RowCondition;
-import canal.worker.rules.Mask;
 import static java.util.stream.Collectors.groupingBy;
 
+import canal.worker.row.RowOperation;
+import canal.worker.row.TableRules;
+import canal.worker.rules.Mask;
+import canal.worker.rules.ResolvedRules;
+import canal.worker.rules.RowCondition;
 import canal.worker.schema.NameHistory;
 import canal.worker.schema.SchemaCatalog;
 import canal.worker.schema.TableName;
+import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The columns that are delivered of each table, their masks, and the conditions on its rows. Names are literal, ignore case, and also match the earlier names in a
@@ -126,7 +126,8 @@ public final class ColumnFilter {
                 .flatMap(rule -> Stream.concat(rule.include().stream(), rule.masks().keySet().stream()))
                 .toList();
         return column -> Stream.concat(
-                        own.stream(), reclaimed.stream().anyMatch(column::equalsIgnoreCase) ? Stream.empty() : inherited.stream())
+                        own.stream(),
+                        reclaimed.stream().anyMatch(column::equalsIgnoreCase) ? Stream.empty() : inherited.stream())
                 .flatMap(rule -> rule.masksOf(nameHistory.aliasesOf(column)))
                 // Where columns have swapped names, either one's mask could show too much of the other.
                 .reduce((one, other) -> one.equals(other) ? one : Mask.Redact.DEFAULT);

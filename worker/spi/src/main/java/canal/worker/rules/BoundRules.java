@@ -1,6 +1,5 @@
 package canal.worker.rules;
 
-import canal.worker.row.TableRules;
 import canal.worker.bytes.ByteWriter;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
@@ -11,6 +10,7 @@ import canal.worker.row.RowReader;
 import canal.worker.row.RowsEventBuilder;
 import canal.worker.row.RowsEventBuilder.Replacement;
 import canal.worker.row.TableLayout;
+import canal.worker.row.TableRules;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -59,7 +59,8 @@ final class BoundRules {
             }
             remaining.add(kept && mask.isEmpty() ? column : column.concealed(kept));
         }
-        layout = source.afterRules(remaining, new Applied(blurred.stream().map(Column::name).toList()));
+        layout = source.afterRules(
+                remaining, new Applied(blurred.stream().map(Column::name).toList()));
         delivered = remaining.stream().filter(Column::delivered).toList();
         for (RowCondition condition : rules.conditions()) {
             List<Column> read = condition.columns().stream()

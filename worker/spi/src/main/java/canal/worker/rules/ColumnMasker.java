@@ -1,7 +1,5 @@
 package canal.worker.rules;
 
-import canal.worker.schema.TableTraits;
-import canal.worker.row.TableLayout;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import canal.worker.bytes.ByteWriter;
@@ -11,11 +9,13 @@ import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
 import canal.worker.row.Column;
 import canal.worker.row.RowsEventBuilder.Replacement;
+import canal.worker.row.TableLayout;
 import canal.worker.row.value.JsonPacker;
 import canal.worker.row.value.StorageType;
 import canal.worker.row.value.ValueFormat;
 import canal.worker.row.value.ValuePacker;
 import canal.worker.schema.TableName;
+import canal.worker.schema.TableTraits;
 import java.util.HexFormat;
 
 /** Fits a {@link Mask} to a column. A masked value is stored as the column's own are, so no format knows the difference. */
@@ -37,7 +37,8 @@ final class ColumnMasker {
 
     ColumnMasker(TableLayout layout, Column column) {
         TableTraits.UniqueKey standIn = layout.traits().uniqueKey();
-        this.identifies = column.isKey() || (standIn != null && standIn.columns().stream().anyMatch(column.name()::equalsIgnoreCase));
+        this.identifies = column.isKey()
+                || (standIn != null && standIn.columns().stream().anyMatch(column.name()::equalsIgnoreCase));
         this.table = layout.name();
         this.column = column;
         this.format = column.format();
@@ -99,7 +100,8 @@ final class ColumnMasker {
     }
 
     private void pack(String literal, ByteWriter out) {
-        new ValuePacker(new JsonPacker(true, _ -> "")).pack(format, literal.getBytes(US_ASCII), 0, literal.length(), out);
+        new ValuePacker(new JsonPacker(true, _ -> ""))
+                .pack(format, literal.getBytes(US_ASCII), 0, literal.length(), out);
     }
 
     private Replacement truncated(Mask.Truncate mask) {

@@ -63,6 +63,8 @@ public record ResolvedRules(
                                 .formatted(
                                         name,
                                         layout.name(),
-                                        candidates.isEmpty() ? "no such column" : "several columns that once had that name")));
+                                        candidates.isEmpty()
+                                                ? "no such column"
+                                                : "several columns that once had that name")));
     }
 }

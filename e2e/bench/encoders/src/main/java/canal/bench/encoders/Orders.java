@@ -31,8 +31,8 @@ final class Orders {
                     new ColumnDefinition("placed", "datetime", null, false),
                     new ColumnDefinition("weight", "double", null, false),
                     new ColumnDefinition("extras", "json", null, false)));
-    private static final String TABLE_MAP =
-            "0100000000000000" + "0473686f7000" + "066f726465727300" + "07" + "08030ff61205f5" + "07" + "a0000b02000804" + "7e";
+    private static final String TABLE_MAP = "0100000000000000" + "0473686f7000" + "066f726465727300" + "07"
+            + "08030ff61205f5" + "07" + "a0000b02000804" + "7e";
 
     static final int WRITE_V1 = 23;
     private static final int UPDATE_V1 = 24;
@@ -40,7 +40,8 @@ final class Orders {
     private static final byte[] PLACED = HexFormat.of().parseHex("99b2ba1083");
 
     /** The document {@code {"a": true, "b": [1, "x"]}}. */
-    private static final byte[] EXTRAS = HexFormat.of().parseHex("000200200012000100130001000401000214006162" + "02000c000501000c0a000178");
+    private static final byte[] EXTRAS =
+            HexFormat.of().parseHex("000200200012000100130001000401000214006162" + "02000c000501000c0a000178");
 
     private final Random random = new Random(1);
     private final TableLayout layout =

@@ -25,7 +25,8 @@ import org.junit.jupiter.api.Test;
 
 @Tag("server")
 class OutboxTest {
-    private static final String COLUMNS = "(id INT PRIMARY KEY, aggregatetype VARCHAR(99), aggregateid VARCHAR(9), payload TEXT)";
+    private static final String COLUMNS =
+            "(id INT PRIMARY KEY, aggregatetype VARCHAR(99), aggregateid VARCHAR(9), payload TEXT)";
 
     private final KafkaServer kafka = KafkaServer.shared();
 
@@ -37,7 +38,10 @@ class OutboxTest {
                 .with("sink/kafka/exactlyOnce", true)
                 .with("sink/kafka/recordKeys", true)
                 .with("sink/kafka/outbox", List.of(Map.of("tables", "boxed\\.outbox")))
-                .with("tables/columns", List.of(Map.of("table", "boxed.users", "mask", List.of(Map.of("column", "login", "with", "Hash")))))
+                .with(
+                        "tables/columns",
+                        List.of(Map.of(
+                                "table", "boxed.users", "mask", List.of(Map.of("column", "login", "with", "Hash")))))
                 .with("tables/rows", List.of(Map.of("table", "boxed.users", "where", "shown == 1")));
         MYSQL.execute(
                 "USE boxed",
@@ -57,27 +61,36 @@ class OutboxTest {
         }
 
         assertThat(orders.records())
-                .allMatch(record -> record.partition() == (record.key() == null ? 0 : Utils.toPositive(Utils.murmur2(record.key())) % 3))
+                .allMatch(record -> record.partition()
+                        == (record.key() == null ? 0 : Utils.toPositive(Utils.murmur2(record.key())) % 3))
                 .anyMatch(record -> record.partition() != 0)
                 .map(OutboxTest::describe)
                 .containsExactlyInAnyOrder("id=1 a {\"é\": 1}", "id=2 b none", "id=3 c ", "id=4 none x");
-        List<String> rows = changes.records().stream().map(OutboxTest::describe).filter(text -> text.contains("\"shown\"")).toList();
+        List<String> rows = changes.records().stream()
+                .map(OutboxTest::describe)
+                .filter(text -> text.contains("\"shown\""))
+                .toList();
         assertThat(rows).hasSize(3);
         assertThat(rows.get(0)).contains("INSERT", Specs.hashOf("hush1"));
         assertThat(rows.get(1)).contains("DELETE", Specs.hashOf("hush1"));
         assertThat(rows.get(2)).contains("INSERT", Specs.hashOf("hush2"));
-        assertThat(changes.records()).map(OutboxTest::describe).noneMatch(text -> text.contains("hush") || text.contains("changed"));
+        assertThat(changes.records())
+                .map(OutboxTest::describe)
+                .noneMatch(text -> text.contains("hush") || text.contains("changed"));
     }
 
     @Test
     @Tag("long")
     void eachMessageComesOnceThroughKillsAndNoRowReachesTheCursorTopic() {
         Topic events = Topic.create(kafka, "once-events", 2);
-        Manifest manifest = Topic.create(kafka, "once", 1).addressedBy(schema("boxed_once"))
+        Manifest manifest = Topic.create(kafka, "once", 1)
+                .addressedBy(schema("boxed_once"))
                 .with("sink/kafka/format", "Protobuf")
                 .with("sink/kafka/exactlyOnce", true)
                 .with("sink/kafka/cursorTopic", "once-cursor")
-                .with("sink/kafka/outbox", List.of(Map.of("tables", "boxed_once.outbox", "topic", "once-{aggregatetype}")));
+                .with(
+                        "sink/kafka/outbox",
+                        List.of(Map.of("tables", "boxed_once.outbox", "topic", "once-{aggregatetype}")));
         MYSQL.execute("CREATE TABLE boxed_once.outbox " + COLUMNS);
 
         try (Worker worker = Worker.streaming(manifest)) {
@@ -93,16 +106,21 @@ class OutboxTest {
             assertThat(awaitProblem(worker, "OutboxRowRefused")).contains("keeps for itself");
         }
 
-        assertThat(events.texts().stream().map(Integer::valueOf).sorted()).isEqualTo(IntStream.range(0, 15_000).boxed().toList());
+        assertThat(events.texts().stream().map(Integer::valueOf).sorted())
+                .isEqualTo(IntStream.range(0, 15_000).boxed().toList());
         assertThat(new Topic(kafka, "once-cursor", 1).texts()).isNotEmpty().doesNotContain("forged");
-        assertThat(Cli.check(manifest.with("sink/kafka/outbox", List.of(Map.of("tables", "boxed_once.outbox", "body", "paylaod")))).out()).contains("no column named paylaod");
+        assertThat(Cli.check(manifest.with(
+                                "sink/kafka/outbox", List.of(Map.of("tables", "boxed_once.outbox", "body", "paylaod"))))
+                        .out())
+                .contains("no column named paylaod");
     }
 
     @Test
     @Tag("long")
     void aSnapshotSendsTheRowsThatAreThere() {
         Topic events = Topic.create(kafka, "copied-events", 1);
-        Manifest manifest = Topic.create(kafka, "copied-box", 1).addressedBy(Copies.initial(schema("boxed_copy")))
+        Manifest manifest = Topic.create(kafka, "copied-box", 1)
+                .addressedBy(Copies.initial(schema("boxed_copy")))
                 .with("sink/kafka/outbox", List.of(Map.of("tables", "boxed_copy.outbox", "topic", "copied-events")));
         MYSQL.execute(
                 "SET sql_log_bin = 0",
@@ -117,7 +135,9 @@ class OutboxTest {
     }
 
     private static String describe(ConsumerRecord<byte[], byte[]> record) {
-        return Stream.of(record.headers().toArray()).map(header -> header.key() + "=" + text(header.value())).collect(joining(","))
+        return Stream.of(record.headers().toArray())
+                        .map(header -> header.key() + "=" + text(header.value()))
+                        .collect(joining(","))
                 + " " + text(record.key()) + " " + text(record.value());
     }
 

@@ -42,10 +42,12 @@ class ProducerTest {
         List<Topic> topics = IntStream.range(0, 12)
                 .mapToObj(n -> new Topic(kafka, "many_t" + n, 3))
                 .toList();
-        Topic.administer(kafka, admin -> admin.createTopics(topics.stream()
-                        .map(topic -> new NewTopic(topic.name(), topic.partitions(), (short) 1))
-                        .toList())
-                .all());
+        Topic.administer(
+                kafka,
+                admin -> admin.createTopics(topics.stream()
+                                .map(topic -> new NewTopic(topic.name(), topic.partitions(), (short) 1))
+                                .toList())
+                        .all());
         Manifest manifest = topics.getFirst()
                 .addressedBy(schema("many"))
                 .with("sink/kafka/topicRules", List.of(Map.of("tables", ".*")))
@@ -80,9 +82,10 @@ class ProducerTest {
     void theTransactionProtocolOfKafka3RepeatsNothingEither() throws IOException {
         try (var kafka = new KafkaServer("127.0.0.1")) {
             var older = new FeatureUpdate((short) 1, FeatureUpdate.UpgradeType.SAFE_DOWNGRADE);
-            Topic.administer(kafka, admin -> admin.updateFeatures(
-                            Map.of("transaction.version", older), new UpdateFeaturesOptions())
-                    .all());
+            Topic.administer(
+                    kafka,
+                    admin -> admin.updateFeatures(Map.of("transaction.version", older), new UpdateFeaturesOptions())
+                            .all());
 
             assertThat(streamThroughLosses(kafka, "lossy_older", true).count(ApiKeys.ADD_PARTITIONS_TO_TXN))
                     .isGreaterThan(1);
@@ -143,9 +146,11 @@ class ProducerTest {
 
     private void moveWhileWriting(Topic topic, int broker) {
         var partition = new TopicPartition(topic.name(), 0);
-        Topic.administer(topic.kafka(), admin -> admin.alterPartitionReassignments(
-                        Map.of(partition, Optional.of(new NewPartitionReassignment(List.of(broker)))))
-                .all());
+        Topic.administer(
+                topic.kafka(),
+                admin -> admin.alterPartitionReassignments(
+                                Map.of(partition, Optional.of(new NewPartitionReassignment(List.of(broker)))))
+                        .all());
         await().atMost(Duration.ofMinutes(1)).pollInterval(Duration.ofMillis(1)).until(() -> {
             MYSQL.execute(insert(topic.name() + ".t", 200));
             return Topic.administer(

@@ -1,6 +1,5 @@
 package canal.e2e.sink.rabbitmq;
 
-import com.fasterxml.jackson.databind.node.NullNode;
 import static canal.e2e.sink.Sources.MYSQL;
 import static canal.e2e.sink.Sources.awaitConfirmed;
 import static canal.e2e.sink.Sources.awaitProblem;
@@ -14,6 +13,7 @@ import canal.e2e.sink.Flat;
 import canal.e2e.sink.MessageTarget;
 import canal.e2e.sink.SinkContract;
 import canal.testbed.broker.RabbitServer;
+import com.fasterxml.jackson.databind.node.NullNode;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
@@ -105,7 +105,9 @@ class RabbitMqTest extends SinkContract {
     @Tag("long")
     void anOutboxRowIsRoutedByItsTopicWithItsHeaders() {
         Manifest manifest = addressed(schema("rabbit_box"), "box")
-                .with("sink/rabbitmq/outbox", List.of(Map.of("tables", "rabbit_box.t", "topic", "box.{id}", "key", "id", "body", "pad")));
+                .with(
+                        "sink/rabbitmq/outbox",
+                        List.of(Map.of("tables", "rabbit_box.t", "topic", "box.{id}", "key", "id", "body", "pad")));
         onChannel(channel -> channel.queueDeclare("box.7", true, false, false, null));
         MYSQL.execute("INSERT INTO rabbit_box.t VALUES (7, 'hello')");
 

@@ -1,25 +1,25 @@
 package canal.e2e.sink.rocketmq;
 
-import canal.e2e.sink.Flat;
-import static org.assertj.core.api.Assertions.tuple;
-import com.fasterxml.jackson.databind.node.NullNode;
 import static canal.e2e.sink.Sources.MYSQL;
 import static canal.e2e.sink.Sources.awaitConfirmed;
 import static canal.e2e.sink.Sources.awaitProblem;
 import static canal.e2e.sink.Sources.schema;
 import static canal.e2e.sink.rocketmq.Console.PATIENCE;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 import static org.awaitility.Awaitility.await;
 
 import canal.api.WorkerReport;
 import canal.e2e.Manifest;
 import canal.e2e.Worker;
 import canal.e2e.commands.Cli;
+import canal.e2e.sink.Flat;
 import canal.e2e.sink.MessageTarget;
 import canal.e2e.sink.SinkContract;
 import canal.testbed.Scratch;
 import canal.testbed.broker.RocketServer;
 import canal.testbed.kubernetes.SelfSigned;
+import com.fasterxml.jackson.databind.node.NullNode;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
@@ -89,7 +89,8 @@ class RocketMqTest extends SinkContract {
 
         assertThat(console.messages("shop_rocket_dbz_t", RocketServer.BROKER, 0))
                 .extracting(
-                        message -> Flat.parse(message.getBody()).at("/payload/op").asText(),
+                        message ->
+                                Flat.parse(message.getBody()).at("/payload/op").asText(),
                         message -> message.getUserProperty("__debezium.context.connectorLogicalName"))
                 .containsExactly(tuple("c", "shop"), tuple("d", "shop"));
     }
@@ -184,7 +185,9 @@ class RocketMqTest extends SinkContract {
     @Tag("long")
     void anOutboxRowGoesToTheQueueOfItsKeyWithItsHeaders() throws Exception {
         Manifest manifest = console.addressed(schema("rocket_box"), "box")
-                .with("sink/rocketmq/outbox", List.of(Map.of("tables", "rocket_box.t", "topic", "box-events", "key", "id", "body", "pad")));
+                .with(
+                        "sink/rocketmq/outbox",
+                        List.of(Map.of("tables", "rocket_box.t", "topic", "box-events", "key", "id", "body", "pad")));
         console.define("box-events", 2, PermName.PERM_READ | PermName.PERM_WRITE);
         MYSQL.execute("INSERT INTO rocket_box.t VALUES (1, 'one'), (2, 'two'), (3, NULL)");
 
@@ -194,10 +197,14 @@ class RocketMqTest extends SinkContract {
 
         await().atMost(PATIENCE).untilAsserted(() -> {
             List<MessageExt> odd = console.messages("box-events", RocketServer.BROKER, 1);
-            assertThat(odd).map(message -> message.getKeys() + " " + message.getUserProperty("id")).containsExactly("1 1", "3 3");
+            assertThat(odd)
+                    .map(message -> message.getKeys() + " " + message.getUserProperty("id"))
+                    .containsExactly("1 1", "3 3");
             assertThat(odd.getFirst().getBody()).asString().isEqualTo("one");
             assertThat(odd.getLast().getBody()).isNullOrEmpty();
-            assertThat(console.messages("box-events", RocketServer.BROKER, 0)).map(MessageExt::getKeys).containsExactly("2");
+            assertThat(console.messages("box-events", RocketServer.BROKER, 0))
+                    .map(MessageExt::getKeys)
+                    .containsExactly("2");
         });
     }
 

@@ -1,7 +1,7 @@
 package canal.worker.tool.check;
 
-import canal.worker.sink.SinkReport;
 import canal.worker.problem.Problem;
+import canal.worker.sink.SinkReport;
 import java.io.PrintWriter;
 import java.util.Optional;
 import java.util.function.Supplier;

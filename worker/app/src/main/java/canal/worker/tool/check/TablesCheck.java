@@ -1,10 +1,5 @@
 package canal.worker.tool.check;
 
-import canal.worker.problem.Problem;
-import canal.worker.row.TableMap;
-import canal.worker.row.TableLayout;
-import canal.worker.schema.TableDefinition;
-import canal.worker.rules.ResolvedRules;
 import canal.api.TablesSpec;
 import canal.worker.capture.CascadeGraph;
 import canal.worker.filter.ChangeSelection;
@@ -12,8 +7,13 @@ import canal.worker.filter.ColumnFilter;
 import canal.worker.filter.ColumnRuleSuggestions;
 import canal.worker.filter.FilterSuggestions;
 import canal.worker.filter.TableFilter;
+import canal.worker.problem.Problem;
+import canal.worker.row.TableLayout;
+import canal.worker.row.TableMap;
+import canal.worker.rules.ResolvedRules;
 import canal.worker.schema.ColumnRuleResolver;
 import canal.worker.schema.SchemaCatalog;
+import canal.worker.schema.TableDefinition;
 import canal.worker.schema.TableLookup;
 import canal.worker.schema.TableName;
 import java.util.LinkedHashMap;
@@ -87,7 +87,8 @@ public final class TablesCheck {
             if (selection.rulesOf(table) instanceof ResolvedRules rules
                     && catalog.lookup(table) instanceof TableLookup.Known(TableDefinition definition)) {
                 try {
-                    rules.requireFit(TableLayout.bind(TableMap.describing(definition, catalog.server()), definition, rules));
+                    rules.requireFit(
+                            TableLayout.bind(TableMap.describing(definition, catalog.server()), definition, rules));
                 } catch (Problem problem) {
                     report.fail(problem);
                 }

@@ -28,7 +28,8 @@ final class CanalConfFolder {
     CanalConfFolder(Path given, Map<String, String> overrides) {
         this.overrides = overrides;
         if (!Files.exists(given)) {
-            throw TextFile.invalid(given, "there is no such folder or file. Name Canal's conf folder, or a Debezium connector's file");
+            throw TextFile.invalid(
+                    given, "there is no such folder or file. Name Canal's conf folder, or a Debezium connector's file");
         }
         Path path = given.toAbsolutePath().normalize();
         path = Files.isDirectory(path) ? path : path.resolve("..").normalize();

@@ -59,14 +59,17 @@ final class ConnectorColumnImporter {
             return;
         }
         if (captured.isEmpty()) {
-            settings.refuse(key, "also empties the tables that it does not mention. Name each table in table.include.list");
+            settings.refuse(
+                    key, "also empties the tables that it does not mention. Name each table in table.include.list");
             return;
         }
         Set<String> whole = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
         var listed = new ArrayList<Column>();
         for (NamePattern pattern : patterns) {
             if (coversWholeTables(pattern)) {
-                captured.get().stream().filter(table -> pattern.matches(table + ".")).forEach(whole::add);
+                captured.get().stream()
+                        .filter(table -> pattern.matches(table + "."))
+                        .forEach(whole::add);
             } else {
                 listed.addAll(columns(key, pattern));
             }
@@ -102,8 +105,8 @@ final class ConnectorColumnImporter {
             settings.refuse(key, SPELL_OUT);
         }
         return names.orElse(List.of()).stream()
-                .map(name -> new Column(
-                        name.substring(0, name.lastIndexOf('.')), name.substring(name.lastIndexOf('.') + 1)))
+                .map(name ->
+                        new Column(name.substring(0, name.lastIndexOf('.')), name.substring(name.lastIndexOf('.') + 1)))
                 .filter(column -> tables.captures(column.table()))
                 .toList();
     }
@@ -111,14 +114,19 @@ final class ConnectorColumnImporter {
     /** For a pattern such as {@code .*\.password}, where the captured tables are known. */
     private Optional<List<String>> inCapturedTables(NamePattern pattern) {
         List<NamePattern.Split> splits = pattern.splits();
-        if (splits.isEmpty() || !splits.getLast().escaped() || pattern.spellings().isPresent()) {
+        if (splits.isEmpty()
+                || !splits.getLast().escaped()
+                || pattern.spellings().isPresent()) {
             return Optional.empty();
         }
         NamePattern.Split split = splits.getLast();
-        return tables.names().flatMap(captured -> split.tail().names(0).map(columns -> captured.stream()
-                .filter(split.head()::matches)
-                .flatMap(table -> columns.stream().map(column -> table + "." + column))
-                .toList()));
+        return tables.names()
+                .flatMap(captured -> split.tail()
+                        .names(0)
+                        .map(columns -> captured.stream()
+                                .filter(split.head()::matches)
+                                .flatMap(table -> columns.stream().map(column -> table + "." + column))
+                                .toList()));
     }
 
     private void mask(String key, Matcher kind, Column column) {
@@ -138,8 +146,7 @@ final class ConnectorColumnImporter {
         if (earlier.isEmpty()) {
             masks.add(mask);
         } else if (!earlier.get().equals(mask)) {
-            settings.refuse(
-                    key, "is the second mask of %s.%s. Keep one".formatted(column.table(), column.name()));
+            settings.refuse(key, "is the second mask of %s.%s. Keep one".formatted(column.table(), column.name()));
         }
     }
 
@@ -163,10 +170,12 @@ final class ConnectorColumnImporter {
     }
 
     private ObjectNode ruleOf(Column column) {
-        return rules.computeIfAbsent(column.table(), table -> draft.spec()
-                .withObjectProperty("tables")
-                .withArrayProperty("columns")
-                .addObject()
-                .put("table", table));
+        return rules.computeIfAbsent(
+                column.table(),
+                table -> draft.spec()
+                        .withObjectProperty("tables")
+                        .withArrayProperty("columns")
+                        .addObject()
+                        .put("table", table));
     }
 }

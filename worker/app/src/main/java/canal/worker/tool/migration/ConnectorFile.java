@@ -93,7 +93,8 @@ record ConnectorFile(List<Map<String, String>> connectors, Map<String, String> w
             throw TextFile.invalid(
                     path,
                     "it is not valid JSON%s. Check the quotes and commas, and double each backslash"
-                            .formatted(at == null ? "" : " at line " + at.getLineNr() + ", column " + at.getColumnNr()));
+                            .formatted(
+                                    at == null ? "" : " at line " + at.getLineNr() + ", column " + at.getColumnNr()));
         }
     }
 

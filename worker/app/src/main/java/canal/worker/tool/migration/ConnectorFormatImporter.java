@@ -40,7 +40,10 @@ final class ConnectorFormatImporter {
         if (!settings.flag("tombstones.on.delete", true)) {
             kafka.put("tombstones", false);
         }
-        option("decimal.handling.mode", "decimals", Map.of("precise", "Precise", "string", "String", "double", "Double"));
+        option(
+                "decimal.handling.mode",
+                "decimals",
+                Map.of("precise", "Precise", "string", "String", "double", "Double"));
         option("bigint.unsigned.handling.mode", "unsignedBigints", Map.of("long", "Long", "precise", "Precise"));
         option(
                 "binary.handling.mode",
@@ -63,7 +66,8 @@ final class ConnectorFormatImporter {
         flag("include.schema.changes", "schemaChanges", true);
         flag("provide.transaction.metadata", "transactions", false);
         flag("extended.headers.enabled", "contextHeaders", true);
-        settings.text("topic.transaction").ifPresent(name -> debezium().put("transactionTopic", topicPrefix + "." + name));
+        settings.text("topic.transaction")
+                .ifPresent(name -> debezium().put("transactionTopic", topicPrefix + "." + name));
         settings.number("heartbeat.interval.ms").ifPresent(millis -> debezium().put("heartbeatMillis", millis));
         settings.text("topic.heartbeat.prefix", "heartbeat.topics.prefix")
                 .ifPresent(name -> debezium().put("heartbeatTopic", name + "." + topicPrefix));
@@ -81,7 +85,9 @@ final class ConnectorFormatImporter {
                     && settings.flag(name + ".length.checker", true)) {
                 debezium().put("booleans", "Tinyint1");
             } else {
-                settings.refuse("converters", "gives columns other types, which is done here only for every TINYINT(1) as a boolean");
+                settings.refuse(
+                        "converters",
+                        "gives columns other types, which is done here only for every TINYINT(1) as a boolean");
             }
         }
         if (!debezium().has("booleans")) {
@@ -131,7 +137,8 @@ final class ConnectorFormatImporter {
                 debezium().put("decimals", "Numeric");
             }
             if (keys != values) {
-                draft.toDo("decimal.format differs between keys and values, and both get that of values. Check that no key has a DECIMAL column.");
+                draft.toDo(
+                        "decimal.format differs between keys and values, and both get that of values. Check that no key has a DECIMAL column.");
             }
         }
         // They are often left over from Avro, and JSON does not read them.
@@ -175,7 +182,8 @@ final class ConnectorFormatImporter {
             registry.put("subjects", subjects);
         }
         if (settings.unasked().stream().anyMatch(key -> key.contains(".converter.schema.registry.ssl."))) {
-            draft.toDo("The registry's client has certificates of its own. Put them in a Secret as PEM, and name that in schemaRegistry.tls.");
+            draft.toDo(
+                    "The registry's client has certificates of its own. Put them in a Secret as PEM, and name that in schemaRegistry.tls.");
         }
     }
 
@@ -195,7 +203,9 @@ final class ConnectorFormatImporter {
     private void skippedOperations() {
         String key = "skipped.operations";
         List<String> skipped = settings.has(key)
-                ? settings.list(key).stream().map(code -> code.toLowerCase(Locale.ROOT)).toList()
+                ? settings.list(key).stream()
+                        .map(code -> code.toLowerCase(Locale.ROOT))
+                        .toList()
                 : List.of("t");
         if (!Set.of("c", "u", "d", "t", "none").containsAll(skipped)) {
             settings.refuse(key, "lists something other than c, u, d, t and none. " + InstanceSettings.WRITE_IT_BARE);
@@ -218,10 +228,10 @@ final class ConnectorFormatImporter {
                 continue;
             }
             int colon = entry.lastIndexOf(':');
-            List<NamePattern> tables = NamePattern.of(entry.substring(0, Math.max(colon, 0)).strip());
-            Optional<List<String>> columns = new NamePattern(
-                            entry.substring(colon + 1).strip().replaceAll("\\s*+,\\s*+", "|"))
-                    .names(0);
+            List<NamePattern> tables =
+                    NamePattern.of(entry.substring(0, Math.max(colon, 0)).strip());
+            Optional<List<String>> columns =
+                    new NamePattern(entry.substring(colon + 1).strip().replaceAll("\\s*+,\\s*+", "|")).names(0);
             if (colon <= 0 || columns.isEmpty() || !tables.stream().allMatch(NamePattern::isPortable)) {
                 settings.refuse(key, "must be tables:column,column;... with each column's name written out");
                 return;

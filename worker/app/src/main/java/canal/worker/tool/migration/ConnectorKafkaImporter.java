@@ -38,12 +38,14 @@ final class ConnectorKafkaImporter {
         settings.requireLike(ServerProperties.SINK_TYPE, "kafka", "is not kafka, and only that sink is imported");
         brokers();
         kafka.put("createTopics", true);
-        boolean enabled = settings.text("exactly.once.source.support").orElse("").equalsIgnoreCase("enabled");
+        boolean enabled =
+                settings.text("exactly.once.source.support").orElse("").equalsIgnoreCase("enabled");
         if (settings.text("exactly.once.support").orElse("").equalsIgnoreCase("required") || enabled) {
             kafka.put("exactlyOnce", true);
         }
         // A request also holds headers.
-        settings.number(PRODUCER + "max.request.size").ifPresent(bytes -> kafka.put("maxMessageBytes", bytes / 100 * 95));
+        settings.number(PRODUCER + "max.request.size")
+                .ifPresent(bytes -> kafka.put("maxMessageBytes", bytes / 100 * 95));
         for (String name : List.of("batch.size", "compression.type", "linger.ms")) {
             settings.text(PRODUCER + name)
                     .ifPresent(value -> kafka.withObjectProperty("properties").put(name, value));
@@ -72,7 +74,8 @@ final class ConnectorKafkaImporter {
         if (brokers.isEmpty()) {
             draft.toDo("The brokers are not known. Write them in bootstrapServers, with their tls and login.");
         } else if (own.isEmpty()) {
-            draft.note("The brokers and their login are those of the schema history. Check that the records went there too.");
+            draft.note(
+                    "The brokers and their login are those of the schema history. Check that the records went there too.");
         }
         kafka.put(
                 "bootstrapServers",
@@ -95,7 +98,8 @@ final class ConnectorKafkaImporter {
                 "ssl.keystore.key",
                 STRIMZI_TLS)) {
             if (settings.raw(prefix + store).isPresent()) {
-                draft.toDo("Kafka's client has certificates of its own. Put them in a Secret as PEM, and name that under the sink's tls.");
+                draft.toDo(
+                        "Kafka's client has certificates of its own. Put them in a Secret as PEM, and name that under the sink's tls.");
             }
         }
         settings.ignoreAllUnder(prefix + "ssl.truststore.");
@@ -105,7 +109,8 @@ final class ConnectorKafkaImporter {
     private void sasl() {
         String mechanism = settings.text(prefix + "sasl.mechanism").orElse("GSSAPI");
         String jaas = settings.raw(prefix + JAAS).orElse("");
-        String handlers = settings.raw(prefix + "sasl.client.callback.handler.class").orElse("")
+        String handlers = settings.raw(prefix + "sasl.client.callback.handler.class")
+                        .orElse("")
                 + settings.raw(prefix + "sasl.login.callback.handler.class").orElse("");
         if (mechanism.equals("AWS_MSK_IAM") || handlers.contains("msk.auth.iam")) {
             kafka.putObject("awsIam");
@@ -113,7 +118,8 @@ final class ConnectorKafkaImporter {
         } else if (mechanism.equals("OAUTHBEARER")) {
             oauth(jaas);
         } else if (mechanism.matches("PLAIN|SCRAM-SHA-(256|512)")) {
-            Map<String, String> login = Map.of("username", option(jaas, "username"), "password", option(jaas, "password"));
+            Map<String, String> login =
+                    Map.of("username", option(jaas, "username"), "password", option(jaas, "password"));
             kafka.put("saslMechanism", mechanism)
                     .putObject("credentialsSecretRef")
                     .put("name", ConnectorSecrets.add(draft, "kafka", prefix + JAAS, login));
@@ -133,13 +139,19 @@ final class ConnectorKafkaImporter {
             return;
         }
         String secret = settings.raw(own + "client.credentials.client.secret").orElse(option(jaas, "clientSecret"));
-        ObjectNode oauth = kafka.putObject("oauth").put("tokenUrl", url.get().strip()).put("clientId", id.get());
+        ObjectNode oauth =
+                kafka.putObject("oauth").put("tokenUrl", url.get().strip()).put("clientId", id.get());
         oauth.putObject("clientSecretRef")
                 .put("name", ConnectorSecrets.add(draft, "kafka", prefix + JAAS, Map.of("secret", secret)))
                 .put("key", "secret");
-        known(own + "scope").or(() -> SinkImporter.jaasOption(jaas, "scope")).ifPresent(scope -> oauth.put("scope", scope));
-        EXTENSION.matcher(jaas).results().map(found -> found.group(1)).forEach(name -> oauth.withObjectProperty("extensions")
-                .put(name, option(jaas, "extension_" + name)));
+        known(own + "scope")
+                .or(() -> SinkImporter.jaasOption(jaas, "scope"))
+                .ifPresent(scope -> oauth.put("scope", scope));
+        EXTENSION
+                .matcher(jaas)
+                .results()
+                .map(found -> found.group(1))
+                .forEach(name -> oauth.withObjectProperty("extensions").put(name, option(jaas, "extension_" + name)));
     }
 
     /** One that is missing, or that has JAAS's escapes, is left for the user. */

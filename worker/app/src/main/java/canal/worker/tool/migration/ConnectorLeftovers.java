@@ -20,30 +20,46 @@ final class ConnectorLeftovers {
             new Harmless("column.propagate.source.type", NEVER, "adds the columns' types to the schemas"),
             new Harmless("datatype.propagate.source.type", NEVER, "adds the columns' types to the schemas"),
             new Harmless("topic.delimiter", "\\.", "names topics in another way"),
-            new Harmless("topic.naming.strategy", "io\\.debezium\\.schema\\.(Schema|Default)TopicNamingStrategy", "names topics in another way"),
+            new Harmless(
+                    "topic.naming.strategy",
+                    "io\\.debezium\\.schema\\.(Schema|Default)TopicNamingStrategy",
+                    "names topics in another way"),
             new Harmless("source.struct.version", "v2", "changes the source block"),
             new Harmless("sourceinfo.struct.maker", "io\\.debezium\\.connector\\..*", "changes the source block"),
-            new Harmless("transaction.metadata.factory", ".*\\.DefaultTransactionMetadataFactory", "changes the transaction block"),
+            new Harmless(
+                    "transaction.metadata.factory",
+                    ".*\\.DefaultTransactionMetadataFactory",
+                    "changes the transaction block"),
             new Harmless("header.converter", ".*SimpleHeaderConverter", "writes headers in another way"),
-            new Harmless(ConnectorKafkaImporter.PRODUCER + "partitioner.class", ".*\\.DefaultPartitioner", "puts keys in other partitions"),
-            new Harmless(ConnectorKafkaImporter.PRODUCER + "partitioner.ignore.keys", "false", "puts keys in other partitions"),
-            new Harmless(ConnectorKafkaImporter.PRODUCER + "interceptor.classes", ".*(Monitoring|Tracing)ProducerInterceptor", "may change the records"));
+            new Harmless(
+                    ConnectorKafkaImporter.PRODUCER + "partitioner.class",
+                    ".*\\.DefaultPartitioner",
+                    "puts keys in other partitions"),
+            new Harmless(
+                    ConnectorKafkaImporter.PRODUCER + "partitioner.ignore.keys",
+                    "false",
+                    "puts keys in other partitions"),
+            new Harmless(
+                    ConnectorKafkaImporter.PRODUCER + "interceptor.classes",
+                    ".*(Monitoring|Tracing)ProducerInterceptor",
+                    "may change the records"));
 
     /** They run or tune parts that only Debezium has, ask for what is always done, or belong to something unused. */
-    private static final Pattern MOOT = Pattern.compile(String.join(
-            "|",
-            "name|connector\\.class|tasks\\.max|database\\.server\\.id.*|bootstrap\\.servers",
-            "(schema\\.history|database\\.history|offset|snapshot(?!\\.select)|incremental\\.snapshot|internal|connect|errors|config|transforms|predicates)(\\..*)?",
-            "max\\.(batch|queue)\\..*|poll\\.interval\\.ms|binlog\\..*|min\\.row\\.count\\..*|retriable\\..*|record\\.processing\\..*",
-            "(database|driver)\\.(allowPublicKeyRetrieval|connectionTimeZone|serverTimezone|query\\.timeout\\.ms|protocol|jdbc\\.driver)",
-            "gtid\\.source\\.filter\\.dml\\.events|gtid\\.new\\.channel\\.position|connector\\.adapter|topic\\.cache\\.size",
-            "producer\\.override\\.((key|value)\\.serializer|acks|enable\\.idempotence|retries)",
-            "(key|value)\\.converter\\.(schemas\\.(enable|cache\\.size)|replace\\.null\\.with\\.default|ignore\\.default\\.for\\.nullables"
-                    + "|basic\\.auth\\.credentials\\.source|schema\\.registry\\.ssl\\..*|enhanced\\.avro\\.schema\\.support)"));
+    private static final Pattern MOOT = Pattern.compile(
+            String.join(
+                    "|",
+                    "name|connector\\.class|tasks\\.max|database\\.server\\.id.*|bootstrap\\.servers",
+                    "(schema\\.history|database\\.history|offset|snapshot(?!\\.select)|incremental\\.snapshot|internal|connect|errors|config|transforms|predicates)(\\..*)?",
+                    "max\\.(batch|queue)\\..*|poll\\.interval\\.ms|binlog\\..*|min\\.row\\.count\\..*|retriable\\..*|record\\.processing\\..*",
+                    "(database|driver)\\.(allowPublicKeyRetrieval|connectionTimeZone|serverTimezone|query\\.timeout\\.ms|protocol|jdbc\\.driver)",
+                    "gtid\\.source\\.filter\\.dml\\.events|gtid\\.new\\.channel\\.position|connector\\.adapter|topic\\.cache\\.size",
+                    "producer\\.override\\.((key|value)\\.serializer|acks|enable\\.idempotence|retries)",
+                    "(key|value)\\.converter\\.(schemas\\.(enable|cache\\.size)|replace\\.null\\.with\\.default|ignore\\.default\\.for\\.nullables"
+                            + "|basic\\.auth\\.credentials\\.source|schema\\.registry\\.ssl\\..*|enhanced\\.avro\\.schema\\.support)"));
 
     /** One of these that we do not know may protect data, or shape messages. */
-    private static final Pattern WEIGHTY =
-            Pattern.compile("(?i).*(include|exclude|whitelist|blacklist|mask|truncate).*|(column|table|message|(key|value)\\.converter)\\..*");
+    private static final Pattern WEIGHTY = Pattern.compile(
+            "(?i).*(include|exclude|whitelist|blacklist|mask|truncate).*|(column|table|message|(key|value)\\.converter)\\..*");
 
     private ConnectorLeftovers() {}
 
@@ -72,7 +88,8 @@ final class ConnectorLeftovers {
             }
         }
         if (!others.isEmpty()) {
-            draft.note("Not carried over: " + String.join(", ", others.stream().distinct().toList()) + ".");
+            draft.note("Not carried over: "
+                    + String.join(", ", others.stream().distinct().toList()) + ".");
         }
     }
 }

@@ -102,7 +102,8 @@ record ConnectorOffset(JsonNode fields) {
     /** Debezium 1 wrote a list with commas instead. */
     private Optional<JsonNode> incrementalJson() {
         try {
-            return Optional.of(ConnectorFile.JSON.readTree(fields.path(COLLECTIONS).asText("")))
+            return Optional.of(
+                            ConnectorFile.JSON.readTree(fields.path(COLLECTIONS).asText("")))
                     .filter(JsonNode::isArray);
         } catch (JsonProcessingException _) {
             return Optional.empty();

@@ -28,7 +28,8 @@ final class ConnectorOutboxImporter {
         boolean jsonBody = isJson("value.converter");
         outbox.put("bodyEncoding", jsonBody && !expanded ? "ConnectJson" : "Plain");
         if (expanded && jsonBody) {
-            draft.note("An outbox's payload is sent as it is stored. Debezium wrote it anew, and left out its nulls and spaces.");
+            draft.note(
+                    "An outbox's payload is sent as it is stored. Debezium wrote it anew, and left out its nulls and spaces.");
         } else if (expanded) {
             settings.refuse(prefix + "table.expand.json.payload", "is imported only with the JsonConverter");
         }
@@ -38,7 +39,11 @@ final class ConnectorOutboxImporter {
         settings.choice(prefix + "table.op.invalid.behavior", Map.of("warn", "Warn", "error", "Warn", "fatal", "Stop"))
                 .ifPresent(updates -> outbox.put("updates", updates));
         // These shape only a schema, or nothing that is sent.
-        List.of("table.field.event.type", "table.field.event.schema.version", "table.field.additional.missing", "table.json.")
+        List.of(
+                        "table.field.event.type",
+                        "table.field.event.schema.version",
+                        "table.field.additional.missing",
+                        "table.json.")
                 .forEach(name -> settings.ignoreAllUnder(prefix + name));
         return outbox;
     }
@@ -83,9 +88,13 @@ final class ConnectorOutboxImporter {
     private boolean isJson(String key) {
         String converter = settings.text(key).orElse(ConnectorFormatImporter.JSON_CONVERTER);
         boolean json = ConnectorFormatImporter.isJson(converter);
-        if (json ? settings.flag(key + ".schemas.enable", true)
-                : !ConnectorFormatImporter.simpleName(converter).matches("(String|ByteArray|BinaryData|ByteBuffer)Converter")) {
-            settings.refuse(key, "puts a schema on an outbox's messages, which is not done here. Text, bytes and JSON with schemas.enable=false are imported");
+        if (json
+                ? settings.flag(key + ".schemas.enable", true)
+                : !ConnectorFormatImporter.simpleName(converter)
+                        .matches("(String|ByteArray|BinaryData|ByteBuffer)Converter")) {
+            settings.refuse(
+                    key,
+                    "puts a schema on an outbox's messages, which is not done here. Text, bytes and JSON with schemas.enable=false are imported");
         }
         return json;
     }

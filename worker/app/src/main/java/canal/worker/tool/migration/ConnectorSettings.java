@@ -63,9 +63,10 @@ final class ConnectorSettings {
     }
 
     Optional<Long> number(String key) {
-        return text(key).flatMap(value -> value.matches("\\d{1,18}")
-                ? Optional.of(Long.valueOf(value))
-                : malformed(key, "is not a whole number"));
+        return text(key)
+                .flatMap(value -> value.matches("\\d{1,18}")
+                        ? Optional.of(Long.valueOf(value))
+                        : malformed(key, "is not a whole number"));
     }
 
     boolean flag(String key, boolean byDefault) {
@@ -74,8 +75,9 @@ final class ConnectorSettings {
 
     /** @param meanings by the value in lower case */
     <T> Optional<T> choice(String key, Map<String, T> meanings) {
-        return text(key).flatMap(value -> Optional.ofNullable(meanings.get(value.toLowerCase(Locale.ROOT)))
-                .or(() -> malformed(key, "is none of " + String.join(", ", new TreeSet<>(meanings.keySet())))));
+        return text(key)
+                .flatMap(value -> Optional.ofNullable(meanings.get(value.toLowerCase(Locale.ROOT)))
+                        .or(() -> malformed(key, "is none of " + String.join(", ", new TreeSet<>(meanings.keySet())))));
     }
 
     /** Whether it is set, which does not count as asking for it. */

@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Carries over a connector's server and account, where to go on in its log, and what is left to copy. */
 final class ConnectorSourceImporter {
-    private static final Pattern STRIMZI_SECRET = Pattern.compile("\\$\\{secrets?:(?:([-\\w.]+)/)?([-\\w.]+):([-\\w.]+)}");
+    private static final Pattern STRIMZI_SECRET =
+            Pattern.compile("\\$\\{secrets?:(?:([-\\w.]+)/)?([-\\w.]+):([-\\w.]+)}");
     private static final String MODE = "snapshot.mode";
 
     /** The names of MySQL's driver, and then of MariaDB's. */
@@ -101,7 +102,8 @@ final class ConnectorSourceImporter {
     private void keyStore(String key, String field) {
         var _ = settings.raw(key + ".password");
         if (settings.raw(key).isPresent()) {
-            draft.toDo("%s is a Java key store. Put it in a Secret as PEM, and name that in tls.%s.".formatted(key, field));
+            draft.toDo("%s is a Java key store. Put it in a Secret as PEM, and name that in tls.%s."
+                    .formatted(key, field));
         }
     }
 
@@ -115,11 +117,14 @@ final class ConnectorSourceImporter {
             return copies ? Beginning.COPY : Beginning.END_OF_LOG;
         }
         if (mode.equalsIgnoreCase("initial_only") || mode.equalsIgnoreCase("custom")) {
-            settings.refuse(MODE, "may stream no changes, and a destination always does. Choose initial or no_data if it should");
+            settings.refuse(
+                    MODE,
+                    "may stream no changes, and a destination always does. Choose initial or no_data if it should");
             return Beginning.COPY;
         }
         if (mode.equalsIgnoreCase("when_needed")) {
-            draft.note("With snapshot.mode when_needed, Debezium copies anew if its binlog is purged. Here the stream stops, and says what to do.");
+            draft.note(
+                    "With snapshot.mode when_needed, Debezium copies anew if its binlog is purged. Here the stream stops, and says what to do.");
         }
         return settings.choice(MODE, MODES).orElse(Beginning.COPY);
     }
@@ -132,7 +137,8 @@ final class ConnectorSourceImporter {
                 source.putObject("start").put("from", "Earliest");
                 draft.remark("With no offset, it starts at the oldest binlog, as snapshot.mode says.");
             }
-            case NEEDS_OFFSET -> settings.refuse(MODE, "needs an offset. Give it with --offset, or choose another mode");
+            case NEEDS_OFFSET ->
+                settings.refuse(MODE, "needs an offset. Give it with --offset, or choose another mode");
         }
     }
 
@@ -175,10 +181,13 @@ final class ConnectorSourceImporter {
         }
         List<String> tables = offset.incrementalTables();
         if (offset.hasIncrementalCondition()) {
-            draft.toDo("An incremental snapshot of %s is unfinished, and has a condition. Add a backfill to operations if all rows may be sent."
-                    .formatted(String.join(", ", tables)));
+            draft.toDo(
+                    "An incremental snapshot of %s is unfinished, and has a condition. Add a backfill to operations if all rows may be sent."
+                            .formatted(String.join(", ", tables)));
         } else if (!tables.isEmpty()) {
-            backfill("incremental-snapshot", tables.stream().map(NamePattern::quote).toList());
+            backfill(
+                    "incremental-snapshot",
+                    tables.stream().map(NamePattern::quote).toList());
             draft.note("An incremental snapshot is unfinished, so a backfill copies its tables from their first row.");
         }
     }

@@ -11,7 +11,8 @@ import java.util.stream.Stream;
 
 /** The tables that a connector captures. Debezium wants a table if it passes the lists of databases and of tables. */
 final class ConnectorTables {
-    private static final List<String> SYSTEM_SCHEMAS = List.of("mysql", "sys", "information_schema", "performance_schema");
+    private static final List<String> SYSTEM_SCHEMAS =
+            List.of("mysql", "sys", "information_schema", "performance_schema");
     private static final String ANY_TABLE = "\\..*";
 
     private final ConnectorSettings settings;
@@ -63,10 +64,12 @@ final class ConnectorTables {
 
     void writeTo(ObjectNode spec) {
         ObjectNode tables = spec.withObjectProperty("tables");
-        include.stream().distinct().forEach(pattern -> tables.withArrayProperty("include")
-                .add(pattern));
-        exclude.stream().distinct().forEach(pattern -> tables.withArrayProperty("exclude")
-                .add(pattern));
+        include.stream()
+                .distinct()
+                .forEach(pattern -> tables.withArrayProperty("include").add(pattern));
+        exclude.stream()
+                .distinct()
+                .forEach(pattern -> tables.withArrayProperty("exclude").add(pattern));
     }
 
     private void includeWithinDatabases(List<NamePattern> tables) {
@@ -89,8 +92,8 @@ final class ConnectorTables {
         if (databases.isEmpty()) {
             return Optional.of(List.of(table.text()));
         }
-        Optional<List<String>> names = table.spellings()
-                .filter(all -> all.stream().allMatch(name -> NamePattern.dotsIn(name) <= 1));
+        Optional<List<String>> names =
+                table.spellings().filter(all -> all.stream().allMatch(name -> NamePattern.dotsIn(name) <= 1));
         if (names.isPresent()) {
             return Optional.of(names.get().stream()
                     .filter(name -> name.contains(".") && isListed(name.substring(0, name.indexOf('.'))))
@@ -117,10 +120,13 @@ final class ConnectorTables {
         }
         Optional<List<String>> listed = namesOf(databases, 0);
         Optional<List<String>> schemas = split.escaped()
-                ? head.names(0).or(() -> listed.map(all -> all.stream().filter(head::matches).toList()))
+                ? head.names(0)
+                        .or(() -> listed.map(
+                                all -> all.stream().filter(head::matches).toList()))
                 // A bare dot could also be a letter in the name of another listed database.
-                : head.names(0).filter(heads -> listed.filter(all -> noneExtends(all, heads))
-                        .isPresent());
+                : head.names(0)
+                        .filter(heads ->
+                                listed.filter(all -> noneExtends(all, heads)).isPresent());
         return schemas.map(names -> names.stream()
                 .filter(this::isListed)
                 .map(schema -> NamePattern.quote(schema) + "\\." + split.tail().text())
@@ -128,13 +134,16 @@ final class ConnectorTables {
     }
 
     private static boolean noneExtends(List<String> names, List<String> prefixes) {
-        return names.stream().noneMatch(name -> prefixes.stream()
-                .anyMatch(prefix -> name.length() > prefix.length()
-                        && name.toLowerCase(Locale.ROOT).startsWith(prefix.toLowerCase(Locale.ROOT))));
+        return names.stream()
+                .noneMatch(name -> prefixes.stream()
+                        .anyMatch(prefix -> name.length() > prefix.length()
+                                && name.toLowerCase(Locale.ROOT).startsWith(prefix.toLowerCase(Locale.ROOT))));
     }
 
     private List<String> inEachDatabase(String table) {
-        return databases.stream().map(database -> database.text() + "\\." + table).toList();
+        return databases.stream()
+                .map(database -> database.text() + "\\." + table)
+                .toList();
     }
 
     private boolean isListed(String schema) {
@@ -152,12 +161,16 @@ final class ConnectorTables {
     }
 
     private static boolean beginsWithAUsersSchema(String pattern) {
-        return new NamePattern(pattern).splits().stream()
-                .findFirst()
-                .flatMap(split -> split.head().names(0))
-                .filter(schemas -> noneExtends(
-                        SYSTEM_SCHEMAS.stream().map(schema -> schema + ".").toList(), schemas))
-                .isPresent();
+        return new NamePattern(pattern)
+                .splits().stream()
+                        .findFirst()
+                        .flatMap(split -> split.head().names(0))
+                        .filter(schemas -> noneExtends(
+                                SYSTEM_SCHEMAS.stream()
+                                        .map(schema -> schema + ".")
+                                        .toList(),
+                                schemas))
+                        .isPresent();
     }
 
     private static Optional<List<String>> namesOf(List<NamePattern> patterns, int dots) {

@@ -44,12 +44,17 @@ final class ConnectorTransformImporter {
         for (String name : settings.list("transforms")) {
             String prefix = "transforms." + name + ".";
             String type = settings.text(prefix + "type").orElse("");
-            switch (type.replaceFirst("^(io\\.debezium|org\\.apache\\.kafka\\.connect)\\.transforms\\.(outbox\\.)?", "")) {
+            switch (type.replaceFirst(
+                    "^(io\\.debezium|org\\.apache\\.kafka\\.connect)\\.transforms\\.(outbox\\.)?", "")) {
                 case "ExtractNewRecordState" -> flatten(prefix);
                 case "EventRouter" -> outbox(prefix);
                 case "RegexRouter" -> route(prefix, "regex", "replacement");
                 case "ByLogicalTableRouter", "ToLogicalTopicRouter" -> logicalTables(prefix);
-                default -> refuse(prefix, "type", "is a transform with no counterpart here. For a filter or a mask, add tables.rows or tables.columns to the manifest");
+                default ->
+                    refuse(
+                            prefix,
+                            "type",
+                            "is a transform with no counterpart here. For a filter or a mask, add tables.rows or tables.columns to the manifest");
             }
             settings.unasked().stream()
                     .filter(key -> key.startsWith(prefix))
@@ -61,7 +66,8 @@ final class ConnectorTransformImporter {
                         .addObject()
                         .put("tables", NamePattern.quote(table))
                         .put("topic", topic);
-                draft.note("topicRules has the routed topics, from the tables' names as table.include.list spells them. Check their case.");
+                draft.note(
+                        "topicRules has the routed topics, from the tables' names as table.include.list spells them. Check their case.");
             }
         });
     }
@@ -73,16 +79,21 @@ final class ConnectorTransformImporter {
     private void flatten(String prefix) {
         if (settings.has(prefix + "predicate")
                 && !(tablesAreKnown && topics.values().stream().allMatch(predicate(prefix)))) {
-            refuse(prefix, "predicate", "may keep some tables from being flattened, and here all are or none. Name each table in table.include.list, or import them apart");
+            refuse(
+                    prefix,
+                    "predicate",
+                    "may keep some tables from being flattened, and here all are or none. Name each table in table.include.list, or import them apart");
             return;
         }
         ObjectNode flatten = kafka.withObjectProperty("debezium").putObject("flatten");
         flatten.put("deletes", deletes(prefix));
         for (String kind : List.of("Fields", "Headers")) {
             String key = prefix + (kind.equals("Fields") ? "add.fields" : "add.headers");
-            settings.list(key).forEach(field -> flatten.withArrayProperty("add" + kind).add(field));
+            settings.list(key)
+                    .forEach(field -> flatten.withArrayProperty("add" + kind).add(field));
             if (settings.isGiven(key + ".prefix")) {
-                flatten.put("add" + kind + "Prefix", settings.text(key + ".prefix").orElse(""));
+                flatten.put(
+                        "add" + kind + "Prefix", settings.text(key + ".prefix").orElse(""));
             }
         }
         var _ = settings.raw(prefix + "replace.null.with.default");
@@ -107,9 +118,10 @@ final class ConnectorTransformImporter {
                                 "none", "DeleteToTombstone"))
                 .orElse(drops ? "Drop" : "Tombstone");
         if (mode.isEmpty()) {
-            draft.note(older
-                    ? "flatten.deletes follows drop.tombstones and delete.handling.mode. Debezium 3.7 ignores both, and sends a Tombstone."
-                    : "flatten.deletes is Tombstone, as in Debezium 3.7. Releases that have delete.handling.mode Drop deletes instead.");
+            draft.note(
+                    older
+                            ? "flatten.deletes follows drop.tombstones and delete.handling.mode. Debezium 3.7 ignores both, and sends a Tombstone."
+                            : "flatten.deletes is Tombstone, as in Debezium 3.7. Releases that have delete.handling.mode Drop deletes instead.");
         }
         return mode.orElse(older ? byOlderNames : "Tombstone");
     }
@@ -144,11 +156,18 @@ final class ConnectorTransformImporter {
     /** It also renames the schemas after the topic, and by default adds the table's name to each key. */
     private void logicalTables(String prefix) {
         if (settings.flag(prefix + "key.enforce.uniqueness", true)) {
-            refuse(prefix, "type", "adds a field to each key, unless key.enforce.uniqueness is false. Keys would change, and move to other partitions");
+            refuse(
+                    prefix,
+                    "type",
+                    "adds a field to each key, unless key.enforce.uniqueness is false. Keys would change, and move to other partitions");
         } else if (settings.flag("key.converter.schemas.enable", true)
                 || settings.flag("value.converter.schemas.enable", true)
-                || !ConnectorFormatImporter.isJson(settings.text("value.converter").orElse("Json"))) {
-            refuse(prefix, "type", "renames the schemas that messages carry, which is not done here. It is imported only for JSON without schemas");
+                || !ConnectorFormatImporter.isJson(
+                        settings.text("value.converter").orElse("Json"))) {
+            refuse(
+                    prefix,
+                    "type",
+                    "renames the schemas that messages carry, which is not done here. It is imported only for JSON without schemas");
         } else {
             route(prefix, "topic.regex", "topic.replacement");
             settings.ignoreAllUnder(prefix);
@@ -164,7 +183,8 @@ final class ConnectorTransformImporter {
         String replacement = settings.raw(prefix + replacementKey).orElse("").strip();
         Predicate<String> applies = predicate(prefix);
         UnaryOperator<String> router = topic -> {
-            Optional<Matcher> match = regex.map(pattern -> pattern.matcher(topic)).filter(Matcher::matches);
+            Optional<Matcher> match =
+                    regex.map(pattern -> pattern.matcher(topic)).filter(Matcher::matches);
             return match.isPresent() && applies.test(topic) ? match.get().replaceFirst(replacement) : topic;
         };
         try {
@@ -174,7 +194,8 @@ final class ConnectorTransformImporter {
             reroute(debezium, "transactionTopic", topicPrefix + ".transaction", router);
             reroute(debezium, "heartbeatTopic", "__debezium-heartbeat." + topicPrefix, router);
         } catch (IllegalArgumentException | IndexOutOfBoundsException _) {
-            settings.refuse(prefix + replacementKey, "refers to something other than a group of the pattern. Write it out");
+            settings.refuse(
+                    prefix + replacementKey, "refers to something other than a group of the pattern. Write it out");
         }
     }
 

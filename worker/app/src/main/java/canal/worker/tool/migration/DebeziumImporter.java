@@ -21,7 +21,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class DebeziumImporter {
     private static final String CONNECTORS = "(io\\.debezium\\.connector\\.\\w+\\.)?(MySql|MariaDb)(Connector)?";
-    private static final Set<String> CANALS_FILES = Set.of("canal.properties", "canal_local.properties", "instance.properties");
+    private static final Set<String> CANALS_FILES =
+            Set.of("canal.properties", "canal_local.properties", "instance.properties");
 
     /**
      * @param worker the settings of the Kafka Connect worker
@@ -53,12 +54,15 @@ public final class DebeziumImporter {
 
     /** Canal's settings are a folder, or one of its files that stands for the folder. */
     public static boolean reads(Path path) {
-        return Files.exists(path) && !Files.isDirectory(path) && !CANALS_FILES.contains(String.valueOf(path.getFileName()));
+        return Files.exists(path)
+                && !Files.isDirectory(path)
+                && !CANALS_FILES.contains(String.valueOf(path.getFileName()));
     }
 
     public List<DestinationDraft> drafts() {
         List<Map<String, String>> all = file.connectors().stream()
-                .filter(connector -> connector.getOrDefault(ConnectorFile.CLASS, "").strip().matches(CONNECTORS))
+                .filter(connector ->
+                        connector.getOrDefault(ConnectorFile.CLASS, "").strip().matches(CONNECTORS))
                 .toList();
         if (all.isEmpty()) {
             throw TextFile.invalid(
@@ -67,7 +71,8 @@ public final class DebeziumImporter {
         }
         List<String> known = all.stream().map(DebeziumImporter::nameOf).toList();
         if (!known.containsAll(request.names())) {
-            throw invalid("--destination names a connector that the file lacks. It has " + String.join(", ", known) + ".");
+            throw invalid(
+                    "--destination names a connector that the file lacks. It has " + String.join(", ", known) + ".");
         }
         var drafts = new ArrayList<DestinationDraft>();
         var taken = new HashSet<String>();
@@ -77,17 +82,20 @@ public final class DebeziumImporter {
             }
         }
         if (drafts.size() > 1 && offsets != null && offsets.isAnonymous()) {
-            throw invalid("The offset does not say whose it is. Choose one of %s with --destination.".formatted(String.join(", ", known)));
+            throw invalid("The offset does not say whose it is. Choose one of %s with --destination."
+                    .formatted(String.join(", ", known)));
         }
         return drafts;
     }
 
     private DestinationDraft draft(ConnectorSettings settings, Set<String> taken) {
-        String topicPrefix = settings.text("topic.prefix", "database.server.name").orElse("");
+        String topicPrefix =
+                settings.text("topic.prefix", "database.server.name").orElse("");
         String connector = settings.text("name").orElse("");
         String instance = connector.isEmpty() ? topicPrefix : connector;
         if (topicPrefix.isEmpty()) {
-            throw invalid("Cannot import a connector whose topic.prefix is not known. Give it with -D topic.prefix=VALUE.");
+            throw invalid(
+                    "Cannot import a connector whose topic.prefix is not known. Give it with -D topic.prefix=VALUE.");
         }
         String name = DestinationDraft.nameOf(instance);
         for (int count = 2; !taken.add(name); count++) {
@@ -95,13 +103,18 @@ public final class DebeziumImporter {
         }
         var draft = new DestinationDraft("Debezium", instance, name);
         if (offsets == null && !request.withoutOffset()) {
-            draft.toDo("No offset was given, so changes may be missed. Give Debezium's with --offset, or confirm with --without-offset.");
+            draft.toDo(
+                    "No offset was given, so changes may be missed. Give Debezium's with --offset, or confirm with --without-offset.");
         }
-        new ConnectorSourceImporter(settings, draft).carryOver(offsets == null ? null : offsets.of(connector, topicPrefix));
+        new ConnectorSourceImporter(settings, draft)
+                .carryOver(offsets == null ? null : offsets.of(connector, topicPrefix));
         var tables = new ConnectorTables(settings);
         tables.writeTo(draft.spec());
         new ConnectorColumnImporter(settings, draft, tables).carryOver();
-        draft.spec().withObjectProperty("changes").put("unloggedCascades", "Allow").put("unloggedRows", "Allow");
+        draft.spec()
+                .withObjectProperty("changes")
+                .put("unloggedCascades", "Allow")
+                .put("unloggedRows", "Allow");
 
         ObjectNode kafka = draft.spec().putObject("sink").putObject("kafka");
         new ConnectorKafkaImporter(settings, draft, kafka).carryOver();
@@ -113,8 +126,9 @@ public final class DebeziumImporter {
         ConnectorLeftovers.settle(settings, draft);
 
         if (!settings.refusals().isEmpty()) {
-            throw invalid("Cannot import %s without changing what its consumers get:\n  %s\nGive a setting another value with -D KEY=VALUE, or drop it with -D KEY=."
-                    .formatted(draft.name(), String.join("\n  ", settings.refusals())));
+            throw invalid(
+                    "Cannot import %s without changing what its consumers get:\n  %s\nGive a setting another value with -D KEY=VALUE, or drop it with -D KEY=."
+                            .formatted(draft.name(), String.join("\n  ", settings.refusals())));
         }
         Manifest.violations(draft.spec()).forEach(draft::toDo);
         return draft;
@@ -140,7 +154,8 @@ public final class DebeziumImporter {
                 settings.putIfAbsent(ConnectorKafkaImporter.PRODUCER + key.substring("producer.".length()), value);
             }
         });
-        settings.putIfAbsent(ConnectorKafkaImporter.PRODUCER + "bootstrap.servers", worker.getOrDefault("bootstrap.servers", ""));
+        settings.putIfAbsent(
+                ConnectorKafkaImporter.PRODUCER + "bootstrap.servers", worker.getOrDefault("bootstrap.servers", ""));
         settings.putIfAbsent("exactly.once.source.support", worker.getOrDefault("exactly.once.source.support", ""));
         settings.putAll(overrides);
         return settings;
@@ -149,13 +164,16 @@ public final class DebeziumImporter {
     private static Map<String, String> workerIn(Path path) {
         Map<String, String> settings = ConnectorFile.read(path).worker();
         if (!settings.containsKey("value.converter")) {
-            throw TextFile.invalid(path, "it has no value.converter. Name a Connect worker's properties, or one KafkaConnect");
+            throw TextFile.invalid(
+                    path, "it has no value.converter. Name a Connect worker's properties, or one KafkaConnect");
         }
         return settings;
     }
 
     private static String nameOf(Map<String, String> connector) {
-        return connector.getOrDefault("name", connector.getOrDefault("topic.prefix", "")).strip();
+        return connector
+                .getOrDefault("name", connector.getOrDefault("topic.prefix", ""))
+                .strip();
     }
 
     private static Problem invalid(String message) {

@@ -57,7 +57,8 @@ public final class ManifestWriter {
         return text
                 + COMMENTED
                         .matcher(document(Manifest.API_VERSION, Manifest.KIND, draft.name(), "spec", spec))
-                        .replaceAll(field -> "    # As in " + draft.origin() + ", " + COMMENTS.get(field.group(1)) + "\n$0");
+                        .replaceAll(field ->
+                                "    # As in " + draft.origin() + ", " + COMMENTS.get(field.group(1)) + "\n$0");
     }
 
     private String document(String apiVersion, String kind, String name, String field, Object content) {

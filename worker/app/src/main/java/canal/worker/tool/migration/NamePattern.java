@@ -36,9 +36,7 @@ record NamePattern(String text) {
     /** RE2 has no look-around or back-references, and would read Java's intersection of classes as plain characters. */
     boolean isPortable() {
         try {
-            return text.length() <= MAX_LENGTH
-                    && !text.contains("&&")
-                    && !new TablePatterns(List.of(text)).isEmpty();
+            return text.length() <= MAX_LENGTH && !text.contains("&&") && !new TablePatterns(List.of(text)).isEmpty();
         } catch (Problem _) {
             return false;
         }

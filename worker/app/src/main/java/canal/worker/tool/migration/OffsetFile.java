@@ -50,7 +50,8 @@ final class OffsetFile {
         } else {
             readDump(text.lines().toList());
             if (offsets.isEmpty() && !text.isBlank()) {
-                throw invalid("it is neither valid JSON nor a dump of the offsets topic with a MySQL connector's records. Save it again, with nothing around it");
+                throw invalid(
+                        "it is neither valid JSON nor a dump of the offsets topic with a MySQL connector's records. Save it again, with nothing around it");
             }
         }
     }
@@ -104,7 +105,9 @@ final class OffsetFile {
         if (document.path("kind").asText().equals("ConfigMap")) {
             document.path("data").forEach(value -> readAnswer(json(value.asText())));
         } else if (document.has("key") && document.has("payload")) {
-            put(json(document.path("key").asText()), json(document.path("payload").asText()));
+            put(
+                    json(document.path("key").asText()),
+                    json(document.path("payload").asText()));
         } else if (document.has("file") || unwrapped(document).has("file")) {
             if (offsets.put(new Owner("", ""), unwrapped(document)) != null) {
                 throw invalid("it does not say whose each offset is. Dump the topic with print.key=true");
@@ -141,10 +144,15 @@ final class OffsetFile {
                 int valueStart = startOfJson(line, keyEnd);
                 boolean deleted = line.substring(keyEnd).matches("(?i).*null\\W*");
                 // A line that was cut short gives no valid offset, which is refused if it is this connector's last.
-                put(key, valueStart == line.length() && deleted ? NullNode.getInstance() : json(line.substring(valueStart)));
+                put(
+                        key,
+                        valueStart == line.length() && deleted
+                                ? NullNode.getInstance()
+                                : json(line.substring(valueStart)));
             } catch (IOException _) {
                 if (line.contains("\"server\"") || line.contains("\"file\"")) {
-                    throw invalid("line %d is not a whole record of the offsets topic. Save it again".formatted(number + 1));
+                    throw invalid(
+                            "line %d is not a whole record of the offsets topic. Save it again".formatted(number + 1));
                 }
             }
         }

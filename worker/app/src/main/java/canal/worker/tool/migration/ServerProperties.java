@@ -46,7 +46,8 @@ final class ServerProperties {
                 settings.put(
                         key.replaceFirst("^debezium\\.(source\\.|(?=transforms|predicates))", "")
                                 .replaceFirst("^debezium\\.format\\.(key|value)\\.", "$1.converter.")
-                                .replaceFirst("^debezium\\.sink\\.kafka\\.producer\\.", ConnectorKafkaImporter.PRODUCER),
+                                .replaceFirst(
+                                        "^debezium\\.sink\\.kafka\\.producer\\.", ConnectorKafkaImporter.PRODUCER),
                         value);
             }
         });

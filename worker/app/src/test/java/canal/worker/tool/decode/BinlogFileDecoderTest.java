@@ -1,6 +1,5 @@
 package canal.worker.tool.decode;
 
-import canal.worker.change.Change;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -11,6 +10,7 @@ import canal.testbed.MysqlOptions;
 import canal.testbed.MysqlServer;
 import canal.testbed.Scratch;
 import canal.worker.bytes.ByteWriter;
+import canal.worker.change.Change;
 import canal.worker.filter.TableFilter;
 import canal.worker.format.TextEncoder;
 import canal.worker.problem.Problem;
@@ -238,7 +238,8 @@ class BinlogFileDecoderTest {
                         filter,
                         window,
                         schema,
-                        change -> statements.add(((Change.Sql) change).statement().sql()),
+                        change ->
+                                statements.add(((Change.Sql) change).statement().sql()),
                         warnings::add)
                 .run();
 

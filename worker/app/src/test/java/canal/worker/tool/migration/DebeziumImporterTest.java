@@ -57,8 +57,9 @@ class DebeziumImporterTest {
             "FLATTEN", "transforms=f~transforms.f.type=io.debezium.transforms.ExtractNewRecordState",
             "REGEX", "transforms=r~transforms.r.type=org.apache.kafka.connect.transforms.RegexRouter",
             "LOGICAL", "transforms=r~transforms.r.type=io.debezium.transforms.ByLogicalTableRouter",
-            "AVRO", "key.converter=CONFLUENT~value.converter=CONFLUENT~key.converter.schema.registry.url=http://r~value.converter.schema.registry.url=http://r"
-                    .replace("CONFLUENT", ConnectorFormatImporter.AVRO_CONVERTER),
+            "AVRO",
+                    "key.converter=CONFLUENT~value.converter=CONFLUENT~key.converter.schema.registry.url=http://r~value.converter.schema.registry.url=http://r"
+                            .replace("CONFLUENT", ConnectorFormatImporter.AVRO_CONVERTER),
             "BARE", "key.converter.schemas.enable=false~value.converter.schemas.enable=false",
             "TWO", "table.include.list=shop.users,shop.orders");
 
@@ -137,14 +138,18 @@ class DebeziumImporterTest {
         String condition = ",\\'incremental_snapshot_collections_additional_condition\\':";
 
         for (String fields : List.of(tables.formatted(condition + "null"), field + "'a.b'")) {
-            assertThat(draft(WRAPPED, offsetWith(fields), "").spec().at("/operations/0/backfill/tables/0").asText())
+            assertThat(draft(WRAPPED, offsetWith(fields), "")
+                            .spec()
+                            .at("/operations/0/backfill/tables/0")
+                            .asText())
                     .isEqualTo("a\\.b");
         }
         for (String fields : List.of(tables.formatted(condition + "\\'x>1\\'"), "'snapshot':'BLOCKING'")) {
             DestinationDraft draft = draft(WRAPPED, offsetWith(fields), "");
             assertThat(draft.isComplete() || draft.spec().has("operations")).isFalse();
         }
-        assertThatThrownBy(() -> draft(WRAPPED, offsetWith("'snapshot':true"), "snapshot.select.statement.overrides=a.b"))
+        assertThatThrownBy(
+                        () -> draft(WRAPPED, offsetWith("'snapshot':true"), "snapshot.select.statement.overrides=a.b"))
                 .hasMessageContaining("snapshot.select.statement.overrides keeps");
     }
 
@@ -185,7 +190,8 @@ class DebeziumImporterTest {
                 """;
         return Stream.of(
                 "// ours\n{\"name\": \"cdc\", " + CONFIG + ",}",
-                "{\"other\": {\"info\": {\"config\": {\"connector.class\": \"S3Sink\"}}}, \"cdc\": {\"info\": " + WRAPPED + "}}",
+                "{\"other\": {\"info\": {\"config\": {\"connector.class\": \"S3Sink\"}}}, \"cdc\": {\"info\": "
+                        + WRAPPED + "}}",
                 PROPERTIES + "bootstrap.servers=PLAINTEXT://k:1\nkey.converter=Json\nvalue.converter=" + JSON,
                 server,
                 strimzi);
@@ -195,7 +201,8 @@ class DebeziumImporterTest {
     @MethodSource("connectors")
     void everyFormOfAConnectorGivesTheSameManifest(String text) throws IOException {
         Manifest expected = manifest(draft(WRAPPED, OFFSET, ""));
-        for (byte[] saved : List.of(text.getBytes(UTF_8), text.replace("\n", "\r\n").getBytes(UTF_16))) {
+        for (byte[] saved :
+                List.of(text.getBytes(UTF_8), text.replace("\n", "\r\n").getBytes(UTF_16))) {
             DestinationDraft draft = drafts(saved, OFFSET.getBytes(UTF_8), "").getFirst();
             Manifest manifest = manifest(draft);
 
@@ -219,7 +226,8 @@ class DebeziumImporterTest {
                 producer.sasl.jaas.config=Module required username="a" password="hush";
                 """.formatted(JSON));
 
-        DestinationDraft draft = draft(PROPERTIES + "key.converter.schemas.enable=true\nvalue.converter=" + JSON, OFFSET, "");
+        DestinationDraft draft =
+                draft(PROPERTIES + "key.converter.schemas.enable=true\nvalue.converter=" + JSON, OFFSET, "");
 
         assertThat(draft.spec().at("/sink/kafka/debezium")).hasToString("{\"keySchemas\":false}");
         assertThat(draft.spec().at("/sink/kafka/bootstrapServers").asText()).isEqualTo("w:1");
@@ -229,7 +237,8 @@ class DebeziumImporterTest {
     @SuppressWarnings("UndefinedEquals") // Connect's offset file is such a map.
     static Stream<byte[]> offsets() throws IOException {
         String old = KEY + "\t{\"file\":\"bin.000001\",\"pos\":4}\n";
-        String others = "[\"gone\",{\"server\":\"p\"}]\t{\"file\":\"x\",\"pos\":9}\n[\"cdc\",{\"server\":\"q\"}]\tnull\n";
+        String others =
+                "[\"gone\",{\"server\":\"p\"}]\t{\"file\":\"x\",\"pos\":9}\n[\"cdc\",{\"server\":\"q\"}]\tnull\n";
         String wrap = "{\"schema\":null,\"payload\":%s}";
         var stored = new HashMap<byte[], byte[]>();
         stored.put(wrap.formatted(KEY).getBytes(UTF_8), OFFSET.getBytes(UTF_8));
@@ -237,16 +246,24 @@ class DebeziumImporterTest {
         Stream<String> texts = Stream.of(
                 ANSWER,
                 "kind: ConfigMap\ndata:\n  offsets.json: |\n    " + ANSWER,
-                "[2026-01-31 08:00:00] WARN hello\n" + old + KEY + "\t" + OFFSET + "\n" + others + "Processed a total of 4 messages",
+                "[2026-01-31 08:00:00] WARN hello\n" + old + KEY + "\t" + OFFSET + "\n" + others
+                        + "Processed a total of 4 messages",
                 "CreateTime:1\tPartition:3\t" + wrap.formatted(KEY) + " | " + wrap.formatted(OFFSET),
-                ConnectorFile.JSON.createObjectNode().put("partition", 3).put("key", KEY).put("payload", OFFSET) + "\n" + others);
+                ConnectorFile.JSON
+                                .createObjectNode()
+                                .put("partition", 3)
+                                .put("key", KEY)
+                                .put("payload", OFFSET) + "\n" + others);
         return Stream.concat(texts.map(text -> text.getBytes(UTF_8)), Stream.of(serialized(stored)));
     }
 
     @ParameterizedTest
     @MethodSource("offsets")
     void everyFormOfAnOffsetGivesTheSameStart(byte[] offsets) throws IOException {
-        assertThat(drafts(WRAPPED.getBytes(UTF_8), offsets, "").getFirst().spec().at("/sources/0/start"))
+        assertThat(drafts(WRAPPED.getBytes(UTF_8), offsets, "")
+                        .getFirst()
+                        .spec()
+                        .at("/sources/0/start"))
                 .hasToString("{\"file\":\"bin.000003\",\"offset\":1234}");
     }
 
@@ -264,7 +281,9 @@ class DebeziumImporterTest {
     void anOffsetThatMayNotBeTheConnectorsLastIsRefused(String dump, String words) {
         String text = dump.replace("KEY", KEY).replace("OFFSET", OFFSET).replace('~', '\n');
 
-        assertThatThrownBy(() -> draft(WRAPPED, text, "")).isInstanceOf(Problem.class).hasMessageContaining(words);
+        assertThatThrownBy(() -> draft(WRAPPED, text, ""))
+                .isInstanceOf(Problem.class)
+                .hasMessageContaining(words);
     }
 
     @Test
@@ -278,7 +297,8 @@ class DebeziumImporterTest {
     void anOffsetFileCannotHaveAnObjectMade() throws IOException {
         byte[] file = serialized(new HashMap<>(Map.of(new byte[0], new Witness())));
 
-        assertThatThrownBy(() -> drafts(WRAPPED.getBytes(UTF_8), file, "")).hasMessageContaining("not a whole offset file");
+        assertThatThrownBy(() -> drafts(WRAPPED.getBytes(UTF_8), file, ""))
+                .hasMessageContaining("not a whole offset file");
         assertThat(Witness.WAS_READ).isFalse();
     }
 
@@ -311,7 +331,8 @@ class DebeziumImporterTest {
     }
 
     private Manifest manifest(DestinationDraft draft) throws IOException {
-        return Manifest.read(Files.writeString(folder.resolve("out.yaml"), new ManifestWriter(null).write(List.of(draft))));
+        return Manifest.read(
+                Files.writeString(folder.resolve("out.yaml"), new ManifestWriter(null).write(List.of(draft))));
     }
 
     private DestinationDraft draft(String connector, @Nullable String offsets, String settings) throws IOException {
@@ -320,7 +341,8 @@ class DebeziumImporterTest {
     }
 
     /** @param settings separated by ~ */
-    private List<DestinationDraft> drafts(byte[] connector, byte @Nullable [] offsets, String settings) throws IOException {
+    private List<DestinationDraft> drafts(byte[] connector, byte @Nullable [] offsets, String settings)
+            throws IOException {
         var overrides = new LinkedHashMap<String, String>();
         Stream.of(settings.split("~", -1))
                 .flatMap(word -> Stream.of(SHORTHANDS.getOrDefault(word, word).split("~", -1)))

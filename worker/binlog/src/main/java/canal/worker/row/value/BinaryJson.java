@@ -1,10 +1,10 @@
 package canal.worker.row.value;
 
-import org.jspecify.annotations.Nullable;
 import static canal.worker.bytes.ByteReader.damaged;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import canal.worker.bytes.Bytes;
+import org.jspecify.annotations.Nullable;
 
 /** A value in MySQL's binary JSON. Every read is checked against the end of the container that holds it. */
 final class BinaryJson implements JsonValue {

@@ -27,7 +27,9 @@ final class JsonText {
     static final int DATETIME = 12;
     static final int DECIMAL = 246;
 
-    private static final byte[][] LITERALS = {"null".getBytes(ISO_8859_1), "true".getBytes(ISO_8859_1), "false".getBytes(ISO_8859_1)};
+    private static final byte[][] LITERALS = {
+        "null".getBytes(ISO_8859_1), "true".getBytes(ISO_8859_1), "false".getBytes(ISO_8859_1)
+    };
 
     private final Floats floats;
     private final BinaryJson document = BinaryJson.reusable();

@@ -1,10 +1,10 @@
 package canal.worker.row.value;
 
-import canal.worker.bytes.Bytes;
 import static canal.worker.bytes.ByteReader.damaged;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import canal.worker.bytes.ByteWriter;
+import canal.worker.bytes.Bytes;
 import java.util.Collection;
 import java.util.List;
 

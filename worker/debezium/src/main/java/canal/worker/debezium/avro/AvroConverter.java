@@ -1,24 +1,25 @@
 package canal.worker.debezium.avro;
 
-import canal.worker.bytes.HeapGuard;
-import java.util.Arrays;
-import java.security.SecureRandom;
-import canal.worker.bytes.ByteWriter;
-import canal.worker.debezium.connect.Converter;
-import org.jspecify.annotations.Nullable;
-import java.util.Map;
-import java.util.function.Supplier;
-import java.nio.ByteBuffer;
 import canal.api.SchemaRegistrySpec;
-import java.nio.charset.StandardCharsets;
+import canal.worker.bytes.ByteWriter;
+import canal.worker.bytes.HeapGuard;
 import canal.worker.debezium.connect.ConnectSchema;
-import java.util.Objects;
-import java.util.List;
-import java.util.ArrayList;
-import java.util.HashMap;
+import canal.worker.debezium.connect.Converter;
 import canal.worker.debezium.connect.DatumWriter;
-import com.google.common.hash.Hashing;
 import com.google.common.hash.HashCode;
+import com.google.common.hash.Hashing;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.security.SecureRandom;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
 /** Confluent's wire format: a zero, the schema's id in four bytes, and the Avro datum. */
 public final class AvroConverter implements Converter {
     private static final byte REGISTERED = 0;
@@ -77,12 +78,11 @@ public final class AvroConverter implements Converter {
 
     private SubjectVersion version(String topic, String role, Supplier<ConnectSchema> schema) {
         ConnectSchema struct = schema.get();
-        String subject =
-                switch (subjects) {
-                    case TOPIC_NAME -> topic + role;
-                    case RECORD_NAME -> Objects.requireNonNull(struct.name());
-                    case TOPIC_RECORD_NAME -> topic + "-" + struct.name();
-                };
+        String subject = switch (subjects) {
+            case TOPIC_NAME -> topic + role;
+            case RECORD_NAME -> Objects.requireNonNull(struct.name());
+            case TOPIC_RECORD_NAME -> topic + "-" + struct.name();
+        };
         HashCode content = Hashing.sha256().hashString(subject + '\0' + AvroSchemas.of(struct), StandardCharsets.UTF_8);
         synchronized (this) {
             return byContent.computeIfAbsent(content, _ -> {

@@ -1,9 +1,10 @@
 package canal.worker.debezium.avro;
 
 import canal.worker.bytes.ByteWriter;
-import canal.worker.debezium.connect.ConnectSchema;
 import canal.worker.debezium.connect.ConnectField;
+import canal.worker.debezium.connect.ConnectSchema;
 import canal.worker.debezium.connect.DatumWriter;
+
 /** Values in Avro's binary encoding, for the schemas that {@link AvroSchemas} gives. */
 final class AvroDatumWriter implements DatumWriter {
     @Override

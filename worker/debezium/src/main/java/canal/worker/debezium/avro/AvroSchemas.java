@@ -1,15 +1,16 @@
 package canal.worker.debezium.avro;
 
+import canal.worker.debezium.connect.ConnectField;
+import canal.worker.debezium.connect.ConnectSchema;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import java.util.Set;
 import java.nio.charset.StandardCharsets;
-import canal.worker.debezium.connect.ConnectSchema;
-import java.util.Objects;
-import com.fasterxml.jackson.databind.JsonNode;
-import canal.worker.debezium.connect.ConnectField;
 import java.util.HashSet;
+import java.util.Objects;
+import java.util.Set;
+
 /** Translates a Connect schema to Avro as Confluent's converter does, with Connect's details as properties. */
 final class AvroSchemas {
     private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
@@ -92,7 +93,8 @@ final class AvroSchemas {
             node.put("connect.version", schema.version());
         }
         schema.parameters()
-                .forEach(parameter -> node.withObjectProperty("connect.parameters").put(parameter.getKey(), parameter.getValue()));
+                .forEach(parameter ->
+                        node.withObjectProperty("connect.parameters").put(parameter.getKey(), parameter.getValue()));
         if (schema.defaultValue() != null) {
             node.set("connect.default", literal(schema.defaultValue()));
         }

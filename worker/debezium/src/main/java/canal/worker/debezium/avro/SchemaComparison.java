@@ -1,12 +1,13 @@
 package canal.worker.debezium.avro;
 
-import java.util.stream.Collectors;
-import java.util.Map;
-import java.util.stream.Stream;
-import java.util.LinkedHashMap;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
 /** Names the columns in which two Avro schemas of a table differ. A registry's own message seldom does. */
 final class SchemaComparison {
     private static final int MAX_NAMED = 10;

@@ -1,30 +1,31 @@
 package canal.worker.debezium.avro;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.core.JsonProcessingException;
-import canal.worker.sink.broker.BrokerCredentials;
-import com.google.common.base.Throwables;
-import org.jspecify.annotations.Nullable;
-import javax.net.ssl.SSLException;
-import java.util.Base64;
-import java.util.concurrent.TimeoutException;
-import java.util.concurrent.ExecutionException;
-import canal.worker.problem.Reason;
-import java.util.concurrent.TimeUnit;
-import java.util.function.Supplier;
-import canal.worker.problem.Problem;
-import java.time.Duration;
-import java.util.concurrent.CompletableFuture;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import canal.api.SchemaRegistrySpec;
-import java.nio.charset.StandardCharsets;
+import canal.worker.problem.Problem;
+import canal.worker.problem.Reason;
+import canal.worker.sink.broker.BrokerCredentials;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.base.Ascii;
-import java.net.URI;
-import java.net.http.HttpResponse;
-import java.net.http.HttpRequest;
-import java.net.http.HttpClient;
-import java.net.URLEncoder;
 import com.google.common.base.Suppliers;
+import com.google.common.base.Throwables;
+import java.net.URI;
+import java.net.URLEncoder;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.Base64;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
+import javax.net.ssl.SSLException;
+import org.jspecify.annotations.Nullable;
+
 /** A client of Confluent's schema registry API. Each failure is a {@link Problem}, and the sink's runner tries again. */
 public final class SchemaRegistry {
     private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(3);
@@ -55,7 +56,8 @@ public final class SchemaRegistry {
         register = spec.register();
         login = credentials.login();
         client = Suppliers.memoize(() -> {
-            var builder = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(CONNECT_TIMEOUT);
+            var builder =
+                    HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(CONNECT_TIMEOUT);
             if (credentials.tls() != null) {
                 builder.sslContext(credentials.tls().context().context());
             }
@@ -81,10 +83,15 @@ public final class SchemaRegistry {
             return answer.body().path("id").intValue();
         }
         if (answer.status() == 409) {
-            throw refusal(subject, schema, "it is not compatible with the earlier versions", "Lower that subject's compatibility level, or delete the subject");
+            throw refusal(
+                    subject,
+                    schema,
+                    "it is not compatible with the earlier versions",
+                    "Lower that subject's compatibility level, or delete the subject");
         }
         if (!register && answer.isAboutSomethingMissing()) {
-            throw refusal(subject, schema, "it is not registered", "Set schemaRegistry.register to true, or register it");
+            throw refusal(
+                    subject, schema, "it is not registered", "Set schemaRegistry.register to true, or register it");
         }
         if (answer.status() == 422) {
             throw refusal(subject, schema, "it says \"" + quoted(answer) + '"', "Check the registry's mode and rules");
@@ -99,7 +106,8 @@ public final class SchemaRegistry {
 
     private Problem refusal(String subject, String schema, String why, String remedy) {
         Answer latest = send(path(subject) + "/versions/latest", null);
-        String changes = SchemaComparison.describe(parse(latest.body().path("schema").asText()), parse(schema));
+        String changes =
+                SchemaComparison.describe(parse(latest.body().path("schema").asText()), parse(schema));
         return new Problem(
                 Reason.SCHEMA_REFUSED,
                 "%s does not take the schema for subject %s: %s. %s%s. The stream then goes on by itself."
@@ -107,7 +115,8 @@ public final class SchemaRegistry {
     }
 
     private Answer send(String path, @Nullable String schema) {
-        var request = HttpRequest.newBuilder(URI.create(url + path)).header("Accept", MEDIA_TYPE + ", application/json");
+        var request =
+                HttpRequest.newBuilder(URI.create(url + path)).header("Accept", MEDIA_TYPE + ", application/json");
         if (login != null) {
             byte[] pair = (login.username() + ":" + login.password()).getBytes(StandardCharsets.UTF_8);
             request.header("Authorization", "Basic " + Base64.getEncoder().encodeToString(pair));

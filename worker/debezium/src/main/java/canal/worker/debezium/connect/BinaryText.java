@@ -3,6 +3,7 @@ package canal.worker.debezium.connect;
 import canal.worker.bytes.ByteWriter;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
+
 /** Turns the bytes at the end of a writer into text, in place. Each works backwards, so it overwrites only what it has read. */
 public enum BinaryText {
     BASE64("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"),

@@ -1,7 +1,8 @@
 package canal.worker.debezium.connect;
 
-import org.jspecify.annotations.Nullable;
 import canal.worker.bytes.ByteWriter;
+import org.jspecify.annotations.Nullable;
+
 /** A field of a struct. */
 public final class ConnectField {
     private final String name;

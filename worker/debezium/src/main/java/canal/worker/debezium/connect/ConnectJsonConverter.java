@@ -1,14 +1,16 @@
 package canal.worker.debezium.connect;
 
 import canal.worker.bytes.ByteWriter;
-import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
-import java.util.Map;
+import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
-import java.util.ArrayList;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
 /** Connect's JSON, in which a datum stands alone or beside its schema. */
+@SuppressWarnings("IdentityHashMapUsage") // One is copied into another.
 public final class ConnectJsonConverter implements Converter {
     private static final Wrapping BARE = new Embedding(new byte[0][]);
 

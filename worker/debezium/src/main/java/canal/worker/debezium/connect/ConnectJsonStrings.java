@@ -1,9 +1,10 @@
 package canal.worker.debezium.connect;
 
 import canal.worker.bytes.ByteWriter;
+import canal.worker.bytes.Bytes;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
-import canal.worker.bytes.Bytes;
+
 /**
  * Escapes strings exactly as Connect's JSON converter does, with upper-case hex and a pair of escapes for a character
  * beyond U+FFFF. A key's bytes choose its partition, so an equivalent spelling would not do.
@@ -72,7 +73,10 @@ public final class ConnectJsonStrings {
             } else if (next < ' ') {
                 to = unicodeEscape(next, bytes, to);
             } else {
-                int character = (next & 7) << 18 | (bytes[from] & 63) << 12 | (bytes[from + 1] & 63) << 6 | (bytes[from + 2] & 63);
+                int character = (next & 7) << 18
+                        | (bytes[from] & 63) << 12
+                        | (bytes[from + 1] & 63) << 6
+                        | (bytes[from + 2] & 63);
                 from += 3;
                 to = unicodeEscape(Character.highSurrogate(character), bytes, to);
                 to = unicodeEscape(Character.lowSurrogate(character), bytes, to);

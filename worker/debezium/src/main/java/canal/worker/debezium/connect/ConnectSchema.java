@@ -1,10 +1,11 @@
 package canal.worker.debezium.connect;
 
+import java.util.List;
 import java.util.Locale;
-import org.jspecify.annotations.Nullable;
 import java.util.Map;
 import java.util.stream.Stream;
-import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The type of a value.
  *
@@ -92,7 +93,8 @@ public record ConnectSchema(
     }
 
     public ConnectSchema withParameter(String key, Object value) {
-        List<Map.Entry<String, String>> all = Stream.concat(parameters.stream(), Stream.of(Map.entry(key, value.toString())))
+        List<Map.Entry<String, String>> all = Stream.concat(
+                        parameters.stream(), Stream.of(Map.entry(key, value.toString())))
                 .toList();
         return new ConnectSchema(type, optional, name, version, doc, all, defaultValue, fields, items);
     }

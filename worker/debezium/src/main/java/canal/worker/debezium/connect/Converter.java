@@ -2,6 +2,7 @@ package canal.worker.debezium.connect;
 
 import canal.worker.bytes.ByteWriter;
 import java.util.function.Supplier;
+
 /** Turns keys and values into bytes, as one of Kafka Connect's converters does. Thread-safe. */
 public interface Converter {
     /** For one thread. */

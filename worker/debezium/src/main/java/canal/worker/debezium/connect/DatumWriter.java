@@ -1,11 +1,12 @@
 package canal.worker.debezium.connect;
 
 import canal.worker.bytes.ByteWriter;
-import org.jspecify.annotations.Nullable;
-import java.nio.charset.StandardCharsets;
-import java.util.Objects;
-import java.util.List;
 import java.math.BigDecimal;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
 /** Writes values in one syntax, in the order of their schema. Text and bytes are put straight into the output. */
 public interface DatumWriter {
     void beginStruct(ByteWriter out);
@@ -61,7 +62,8 @@ public interface DatumWriter {
      */
     default void value(ConnectSchema schema, Object value, ByteWriter out) {
         switch (value) {
-            case List<?> values when schema.type() == ConnectSchema.Type.STRUCT -> {
+            case List<?> values
+            when schema.type() == ConnectSchema.Type.STRUCT -> {
                 beginStruct(out);
                 for (int i = 0; i < values.size(); i++) {
                     field(schema.fields().get(i), values.get(i), out);

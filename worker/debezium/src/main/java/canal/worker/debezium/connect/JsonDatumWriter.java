@@ -2,6 +2,7 @@ package canal.worker.debezium.connect;
 
 import canal.worker.bytes.ByteWriter;
 import canal.worker.bytes.DecimalDigits;
+
 /** Values as Connect's JSON converter writes them. */
 public final class JsonDatumWriter implements DatumWriter {
     static final byte[] NULL = {'n', 'u', 'l', 'l'};

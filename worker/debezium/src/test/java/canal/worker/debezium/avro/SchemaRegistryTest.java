@@ -1,30 +1,31 @@
 package canal.worker.debezium.avro;
 
-import java.util.Base64;
-import canal.testbed.Scratch;
-import io.netty.handler.ssl.JdkSslContext;
-import org.junit.jupiter.api.AfterEach;
-import java.util.List;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import canal.api.SchemaRegistrySpec;
-import io.netty.handler.ssl.SslContextBuilder;
-import java.util.concurrent.CopyOnWriteArrayList;
-import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
+import canal.testbed.Scratch;
+import canal.testbed.kubernetes.SelfSigned;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
 import canal.worker.sink.broker.BrokerCredentials;
-import canal.testbed.kubernetes.SelfSigned;
-import org.junit.jupiter.api.Test;
-import java.io.IOException;
-import java.net.InetSocketAddress;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.assertThat;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
+import io.netty.handler.ssl.JdkSslContext;
+import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.handler.ssl.SslProvider;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.Base64;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Logins, TLS and answers that the real registry of the black-box tests cannot be made to give. */
 class SchemaRegistryTest {
@@ -40,7 +41,8 @@ class SchemaRegistryTest {
     private volatile int registering = 200;
 
     SchemaRegistryTest() throws IOException {
-        var tls = (JdkSslContext) SslContextBuilder.forServer(IDENTITY.certificate().toFile(), IDENTITY.key().toFile())
+        var tls = (JdkSslContext) SslContextBuilder.forServer(
+                        IDENTITY.certificate().toFile(), IDENTITY.key().toFile())
                 .sslProvider(SslProvider.JDK)
                 .build();
         server = HttpsServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
@@ -56,7 +58,8 @@ class SchemaRegistryTest {
 
     @Test
     void aNewSchemaIsLookedUpAndThenRegisteredWithTheLoginOverTls() {
-        assertThat(registry("127.0.0.1", true, "pä:ss", true).idOf("a b/c", "{}")).isEqualTo(7);
+        assertThat(registry("127.0.0.1", true, "pä:ss", true).idOf("a b/c", "{}"))
+                .isEqualTo(7);
         assertThat(requests).containsExactly("POST /subjects/a%20b%2Fc", "POST /subjects/a%20b%2Fc/versions");
     }
 
@@ -75,7 +78,13 @@ class SchemaRegistryTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"503, SINK_UNREACHABLE", "429, SINK_UNREACHABLE", "409, SCHEMA_REFUSED", "422, SCHEMA_REFUSED", "302, SINK_FAILED"})
+    @CsvSource({
+        "503, SINK_UNREACHABLE",
+        "429, SINK_UNREACHABLE",
+        "409, SCHEMA_REFUSED",
+        "422, SCHEMA_REFUSED",
+        "302, SINK_FAILED"
+    })
     void onlySuccessGivesAnId(int status, Reason reason) {
         registering = status;
 
@@ -84,7 +93,8 @@ class SchemaRegistryTest {
 
     private static void assertFails(SchemaRegistry registry, Reason reason) {
         assertThatThrownBy(() -> registry.idOf("s", "{}"))
-                .isInstanceOfSatisfying(Problem.class, problem -> assertThat(problem.reason()).isEqualTo(reason))
+                .isInstanceOfSatisfying(
+                        Problem.class, problem -> assertThat(problem.reason()).isEqualTo(reason))
                 .message()
                 .doesNotContain("pä:ss", "wrong-pass");
     }

@@ -1,20 +1,24 @@
 package canal.worker.debezium.connect;
 
-import java.util.Base64;
-import com.fasterxml.jackson.core.JsonProcessingException;
-import canal.worker.bytes.ByteWriter;
-import java.util.Random;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import org.junit.jupiter.api.Test;
-import java.util.HexFormat;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import canal.worker.bytes.ByteWriter;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.util.Base64;
+import java.util.HexFormat;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+
 /** What is rewritten in place must equal what the libraries behind Connect's converter write. */
 class SpellingTest {
     private final Random random = new Random(1);
 
     @Test
     void stringsAreEscapedToTheByteAsByJackson() throws JsonProcessingException {
-        int[] characters = "a \"\\/\0\b\t\n\f\r\u001a\u007f\u00a0é中\uffff😀\udbff\udfff".codePoints().toArray();
+        int[] characters = "a \"\\/\0\b\t\n\f\r\u001a\u007f\u00a0é中\uffff😀\udbff\udfff"
+                .codePoints()
+                .toArray();
         var json = new ObjectMapper();
         for (int round = 0; round < 5000; round++) {
             var text = new StringBuilder("x".repeat(random.nextInt(20)));
@@ -32,9 +36,12 @@ class SpellingTest {
             byte[] bytes = new byte[length];
             random.nextBytes(bytes);
 
-            assertThat(encoded(BinaryText.BASE64, bytes)).isEqualTo("<" + Base64.getEncoder().encodeToString(bytes));
-            assertThat(encoded(BinaryText.BASE64_URL_SAFE, bytes)).isEqualTo("<" + Base64.getUrlEncoder().encodeToString(bytes));
-            assertThat(encoded(BinaryText.HEX, bytes)).isEqualTo("<" + HexFormat.of().formatHex(bytes));
+            assertThat(encoded(BinaryText.BASE64, bytes))
+                    .isEqualTo("<" + Base64.getEncoder().encodeToString(bytes));
+            assertThat(encoded(BinaryText.BASE64_URL_SAFE, bytes))
+                    .isEqualTo("<" + Base64.getUrlEncoder().encodeToString(bytes));
+            assertThat(encoded(BinaryText.HEX, bytes))
+                    .isEqualTo("<" + HexFormat.of().formatHex(bytes));
         }
     }
 

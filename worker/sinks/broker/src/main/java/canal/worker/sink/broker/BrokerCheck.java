@@ -16,8 +16,7 @@ final class BrokerCheck {
     private BrokerCheck() {}
 
     /** @param tables with their delivered columns */
-    static void check(
-            RoutingRules routes, MessageSink broker, Map<TableName, List<String>> tables, SinkReport report)
+    static void check(RoutingRules routes, MessageSink broker, Map<TableName, List<String>> tables, SinkReport report)
             throws InterruptedException {
         var topics = new TreeSet<>(routes.fixedTopics());
         tables.keySet().forEach(table -> topics.add(routes.topicOf(table)));

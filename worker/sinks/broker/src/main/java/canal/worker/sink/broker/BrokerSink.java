@@ -1,35 +1,34 @@
 package canal.worker.sink.broker;
 
-import canal.worker.change.StreamMarks;
-import java.util.Set;
-import canal.worker.filter.ChangeSelection;
-import canal.worker.sink.route.SizeLimit;
-import canal.worker.sink.outbox.Outboxes;
-import canal.worker.schema.TableName;
-import canal.worker.sink.SinkReport;
-import java.util.Map;
-import canal.worker.sink.route.MessageFormat;
-import canal.worker.sink.route.FrameReader;
 import canal.worker.bytes.HeapGuard;
 import canal.worker.bytes.MemoryBudget;
 import canal.worker.change.Encoder;
+import canal.worker.change.StreamMarks;
+import canal.worker.filter.ChangeSelection;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
 import canal.worker.problem.Warnings;
+import canal.worker.schema.TableName;
 import canal.worker.sink.PushSink;
 import canal.worker.sink.RunnerSettings;
 import canal.worker.sink.SinkBatch;
 import canal.worker.sink.SinkBookmark;
 import canal.worker.sink.SinkConnection;
+import canal.worker.sink.SinkReport;
 import canal.worker.sink.SinkTerm;
 import canal.worker.sink.SinkWait;
-
+import canal.worker.sink.outbox.Outboxes;
+import canal.worker.sink.route.FrameReader;
+import canal.worker.sink.route.MessageFormat;
 import canal.worker.sink.route.MessageFrames;
 import canal.worker.sink.route.RoutingRules;
+import canal.worker.sink.route.SizeLimit;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
 /** Puts any {@link MessageSink} on the runner: it routes and formats changes, and hands each batch over as messages. */
@@ -64,7 +63,11 @@ public final class BrokerSink implements PushSink {
 
     @Override
     public Encoder newEncoder() {
-        return outboxes.before(routes.newEncoder(zone, memory, warnings), zone, new SizeLimit(routes.settings(), memory, warnings), warnings);
+        return outboxes.before(
+                routes.newEncoder(zone, memory, warnings),
+                zone,
+                new SizeLimit(routes.settings(), memory, warnings),
+                warnings);
     }
 
     @Override

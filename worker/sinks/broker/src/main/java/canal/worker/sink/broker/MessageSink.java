@@ -1,8 +1,8 @@
 package canal.worker.sink.broker;
 
-import java.time.Duration;
 import canal.worker.problem.Problem;
 import canal.worker.sink.SinkTerm;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 

@@ -1,13 +1,12 @@
 package canal.worker.sink.broker;
 
-import canal.worker.schema.TableName;
-import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
-
 import canal.api.BrokerSpec;
 import canal.api.Partitioning;
+import canal.worker.schema.TableName;
 import canal.worker.sink.route.MessageFormat;
 import canal.worker.sink.route.RoutingSettings;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Translates the part of a spec that all brokers share. The routing code knows no CRD type. */
 public final class RoutingSettingsFactory {

@@ -31,7 +31,8 @@ import java.util.Optional;
 /** Writes a message for each row that is inserted into an outbox table, and leaves other tables to the sink's format. */
 final class OutboxEncoder implements Encoder {
     /** The columns that make the messages of one version of a table. */
-    private record Parts(TableName table, Outbox outbox, List<Column> topic, Column key, Column body, List<Column> headers) {}
+    private record Parts(
+            TableName table, Outbox outbox, List<Column> topic, Column key, Column body, List<Column> headers) {}
 
     private final Outboxes outboxes;
     private final Encoder others;
@@ -60,7 +61,8 @@ final class OutboxEncoder implements Encoder {
             // Like a delete, it only clears away what has been sent.
             return 0;
         }
-        if (!(change instanceof Change.Rows event) || outboxOf.get(event.event().layout()).isEmpty()) {
+        if (!(change instanceof Change.Rows event)
+                || outboxOf.get(event.event().layout()).isEmpty()) {
             return others.encode(change, messageId, out);
         }
         TableLayout layout = event.event().layout();
@@ -106,13 +108,16 @@ final class OutboxEncoder implements Encoder {
         if (hasValue(row, parts.key(), parts)) {
             values.write(row, parts.key(), spec.keyEncoding(), key);
         }
-        boolean tombstone =
-                !hasValue(row, parts.body(), parts) || (spec.tombstoneOnEmptyBody() && values.isBlank(row, parts.body()));
+        boolean tombstone = !hasValue(row, parts.body(), parts)
+                || (spec.tombstoneOnEmptyBody() && values.isBlank(row, parts.body()));
 
         int start = out.length();
         int headerBytes = MessageFrames.writeHeaders(headersOf(row, parts), out);
         if (headerBytes > parts.outbox().maxHeaderBytes()) {
-            throw refusal(parts.table(), "its headers take more than %d bytes".formatted(parts.outbox().maxHeaderBytes()));
+            throw refusal(
+                    parts.table(),
+                    "its headers take more than %d bytes"
+                            .formatted(parts.outbox().maxHeaderBytes()));
         }
         int afterHeaders = out.length();
         int body = MessageFrames.open(topic, BrokerMessage.FROM_OUTBOX, key.array(), key.length(), out);
@@ -157,7 +162,9 @@ final class OutboxEncoder implements Encoder {
                 String value = values.text(row, column);
                 // With those two characters a row could add properties of its choice, and so redirect its message.
                 if (plain && (value.indexOf(1) >= 0 || value.indexOf(2) >= 0)) {
-                    throw refusal(parts.table(), "its %s has a control character that no header can hold".formatted(column.name()));
+                    throw refusal(
+                            parts.table(),
+                            "its %s has a control character that no header can hold".formatted(column.name()));
                 }
                 if (!plain || !value.trim().isEmpty()) {
                     headers.put(parts.outbox().spec().headers().get(i).name(), value);
@@ -182,10 +189,14 @@ final class OutboxEncoder implements Encoder {
         return new Parts(
                 layout.name(),
                 outbox,
-                outbox.topic().columns().stream().map(name -> column(layout, name)).toList(),
+                outbox.topic().columns().stream()
+                        .map(name -> column(layout, name))
+                        .toList(),
                 column(layout, outbox.spec().key()),
                 column(layout, outbox.spec().body()),
-                outbox.spec().headers().stream().map(header -> column(layout, header.column())).toList());
+                outbox.spec().headers().stream()
+                        .map(header -> column(layout, header.column()))
+                        .toList());
     }
 
     private static Column column(TableLayout layout, String name) {

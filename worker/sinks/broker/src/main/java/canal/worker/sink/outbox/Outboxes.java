@@ -47,7 +47,8 @@ public final class Outboxes {
 
     private Outboxes(List<Outbox> outboxes) {
         this.outboxes = outboxes;
-        patterns = new TablePatterns(outboxes.stream().map(outbox -> outbox.spec().tables()).toList());
+        patterns = new TablePatterns(
+                outboxes.stream().map(outbox -> outbox.spec().tables()).toList());
     }
 
     public static Outboxes of(BrokerSpec broker) {
@@ -95,7 +96,9 @@ public final class Outboxes {
     }
 
     Optional<Outbox> find(TableName table) {
-        return patterns.firstMatch(table.toString()).stream().mapToObj(outboxes::get).findFirst();
+        return patterns.firstMatch(table.toString()).stream()
+                .mapToObj(outboxes::get)
+                .findFirst();
     }
 
     static Problem lacks(TableName table, String column) {

@@ -29,7 +29,9 @@ final class TopicTemplate {
     }
 
     List<String> columns() {
-        return IntStream.range(0, parts.size() / 2).mapToObj(i -> parts.get(2 * i + 1)).toList();
+        return IntStream.range(0, parts.size() / 2)
+                .mapToObj(i -> parts.get(2 * i + 1))
+                .toList();
     }
 
     /** @param values one for each column */
@@ -64,7 +66,8 @@ final class TopicTemplate {
                 // A percent sign marks retry and dead-letter topics, and sets a namespace apart.
                 topic -> topic.contains("%")
                         || topic.equals("TBW102")
-                        || Stream.of("rmq_sys_", "RMQ_SYS_", "SCHEDULE_TOPIC_", "TRANS_CHECK_").anyMatch(topic::startsWith);
+                        || Stream.of("rmq_sys_", "RMQ_SYS_", "SCHEDULE_TOPIC_", "TRANS_CHECK_")
+                                .anyMatch(topic::startsWith);
             default -> _ -> false;
         };
     }

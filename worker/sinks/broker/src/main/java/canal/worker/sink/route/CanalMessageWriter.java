@@ -1,7 +1,5 @@
 package canal.worker.sink.route;
 
-import org.jspecify.annotations.Nullable;
-import java.util.ArrayList;
 import canal.worker.bytes.ByteWriter;
 import canal.worker.change.Change;
 import canal.worker.change.Encoder;
@@ -9,9 +7,11 @@ import canal.worker.format.JsonStrings;
 import canal.worker.row.Column;
 import canal.worker.row.RowImage;
 import canal.worker.schema.TableName;
+import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** The writer of both of Canal's formats, which differ in their values and share their JSON record keys. */
 final class CanalMessageWriter implements MessageFormat.MessageWriter {

@@ -1,13 +1,14 @@
 package canal.worker.sink.route;
 
-import canal.worker.change.ChangeOrigin;
 import canal.worker.bytes.ByteWriter;
-import org.jspecify.annotations.Nullable;
-import java.util.Map;
+import canal.worker.bytes.MemoryBudget;
+import canal.worker.change.ChangeOrigin;
+import canal.worker.problem.Warnings;
 import canal.worker.row.RowImage;
 import canal.worker.row.TableLayout;
-import canal.worker.problem.Warnings;
-import canal.worker.bytes.MemoryBudget;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
 /** Writes single messages as {@link MessageFrames}, and allocates nothing for one that goes by its key. */
 public final class FrameOutput implements MessageOutput {
     private final RoutingRules routes;
@@ -45,7 +46,8 @@ public final class FrameOutput implements MessageOutput {
 
     @Override
     @SuppressWarnings("ReferenceEquality") // Comparing the entries would cost more than it saves.
-    public void open(MessageRoute to, @Nullable RowImage row, Map<String, String> headers, ByteWriter key, ByteWriter out) {
+    public void open(
+            MessageRoute to, @Nullable RowImage row, Map<String, String> headers, ByteWriter key, ByteWriter out) {
         if (headers != lastHeaders) {
             lastHeaders = headers;
             encodedHeaders = MessageFrames.encodeHeaders(headers);
@@ -64,7 +66,8 @@ public final class FrameOutput implements MessageOutput {
         if (size > limit.bytes()) {
             out.truncate(frameStart);
             TableRoute table = route.table();
-            limit.refuse(origin, table == null ? "A record for " + route.topic() : "A row of " + table.table(), size, "");
+            limit.refuse(
+                    origin, table == null ? "A record for " + route.topic() : "A row of " + table.table(), size, "");
         }
     }
 

@@ -1,13 +1,13 @@
 package canal.worker.sink.route;
 
-import canal.worker.change.Encoder;
-import canal.worker.sink.SinkRequirements;
-import canal.worker.sink.SinkReport;
 import canal.worker.bytes.ByteWriter;
 import canal.worker.change.Change;
+import canal.worker.change.Encoder;
 import canal.worker.row.Column;
 import canal.worker.row.RowImage;
 import canal.worker.schema.TableName;
+import canal.worker.sink.SinkReport;
+import canal.worker.sink.SinkRequirements;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;

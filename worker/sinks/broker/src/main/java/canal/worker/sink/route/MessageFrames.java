@@ -1,6 +1,5 @@
 package canal.worker.sink.route;
 
-import java.util.stream.Stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import canal.worker.bytes.ByteWriter;
@@ -10,6 +9,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -74,7 +74,9 @@ public final class MessageFrames {
         if (!(settings.format() instanceof MessageFormat.Packing format)) {
             return messages;
         }
-        List<BrokerMessage> changes = messages.stream().filter(message -> !BrokerMessage.isFromOutbox(message.partition())).toList();
+        List<BrokerMessage> changes = messages.stream()
+                .filter(message -> !BrokerMessage.isFromOutbox(message.partition()))
+                .toList();
         return Stream.concat(
                         format.pack(changes, batchId, settings).stream(),
                         messages.stream().filter(message -> BrokerMessage.isFromOutbox(message.partition())))

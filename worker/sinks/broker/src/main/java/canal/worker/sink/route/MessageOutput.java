@@ -1,11 +1,12 @@
 package canal.worker.sink.route;
 
-import canal.worker.change.ChangeOrigin;
 import canal.worker.bytes.ByteWriter;
-import org.jspecify.annotations.Nullable;
-import java.util.Map;
+import canal.worker.change.ChangeOrigin;
 import canal.worker.row.RowImage;
 import canal.worker.row.TableLayout;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Takes messages whose topic, key, headers and value the caller chooses, one at a time. The value is appended to the
  * encoder's output between {@link #open} and {@link #close}, and none makes a tombstone. It belongs to one thread.

@@ -2,6 +2,7 @@ package canal.worker.sink.route;
 
 import java.nio.charset.StandardCharsets;
 import org.jspecify.annotations.Nullable;
+
 /** Where a {@link MessageOutput} sends the messages of one table, or of one topic. */
 public final class MessageRoute {
     private final String topic;
@@ -26,7 +27,8 @@ public final class MessageRoute {
         return topicBytes;
     }
 
-    @Nullable TableRoute table() {
+    @Nullable
+    TableRoute table() {
         return table;
     }
 }

@@ -1,18 +1,18 @@
 package canal.worker.sink.route;
 
-import canal.worker.bytes.MemoryBudget;
-import java.util.stream.Stream;
-import canal.worker.change.Encoder;
-import java.time.ZoneId;
-import canal.worker.problem.Warnings;
 import static java.util.Objects.requireNonNullElse;
 
+import canal.worker.bytes.MemoryBudget;
+import canal.worker.change.Encoder;
 import canal.worker.filter.TablePatterns;
+import canal.worker.problem.Warnings;
 import canal.worker.schema.TableName;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Chooses topics and partition counts, by the compiled patterns of the settings. Immutable. */

@@ -1,8 +1,8 @@
 package canal.worker.sink.route;
 
 import canal.worker.schema.TableName;
-import java.util.function.Function;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -35,14 +35,25 @@ public record RoutingSettings(
             boolean recordKeys,
             int maxMessageBytes,
             boolean skipOversizedRows) {
-        this(topic, topicRules, legalizeTopic, partitioning, format, recordKeys, maxMessageBytes, skipOversizedRows, new OwnTopics(null, null));
+        this(
+                topic,
+                topicRules,
+                legalizeTopic,
+                partitioning,
+                format,
+                recordKeys,
+                maxMessageBytes,
+                skipOversizedRows,
+                new OwnTopics(null, null));
     }
 
     /**
      * @param ofTable names the topic of a table that no rule matches, in place of the one topic
      * @param ofStatements takes statements away from their tables' topics
      */
-    public record OwnTopics(@Nullable Function<TableName, String> ofTable, @Nullable String ofStatements) {}
+    public record OwnTopics(
+            @Nullable Function<TableName, String> ofTable,
+            @Nullable String ofStatements) {}
 
     /** One of the two patterns is set. With no topic, the topic is named after what matched. */
     public record TopicRouting(

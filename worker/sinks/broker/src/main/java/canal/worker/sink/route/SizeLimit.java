@@ -1,11 +1,12 @@
 package canal.worker.sink.route;
 
-import canal.worker.change.ChangeOrigin;
-import canal.worker.problem.Reason;
-import canal.worker.bytes.MemoryBudget;
-import canal.worker.problem.Problem;
 import canal.worker.bytes.HeapGuard;
+import canal.worker.bytes.MemoryBudget;
+import canal.worker.change.ChangeOrigin;
+import canal.worker.problem.Problem;
+import canal.worker.problem.Reason;
 import canal.worker.problem.Warnings;
+
 /** How large a message may be, and what becomes of one that is larger. */
 public final class SizeLimit {
     private final RoutingSettings settings;
@@ -35,9 +36,11 @@ public final class SizeLimit {
         if (!settings.skipOversizedRows()) {
             throw new Problem(
                     Reason.MESSAGE_TOO_LARGE,
-                    fact + " Raise it and the broker's limit, exclude the large columns, or set oversizedRows to Skip.");
+                    fact
+                            + " Raise it and the broker's limit, exclude the large columns, or set oversizedRows to Skip.");
         }
-        String notice = "At %s:%d: %s It was left out, as oversizedRows asks.".formatted(origin.file(), origin.offset(), fact);
+        String notice =
+                "At %s:%d: %s It was left out, as oversizedRows asks.".formatted(origin.file(), origin.offset(), fact);
         warnings.raiseAndLog(Reason.ROW_SKIPPED, notice, forTheLog);
     }
 }

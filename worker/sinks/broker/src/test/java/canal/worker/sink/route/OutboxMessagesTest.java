@@ -31,7 +31,9 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class OutboxMessagesTest {
     private static final TextTable OUTBOX = new TextTable(
-            new TableName("shop", "outbox"), List.of("id", "AggregateType", "aggregateid", "payload", "type"), List.of("id"));
+            new TableName("shop", "outbox"),
+            List.of("id", "AggregateType", "aggregateid", "payload", "type"),
+            List.of("id"));
 
     private final Warnings warnings = new Warnings();
     private final Map<String, Object> sink = new HashMap<>(Map.of("topic", "changes"));
@@ -80,7 +82,10 @@ class OutboxMessagesTest {
         assertThat(warnings.isRaised(Reason.OUTBOX_UPDATED)).isTrue();
         outbox.put("updates", "Stop");
         assertThatThrownBy(() -> send(update)).hasMessageContaining("updates is Stop");
-        assertThat(send(TextTable.of("shop", "orders").insert("1", "a"))).singleElement().asString().startsWith("changes ");
+        assertThat(send(TextTable.of("shop", "orders").insert("1", "a")))
+                .singleElement()
+                .asString()
+                .startsWith("changes ");
     }
 
     @ParameterizedTest
@@ -99,14 +104,17 @@ class OutboxMessagesTest {
             rabbitmq, hush\u0001hush, control character
             """)
     void aRowCannotChooseATopicThatIsIllegalOrKept(String kind, String value, String cause) {
-        broker = kind.equals("kafka") ? KafkaSpec.class : kind.equals("rocketmq") ? RocketMqSpec.class : RabbitMqSpec.class;
+        broker = kind.equals("kafka")
+                ? KafkaSpec.class
+                : kind.equals("rocketmq") ? RocketMqSpec.class : RabbitMqSpec.class;
         if (kind.equals("kafka")) {
             sink.put("cursorTopic", "our-cursor");
         }
         outbox.put("topic", "{aggregatetype}");
 
         assertThatThrownBy(() -> send(insert("1", value, "k", "hush", "t")))
-                .isInstanceOfSatisfying(Problem.class, problem -> assertThat(problem.reason()).isEqualTo(Reason.OUTBOX_ROW_REFUSED))
+                .isInstanceOfSatisfying(
+                        Problem.class, problem -> assertThat(problem.reason()).isEqualTo(Reason.OUTBOX_ROW_REFUSED))
                 .hasMessageContaining(cause)
                 .hasMessageNotContaining("hush");
     }
@@ -116,16 +124,20 @@ class OutboxMessagesTest {
         broker = RocketMqSpec.class;
         outbox.put("topic", "events");
 
-        assertThatThrownBy(() -> send(insert("1\u0002DELAY\u00013", "a", "k", "x", "t"))).hasMessageContaining("control character");
-        assertThatThrownBy(() -> send(insert("1".repeat(20_000), "a", "k", "x", "t"))).hasMessageContaining("headers take more");
+        assertThatThrownBy(() -> send(insert("1\u0002DELAY\u00013", "a", "k", "x", "t")))
+                .hasMessageContaining("control character");
+        assertThatThrownBy(() -> send(insert("1".repeat(20_000), "a", "k", "x", "t")))
+                .hasMessageContaining("headers take more");
         assertThat(send(insert(" ", "a", "k", "x", "t"))).containsExactly("events {} k x");
     }
 
     @Test
     void aMissingColumnOrAnOversizedBodyStops() {
-        assertThatThrownBy(() -> send(insert("1", "a", "k", TextTable.ABSENT, "t"))).hasMessageContaining("log lacks its payload");
+        assertThatThrownBy(() -> send(insert("1", "a", "k", TextTable.ABSENT, "t")))
+                .hasMessageContaining("log lacks its payload");
         sink.put("maxMessageBytes", 1024);
-        assertThatThrownBy(() -> send(insert("1", "a", "k", "x".repeat(1024), "t"))).hasMessageContaining("maxMessageBytes is 1024");
+        assertThatThrownBy(() -> send(insert("1", "a", "k", "x".repeat(1024), "t")))
+                .hasMessageContaining("maxMessageBytes is 1024");
         outbox.put("body", "paylaod");
         assertThatThrownBy(() -> send(insert("1", "a", "k", "x", "t"))).hasMessageContaining("no column named paylaod");
     }
@@ -142,7 +154,8 @@ class OutboxMessagesTest {
         var out = new ByteWriter();
         Outboxes.of(spec)
                 .before(
-                        new MessageEncoder(new RoutingRules(settings), ZoneOffset.UTC, MemoryBudget.WHOLE_HEAP, warnings),
+                        new MessageEncoder(
+                                new RoutingRules(settings), ZoneOffset.UTC, MemoryBudget.WHOLE_HEAP, warnings),
                         ZoneOffset.UTC,
                         new SizeLimit(settings, MemoryBudget.WHOLE_HEAP, warnings),
                         warnings)

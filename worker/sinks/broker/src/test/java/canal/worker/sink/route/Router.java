@@ -2,7 +2,6 @@ package canal.worker.sink.route;
 
 import static java.time.ZoneOffset.UTC;
 
-import canal.api.BrokerSpec;
 import canal.api.FormatSpec;
 import canal.api.KafkaSpec;
 import canal.worker.bytes.ByteWriter;

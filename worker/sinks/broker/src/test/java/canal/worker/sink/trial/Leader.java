@@ -1,6 +1,5 @@
 package canal.worker.sink.trial;
 
-import canal.worker.sink.SinkThreads;
 import static org.awaitility.Awaitility.await;
 
 import canal.worker.binlog.Cursor;
@@ -15,6 +14,7 @@ import canal.worker.change.ChangeKind;
 import canal.worker.change.Encoder;
 import canal.worker.problem.Problem;
 import canal.worker.sink.Sink;
+import canal.worker.sink.SinkThreads;
 import canal.worker.sink.route.TextTable;
 import java.time.Duration;
 import java.util.ArrayList;

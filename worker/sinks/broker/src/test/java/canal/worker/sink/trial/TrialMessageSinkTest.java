@@ -134,7 +134,7 @@ class TrialMessageSinkTest {
     }
 
     /** The key is the row's id, and the value is what happened to the row. */
-    private static final class OperationFormat implements MessageFormat.ByEvent,  MessageFormat.MessageWriter {
+    private static final class OperationFormat implements MessageFormat.ByEvent, MessageFormat.MessageWriter {
         @Override
         public MessageWriter newWriter(ZoneId zone) {
             return this;

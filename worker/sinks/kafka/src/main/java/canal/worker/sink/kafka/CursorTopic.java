@@ -1,10 +1,10 @@
 package canal.worker.sink.kafka;
 
-import canal.worker.sink.route.BrokerMessage;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import canal.worker.sink.SinkBookmark;
 import canal.worker.sink.SinkTerm;
+import canal.worker.sink.route.BrokerMessage;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package canal.worker.sink.kafka;
 
-import canal.worker.sink.SinkThreads;
 import canal.worker.sink.SinkBookmark;
+import canal.worker.sink.SinkThreads;
 import canal.worker.sink.broker.FramePublisher;
 import canal.worker.sink.kafka.producer.BatchProducer;
 import canal.worker.sink.route.FrameReader;

@@ -1,23 +1,23 @@
 package canal.worker.sink.kafka;
 
-import canal.worker.sink.SinkThreads;
-import canal.worker.sink.kafka.producer.BatchProducer;
-import org.jspecify.annotations.Nullable;
-import canal.worker.login.BearerTokens;
 import static java.util.Objects.requireNonNullElse;
 
 import canal.api.KafkaSpec;
+import canal.worker.login.BearerTokens;
 import canal.worker.problem.Problem;
 import canal.worker.sink.SinkTerm;
+import canal.worker.sink.SinkThreads;
 import canal.worker.sink.broker.BrokerCredentials;
 import canal.worker.sink.broker.MessageSink;
 import canal.worker.sink.broker.Publisher;
 import canal.worker.sink.broker.TopicLayouts;
+import canal.worker.sink.kafka.producer.BatchProducer;
 import canal.worker.sink.route.RoutingRules;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import org.apache.kafka.common.KafkaException;
+import org.jspecify.annotations.Nullable;
 
 public final class KafkaBroker implements MessageSink {
     /** With exactlyOnce, this many are one transaction. */
@@ -29,7 +29,12 @@ public final class KafkaBroker implements MessageSink {
     private final String destination;
 
     /** @param destination its namespace, if it has one, and its name */
-    public KafkaBroker(KafkaSpec spec, RoutingRules routes, BrokerCredentials credentials, @Nullable BearerTokens tokens, String destination) {
+    public KafkaBroker(
+            KafkaSpec spec,
+            RoutingRules routes,
+            BrokerCredentials credentials,
+            @Nullable BearerTokens tokens,
+            String destination) {
         this.spec = spec;
         this.routes = routes;
         this.settings = new KafkaClientSettings(spec, credentials, tokens, "canal." + destination);
@@ -48,8 +53,7 @@ public final class KafkaBroker implements MessageSink {
             var placement = new KafkaPlacement(
                     topics,
                     routes,
-                    new TopicLayouts(
-                            term, placesKeys ? spec.partitioning().revision() : 0));
+                    new TopicLayouts(term, placesKeys ? spec.partitioning().revision() : 0));
             placement.prepare(routes.fixedTopics());
             if (!spec.exactlyOnce()) {
                 return new IdempotentPublisher(clients, placement, term.threads());

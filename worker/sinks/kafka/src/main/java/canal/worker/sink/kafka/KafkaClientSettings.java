@@ -1,13 +1,12 @@
 package canal.worker.sink.kafka;
 
-import java.time.Duration;
-import org.jspecify.annotations.Nullable;
-import canal.worker.login.BearerTokens;
-import canal.api.OAuthSpec;
 import canal.api.KafkaSpec;
+import canal.api.OAuthSpec;
+import canal.worker.login.BearerTokens;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
 import canal.worker.sink.broker.BrokerCredentials;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
@@ -19,6 +18,7 @@ import org.apache.kafka.common.security.plain.PlainLoginModule;
 import org.apache.kafka.common.security.scram.ScramLoginModule;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.StringDeserializer;
+import org.jspecify.annotations.Nullable;
 
 /** The settings of Kafka's three clients: our defaults, then the spec's properties, then what the guarantees need. */
 final class KafkaClientSettings {
@@ -40,7 +40,8 @@ final class KafkaClientSettings {
         this.name = name;
         int largestRecord = spec.maxMessageBytes() + RECORD_OVERHEAD_BYTES;
         all.put("client.id", name);
-        // Most of what a request costs us and the broker does not depend on its size. So batches are as large as a topic
+        // Most of what a request costs us and the broker does not depend on its size. So batches are as large as a
+        // topic
         // takes by default, and the kernel sizes the socket's buffer, since Kafka's 128 KiB would cut them into pieces.
         all.put("batch.size", 1_000_000);
         all.put("send.buffer.bytes", -1);
@@ -123,7 +124,9 @@ final class KafkaClientSettings {
     private void secure(BrokerCredentials credentials) {
         BrokerCredentials.Login login = credentials.login();
         BrokerCredentials.Certificates tls = credentials.tls();
-        all.put("security.protocol", (login == null && tokens == null ? "" : "SASL_") + (tls == null ? "PLAINTEXT" : "SSL"));
+        all.put(
+                "security.protocol",
+                (login == null && tokens == null ? "" : "SASL_") + (tls == null ? "PLAINTEXT" : "SSL"));
         if (tokens != null) {
             OAuthSpec oauth = spec.oauth();
             all.putAll(BearerTokenHandler.settings(tokens, oauth == null ? Map.of() : oauth.extensions()));

@@ -1,9 +1,9 @@
 package canal.worker.sink.kafka;
 
-import canal.worker.sink.SinkThreads;
-import canal.worker.sink.kafka.producer.BatchProducer;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
+import canal.worker.sink.SinkThreads;
+import canal.worker.sink.kafka.producer.BatchProducer;
 import com.google.common.base.Throwables;
 import java.time.Duration;
 import java.util.concurrent.ExecutionException;
@@ -66,7 +66,8 @@ final class KafkaClients implements AutoCloseable {
 
     Problem problem(Throwable failure) {
         // The client reports a token that could not be had as a refused login.
-        if (Throwables.getRootCause(failure) instanceof Problem own && Throwables.getCausalChain(failure).stream().anyMatch(AuthenticationException.class::isInstance)) {
+        if (Throwables.getRootCause(failure) instanceof Problem own
+                && Throwables.getCausalChain(failure).stream().anyMatch(AuthenticationException.class::isInstance)) {
             return own;
         }
         for (Throwable cause : Throwables.getCausalChain(failure)) {

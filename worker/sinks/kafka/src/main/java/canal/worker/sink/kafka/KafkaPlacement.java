@@ -1,18 +1,18 @@
 package canal.worker.sink.kafka;
 
-import java.util.List;
-import java.util.Optional;
-import java.util.LinkedHashSet;
-import java.util.Collection;
-import canal.worker.sink.route.FrameReader;
-import canal.worker.sink.kafka.producer.Placement;
 import canal.worker.buffer.KeyPlacement.Layout;
 import canal.worker.sink.broker.TopicLayouts;
+import canal.worker.sink.kafka.producer.Placement;
 import canal.worker.sink.route.BrokerMessage;
+import canal.worker.sink.route.FrameReader;
 import canal.worker.sink.route.RoutingRules;
+import java.util.Collection;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import org.apache.kafka.common.utils.Utils;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -68,7 +68,9 @@ final class KafkaPlacement {
 
     private void prepareForOutbox(String topic) throws InterruptedException {
         if (!outboxPartitions.containsKey(topic)) {
-            int present = topics.requireAny(topic, Objects.requireNonNull(topics.partitionsOf(List.of(topic)).get(topic)));
+            int present = topics.requireAny(
+                    topic,
+                    Objects.requireNonNull(topics.partitionsOf(List.of(topic)).get(topic)));
             Layout layout = storedLayoutOf(topic).orElse(new Layout(present, Map.of()));
             topics.require(topic, present, layout.partitions());
             layouts.put(topic, layout);
@@ -81,7 +83,8 @@ final class KafkaPlacement {
             case BrokerMessage.FROM_OUTBOX, BrokerMessage.EMPTY_FROM_OUTBOX ->
                 message.keyLength() == 0
                         ? 0
-                        : Utils.toPositive(Utils.murmur2(keyOf(message))) % Objects.requireNonNull(outboxPartitions.get(topic));
+                        : Utils.toPositive(Utils.murmur2(keyOf(message)))
+                                % Objects.requireNonNull(outboxPartitions.get(topic));
             // A key goes where Kafka's own producers would put it.
             case BrokerMessage.BY_KEY -> Utils.toPositive(Utils.murmur2(keyOf(message))) % inUse(topic);
             case BrokerMessage.ONLY_PARTITION -> inUse(topic) == 1 ? 0 : Placement.NOT_SENT;

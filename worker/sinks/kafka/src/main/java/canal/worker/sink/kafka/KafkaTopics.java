@@ -1,13 +1,13 @@
 package canal.worker.sink.kafka;
 
-import static java.util.Objects.requireNonNull;
-import java.util.LinkedHashMap;
-import java.util.Collection;
 import static canal.worker.sink.kafka.KafkaClients.await;
+import static java.util.Objects.requireNonNull;
 
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
 import java.time.Duration;
+import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

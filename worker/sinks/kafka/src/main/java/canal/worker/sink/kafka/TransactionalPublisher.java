@@ -1,13 +1,13 @@
 package canal.worker.sink.kafka;
 
-import canal.worker.sink.route.MessageFrames;
-import canal.worker.sink.route.FrameReader;
-import canal.worker.sink.kafka.producer.BatchProducer;
-import canal.worker.sink.broker.FramePublisher;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
 import canal.worker.sink.SinkBookmark;
 import canal.worker.sink.SinkTerm;
+import canal.worker.sink.broker.FramePublisher;
+import canal.worker.sink.kafka.producer.BatchProducer;
+import canal.worker.sink.route.FrameReader;
+import canal.worker.sink.route.MessageFrames;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;

@@ -1,6 +1,5 @@
 package canal.worker.sink.mysql;
 
-import java.util.ArrayList;
 import canal.worker.bytes.ByteWriter;
 import canal.worker.problem.Reason;
 import canal.worker.row.RowOperation;
@@ -9,6 +8,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

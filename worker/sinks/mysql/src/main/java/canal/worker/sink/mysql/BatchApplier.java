@@ -55,24 +55,24 @@ final class BatchApplier {
         tables.review();
         for (int i = 0; i < instructions.size(); i++) {
             for (ApplyInstruction instruction : instructions.get(i)) {
-            switch (instruction) {
-                case ApplyInstruction.Rows event -> {
-                    begin();
-                    rows.add(event, batch.position(i), batch.isRowByRow());
-                }
-                case ApplyInstruction.Commit _ -> {
-                    if (batch.isRowByRow() || i == lastCommit) {
-                        commit(batch, batch.bookmarkAfter(i));
+                switch (instruction) {
+                    case ApplyInstruction.Rows event -> {
+                        begin();
+                        rows.add(event, batch.position(i), batch.isRowByRow());
+                    }
+                    case ApplyInstruction.Commit _ -> {
+                        if (batch.isRowByRow() || i == lastCommit) {
+                            commit(batch, batch.bookmarkAfter(i));
+                        }
+                    }
+                    case ApplyInstruction.Ddl statement -> run(statement, batch, i);
+                    case ApplyInstruction.BlockedStatement blocked -> {
+                        ApplyInstruction.Ddl statement = pass(blocked);
+                        if (statement != null) {
+                            run(statement, batch, i);
+                        }
                     }
                 }
-                case ApplyInstruction.Ddl statement -> run(statement, batch, i);
-                case ApplyInstruction.BlockedStatement blocked -> {
-                    ApplyInstruction.Ddl statement = pass(blocked);
-                    if (statement != null) {
-                        run(statement, batch, i);
-                    }
-                }
-            }
             }
         }
         statements.send();

@@ -1,8 +1,8 @@
 package canal.worker.sink.mysql;
 
-import canal.worker.schema.TypeLabels;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import canal.worker.schema.TypeLabels;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;

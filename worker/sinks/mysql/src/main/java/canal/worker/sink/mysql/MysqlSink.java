@@ -1,24 +1,24 @@
 package canal.worker.sink.mysql;
 
-import canal.worker.schema.sql.QualifiedName;
-import canal.worker.sink.SinkReport;
-import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import java.util.EnumSet;
-import canal.worker.filter.ChangeSelection.Kind;
 import static java.util.stream.Collectors.joining;
 
 import canal.worker.change.Encoder;
+import canal.worker.filter.ChangeSelection.Kind;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
 import canal.worker.schema.TableName;
+import canal.worker.schema.sql.QualifiedName;
 import canal.worker.sink.RowSink;
 import canal.worker.sink.RowWriter;
+import canal.worker.sink.SinkReport;
 import canal.worker.sink.SinkTerm;
 import canal.worker.sink.SinkWait;
 import java.time.Duration;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** Keeps tables in another MySQL or MariaDB equal to the source's. */
 public final class MysqlSink implements RowSink {
@@ -56,8 +56,8 @@ public final class MysqlSink implements RowSink {
         findings.problems().forEach(report::fail);
         findings.warnings().forEach(report::warn);
         if (findings.problems().isEmpty()) {
-            report.ok("The target has each table, %d in all, and the account may change them."
-                    .formatted(tables.size()));
+            report.ok(
+                    "The target has each table, %d in all, and the account may change them.".formatted(tables.size()));
         }
     }
 

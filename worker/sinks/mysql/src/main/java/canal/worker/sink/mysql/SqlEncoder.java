@@ -77,7 +77,9 @@ final class SqlEncoder implements Encoder {
         boolean captured = plan == null || plan.captured();
         int begun = ApplyInstruction.writeRowsHeader(
                 event.operation(),
-                event.isFromSnapshot() ? ApplyInstruction.SNAPSHOT : change.origin().offset(),
+                event.isFromSnapshot()
+                        ? ApplyInstruction.SNAPSHOT
+                        : change.origin().offset(),
                 change.inDoubt(),
                 captured ? table.shape() : NOTHING,
                 cascade == null ? NOTHING : cascade.shape(),
@@ -181,7 +183,15 @@ final class SqlEncoder implements Encoder {
                 .toList();
         return new Table(
                 name,
-                new TableShape(layout.name().toString(), name, fields, columns.stream().map(Column::name).filter(layout.rules()::hasBlurred).toList()).toBytes(),
+                new TableShape(
+                                layout.name().toString(),
+                                name,
+                                fields,
+                                columns.stream()
+                                        .map(Column::name)
+                                        .filter(layout.rules()::hasBlurred)
+                                        .toList())
+                        .toBytes(),
                 columns,
                 columns.stream()
                         .map(column -> DdlRewriter.quoted(column.name()))

@@ -1,12 +1,12 @@
 package canal.worker.sink.mysql;
 
-import java.util.Set;
 import canal.worker.bytes.ByteWriter;
 import canal.worker.mysql.MultiStatementResult;
 import canal.worker.problem.Problem;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
 
 /** Statements that go to the target in one round trip, each with what it must find there. */

@@ -182,7 +182,9 @@ final class TargetTable {
             if (row.hasValue(column)) {
                 row.replace(
                         column,
-                        conversion.apply(row.sql(column)).orElseThrow(() -> failure.apply(conversion.describeMismatch())));
+                        conversion
+                                .apply(row.sql(column))
+                                .orElseThrow(() -> failure.apply(conversion.describeMismatch())));
             }
         });
     }

@@ -1,19 +1,20 @@
 package canal.worker.sink.mysql;
 
-import java.util.Map;
 import static java.util.stream.Collectors.toSet;
-import canal.worker.mysql.QueryRunner;
-import canal.worker.schema.UniqueIndex;
-import java.time.Duration;
+
 import canal.worker.mysql.Endpoint;
 import canal.worker.mysql.MysqlConnection;
+import canal.worker.mysql.QueryRunner;
 import canal.worker.problem.Problem;
+import canal.worker.schema.UniqueIndex;
 import canal.worker.schema.sql.DdlRewriter;
 import canal.worker.schema.sql.QualifiedName;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -50,7 +51,8 @@ final class UniqueKeys {
     Optional<List<List<String>>> ofSourceIfTargetIsStricter(TargetTable table) {
         var primary = new HashSet<Part>();
         table.keyColumns().forEach(column -> primary.add(new Part(column.toLowerCase(Locale.ROOT), "", "")));
-        Set<Set<Part>> ofTarget = read(table.name(), (sql, action) -> target.rows(sql).forEach(action));
+        Set<Set<Part>> ofTarget =
+                read(table.name(), (sql, action) -> target.rows(sql).forEach(action));
         List<Set<Part>> maybeStricter = ofTarget.stream()
                 .filter(key -> key.stream().allMatch(part -> table.receives(part.column())))
                 .filter(key -> primary.isEmpty() || !key.containsAll(primary))
@@ -59,9 +61,12 @@ final class UniqueKeys {
             return Optional.empty();
         }
         // A key of the source no longer tells rows apart once a mask has blurred one of its columns.
-        List<Set<Part>> ofSource = ofSource(new TargetKeys(table.name(), ofTarget)).orElse(primary.isEmpty() ? Set.of() : Set.of(primary)).stream()
-                .filter(key -> key.stream().noneMatch(part -> table.isBlurred(part.column())))
-                .toList();
+        List<Set<Part>> ofSource =
+                ofSource(new TargetKeys(table.name(), ofTarget))
+                        .orElse(primary.isEmpty() ? Set.of() : Set.of(primary))
+                        .stream()
+                        .filter(key -> key.stream().noneMatch(part -> table.isBlurred(part.column())))
+                        .toList();
         if (maybeStricter.stream().allMatch(key -> ofSource.stream().anyMatch(key::containsAll))) {
             return Optional.empty();
         }

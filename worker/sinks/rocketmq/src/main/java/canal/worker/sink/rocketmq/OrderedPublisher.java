@@ -1,6 +1,5 @@
 package canal.worker.sink.rocketmq;
 
-import com.google.common.base.Utf8;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -11,6 +10,7 @@ import canal.worker.sink.broker.Publisher;
 import canal.worker.sink.broker.TopicLayouts;
 import canal.worker.sink.rocketmq.QueueSelector.Queue;
 import canal.worker.sink.route.BrokerMessage;
+import com.google.common.base.Utf8;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

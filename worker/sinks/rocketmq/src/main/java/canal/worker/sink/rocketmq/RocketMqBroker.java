@@ -1,9 +1,8 @@
 package canal.worker.sink.rocketmq;
 
-import canal.worker.problem.Reason;
-import org.apache.rocketmq.common.message.MessageConst;
 import canal.api.RocketMqSpec;
 import canal.worker.problem.Problem;
+import canal.worker.problem.Reason;
 import canal.worker.sink.SinkTerm;
 import canal.worker.sink.broker.BrokerCredentials;
 import canal.worker.sink.broker.MessageSink;
@@ -13,6 +12,7 @@ import canal.worker.sink.route.RoutingRules;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import org.apache.rocketmq.common.message.MessageConst;
 
 public final class RocketMqBroker implements MessageSink {
     private final RocketMqSpec spec;
@@ -23,10 +23,12 @@ public final class RocketMqBroker implements MessageSink {
         this.spec = spec;
         this.routes = routes;
         spec.outbox().stream().flatMap(outbox -> outbox.headers().stream()).forEach(header -> {
-            if (MessageConst.STRING_HASH_SET.contains(header.name()) || header.name().isBlank()) {
+            if (MessageConst.STRING_HASH_SET.contains(header.name())
+                    || header.name().isBlank()) {
                 throw new Problem(
                         Reason.INVALID_SPEC,
-                        "RocketMQ keeps the property '%s' for itself. Give that header of outbox another name.".formatted(header.name()));
+                        "RocketMQ keeps the property '%s' for itself. Give that header of outbox another name."
+                                .formatted(header.name()));
             }
         });
         this.settings = RocketMqClient.Settings.of(toString(), spec, credentials);

@@ -1,29 +1,29 @@
 package canal.worker.sink.stdout;
 
-import canal.worker.change.StreamMarks;
-import canal.worker.sink.SinkRequirements;
-import java.util.Set;
-import canal.worker.filter.ChangeSelection;
-import java.util.function.Supplier;
-import canal.worker.schema.TableName;
-import canal.worker.sink.SinkReport;
-import java.util.List;
-import java.util.Map;
 import canal.worker.change.Encoder;
+import canal.worker.change.StreamMarks;
+import canal.worker.filter.ChangeSelection;
 import canal.worker.format.FlatJsonEncoder;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
+import canal.worker.schema.TableName;
 import canal.worker.sink.PushSink;
 import canal.worker.sink.RunnerSettings;
 import canal.worker.sink.SinkBatch;
 import canal.worker.sink.SinkConnection;
+import canal.worker.sink.SinkReport;
+import canal.worker.sink.SinkRequirements;
 import canal.worker.sink.SinkTerm;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.time.ZoneId;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** Prints the encoder's bytes straight from the change buffer. It has no topics or keys, so it needs no messages. */
 public final class StdoutSink implements PushSink {

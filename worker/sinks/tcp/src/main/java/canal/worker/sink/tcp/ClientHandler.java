@@ -1,6 +1,5 @@
 package canal.worker.sink.tcp;
 
-import canal.worker.buffer.Batch;
 import canal.worker.buffer.Subscription.Receipt;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;

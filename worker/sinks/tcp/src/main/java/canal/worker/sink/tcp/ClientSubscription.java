@@ -1,6 +1,5 @@
 package canal.worker.sink.tcp;
 
-import canal.worker.buffer.Batch;
 import canal.worker.buffer.ChangeBuffer;
 import canal.worker.buffer.Subscription;
 import canal.worker.buffer.Subscription.Receipt;

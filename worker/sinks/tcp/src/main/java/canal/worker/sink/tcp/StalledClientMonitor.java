@@ -70,8 +70,6 @@ final class StalledClientMonitor {
 
     private Wait waitOf(ChangeBuffer.ConsumerStatus status, long nowNanos) {
         Wait earlier = waits.get(status.id());
-        return earlier != null && earlier.acked().equals(status.acked())
-                ? earlier
-                : new Wait(status.acked(), nowNanos);
+        return earlier != null && earlier.acked().equals(status.acked()) ? earlier : new Wait(status.acked(), nowNanos);
     }
 }

@@ -1,12 +1,12 @@
 package canal.worker.sink.tcp;
 
-import canal.worker.sink.SinkThreads;
 import canal.worker.buffer.ChangeBuffer;
 import canal.worker.change.Encoder;
 import canal.worker.format.EntryEncoder;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
 import canal.worker.sink.Sink;
+import canal.worker.sink.SinkThreads;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelInitializer;

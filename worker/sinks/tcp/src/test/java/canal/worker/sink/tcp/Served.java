@@ -1,6 +1,5 @@
 package canal.worker.sink.tcp;
 
-import canal.worker.sink.SinkThreads;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import canal.testbed.Ports;
@@ -16,6 +15,7 @@ import canal.worker.buffer.GroupCursor;
 import canal.worker.change.ChangeKind;
 import canal.worker.schema.TableName;
 import canal.worker.sink.Sink;
+import canal.worker.sink.SinkThreads;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -110,7 +110,13 @@ final class Served implements AutoCloseable {
 
     /** How many entries the only subscriber has confirmed. */
     long acked() {
-        return changeBuffer.consumerStatuses().getFirst().acked().cursor(0).position().offset();
+        return changeBuffer
+                .consumerStatuses()
+                .getFirst()
+                .acked()
+                .cursor(0)
+                .position()
+                .offset();
     }
 
     void stopStoring() {

@@ -1,9 +1,8 @@
 package canal.worker.state.lease;
 
-import java.util.concurrent.ThreadFactory;
-import canal.worker.problem.Threads;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
+import canal.worker.problem.Threads;
 import canal.worker.state.Election;
 import canal.worker.state.FencedTerm;
 import canal.worker.state.StateCell;
@@ -14,6 +13,7 @@ import canal.worker.state.Versioned;
 import canal.worker.state.lease.LeaseCandidate.Outcome;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;

@@ -35,7 +35,8 @@ public abstract class LeaseContract extends ElectionContract {
     }
 
     protected final LeaseElection join(LeaseHolder self, LeaseRules rules) {
-        return closedAfterTest(new LeaseElection(backend(rules), rules, self, Thread.ofPlatform().daemon().factory()));
+        return closedAfterTest(new LeaseElection(
+                backend(rules), rules, self, Thread.ofPlatform().daemon().factory()));
     }
 
     public static LeaseHolder holder(String name, long startedAtMillis) {

@@ -1,6 +1,5 @@
 package canal.worker.state.etcd;
 
-import java.util.concurrent.ThreadFactory;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -14,6 +13,7 @@ import canal.worker.state.lease.LeaseRules;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.UUID;
+import java.util.concurrent.ThreadFactory;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 

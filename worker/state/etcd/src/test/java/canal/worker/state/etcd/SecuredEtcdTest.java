@@ -135,6 +135,13 @@ class SecuredEtcdTest {
         var ref = new SecretRef("etcd");
         var tls = new StateSpec.EtcdTls(new SecretKeyRef("etcd", "ca.crt"), ref);
         var state = new StateSpec(null, new StateSpec.Etcd(List.of(endpoint), prefix, tls, ref), 120, null);
-        return StandaloneEtcd.open("shop", "orders", state, key -> secret.get(key.key()), stateDir, "127.0.0.1", Thread.ofPlatform().daemon().factory());
+        return StandaloneEtcd.open(
+                "shop",
+                "orders",
+                state,
+                key -> secret.get(key.key()),
+                stateDir,
+                "127.0.0.1",
+                Thread.ofPlatform().daemon().factory());
     }
 }

@@ -95,7 +95,8 @@ final class KubernetesLeases implements LeaseStore, AutoCloseable {
     public void watch(Listener listener) {
         watch = api.watch(
                 object,
-                lease -> lease.map(KubernetesLeases::versioned).ifPresentOrElse(listener::onLeaseSeen, listener::missed));
+                lease -> lease.map(KubernetesLeases::versioned)
+                        .ifPresentOrElse(listener::onLeaseSeen, listener::missed));
     }
 
     @Override

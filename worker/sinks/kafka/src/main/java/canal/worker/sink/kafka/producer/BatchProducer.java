@@ -1,6 +1,5 @@
 package canal.worker.sink.kafka.producer;
 
-import java.util.concurrent.ThreadFactory;
 import static java.util.Objects.requireNonNull;
 
 import canal.worker.sink.route.FrameReader;
@@ -12,6 +11,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import java.util.concurrent.ThreadFactory;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;

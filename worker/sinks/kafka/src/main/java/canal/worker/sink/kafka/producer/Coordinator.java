@@ -46,7 +46,10 @@ final class Coordinator {
     private @Nullable Node broker;
 
     Coordinator(
-            BatchSender sender, ClusterConnection cluster, ProducerSettings settings, @Nullable String transactionalId) {
+            BatchSender sender,
+            ClusterConnection cluster,
+            ProducerSettings settings,
+            @Nullable String transactionalId) {
         this.sender = sender;
         this.cluster = cluster;
         this.settings = settings;

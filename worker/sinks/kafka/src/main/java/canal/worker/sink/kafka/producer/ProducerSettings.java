@@ -39,12 +39,16 @@ record ProducerSettings(
         return switch (CompressionType.forName(config.getString("compression.type"))) {
             case NONE -> Compression.NONE;
             case GZIP ->
-                Compression.gzip().level(config.getInt("compression.gzip.level")).build();
+                Compression.gzip()
+                        .level(config.getInt("compression.gzip.level"))
+                        .build();
             case SNAPPY -> Compression.snappy().build();
             case LZ4 ->
                 Compression.lz4().level(config.getInt("compression.lz4.level")).build();
             case ZSTD ->
-                Compression.zstd().level(config.getInt("compression.zstd.level")).build();
+                Compression.zstd()
+                        .level(config.getInt("compression.zstd.level"))
+                        .build();
         };
     }
 }

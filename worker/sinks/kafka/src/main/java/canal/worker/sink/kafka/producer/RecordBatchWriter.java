@@ -1,9 +1,9 @@
 package canal.worker.sink.kafka.producer;
 
-import canal.worker.sink.route.BrokerMessage;
 import static org.apache.kafka.common.record.internal.DefaultRecordBatch.RECORD_BATCH_OVERHEAD;
 import static org.apache.kafka.common.utils.internals.ByteUtils.sizeOfVarint;
 
+import canal.worker.sink.route.BrokerMessage;
 import canal.worker.sink.route.FrameReader;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;

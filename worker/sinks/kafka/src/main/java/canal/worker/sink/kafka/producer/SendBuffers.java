@@ -31,7 +31,9 @@ final class SendBuffers implements AutoCloseable {
         if (bytes > BUFFER_BYTES) {
             return ByteBuffer.wrap(HeapGuard.allocate(bytes));
         }
-        return reuses ? lent.removeFirst().buffer() : arena.allocate(BUFFER_BYTES).asByteBuffer();
+        return reuses
+                ? lent.removeFirst().buffer()
+                : arena.allocate(BUFFER_BYTES).asByteBuffer();
     }
 
     /** Takes back what {@link #take} gave, for use once its batches are confirmed. */

@@ -55,7 +55,8 @@ class RecordBatchWriterTest {
                 .getFirst();
 
         assertThat(batch.seal(Compression.NONE))
-                .isEqualTo(MemoryRecords.withTransactionalRecords(Compression.NONE, 7, (short) 3, 0, records(messages)));
+                .isEqualTo(
+                        MemoryRecords.withTransactionalRecords(Compression.NONE, 7, (short) 3, 0, records(messages)));
     }
 
     @ParameterizedTest
