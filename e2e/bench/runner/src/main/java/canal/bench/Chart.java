@@ -7,8 +7,8 @@ import java.util.Map;
 
 /** Draws the median rates as bars, in SVG. Each workload has its own scale. */
 final class Chart {
-    private static final int WIDTH = 720;
-    private static final int LABEL_WIDTH = 250;
+    private static final int WIDTH = 840;
+    private static final int LABEL_WIDTH = 370;
     private static final int LONGEST_BAR = 400;
     private static final int LINE = 20;
 
