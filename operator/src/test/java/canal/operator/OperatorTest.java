@@ -288,6 +288,10 @@ class OperatorTest {
         var all = ADMIN.resources(CanalDestination.class).inNamespace(namespace);
         assertThat(all.list().getItems()).hasSize(examples.toFile().list().length + 1);
         kubectl("patch", "secret/mysql", "--patch=stringData: {ca.crt: x}");
+        kubectl("create", "secret", "generic", "masks", "--from-literal=key=" + "k".repeat(32));
+        for (String secret : List.of("analytics", "registry")) {
+            kubectl("create", "secret", "generic", secret, "--from-literal=username=x", "--from-literal=password=x");
+        }
         for (String secret : List.of("etcd-client", "payments-tls")) {
             kubectl(
                     "create",

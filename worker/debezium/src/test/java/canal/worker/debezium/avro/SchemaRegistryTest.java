@@ -1,5 +1,6 @@
 package canal.worker.debezium.avro;
 
+import java.net.InetAddress;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -45,7 +46,7 @@ class SchemaRegistryTest {
                         IDENTITY.certificate().toFile(), IDENTITY.key().toFile())
                 .sslProvider(SslProvider.JDK)
                 .build();
-        server = HttpsServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+        server = HttpsServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         server.setHttpsConfigurator(new HttpsConfigurator(tls.context()));
         server.createContext("/", this::answer);
         server.start();
