@@ -18,7 +18,7 @@ import java.util.zip.InflaterInputStream;
 /** What a worker has in its state folder. */
 final class StoredState {
     private static final Pattern CURSOR = Pattern.compile("\"file\":\"([^\"]+)\"[^}]*\"gtidSet\":\"([^\"]*)\"");
-    private static final String SCHEMA_CHUNK = "\2\0x";
+    private static final String SCHEMA_CHUNK = "\3\0x";
 
     private StoredState() {}
 
