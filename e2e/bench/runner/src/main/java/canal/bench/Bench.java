@@ -106,7 +106,7 @@ final class Bench {
 
     private Results measure(Backlog backlog, List<Reader> chosen) throws IOException {
         // Not counted: it warms the client, the broker and the server's login cache, for all readers alike.
-        for (Reader warmUp : List.of(Reader.DRAIN, Reader.TCP, Reader.KAFKA_ONCE)) {
+        for (Reader warmUp : List.of(Reader.DRAIN, Reader.TCP, Reader.KAFKA_KEYS)) {
             if (chosen.contains(warmUp)) {
                 warmUp.measure(backlog, consumers);
             }
