@@ -59,7 +59,7 @@ public final class DestinationFactory {
                                 manifest.secrets(),
                                 kinds,
                                 memory.holdBytes() / spec.sources().size())
-                        .with(sink.marks()),
+                        .with(sink.marks(), sink.requiredTables()),
                 Duration.ofHours(spec.rewindHours()));
         return new Destination(
                 config,

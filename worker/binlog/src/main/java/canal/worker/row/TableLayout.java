@@ -32,8 +32,10 @@ public final class TableLayout {
      * @throws canal.worker.problem.Problem if they do not fit, or the map cannot do without a definition
      */
     public static TableLayout bind(TableMap map, @Nullable TableDefinition definition, TableRules rules) {
-        TableTraits traits =
-                definition == null ? TableTraits.NONE : definition.options().traits();
+        if (definition != null) {
+            rules.requireNoDisclosure(definition);
+        }
+        TableTraits traits = definition == null ? TableTraits.NONE : definition.options().traits();
         return new TableLayout(map.name(), new ColumnBinder(map, rules::needs).columns(definition), traits, rules);
     }
 

@@ -1,5 +1,7 @@
 package canal.worker.row;
 
+import canal.worker.schema.TableDefinition;
+
 /**
  * What a destination's rules say about one table. A {@link TableLayout} carries them along with its rows, to the stage
  * that masks and filters those.
@@ -18,4 +20,8 @@ public interface TableRules {
     default boolean hasBlurred(String column) {
         return false;
     }
+
+
+    /** @throws canal.worker.problem.Problem if a delivered column of this table would give a hidden one away */
+    default void requireNoDisclosure(TableDefinition table) {}
 }

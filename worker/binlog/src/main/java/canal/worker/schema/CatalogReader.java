@@ -23,6 +23,7 @@ final class CatalogReader {
 
     private static final String QUERY = "SELECT %s FROM information_schema.%s "
             + "WHERE %s AND %s NOT IN ('information_schema', 'performance_schema')";
+    private static final int FIRST_WITH_GENERATED_COLUMNS = 50706;
     private static final Pattern TYPE_DECORATION = Pattern.compile("^mariadb_schema\\.|(?: /\\*[^'*]*\\*/)+$");
 
     private final QueryRunner queries;
@@ -96,8 +97,8 @@ final class CatalogReader {
     }
 
     private void readColumns() {
-        String rowEnd = settings.server().mariaDb() ? "GENERATION_EXPRESSION = 'ROW END'" : "0";
-        String columns = "ORDINAL_POSITION, COLUMN_NAME, COLUMN_TYPE, CHARACTER_SET_NAME, " + rowEnd
+        String generation = settings.server().mariaDb() || settings.server().number() >= FIRST_WITH_GENERATED_COLUMNS ? "GENERATION_EXPRESSION" : "''";
+        String columns = "ORDINAL_POSITION, COLUMN_NAME, COLUMN_TYPE, CHARACTER_SET_NAME, " + generation
                 + ", EXTRA, IS_NULLABLE, COLUMN_DEFAULT";
         var details = new ColumnDetails(settings.server());
         forEachPart("COLUMNS", columns, "TRUE", (parts, row) -> {
@@ -111,10 +112,10 @@ final class CatalogReader {
             String type = TYPE_DECORATION.matcher(text(row, 4)).replaceAll("");
             String charset = "binary".equals(row.get(5)) ? null : charset(row.get(5));
             var column = new ColumnDefinition(text(row, 3), type, charset, false);
-            parts.columns.set(position - 1, details.read(column, text(row, 8), row.get(9), text(row, 7)));
+            parts.columns.set(position - 1, details.read(column, text(row, 8), row.get(9), text(row, 7), text(row, 6)));
             parts.startsWithInvisibleAutoIncrement |=
                     position == 1 && text(row, 7).equals("auto_increment INVISIBLE");
-            if (text(row, 6).equals("1")) {
+            if (text(row, 6).equals("ROW END")) {
                 parts.versioning = new Versioning(text(row, 3), false);
             }
         });

@@ -1,10 +1,13 @@
 package canal.worker.schema;
 
+import canal.worker.schema.sql.DdlRewriter;
+
 /**
  * What a column gets when an INSERT does not name it.
  *
- * @param text empty unless it is a literal. A number or a BIT is in plain decimal, a DECIMAL or a time has all the digits
- *     of its scale, and an ENUM or SET is given by its labels
+ * @param text empty unless it is a literal or a generated column. A number or a BIT is in plain decimal, a DECIMAL or a time has all the digits
+ *     of its scale, and an ENUM or SET is given by its labels. For a generated column it has, in backticks, the
+ *     names that the expression reads, and is empty if those are not known
  */
 public record ColumnDefault(Kind kind, String text) {
     public static final ColumnDefault UNKNOWN = new ColumnDefault(Kind.UNKNOWN, "");
@@ -41,8 +44,13 @@ public record ColumnDefault(Kind kind, String text) {
             case CURRENT_TIMESTAMP -> CURRENT_TIMESTAMP;
             case EXPRESSION -> EXPRESSION;
             case AUTO_INCREMENT -> AUTO_INCREMENT;
-            case GENERATED -> GENERATED;
+            case GENERATED -> text.isEmpty() ? GENERATED : new ColumnDefault(kind, text.intern());
         };
+    }
+
+    /** Whether it is a generated column's, and its expression names that column. */
+    public boolean isComputedFrom(String column) {
+        return kind == Kind.GENERATED && ColumnOrder.folded(text).contains(DdlRewriter.quoted(ColumnOrder.folded(column)));
     }
 
     /** Leaves out the text, which may be a secret. */

@@ -1,5 +1,8 @@
 package canal.worker.schema;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import canal.worker.mysql.ServerVersion;
 import canal.worker.schema.sql.ColumnClause;
 import canal.worker.schema.sql.ColumnClause.Attribute;
@@ -7,21 +10,30 @@ import canal.worker.schema.sql.DdlClause;
 import canal.worker.schema.sql.DefaultClause;
 import canal.worker.schema.sql.DefaultClause.Form;
 import canal.worker.schema.sql.SqlDialect;
+import com.google.common.base.Utf8;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Works out the nullability and the default of columns. What is not certain becomes unknown, and nothing here throws. */
 record ColumnDetails(ServerVersion server) {
     /** Adds what a row of {@code information_schema.COLUMNS} says. */
-    ColumnDefinition read(ColumnDefinition column, String isNullable, @Nullable String shownDefault, String extra) {
+    ColumnDefinition read(ColumnDefinition column, String isNullable, @Nullable String shownDefault, String extra, String generation) {
         ColumnDefinition known = column.with(isNullable.equals("NO") ? Nullability.NOT_NULL : Nullability.NULLABLE);
         if (extra.contains("auto_increment")) {
             return known.with(ColumnDefault.AUTO_INCREMENT);
         }
         if (extra.contains("VIRTUAL GENERATED") || extra.contains("STORED GENERATED")) {
-            return known.with(ColumnDefault.GENERATED);
+            return known.with(ColumnDefault.of(ColumnDefault.Kind.GENERATED, decodedOnce(generation)));
         }
         return withDefault(known, shownDefault == null ? DefaultClause.NULL : shown(column, shownDefault, extra));
+    }
+
+    /** MySQL 8 shows each byte of an expression's UTF-8 as a character of its own. */
+    private static String decodedOnce(String expression) {
+        byte[] bytes = expression.getBytes(ISO_8859_1);
+        return ISO_8859_1.newEncoder().canEncode(expression) && Utf8.isWellFormed(bytes)
+                ? new String(bytes, UTF_8)
+                : expression;
     }
 
     /** MariaDB shows a default as SQL, and MySQL shows most literals without quotes. */
@@ -48,10 +60,10 @@ record ColumnDetails(ServerVersion server) {
         if (clause.has(Attribute.AUTO_INCREMENT) || clause.has(Attribute.SERIAL)) {
             return known.with(ColumnDefault.AUTO_INCREMENT);
         }
-        if (clause.has(Attribute.GENERATED) || clause.has(Attribute.ROW_START) || clause.has(Attribute.ROW_END)) {
-            return known.with(ColumnDefault.GENERATED);
-        }
         DefaultClause value = clause.defaultValue();
+        if (clause.has(Attribute.GENERATED) || clause.has(Attribute.ROW_START) || clause.has(Attribute.ROW_END)) {
+            return known.with(ColumnDefault.of(ColumnDefault.Kind.GENERATED, value == null ? "" : value.text()));
+        }
         if (value == null) {
             // Some servers give a column with ON UPDATE the zero date as its default.
             boolean implied = clause.has(Attribute.ON_UPDATE) && known.nullability() != Nullability.NULLABLE;
@@ -153,7 +165,8 @@ record ColumnDetails(ServerVersion server) {
     }
 
     static boolean areMissing(ColumnDefinition column) {
-        return (column.nullability() == Nullability.UNKNOWN && !isTimestamp(column))
+        boolean inputsUnknown = column.defaultValue().equals(ColumnDefault.GENERATED);
+        return ((column.nullability() == Nullability.UNKNOWN || inputsUnknown) && !isTimestamp(column))
                 || (column.key() && column.keyPosition() == 0);
     }
 

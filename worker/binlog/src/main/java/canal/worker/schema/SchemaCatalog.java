@@ -303,7 +303,7 @@ public final class SchemaCatalog {
     }
 
     /**
-     * The tables with a column whose nullability or key position is not known, as in a history that an earlier release
+     * The tables with a column whose nullability, key position or inputs are not known, as in a history that an earlier release
      * stored. A TIMESTAMP's nullability does not count, since DDL alone often leaves it unknown.
      */
     public List<TableName> tablesLackingColumnDetails() {

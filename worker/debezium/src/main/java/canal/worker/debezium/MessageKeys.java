@@ -37,6 +37,7 @@ final class MessageKeys {
                                     Reason.INVALID_SPEC,
                                     "debezium.keyColumns names the column %s, which %s does not deliver. Correct the name, or narrow the rule's tables."
                                             .formatted(name, layout.name()))))
+                    .map(column -> requireDistinguishing(column, layout))
                     .distinct()
                     .toList();
         }
@@ -61,6 +62,15 @@ final class MessageKeys {
             }
         }
         return false;
+    }
+
+    private static Column requireDistinguishing(Column column, TableLayout layout) {
+        if (layout.rules().hasBlurred(column.name())) {
+            throw new Problem(Reason.INVALID_SPEC,
+                    "debezium.keyColumns names the column %s of %s, whose mask would give different rows one key. Mask it with a Hash of at least 20 digits, or choose other columns."
+                    .formatted(column.name(), layout.name()));
+        }
+        return column;
     }
 
     private static Optional<Column> delivered(TableLayout layout, String name) {

@@ -6,6 +6,7 @@ import canal.worker.buffer.ChangeBuffer;
 import canal.worker.capture.BinlogFilterCheck;
 import canal.worker.capture.BinlogStreamReader;
 import canal.worker.capture.ColumnRuleCheck;
+import canal.worker.capture.RequiredTableCheck;
 import canal.worker.destination.BackfillTracker;
 import canal.worker.destination.DestinationState;
 import canal.worker.destination.SourceContext;
@@ -202,6 +203,7 @@ final class SourceReader {
                 sourceContext.input(),
                 lane.passedOn().position(),
                 group);
+        RequiredTableCheck.require(destinationState.config().capture(), sourceContext.input(), lane.passedOn().position(), group);
         Cursor resumption = awaitResumption(lane.passedOn());
         sourceContext.requireLogToReach(
                 lane.passedOn(), changeBuffer.cursorRange().furthest().cursor(source));

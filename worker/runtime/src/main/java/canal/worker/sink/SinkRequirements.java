@@ -2,7 +2,9 @@ package canal.worker.sink;
 
 import canal.worker.change.StreamMarks;
 import canal.worker.filter.ChangeSelection.Kind;
+import canal.worker.filter.RequiredTable;
 import canal.worker.schema.TableName;
+import java.util.List;
 import java.util.Set;
 
 /** What a sink asks of the capture that feeds it. */
@@ -17,6 +19,11 @@ public interface SinkRequirements {
 
     default StreamMarks marks() {
         return StreamMarks.NONE;
+    }
+
+    /** The stream waits until each of these has matched a captured table. */
+    default List<RequiredTable> requiredTables() {
+        return List.of();
     }
 
     /** The table in the target that gets this table's rows. A snapshot must know when two tables share one. */

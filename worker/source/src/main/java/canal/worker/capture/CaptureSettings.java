@@ -2,6 +2,7 @@ package canal.worker.capture;
 
 import canal.worker.change.StreamMarks;
 import canal.worker.filter.ChangeSelection;
+import canal.worker.filter.RequiredTable;
 import canal.worker.schema.TableName;
 import java.util.List;
 
@@ -11,13 +12,14 @@ import java.util.List;
  * @param holdBytes how much of a transaction is kept in memory until its end is known
  */
 public record CaptureSettings(
-        ChangeSelection selection, List<GivenDefinition> definitions, long holdBytes, StreamMarks marks) {
+        ChangeSelection selection, List<GivenDefinition> definitions, long holdBytes, StreamMarks marks, List<RequiredTable> requiredTables) {
     public CaptureSettings(ChangeSelection selection, List<GivenDefinition> definitions, long holdBytes) {
-        this(selection, definitions, holdBytes, StreamMarks.NONE);
+        this(selection, definitions, holdBytes, StreamMarks.NONE, List.of());
     }
 
-    public CaptureSettings with(StreamMarks others) {
-        return new CaptureSettings(selection, definitions, holdBytes, others);
+    /** With what a sink asks for. */
+    public CaptureSettings with(StreamMarks wanted, List<RequiredTable> required) {
+        return new CaptureSettings(selection, definitions, holdBytes, wanted, required);
     }
 
     /**

@@ -4,8 +4,10 @@ import canal.worker.binlog.SnapshotProgress;
 import canal.worker.change.Change;
 import canal.worker.change.ChangeKind;
 import canal.worker.change.StreamMark;
+import canal.worker.rules.RowFilterProbe;
 import canal.worker.schema.SchemaCatalog;
 import canal.worker.schema.TableLookup;
+import canal.worker.schema.TableName;
 import canal.worker.schema.TableTraits;
 import canal.worker.snapshot.SnapshotRequest;
 import java.time.Duration;
@@ -13,11 +15,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Marks the first and last rows of a snapshot and of each of its tables. Only what follows a chunk shows whether its
  * rows were the last, so each chunk is held back until more rows come or the snapshot ends. A change from the binlog
- * never waits for that.
+ * never waits for that. Rows that a row filter drops can carry no mark, and do not count as more rows.
  */
 final class SnapshotMarker implements Consumer<CapturedChange> {
     private static final long MAX_HOLD_NANOS = Duration.ofSeconds(1).toNanos();
@@ -36,6 +39,12 @@ final class SnapshotMarker implements Consumer<CapturedChange> {
 
     private SnapshotProgress.Task progress = SnapshotProgress.Task.NONE;
 
+    private final RowFilterProbe filter = new RowFilterProbe();
+
+    // The marks that filtered rows have left to the next rows.
+    private boolean owesFirst;
+    private @Nullable TableName owesFirstOfTable;
+
     SnapshotMarker(Supplier<SchemaCatalog> catalog, Consumer<CapturedChange> next) {
         this.catalog = catalog;
         this.next = next;
@@ -50,11 +59,7 @@ final class SnapshotMarker implements Consumer<CapturedChange> {
             return;
         }
         if (captured.change() instanceof Change.Rows rows) {
-            markLast();
-            release(lastBegin);
-            lastRows = held.size();
-            heldSince = System.nanoTime();
-            held.add(captured.with(marked(rows, start(rows))));
+            hold(captured, rows);
         } else if (fromSnapshot || held.isEmpty()) {
             lastBegin = captured.kind() == ChangeKind.BEGIN ? held.size() : lastBegin;
             held.add(captured);
@@ -66,14 +71,31 @@ final class SnapshotMarker implements Consumer<CapturedChange> {
         }
     }
 
+    private void hold(CapturedChange captured, Change.Rows rows) {
+        StreamMark.InSnapshot mark = start(rows);
+        boolean dropped = mark.initial() && filter.dropsAll(rows.event());
+        owesFirst = dropped && mark.first();
+        owesFirstOfTable = dropped && mark.firstOfTable() ? rows.event().layout().name() : null;
+        if (dropped) {
+            // Only its cursor is kept, since many such chunks may wait behind the rows that are held.
+            held.add(new CapturedChange(captured.kind(), captured.tables(), captured.after(), captured.epochSeconds(), null, 0));
+            return;
+        }
+        markLast();
+        release(lastBegin);
+        lastRows = held.size();
+        heldSince = System.nanoTime();
+        held.add(captured.with(marked(rows, mark)));
+    }
+
     private StreamMark.InSnapshot start(Change.Rows rows) {
         TableTraits traits = catalog.get().lookup(rows.event().layout().name()) instanceof TableLookup.Known known
                 ? known.definition().options().traits()
                 : rows.event().layout().traits();
         return new StreamMark.InSnapshot(
                 progress.totals().request().equals(SnapshotRequest.INITIAL),
-                progress.totals().rows() == 0,
-                progress.tableProgress().rows() == 0,
+                progress.totals().rows() == 0 || owesFirst,
+                progress.tableProgress().rows() == 0 || rows.event().layout().name().equals(owesFirstOfTable),
                 false,
                 false,
                 traits);

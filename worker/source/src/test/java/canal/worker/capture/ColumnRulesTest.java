@@ -11,9 +11,11 @@ import canal.worker.filter.ColumnFilter.Rule;
 import canal.worker.filter.ColumnRuleSuggestions;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
+import canal.worker.rules.Mask;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -214,4 +216,54 @@ class ColumnRulesTest {
     private static Rule excluding(String table, String column) {
         return new Rule(table, List.of(), List.of(column));
     }
+
+
+    @ParameterizedTest
+    @EnumSource(names = {"MYSQL_5_7", "MYSQL_8_4", "MARIADB_10_11"})
+    void aColumnThatIsComputedFromAHiddenOneNeedsARuleOfItsOwn(Flavor flavor) throws SQLException {
+        try (var trial = started(flavor, NO_EMAIL)) {
+            assertThat(trial.passes("""
+                    ALTER TABLE customers ADD loud VARCHAR(30) AS (CONCAT('`email', name)), ADD `clé数` VARCHAR(9);
+                    INSERT INTO customers (id, name, email) VALUES (1, 'a', 'hush')
+                    """)).containsExactly("INSERT customers id=1 name=a loud=`emaila clé数=");
+
+            // The expression is known first from logged DDL, and then from the server.
+            trial.run("ALTER TABLE customers ADD copied VARCHAR(50) AS (CONCAT('`', LOWER(EMAIL), clé数)) STORED");
+            for (int id = 2; id <= 3; id++) {
+                trial.run("INSERT INTO customers (id, email, clé数) VALUES (%d, 'hush', 'hush')".formatted(id));
+                assertThat(refusal(trial, NO_EMAIL)).contains("copied of seen.customers", "from email");
+                var masked = new Rule("seen.customers", List.of(), List.of(), Map.of("clé数", Mask.Redact.DEFAULT), null);
+                assertThat(refusal(trial, masked)).contains("copied of seen.customers", "from clé数");
+
+                trial.rules = List.of(new Rule("seen.customers", List.of(), List.of("email", "clé数", "copied")));
+                assertThat(trial.passes("DO 0")).containsExactly("INSERT customers id=" + id + " name= loud=");
+                trial.start();
+        }
+
+            trial.rules = List.of(new Rule("seen.customers", List.of("id", "copied"), List.of()));
+            assertThat(trial.passes("INSERT INTO customers (id, email, clé数) VALUES (4, 'A', 'b')"))
+                    .containsExactly("INSERT customers id=4 copied=`ab");
+    }
+    }
+
+    @Test
+    void aComputedColumnIsKnownByItsInputsEarlierNameAndDefaultsAreBlankedInEverySpelling() throws SQLException {
+        try (var trial = started(Flavor.MARIADB_10_11, NO_EMAIL)) {
+            trial.kinds.add(Kind.TABLE_DDL);
+            assertThat(trial.passes("""
+                    ALTER TABLE customers NOWAIT MODIFY email VARCHAR(30) DEFAULT 'hush';
+                    ALTER TABLE customers WAIT 5 MODIFY customers.email VARCHAR(31) DEFAULT 'hush';
+                    ALTER TABLE customers DROP email;
+                    ALTER TABLE customers CHANGE name email VARCHAR(30) DEFAULT 'hush'
+                    """)).hasSize(4).noneMatch(line -> line.contains("hush"));
+
+            trial.passes("""
+                    ALTER TABLE customers ADD copied VARCHAR(30) AS (email);
+                    ALTER TABLE customers RENAME COLUMN email TO mail
+                    """);
+            trial.run("INSERT INTO customers (id) VALUES (1)");
+            assertThat(refusal(trial, excluding("seen.customers", "mail"))).contains("copied", "from mail");
+    }
+    }
+
 }

@@ -28,7 +28,7 @@ final class DetailComparison {
                     ours.keyPosition() > 0 || tracked.options().versioning() == null;
             if ((keyPositionKnown && ours.keyPosition() != theirs.keyPosition())
                     || (nullabilityKnown && ours.nullability() != theirs.nullability())
-                    || (defaultKnown && !ours.defaultValue().equals(theirs.defaultValue()))) {
+                    || (defaultKnown && !comparable(ours).equals(comparable(theirs)))) {
                 differences.add("%s %s of %s is %s, not %s"
                         .formatted(theirs.name(), theirs.type(), server.name(), shown(theirs), shown(ours)));
             }
@@ -42,7 +42,14 @@ final class DetailComparison {
     }
 
     static String shown(ColumnDefinition column) {
-        ColumnDefault value = column.defaultValue();
+        ColumnDefault value = comparable(column);
         return (column.keyPosition() + " " + column.nullability() + " " + value.kind() + " " + value.text()).strip();
+    }
+
+
+    /** A server spells a generated column's expression in its own way. */
+    private static ColumnDefault comparable(ColumnDefinition column) {
+        ColumnDefault value = column.defaultValue();
+        return value.kind() == ColumnDefault.Kind.GENERATED ? ColumnDefault.GENERATED : value;
     }
 }

@@ -159,12 +159,15 @@ public final class ColumnFilter {
     TableRules rulesOf(TableName table, Predicate<RowOperation> wanted) {
         NameHistory nameHistory = nameHistories.apply(table);
         List<RowCondition> conditions = conditionsOn(table);
-        boolean masked = Stream.of(List.of(table), nameHistory.names(), nameHistory.originals())
-                .flatMap(names -> rulesOn(names.stream()).stream())
-                .anyMatch(rule -> !rule.masks().isEmpty());
-        return masked || !conditions.isEmpty()
-                ? new ResolvedRules(of(table), masksOf(table), conditions, nameHistory, wanted)
-                : of(table)::test;
+        List<Rule> all = Stream.of(List.of(table), nameHistory.names(), nameHistory.originals())
+                .flatMap(names -> rulesOn(names.stream()).stream()).toList();
+        if (all.isEmpty()) {
+            return _ -> true;
+        }
+        var exclusions = new ExclusionRules(of(table), shownAsTheyAre(table), all.stream().anyMatch(rule -> !rule.include().isEmpty()), nameHistory);
+        return all.stream().anyMatch(rule -> !rule.masks().isEmpty()) || !conditions.isEmpty()
+                ? new ResolvedRules(exclusions, masksOf(table), conditions, nameHistory, wanted)
+                : exclusions;
     }
 
     /** Whether any rule keeps some of the table's values from consumers. */

@@ -48,7 +48,7 @@ final class BoundRules {
         keyless = source.columns().stream().noneMatch(Column::isKey);
         var remaining = new ArrayList<Column>();
         for (Column column : source.columns()) {
-            boolean kept = column.delivered() && rules.keeps().test(column.name());
+            boolean kept = column.delivered() && rules.exclusions().needs(column.name());
             Optional<Mask> mask = kept ? rules.masks().apply(column.name()) : Optional.empty();
             if (mask.isPresent()) {
                 var masker = new ColumnMasker(source, column);

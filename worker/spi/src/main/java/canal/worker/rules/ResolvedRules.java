@@ -7,6 +7,7 @@ import canal.worker.row.RowOperation;
 import canal.worker.row.TableLayout;
 import canal.worker.row.TableRules;
 import canal.worker.schema.NameHistory;
+import canal.worker.schema.TableDefinition;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -15,12 +16,12 @@ import java.util.function.Predicate;
 /**
  * The rules of a table that has masks or a row filter, for its names at one place in the log. Immutable.
  *
- * @param keeps says by name which columns are delivered
+ * @param exclusions need just the columns that are delivered
  * @param conditions all of which a row must meet
  * @param wanted the operations that are delivered
  */
 public record ResolvedRules(
-        Predicate<String> keeps,
+        TableRules exclusions,
         Function<String, Optional<Mask>> masks,
         List<RowCondition> conditions,
         NameHistory names,
@@ -29,12 +30,17 @@ public record ResolvedRules(
 
     @Override
     public boolean needs(String column) {
-        return keeps.test(column) || filtersOn(column);
+        return exclusions.needs(column) || filtersOn(column);
     }
 
     @Override
     public boolean conceals(String column) {
-        return !keeps.test(column) || masks.apply(column).isPresent();
+        return !exclusions.needs(column) || masks.apply(column).isPresent();
+    }
+
+    @Override
+    public void requireNoDisclosure(TableDefinition table) {
+        exclusions.requireNoDisclosure(table);
     }
 
     /** Whether a condition may read the column. */

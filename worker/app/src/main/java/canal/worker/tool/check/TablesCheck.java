@@ -10,6 +10,7 @@ import canal.worker.filter.TableFilter;
 import canal.worker.problem.Problem;
 import canal.worker.row.TableLayout;
 import canal.worker.row.TableMap;
+import canal.worker.row.TableRules;
 import canal.worker.rules.ResolvedRules;
 import canal.worker.schema.ColumnRuleResolver;
 import canal.worker.schema.SchemaCatalog;
@@ -81,14 +82,16 @@ public final class TablesCheck {
         catalogs.forEach(this::checkCascades);
     }
 
-    /** Whether each suits the types of its columns.  */
+    /** Whether each suits the types of its columns, and no generated column undoes a rule.  */
     private void checkMasksAndFilters(SchemaCatalog catalog) {
         for (TableName table : captured) {
-            if (selection.rulesOf(table) instanceof ResolvedRules rules
-                    && catalog.lookup(table) instanceof TableLookup.Known(TableDefinition definition)) {
+            if (catalog.lookup(table) instanceof TableLookup.Known(TableDefinition definition)) {
                 try {
-                    rules.requireFit(
-                            TableLayout.bind(TableMap.describing(definition, catalog.server()), definition, rules));
+                    TableRules rules = selection.rulesOf(table);
+                    rules.requireNoDisclosure(definition);
+                    if (rules instanceof ResolvedRules resolved) {
+                        resolved.requireFit(TableLayout.bind(TableMap.describing(definition, catalog.server()), definition, rules));
+                    }
                 } catch (Problem problem) {
                     report.fail(problem);
                 }

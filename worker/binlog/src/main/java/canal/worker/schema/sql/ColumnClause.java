@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * @param charset as stated or implied by the type, or null for the table's default
  * @param foreignKey one that is declared with the column, if the server honours that
- * @param defaultValue null if none is stated
+ * @param defaultValue null if none is stated. For a generated column its text has the names that the expression reads
  */
 public record ColumnClause(
         String name,

@@ -5,6 +5,7 @@ import canal.worker.schema.sql.Token.Kind;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a column's definition: its name, its type and its attributes. */
@@ -100,10 +101,12 @@ final class ColumnParser {
             attributes.add(Attribute.VERSIONED);
         } else if (in.atAny("AUTO_INCREMENT", "INVISIBLE")) {
             attributes.add(in.next().is("INVISIBLE") ? Attribute.INVISIBLE : Attribute.AUTO_INCREMENT);
-        } else if (in.at("AS", "(") || in.at("CHECK", "(")) {
-            if (in.next().is("AS")) {
-                attributes.add(Attribute.GENERATED);
-            }
+        } else if (in.at("AS", "(")) {
+            in.next();
+            attributes.add(Attribute.GENERATED);
+            defaultValue = new DefaultClause(DefaultClause.Form.EXPRESSION, namesInGroup());
+        } else if (in.at("CHECK", "(")) {
+            in.next();
             in.skip();
         } else {
             return in.take("GENERATED", "ALWAYS")
@@ -111,6 +114,19 @@ final class ColumnParser {
                     || in.takeAny("VIRTUAL", "STORED", "PERSISTENT");
         }
         return true;
+    }
+
+    /** Moves past an expression in parentheses, and quotes each of its words that may be a column. */
+    private String namesInGroup() {
+        var names = new StringJoiner(" ", "(", ")");
+        int outside = in.depth();
+        do {
+            Token token = in.next();
+            if (token.isName() && !in.at("(")) {
+                names.add(DdlRewriter.quoted(token.text()));
+            }
+        } while (in.depth() > outside && in.peek().kind() != Kind.END);
+        return names.toString();
     }
 
     private boolean nullOrDefault() {

@@ -8,7 +8,7 @@ import java.util.Set;
 /**
  * The value after DEFAULT, as it was written.
  *
- * @param text of a number, string or bit value, with quotes and escapes resolved; otherwise empty
+ * @param text of a number, string or bit value, with quotes and escapes resolved. See also {@link ColumnClause}
  */
 public record DefaultClause(Form form, String text) {
     public static final DefaultClause NULL = new DefaultClause(Form.NULL, "");

@@ -55,6 +55,9 @@ public final class TokenReplacements {
         var in = new TokenStream(text, dialect, "");
         SqlParser.parse(in, text);
         int first = in.mentions().isEmpty() ? 0 : in.mentions().getFirst().end();
+        if (ddl.is(first, "WAIT", "NOWAIT")) {
+            first += ddl.is(first, "WAIT") ? 2 : 1;
+        }
         ddl.blankItems(first, columns);
         return ddl.finish();
     }
@@ -63,12 +66,24 @@ public final class TokenReplacements {
     private int blankItems(int first, Predicate<String> columns) {
         int at = first;
         while (at < spans.size() && !is(at, ")")) {
+            boolean renames = is(past(at, ","), "CHANGE");
             at = past(at, ",", "ADD", "MODIFY", "CHANGE", "ALTER", "COLUMN", "IF", "NOT", "EXISTS");
             if (is(at, "(")) {
                 at = blankItems(at + 1, columns) + 1;
             } else {
-                at = blankItem(at, columns.test(token(at).text()));
+                int name = unqualified(at);
+                boolean withheld = columns.test(token(name).text()) || (renames && columns.test(token(unqualified(name + 1)).text()));
+                at = blankItem(at, withheld);
             }
+        }
+        return at;
+    }
+
+    /** MySQL 5.7 and MariaDB allow the table's name before a column's. */
+    private int unqualified(int first) {
+        int at = past(first, ".");
+        while (is(at + 1, ".")) {
+            at += 2;
         }
         return at;
     }

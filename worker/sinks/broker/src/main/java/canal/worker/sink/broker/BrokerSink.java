@@ -5,6 +5,7 @@ import canal.worker.bytes.MemoryBudget;
 import canal.worker.change.Encoder;
 import canal.worker.change.StreamMarks;
 import canal.worker.filter.ChangeSelection;
+import canal.worker.filter.RequiredTable;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
 import canal.worker.problem.Warnings;
@@ -77,7 +78,12 @@ public final class BrokerSink implements PushSink {
 
     @Override
     public StreamMarks marks() {
-        return routes.settings().format().marks();
+        return outboxes.uncountedIn(routes.settings().format().marks());
+    }
+
+    @Override
+    public List<RequiredTable> requiredTables() {
+        return outboxes.requiredTables();
     }
 
     @Override

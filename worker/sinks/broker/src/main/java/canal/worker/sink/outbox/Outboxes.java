@@ -4,7 +4,11 @@ import canal.api.BrokerSpec;
 import canal.api.KafkaSpec;
 import canal.api.OutboxSpec;
 import canal.api.RocketMqSpec;
+import canal.worker.change.Change;
 import canal.worker.change.Encoder;
+import canal.worker.change.LayoutCache;
+import canal.worker.change.StreamMarks;
+import canal.worker.filter.RequiredTable;
 import canal.worker.filter.TablePatterns;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
@@ -17,6 +21,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** The outbox tables of one sink. Immutable. */
@@ -64,6 +69,21 @@ public final class Outboxes {
     /** @param others gets the changes of every other table */
     public Encoder before(Encoder others, ZoneId zone, SizeLimit limit, Warnings warnings) {
         return outboxes.isEmpty() ? others : new OutboxEncoder(this, others, zone, limit, warnings);
+    }
+
+    /** An outbox's messages do not name their transaction, so a consumer that counted on them would wait for ever. */
+    public StreamMarks uncountedIn(StreamMarks marks) {
+        Supplier<Encoder> counters = marks.messageCounters();
+        return counters == null || outboxes.isEmpty() ? marks : new StreamMarks(marks.snapshots(), () -> ofOtherTables(counters.get()), marks.heartbeat());
+    }
+
+    private Encoder ofOtherTables(Encoder counter) {
+        var outboxOf = new LayoutCache<Optional<Outbox>>(layout -> find(layout.name()));
+        return (change, messageId, out) -> change instanceof Change.Rows rows && outboxOf.get(rows.event().layout()).isPresent() ? 0 : counter.encode(change, messageId, out);
+    }
+
+    public List<RequiredTable> requiredTables() {
+        return outboxes.stream().map(outbox -> new RequiredTable("outbox", outbox.spec().tables(), table -> find(table).filter(outbox::equals).isPresent())).toList();
     }
 
     /**

@@ -9,7 +9,6 @@ import canal.worker.sink.route.RoutingRules;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -37,13 +36,19 @@ final class KafkaPlacement {
     /** Makes sure that the partitions of these messages exist, and that a later leader will choose the same. */
     Placement of(FrameReader messages) throws InterruptedException {
         var unknown = new LinkedHashSet<String>();
+        var unknownOfOutboxes = new LinkedHashSet<String>();
         for (FrameReader message = messages.fromStart(); message.next(); ) {
             String topic = message.topic();
             if (BrokerMessage.isFromOutbox(message.partition())) {
-                prepareForOutbox(topic);
+                if (!outboxPartitions.containsKey(topic)) {
+                    unknownOfOutboxes.add(topic);
+                }
             } else if (!partitionsInUse.containsKey(topic)) {
                 unknown.add(topic);
             }
+        }
+        if (!unknownOfOutboxes.isEmpty()) {
+            prepareForOutboxes(unknownOfOutboxes);
         }
         if (!unknown.isEmpty()) {
             prepare(unknown);
@@ -66,11 +71,10 @@ final class KafkaPlacement {
         }
     }
 
-    private void prepareForOutbox(String topic) throws InterruptedException {
-        if (!outboxPartitions.containsKey(topic)) {
-            int present = topics.requireAny(
-                    topic,
-                    Objects.requireNonNull(topics.partitionsOf(List.of(topic)).get(topic)));
+    private void prepareForOutboxes(Collection<String> names) throws InterruptedException {
+        for (Map.Entry<String, Integer> found : topics.partitionsOf(names).entrySet()) {
+            String topic = found.getKey();
+            int present = topics.requireAny(topic, found.getValue());
             Layout layout = storedLayoutOf(topic).orElse(new Layout(present, Map.of()));
             topics.require(topic, present, layout.partitions());
             layouts.put(topic, layout);
