@@ -128,18 +128,21 @@ class DebeziumStreamTest {
         Manifest manifest = Specs.withHashKey(fromNowOn("dbz_osc", "truncates: true"))
                 .with("changes/statements", true)
                 .with("tables/rows", List.of(Map.of("table", "dbz_osc.t", "where", "shown == 1")))
-                .with("tables/columns", List.of(SideBySide.yaml(
-                    "table: dbz_osc.t, mask: [{column: login, with: Hash}, {column: card, with: Redact}]")));
+                .with(
+                        "tables/columns",
+                        List.of(
+                                SideBySide.yaml(
+                                        "table: dbz_osc.t, mask: [{column: login, with: Hash}, {column: card, with: Redact}]")));
         var ghOst = new SchemaTools.GhOst("dbz_osc", "t");
 
         try (Worker worker = Worker.streaming(manifest)) {
-        MYSQL.execute(
+            MYSQL.execute(
                     "SET binlog_rows_query_log_events = ON",
                     "INSERT INTO dbz_osc.t VALUES ('hush1', 'hush', 1), ('hush2', 'hush', 0)",
                     ghOst.begin("CHANGE card pan CHAR(9) DEFAULT 'hush', CHANGE shown open INT DEFAULT 1")
-                        + ghOst.copy("login, pan, open", "login, card, shown")
-                        + ghOst.cutOver()
-                        + ghOst.cleanUp(),
+                            + ghOst.copy("login, pan, open", "login, card, shown")
+                            + ghOst.cutOver()
+                            + ghOst.cleanUp(),
                     "UPDATE dbz_osc.t SET login = 'hush3' WHERE login = 'hush1'");
             SchemaTools.pt(MYSQL, "dbz_osc", "t", "CHANGE pan number CHAR(12) DEFAULT 'hush'");
             MYSQL.execute("UPDATE dbz_osc.t SET open = 1 - open ORDER BY login");
@@ -149,21 +152,25 @@ class DebeziumStreamTest {
             List<Sent> sent = worker.output().stream().map(Sent::ours).toList();
             assertThat(sent)
                     .extracting(record -> record.payload().has("ddl")
-                        ? record.payload().path("ddl").asText().replaceAll(".*?(CHANGE \\w+ \\w+).*", "$1")
-                        : record.payload().path("op").asText() + Sent.parse(record.key()).at("/payload/login").asText())
+                            ? record.payload().path("ddl").asText().replaceAll(".*?(CHANGE \\w+ \\w+).*", "$1")
+                            : record.payload().path("op").asText()
+                                    + Sent.parse(record.key())
+                                            .at("/payload/login")
+                                            .asText())
                     .containsExactly(
-                        "c" + Specs.hashOf("hush1"),
-                        "CHANGE card pan",
-                        "d" + Specs.hashOf("hush1"),
-                        Specs.hashOf("hush1"),
-                        "c" + Specs.hashOf("hush3"),
-                        "CHANGE pan number",
-                        "c" + Specs.hashOf("hush2"),
-                        "d" + Specs.hashOf("hush3"),
-                        Specs.hashOf("hush3"));
-            assertThat(sent.get(2).headers().path("__debezium.newkey").toString()).contains(Specs.hashOf("hush3"));
+                            "c" + Specs.hashOf("hush1"),
+                            "CHANGE card pan",
+                            "d" + Specs.hashOf("hush1"),
+                            Specs.hashOf("hush1"),
+                            "c" + Specs.hashOf("hush3"),
+                            "CHANGE pan number",
+                            "c" + Specs.hashOf("hush2"),
+                            "d" + Specs.hashOf("hush3"),
+                            Specs.hashOf("hush3"));
+            assertThat(sent.get(2).headers().path("__debezium.newkey").toString())
+                    .contains(Specs.hashOf("hush3"));
             assertThat(sent.get(6).payload().at("/after/number").asText()).isEqualTo("***");
-    }
+        }
     }
 
     @Test
@@ -179,17 +186,20 @@ class DebeziumStreamTest {
                 "INSERT INTO dbz_few.c SELECT n + 5 FROM " + Copies.numbers(5000),
                 "INSERT INTO dbz_few.d VALUES (1)");
         Manifest manifest = Copies.initial(SideBySide.printing(MYSQL, BARE).including("dbz_few\\..*"))
-                .with("tables/rows", Stream.of("a", "b", "c", "d")
-                    .map(table -> Map.of("table", "dbz_few." + table, "where", "id in [3, 4, 5003, 5004]"))
-                    .toList());
+                .with(
+                        "tables/rows",
+                        Stream.of("a", "b", "c", "d")
+                                .map(table -> Map.of("table", "dbz_few." + table, "where", "id in [3, 4, 5003, 5004]"))
+                                .toList());
 
         try (Worker worker = Worker.start(manifest)) {
             Copies.awaitComplete(worker);
 
             assertThat(worker.awaitOutput("print the rows", lines -> lines.size() >= 4))
-                    .extracting(line -> Sent.ours(line).value().at("/source/snapshot").asText())
+                    .extracting(line ->
+                            Sent.ours(line).value().at("/source/snapshot").asText())
                     .containsExactly("first", "last_in_data_collection", "first_in_data_collection", "last");
-    }
+        }
     }
 
     @Tag("long")

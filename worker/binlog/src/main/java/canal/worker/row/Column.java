@@ -1,7 +1,7 @@
 package canal.worker.row;
 
+import canal.worker.row.value.StorageFormat;
 import canal.worker.row.value.StorageType;
-import canal.worker.row.value.ValueFormat;
 import canal.worker.schema.ColumnDefault;
 
 /**
@@ -21,7 +21,7 @@ public record Column(
         String spelling,
         Key key,
         boolean delivered,
-        ValueFormat format,
+        StorageFormat format,
         int keyPosition,
         boolean nullable,
         ColumnDefault defaultValue,

@@ -195,7 +195,7 @@ final class ColumnBinder {
                 key == Column.Key.IMPLICIT ? type.type().sqlName() : type.spelling(),
                 key,
                 delivered,
-                ValueFormatResolver.of(column, Utf8Alias.forReading(type, map.server())),
+                StorageFormatResolver.of(column, Utf8Alias.forReading(type, map.server())),
                 keyPosition,
                 column.nullable,
                 delivered && definition != null ? definition.defaultValue() : ColumnDefault.UNKNOWN,

@@ -6,11 +6,11 @@ import canal.worker.bytes.ByteWriter;
 import canal.worker.bytes.Bytes;
 import canal.worker.row.value.PatchedJson;
 import canal.worker.row.value.SqlValueWriter;
+import canal.worker.row.value.StorageFormat;
 import canal.worker.row.value.StorageType;
 import canal.worker.row.value.TemporalValue;
 import canal.worker.row.value.TextValueWriter;
 import canal.worker.row.value.ValueDecoder;
-import canal.worker.row.value.ValueFormat;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -246,7 +246,7 @@ public final class RowImage {
                 cells[i] = Cell.NULL;
                 continue;
             }
-            ValueFormat format = column.format();
+            StorageFormat format = column.format();
             int start = advance(at, format.lengthBytes());
             at = advance(start, start == at ? format.size() : Bytes.littleEndian(bytes, at, format.lengthBytes()));
             cells[i] = Cell.VALUE;

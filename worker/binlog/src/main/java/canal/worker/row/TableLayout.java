@@ -35,7 +35,8 @@ public final class TableLayout {
         if (definition != null) {
             rules.requireNoDisclosure(definition);
         }
-        TableTraits traits = definition == null ? TableTraits.NONE : definition.options().traits();
+        TableTraits traits =
+                definition == null ? TableTraits.NONE : definition.options().traits();
         return new TableLayout(map.name(), new ColumnBinder(map, rules::needs).columns(definition), traits, rules);
     }
 

@@ -21,7 +21,6 @@ public interface TableRules {
         return false;
     }
 
-
     /** @throws canal.worker.problem.Problem if a delivered column of this table would give a hidden one away */
     default void requireNoDisclosure(TableDefinition table) {}
 }

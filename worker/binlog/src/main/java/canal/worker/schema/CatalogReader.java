@@ -97,7 +97,9 @@ final class CatalogReader {
     }
 
     private void readColumns() {
-        String generation = settings.server().mariaDb() || settings.server().number() >= FIRST_WITH_GENERATED_COLUMNS ? "GENERATION_EXPRESSION" : "''";
+        String generation = settings.server().mariaDb() || settings.server().number() >= FIRST_WITH_GENERATED_COLUMNS
+                ? "GENERATION_EXPRESSION"
+                : "''";
         String columns = "ORDINAL_POSITION, COLUMN_NAME, COLUMN_TYPE, CHARACTER_SET_NAME, " + generation
                 + ", EXTRA, IS_NULLABLE, COLUMN_DEFAULT";
         var details = new ColumnDetails(settings.server());

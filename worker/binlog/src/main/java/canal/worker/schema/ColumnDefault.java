@@ -50,7 +50,8 @@ public record ColumnDefault(Kind kind, String text) {
 
     /** Whether it is a generated column's, and its expression names that column. */
     public boolean isComputedFrom(String column) {
-        return kind == Kind.GENERATED && ColumnOrder.folded(text).contains(DdlRewriter.quoted(ColumnOrder.folded(column)));
+        return kind == Kind.GENERATED
+                && ColumnOrder.folded(text).contains(DdlRewriter.quoted(ColumnOrder.folded(column)));
     }
 
     /** Leaves out the text, which may be a secret. */

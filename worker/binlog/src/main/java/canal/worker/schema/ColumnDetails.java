@@ -17,7 +17,12 @@ import org.jspecify.annotations.Nullable;
 /** Works out the nullability and the default of columns. What is not certain becomes unknown, and nothing here throws. */
 record ColumnDetails(ServerVersion server) {
     /** Adds what a row of {@code information_schema.COLUMNS} says. */
-    ColumnDefinition read(ColumnDefinition column, String isNullable, @Nullable String shownDefault, String extra, String generation) {
+    ColumnDefinition read(
+            ColumnDefinition column,
+            String isNullable,
+            @Nullable String shownDefault,
+            String extra,
+            String generation) {
         ColumnDefinition known = column.with(isNullable.equals("NO") ? Nullability.NOT_NULL : Nullability.NULLABLE);
         if (extra.contains("auto_increment")) {
             return known.with(ColumnDefault.AUTO_INCREMENT);

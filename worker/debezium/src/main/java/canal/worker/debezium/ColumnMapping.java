@@ -5,7 +5,7 @@ import canal.worker.debezium.connect.ConnectField;
 import canal.worker.debezium.connect.ConnectSchema;
 import canal.worker.row.Column;
 import canal.worker.row.DataType;
-import canal.worker.row.value.ValueFormat;
+import canal.worker.row.value.StorageFormat;
 import canal.worker.schema.TableTraits;
 import com.google.common.collect.Interner;
 import com.google.common.collect.Interners;
@@ -109,7 +109,7 @@ final class ColumnMapping {
         };
     }
 
-    private Mapped decimal(ValueFormat format) {
+    private Mapped decimal(StorageFormat format) {
         return switch (spec.decimals()) {
             case PRECISE, NUMERIC -> exact(Conversion.DECIMAL_AS_BYTES, format.precision(), format.scale());
             case STRING -> new Mapped(Conversion.TEXT, ConnectSchema.STRING);

@@ -66,9 +66,10 @@ final class MessageKeys {
 
     private static Column requireDistinguishing(Column column, TableLayout layout) {
         if (layout.rules().hasBlurred(column.name())) {
-            throw new Problem(Reason.INVALID_SPEC,
+            throw new Problem(
+                    Reason.INVALID_SPEC,
                     "debezium.keyColumns names the column %s of %s, whose mask would give different rows one key. Mask it with a Hash of at least 20 digits, or choose other columns."
-                    .formatted(column.name(), layout.name()));
+                            .formatted(column.name(), layout.name()));
         }
         return column;
     }

@@ -59,7 +59,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Every value and default that must not get out has "hush" in it. */
 class MaskedMessagesTest {
     private static final TableName NAME = new TableName("shop", "t");
-    private static final TextTable TABLE = new TextTable(NAME, List.of("id", "card", "state", "note"), List.of("id"), List.of());
+    private static final TextTable TABLE =
+            new TextTable(NAME, List.of("id", "card", "state", "note"), List.of("id"), List.of());
     private static final HashKey KEY = new HashKey("a-key-that-only-tests-use");
     private static final int UPDATE_V1 = 24;
     private static final int WRITE_V1 = 23;
@@ -67,8 +68,12 @@ class MaskedMessagesTest {
     private static final ChangeSelection SELECTION = new ChangeSelection(
             TableFilter.of(List.of(), List.of()),
             new ColumnFilter(List.of(
-                    new Rule("shop.t", List.of(), List.of("state"),
-                            Map.of("id", new Mask.Hash(KEY, OptionalInt.empty()), "card", Mask.Redact.DEFAULT), null),
+                    new Rule(
+                            "shop.t",
+                            List.of(),
+                            List.of("state"),
+                            Map.of("id", new Mask.Hash(KEY, OptionalInt.empty()), "card", Mask.Redact.DEFAULT),
+                            null),
                     Rule.onRows("shop.t", new IsOpen()))),
             Set.of(Kind.INSERTS, Kind.UPDATES, Kind.DELETES));
 
@@ -95,11 +100,18 @@ class MaskedMessagesTest {
     @ParameterizedTest
     @ValueSource(strings = {"DebeziumJson", "Avro"})
     void keysHeadersValuesAndSchemasShowNothingThatIsHidden(String format) throws JsonProcessingException {
-        List<BrokerMessage> messages = send(format, "", RowOperation.UPDATE,
-                "hush1 hush hush-open a", "hush2 hush hush-open a",
-                "hush3 hush hush-shut left-out", "hush4 hush hush-open b",
-                "hush5 hush hush-open c", "hush6 hush hush-shut left-out",
-                "hush7 hush hush-open d", "hush7 hush2 hush-open d");
+        List<BrokerMessage> messages = send(
+                format,
+                "",
+                RowOperation.UPDATE,
+                "hush1 hush hush-open a",
+                "hush2 hush hush-open a",
+                "hush3 hush hush-shut left-out",
+                "hush4 hush hush-open b",
+                "hush5 hush hush-open c",
+                "hush6 hush hush-shut left-out",
+                "hush7 hush hush-open d",
+                "hush7 hush2 hush-open d");
 
         // A change of key, a row that enters the filter, one that leaves it, and none for the masked column's change.
         List<String> keys = List.of("hush1", "hush1", "hush2", "hush4", "hush5", "hush5");
@@ -134,38 +146,59 @@ class MaskedMessagesTest {
 
     private List<BrokerMessage> send(String format, String fields, RowOperation operation, String... images)
             throws JsonProcessingException {
-        KafkaSpec spec = new YAMLMapper().readValue(
-                "{format: %s, topicPrefix: p, schemaRegistry: {url: 'http://127.0.0.1:%d'}, %s}"
-                        .formatted(format, registry.getAddress().getPort(), fields),
-                KafkaSpec.class);
+        KafkaSpec spec = new YAMLMapper()
+                .readValue(
+                        "{format: %s, topicPrefix: p, schemaRegistry: {url: 'http://127.0.0.1:%d'}, %s}"
+                                .formatted(format, registry.getAddress().getPort(), fields),
+                        KafkaSpec.class);
         RoutingSettings settings = RoutingSettingsFactory.of(
-                spec, format.equals("Avro") ? AvroFormat.of(spec, SELECTION, _ -> "") : new DebeziumFormat(spec, SELECTION));
+                spec,
+                format.equals("Avro") ? AvroFormat.of(spec, SELECTION, _ -> "") : new DebeziumFormat(spec, SELECTION));
         var warnings = new Warnings();
         var out = new ByteWriter();
-        new RuleEncoder(Outboxes.of(spec).before(
-                        new RoutingRules(settings).newEncoder(ZoneOffset.UTC, MemoryBudget.WHOLE_HEAP, warnings),
-                        ZoneOffset.UTC,
-                        new SizeLimit(settings, MemoryBudget.WHOLE_HEAP, warnings),
-                        warnings))
+        new RuleEncoder(Outboxes.of(spec)
+                        .before(
+                                new RoutingRules(settings)
+                                        .newEncoder(ZoneOffset.UTC, MemoryBudget.WHOLE_HEAP, warnings),
+                                ZoneOffset.UTC,
+                                new SizeLimit(settings, MemoryBudget.WHOLE_HEAP, warnings),
+                                warnings))
                 .encode(ruled(operation, images), 1, out);
         return MessageFrames.read(List.of(ByteBuffer.wrap(out.toByteArray())), 1, settings);
     }
 
     private static Change ruled(RowOperation operation, String... images) {
-        var definition = new TableDefinition(NAME, TABLE.columns().stream()
-                .map(name -> new ColumnDefinition(name, "text", "utf8mb4", name.equals("id"), name.equals("id") ? 1 : 0,
-                        Nullability.NOT_NULL, ColumnDefault.literal(name.equals("note") ? "usual" : "hush")))
-                .toList());
+        var definition = new TableDefinition(
+                NAME,
+                TABLE.columns().stream()
+                        .map(name -> new ColumnDefinition(
+                                name,
+                                "text",
+                                "utf8mb4",
+                                name.equals("id"),
+                                name.equals("id") ? 1 : 0,
+                                Nullability.NOT_NULL,
+                                ColumnDefault.literal(name.equals("note") ? "usual" : "hush")))
+                        .toList());
         var layout = TableLayout.bind(
                 TableMap.describing(definition, new ServerVersion(false, 80402)), definition, SELECTION.rulesOf(NAME));
-        var plain = (Change.Rows) TABLE.rows(operation, List.of(images).stream().map(image -> List.of(image.split(" ", -1))).toList());
+        var plain = (Change.Rows) TABLE.rows(
+                operation,
+                List.of(images).stream()
+                        .map(image -> List.of(image.split(" ", -1)))
+                        .toList());
         int type = operation == RowOperation.UPDATE ? UPDATE_V1 : WRITE_V1;
-        return new Change.Rows(plain.origin(), RowsEvent.parse(type, plain.event().body(), layout));
+        return new Change.Rows(
+                plain.origin(), RowsEvent.parse(type, plain.event().body(), layout));
     }
 
     private static String whole(BrokerMessage message) {
-        return String.join(" ", message.topic(), message.headers().toString(),
-                new String(message.key(), ISO_8859_1), new String(message.body(), ISO_8859_1));
+        return String.join(
+                " ",
+                message.topic(),
+                message.headers().toString(),
+                new String(message.key(), ISO_8859_1),
+                new String(message.body(), ISO_8859_1));
     }
 
     private static String hashOf(String text) {

@@ -203,7 +203,11 @@ final class SourceReader {
                 sourceContext.input(),
                 lane.passedOn().position(),
                 group);
-        RequiredTableCheck.require(destinationState.config().capture(), sourceContext.input(), lane.passedOn().position(), group);
+        RequiredTableCheck.require(
+                destinationState.config().capture(),
+                sourceContext.input(),
+                lane.passedOn().position(),
+                group);
         Cursor resumption = awaitResumption(lane.passedOn());
         sourceContext.requireLogToReach(
                 lane.passedOn(), changeBuffer.cursorRange().furthest().cursor(source));

@@ -12,7 +12,11 @@ import java.util.List;
  * @param holdBytes how much of a transaction is kept in memory until its end is known
  */
 public record CaptureSettings(
-        ChangeSelection selection, List<GivenDefinition> definitions, long holdBytes, StreamMarks marks, List<RequiredTable> requiredTables) {
+        ChangeSelection selection,
+        List<GivenDefinition> definitions,
+        long holdBytes,
+        StreamMarks marks,
+        List<RequiredTable> requiredTables) {
     public CaptureSettings(ChangeSelection selection, List<GivenDefinition> definitions, long holdBytes) {
         this(selection, definitions, holdBytes, StreamMarks.NONE, List.of());
     }

@@ -26,13 +26,21 @@ public final class RequiredTableCheck {
      *
      * @param group all of the destination's sources, because the table needs to exist in only one of them
      */
-    public static void require(CaptureSettings settings, BinlogStreamReader.Input input, BinlogPosition from, List<BinlogStreamReader.Input> group) {
+    public static void require(
+            CaptureSettings settings,
+            BinlogStreamReader.Input input,
+            BinlogPosition from,
+            List<BinlogStreamReader.Input> group) {
         for (RequiredTable required : settings.requiredTables()) {
             String key = required.field() + " " + required.pattern();
             SchemaCatalog current = input.history().catalogAt(from.order());
             if (current.matchedBy(key).isEmpty()) {
-                Predicate<TableName> wanted = required.matches().and(settings.selection().tables()::accepts);
-                if (!has(current, wanted) && group.stream().noneMatch(other -> other.history().current().matchedBy(key).isPresent())) {
+                Predicate<TableName> wanted =
+                        required.matches().and(settings.selection().tables()::accepts);
+                if (!has(current, wanted)
+                        && group.stream()
+                                .noneMatch(other ->
+                                        other.history().current().matchedBy(key).isPresent())) {
                     askServers(required, wanted, input, from, group);
                 }
                 input.history().learnMatches(from.order(), Map.of(key, Set.of()), current);
@@ -40,11 +48,17 @@ public final class RequiredTableCheck {
         }
     }
 
-    private static void askServers(RequiredTable required, Predicate<TableName> wanted, BinlogStreamReader.Input input, BinlogPosition from, List<BinlogStreamReader.Input> group) {
+    private static void askServers(
+            RequiredTable required,
+            Predicate<TableName> wanted,
+            BinlogStreamReader.Input input,
+            BinlogPosition from,
+            List<BinlogStreamReader.Input> group) {
         var ahead = new HistoricalSchemaResolver(input.source(), from);
-        if (has(ahead.present(), wanted) || ahead.statements().stream()
-                .flatMap(statement -> StatementClassifier.describe(statement).targets().stream())
-                .anyMatch(wanted)) {
+        if (has(ahead.present(), wanted)
+                || ahead.statements().stream()
+                        .flatMap(statement -> StatementClassifier.describe(statement).targets().stream())
+                        .anyMatch(wanted)) {
             return;
         }
         var catalogs = new ArrayList<>(List.of(ahead.present()));

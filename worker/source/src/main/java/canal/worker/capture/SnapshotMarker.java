@@ -75,10 +75,12 @@ final class SnapshotMarker implements Consumer<CapturedChange> {
         StreamMark.InSnapshot mark = start(rows);
         boolean dropped = mark.initial() && filter.dropsAll(rows.event());
         owesFirst = dropped && mark.first();
-        owesFirstOfTable = dropped && mark.firstOfTable() ? rows.event().layout().name() : null;
+        owesFirstOfTable =
+                dropped && mark.firstOfTable() ? rows.event().layout().name() : null;
         if (dropped) {
             // Only its cursor is kept, since many such chunks may wait behind the rows that are held.
-            held.add(new CapturedChange(captured.kind(), captured.tables(), captured.after(), captured.epochSeconds(), null, 0));
+            held.add(new CapturedChange(
+                    captured.kind(), captured.tables(), captured.after(), captured.epochSeconds(), null, 0));
             return;
         }
         markLast();
@@ -95,7 +97,8 @@ final class SnapshotMarker implements Consumer<CapturedChange> {
         return new StreamMark.InSnapshot(
                 progress.totals().request().equals(SnapshotRequest.INITIAL),
                 progress.totals().rows() == 0 || owesFirst,
-                progress.tableProgress().rows() == 0 || rows.event().layout().name().equals(owesFirstOfTable),
+                progress.tableProgress().rows() == 0
+                        || rows.event().layout().name().equals(owesFirstOfTable),
                 false,
                 false,
                 traits);

@@ -7,7 +7,7 @@ import canal.worker.row.RowImage;
 import canal.worker.row.RowReader;
 import canal.worker.row.TableLayout;
 import canal.worker.row.value.SqlValueWriter;
-import canal.worker.row.value.ValueFormat;
+import canal.worker.row.value.StorageFormat;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -65,7 +65,7 @@ final class KeyValues {
     }
 
     private String literal(Column column, RowImage image) {
-        ValueFormat format = column.format();
+        StorageFormat format = column.format();
         return switch (format.storage()) {
             case STRING -> SqlLiterals.bytes(format.charset().name(), image.stored(column));
             case PADDED_BYTES -> SqlLiterals.bytes("binary", Arrays.copyOf(image.stored(column), format.size()));

@@ -5,8 +5,8 @@ import canal.worker.binlog.EventType;
 import canal.worker.bytes.ByteReader;
 import canal.worker.bytes.ByteWriter;
 import canal.worker.charset.CharacterSet;
+import canal.worker.row.value.StorageFormat;
 import canal.worker.row.value.TextValueWriter;
-import canal.worker.row.value.ValueFormat;
 import java.time.ZoneOffset;
 import java.util.HexFormat;
 import java.util.regex.Pattern;
@@ -56,7 +56,7 @@ final class SessionVariableEvents {
     }
 
     private static String decimal(ByteReader value) {
-        ValueFormat format = ValueFormat.decimal(value.u8(), value.u8());
+        StorageFormat format = StorageFormat.decimal(value.u8(), value.u8());
         var text = new ByteWriter();
         new TextValueWriter(ZoneOffset.UTC).write(format, value.bytes(format.size()), 0, format.size(), text);
         return text.toString();

@@ -217,7 +217,6 @@ class ColumnRulesTest {
         return new Rule(table, List.of(), List.of(column));
     }
 
-
     @ParameterizedTest
     @EnumSource(names = {"MYSQL_5_7", "MYSQL_8_4", "MARIADB_10_11"})
     void aColumnThatIsComputedFromAHiddenOneNeedsARuleOfItsOwn(Flavor flavor) throws SQLException {
@@ -232,18 +231,19 @@ class ColumnRulesTest {
             for (int id = 2; id <= 3; id++) {
                 trial.run("INSERT INTO customers (id, email, clé数) VALUES (%d, 'hush', 'hush')".formatted(id));
                 assertThat(refusal(trial, NO_EMAIL)).contains("copied of seen.customers", "from email");
-                var masked = new Rule("seen.customers", List.of(), List.of(), Map.of("clé数", Mask.Redact.DEFAULT), null);
+                var masked =
+                        new Rule("seen.customers", List.of(), List.of(), Map.of("clé数", Mask.Redact.DEFAULT), null);
                 assertThat(refusal(trial, masked)).contains("copied of seen.customers", "from clé数");
 
                 trial.rules = List.of(new Rule("seen.customers", List.of(), List.of("email", "clé数", "copied")));
                 assertThat(trial.passes("DO 0")).containsExactly("INSERT customers id=" + id + " name= loud=");
                 trial.start();
-        }
+            }
 
             trial.rules = List.of(new Rule("seen.customers", List.of("id", "copied"), List.of()));
             assertThat(trial.passes("INSERT INTO customers (id, email, clé数) VALUES (4, 'A', 'b')"))
                     .containsExactly("INSERT customers id=4 copied=`ab");
-    }
+        }
     }
 
     @Test
@@ -263,7 +263,6 @@ class ColumnRulesTest {
                     """);
             trial.run("INSERT INTO customers (id) VALUES (1)");
             assertThat(refusal(trial, excluding("seen.customers", "mail"))).contains("copied", "from mail");
+        }
     }
-    }
-
 }

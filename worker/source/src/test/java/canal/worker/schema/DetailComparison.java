@@ -46,7 +46,6 @@ final class DetailComparison {
         return (column.keyPosition() + " " + column.nullability() + " " + value.kind() + " " + value.text()).strip();
     }
 
-
     /** A server spells a generated column's expression in its own way. */
     private static ColumnDefault comparable(ColumnDefinition column) {
         ColumnDefault value = column.defaultValue();

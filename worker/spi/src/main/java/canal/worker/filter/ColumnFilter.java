@@ -160,11 +160,16 @@ public final class ColumnFilter {
         NameHistory nameHistory = nameHistories.apply(table);
         List<RowCondition> conditions = conditionsOn(table);
         List<Rule> all = Stream.of(List.of(table), nameHistory.names(), nameHistory.originals())
-                .flatMap(names -> rulesOn(names.stream()).stream()).toList();
+                .flatMap(names -> rulesOn(names.stream()).stream())
+                .toList();
         if (all.isEmpty()) {
             return _ -> true;
         }
-        var exclusions = new ExclusionRules(of(table), shownAsTheyAre(table), all.stream().anyMatch(rule -> !rule.include().isEmpty()), nameHistory);
+        var exclusions = new ExclusionRules(
+                of(table),
+                shownAsTheyAre(table),
+                all.stream().anyMatch(rule -> !rule.include().isEmpty()),
+                nameHistory);
         return all.stream().anyMatch(rule -> !rule.masks().isEmpty()) || !conditions.isEmpty()
                 ? new ResolvedRules(exclusions, masksOf(table), conditions, nameHistory, wanted)
                 : exclusions;

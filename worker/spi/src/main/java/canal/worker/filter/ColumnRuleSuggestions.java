@@ -32,10 +32,16 @@ public final class ColumnRuleSuggestions {
     }
 
     public static Problem noTable(RequiredTable required, List<SchemaCatalog> catalogs) {
-        Stream<String> tables = catalogs.stream().flatMap(catalog -> catalog.tableNames().stream()).map(TableName::toString);
-        return new Problem(Reason.INVALID_SPEC,
+        Stream<String> tables = catalogs.stream()
+                .flatMap(catalog -> catalog.tableNames().stream())
+                .map(TableName::toString);
+        return new Problem(
+                Reason.INVALID_SPEC,
                 "%s names the tables %s, but no captured table is left for it.%s Correct the pattern, or add the table to tables.include. If the table is still to be created, the stream waits for it and loses nothing."
-                .formatted(required.field(), required.pattern(), nearest(required.pattern().replace("\\", ""), tables)));
+                        .formatted(
+                                required.field(),
+                                required.pattern(),
+                                nearest(required.pattern().replace("\\", ""), tables)));
     }
 
     public static Problem noColumn(Rule rule, String column, SchemaCatalog catalog) {

@@ -15,7 +15,8 @@ import java.util.function.Predicate;
  * @param shown says by name which columns are delivered with their real values
  * @param listed whether a rule lists the columns to include, so that the user has named each one that is delivered
  */
-record ExclusionRules(Predicate<String> keeps, Predicate<String> shown, boolean listed, NameHistory names) implements TableRules {
+record ExclusionRules(Predicate<String> keeps, Predicate<String> shown, boolean listed, NameHistory names)
+        implements TableRules {
     @Override
     public boolean needs(String column) {
         return keeps.test(column);

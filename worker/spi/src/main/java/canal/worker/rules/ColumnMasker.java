@@ -11,8 +11,8 @@ import canal.worker.row.Column;
 import canal.worker.row.RowsEventBuilder.Replacement;
 import canal.worker.row.TableLayout;
 import canal.worker.row.value.JsonPacker;
+import canal.worker.row.value.StorageFormat;
 import canal.worker.row.value.StorageType;
-import canal.worker.row.value.ValueFormat;
 import canal.worker.row.value.ValuePacker;
 import canal.worker.schema.TableName;
 import canal.worker.schema.TableTraits;
@@ -29,7 +29,7 @@ final class ColumnMasker {
 
     private final TableName table;
     private final Column column;
-    private final ValueFormat format;
+    private final StorageFormat format;
     private final CharacterSet charset;
 
     /** Whether it is in the primary key, or in the unique key that stands in for one. */

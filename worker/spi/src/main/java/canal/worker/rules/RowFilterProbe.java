@@ -9,10 +9,12 @@ import java.time.ZoneOffset;
 /** Tells ahead of {@link RuleEncoder} whether a row filter leaves nothing of an event. It belongs to one thread. */
 public final class RowFilterProbe {
     private final RowReader rows = new RowReader(ZoneOffset.UTC);
-    private final LayoutCache<BoundRules> tables = new LayoutCache<>(layout -> new BoundRules(layout, (ResolvedRules) layout.rules()));
+    private final LayoutCache<BoundRules> tables =
+            new LayoutCache<>(layout -> new BoundRules(layout, (ResolvedRules) layout.rules()));
 
     public boolean dropsAll(RowsEvent event) {
-        if (!(event.layout().rules() instanceof ResolvedRules resolved) || resolved.conditions().isEmpty()) {
+        if (!(event.layout().rules() instanceof ResolvedRules resolved)
+                || resolved.conditions().isEmpty()) {
             return false;
         }
         try {

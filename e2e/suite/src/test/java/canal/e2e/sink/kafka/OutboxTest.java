@@ -84,12 +84,22 @@ class OutboxTest {
         Topic events = Topic.create(kafka, "spelt-events", 1);
         Topic transactions = Topic.create(kafka, "spelt.transaction", 1);
         Topic asChanges = Topic.create(kafka, "spelt.boxed_spelt.outbox", 1);
-        Manifest manifest = schema("boxed_spelt").with("sink", Map.of("kafka", Map.of(
-                "bootstrapServers", kafka.address(),
-                "format", "DebeziumJson",
-                "topicPrefix", "spelt",
-                "debezium", Map.of("transactions", true, "valueSchemas", false))));
-        Manifest right = manifest.with("sink/kafka/outbox", List.of(Map.of("tables", "boxed_spelt.outbox", "topic", "spelt-events")));
+        Manifest manifest = schema("boxed_spelt")
+                .with(
+                        "sink",
+                        Map.of(
+                                "kafka",
+                                Map.of(
+                                        "bootstrapServers",
+                                        kafka.address(),
+                                        "format",
+                                        "DebeziumJson",
+                                        "topicPrefix",
+                                        "spelt",
+                                        "debezium",
+                                        Map.of("transactions", true, "valueSchemas", false))));
+        Manifest right = manifest.with(
+                "sink/kafka/outbox", List.of(Map.of("tables", "boxed_spelt.outbox", "topic", "spelt-events")));
         MYSQL.execute(
                 "USE boxed_spelt",
                 "CREATE TABLE outbox " + COLUMNS,
@@ -98,8 +108,10 @@ class OutboxTest {
                 "INSERT INTO t (id) VALUES (1)",
                 "COMMIT");
 
-        try (Worker worker = Worker.start(manifest.with("sink/kafka/outbox", List.of(Map.of("tables", "boxed_spelt.outbx"))))) {
-            assertThat(awaitProblem(worker, "InvalidSpec")).contains("boxed_spelt.outbx", "The nearest is boxed_spelt.outbox.");
+        try (Worker worker =
+                Worker.start(manifest.with("sink/kafka/outbox", List.of(Map.of("tables", "boxed_spelt.outbx"))))) {
+            assertThat(awaitProblem(worker, "InvalidSpec"))
+                    .contains("boxed_spelt.outbx", "The nearest is boxed_spelt.outbox.");
             worker.restart(right);
             awaitConfirmed(worker);
 
@@ -108,12 +120,13 @@ class OutboxTest {
             worker.restart(right);
             MYSQL.execute("INSERT INTO boxed_spelt.t (id) VALUES (2)");
             awaitConfirmed(worker);
-    }
+        }
 
         assertThat(events.texts()).containsExactly("made");
         assertThat(asChanges.texts()).isEmpty();
         assertThat(transactions.texts().get(1))
-                .contains("\"event_count\":1,\"data_collections\":[{\"data_collection\":\"boxed_spelt.t\",\"event_count\":1}]");
+                .contains(
+                        "\"event_count\":1,\"data_collections\":[{\"data_collection\":\"boxed_spelt.t\",\"event_count\":1}]");
     }
 
     @Test

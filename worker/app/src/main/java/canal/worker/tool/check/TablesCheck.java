@@ -90,7 +90,8 @@ public final class TablesCheck {
                     TableRules rules = selection.rulesOf(table);
                     rules.requireNoDisclosure(definition);
                     if (rules instanceof ResolvedRules resolved) {
-                        resolved.requireFit(TableLayout.bind(TableMap.describing(definition, catalog.server()), definition, rules));
+                        resolved.requireFit(
+                                TableLayout.bind(TableMap.describing(definition, catalog.server()), definition, rules));
                     }
                 } catch (Problem problem) {
                     report.fail(problem);

@@ -36,7 +36,7 @@ public final class SqlValueWriter {
     }
 
     /** The range holds the value without the length that precedes it. */
-    public void write(ValueFormat format, byte[] bytes, int from, int to, ByteWriter out) {
+    public void write(StorageFormat format, byte[] bytes, int from, int to, ByteWriter out) {
         switch (format.storage()) {
             case SIGNED, UNSIGNED, BIT, DECIMAL, YEAR -> text.write(format, bytes, from, to, out);
             // A server reads any literal as a double, and only this one is equal to the stored float.

@@ -28,7 +28,8 @@ final class Temporals {
     }
 
     /** Reads a value of any date or time type but YEAR. */
-    static TemporalValue read(ValueFormat format, byte[] bytes, int at, ZonedTimeConverter zoned, TemporalValue into) {
+    static TemporalValue read(
+            StorageFormat format, byte[] bytes, int at, ZonedTimeConverter zoned, TemporalValue into) {
         int scale = format.scale();
         into.clear();
         switch (format.storage()) {

@@ -19,7 +19,7 @@ public final class TextValueWriter {
     }
 
     /** The range holds the value without the length that precedes it. */
-    public void write(ValueFormat format, byte[] bytes, int from, int to, ByteWriter out) {
+    public void write(StorageFormat format, byte[] bytes, int from, int to, ByteWriter out) {
         switch (format.storage()) {
             case SIGNED -> DecimalDigits.signed(ValueDecoder.integer(format, bytes, from), out);
             case UNSIGNED, BIT -> DecimalDigits.unsigned(ValueDecoder.integer(format, bytes, from), out);
@@ -59,13 +59,13 @@ public final class TextValueWriter {
     }
 
     /** An array that starts with the whole value, and is valid until the next call. */
-    byte[] padded(ValueFormat format, byte[] bytes, int from, int to) {
+    byte[] padded(StorageFormat format, byte[] bytes, int from, int to) {
         whole.reset();
         ValueDecoder.writeBytes(format, bytes, from, to, whole);
         return whole.array();
     }
 
-    private static void writeCompressed(ValueFormat format, byte[] bytes, int from, int to, ByteWriter out) {
+    private static void writeCompressed(StorageFormat format, byte[] bytes, int from, int to, ByteWriter out) {
         if (ValueDecoder.isDeflated(bytes, from, to)) {
             byte[] inflated = Zlib.inflate(bytes, from, to);
             format.charset().toUtf8(inflated, 0, inflated.length, out);

@@ -21,7 +21,7 @@ public final class ValueDecoder {
     }
 
     /** An integer, a YEAR, a BIT, or the number of an ENUM or SET. An unsigned one may use all 64 bits. */
-    public static long integer(ValueFormat format, byte[] bytes, int at) {
+    public static long integer(StorageFormat format, byte[] bytes, int at) {
         return switch (format.storage()) {
             case SIGNED -> Bytes.signedLittleEndian(bytes, at, format.size());
             case UNSIGNED -> Bytes.littleEndian(bytes, at, format.size());
@@ -32,7 +32,7 @@ public final class ValueDecoder {
     }
 
     /** A DOUBLE, or a FLOAT, which a double holds exactly. */
-    public static double floatingPoint(ValueFormat format, byte[] bytes, int at) {
+    public static double floatingPoint(StorageFormat format, byte[] bytes, int at) {
         return switch (format.storage()) {
             case FLOAT -> Float.intBitsToFloat((int) Bytes.littleEndian(bytes, at, Float.BYTES));
             case DOUBLE -> Double.longBitsToDouble(Bytes.word(bytes, at));
@@ -41,7 +41,7 @@ public final class ValueDecoder {
     }
 
     /** The digits of a DECIMAL that has at most 18, without its point. */
-    public static long unscaled(ValueFormat format, byte[] bytes, int at) {
+    public static long unscaled(StorageFormat format, byte[] bytes, int at) {
         if (format.storage() != StorageType.DECIMAL || format.precision() > Decimals.DIGITS_THAT_FIT_A_LONG) {
             throw format.isNot("a decimal of at most 18 digits");
         }
@@ -49,7 +49,7 @@ public final class ValueDecoder {
     }
 
     /** Appends the digits of any DECIMAL, without its point, in the form of {@code BigInteger.toByteArray}. */
-    public static void writeUnscaled(ValueFormat format, byte[] bytes, int at, ByteWriter out) {
+    public static void writeUnscaled(StorageFormat format, byte[] bytes, int at, ByteWriter out) {
         if (format.storage() != StorageType.DECIMAL) {
             throw format.isNot("a decimal");
         }
@@ -57,12 +57,12 @@ public final class ValueDecoder {
     }
 
     /** Fills in and returns the last argument. */
-    public TemporalValue temporal(ValueFormat format, byte[] bytes, int at, TemporalValue into) {
+    public TemporalValue temporal(StorageFormat format, byte[] bytes, int at, TemporalValue into) {
         return Temporals.read(format, bytes, at, zoned, into);
     }
 
     /** Appends the bytes of a string or a BIT in the column's own character set, padded and uncompressed. */
-    public static void writeBytes(ValueFormat format, byte[] bytes, int from, int to, ByteWriter out) {
+    public static void writeBytes(StorageFormat format, byte[] bytes, int from, int to, ByteWriter out) {
         switch (format.storage()) {
             case STRING, BIT -> out.put(bytes, from, to);
             case PADDED_BYTES, UUID, INET4, INET6 -> {
@@ -81,7 +81,7 @@ public final class ValueDecoder {
     }
 
     /** Appends the zeros that the binlog leaves out after a value of this length. */
-    static void writePadding(ValueFormat format, int length, ByteWriter out) {
+    static void writePadding(StorageFormat format, int length, ByteWriter out) {
         if (length > format.size()) {
             throw damaged("a value is longer than its column");
         }

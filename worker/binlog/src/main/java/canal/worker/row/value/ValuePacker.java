@@ -21,7 +21,7 @@ public final class ValuePacker {
     }
 
     /** What to select for a column, whose name is quoted. */
-    public static String expression(ValueFormat format, String column) {
+    public static String expression(StorageFormat format, String column) {
         return switch (format.storage()) {
             // An ENUM or SET would give its labels, and a FLOAT only six digits.
             case UNSIGNED, BIT -> "CAST(" + column + " AS UNSIGNED)";
@@ -32,7 +32,7 @@ public final class ValuePacker {
     }
 
     /** Appends a value that is not null, without the length that precedes it. */
-    public void pack(ValueFormat format, byte[] text, int from, int to, ByteWriter out) {
+    public void pack(StorageFormat format, byte[] text, int from, int to, ByteWriter out) {
         switch (format.storage()) {
             case SIGNED, UNSIGNED -> out.putLittleEndian(integer(text, from, to), format.size());
             case BIT -> out.putBigEndian(integer(text, from, to), format.size());
@@ -62,7 +62,7 @@ public final class ValuePacker {
         return Double.parseDouble(new String(text, from, to - from, US_ASCII));
     }
 
-    private void temporal(ValueFormat format, byte[] text, int from, int to, ByteWriter out) {
+    private void temporal(StorageFormat format, byte[] text, int from, int to, ByteWriter out) {
         boolean negative = text[from] == '-';
         split(text, negative ? from + 1 : from, to);
         int fractionBytes = Temporals.fractionBytes(format.scale());

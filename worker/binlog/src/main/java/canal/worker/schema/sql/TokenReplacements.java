@@ -72,7 +72,8 @@ public final class TokenReplacements {
                 at = blankItems(at + 1, columns) + 1;
             } else {
                 int name = unqualified(at);
-                boolean withheld = columns.test(token(name).text()) || (renames && columns.test(token(unqualified(name + 1)).text()));
+                boolean withheld = columns.test(token(name).text())
+                        || (renames && columns.test(token(unqualified(name + 1)).text()));
                 at = blankItem(at, withheld);
             }
         }

@@ -32,13 +32,13 @@ class TextValueWriterTest {
         "TIMESTAMP, 2, 0000000032, 1970-01-01 00:00:00.50"
     })
     void timesKeepTheirSignTheirHoursAndTheirZeros(StorageType storage, int scale, String hex, String text) {
-        assertThat(write(utc, ValueFormat.temporal(storage, scale), hex)).isEqualTo(text);
+        assertThat(write(utc, StorageFormat.temporal(storage, scale), hex)).isEqualTo(text);
     }
 
     @ParameterizedTest
     @CsvSource({"TIME, 0, 80003c", "TIME, 2, 80000064", "DATETIME, 0, 0000000000", "DATETIME, 0, ffffffffff"})
     void aTimeOutOfRangeIsDamageAndNotAnotherTime(StorageType storage, int scale, String hex) {
-        assertThatThrownBy(() -> write(utc, ValueFormat.temporal(storage, scale), hex))
+        assertThatThrownBy(() -> write(utc, StorageFormat.temporal(storage, scale), hex))
                 .isInstanceOf(Problem.class)
                 .hasMessageContaining("out of range");
     }
@@ -54,7 +54,7 @@ class TextValueWriterTest {
             var transition = zone.getRules().nextTransition(Instant.ofEpochSecond(random.nextInt(2_000_000_000)));
             long near = transition == null ? random.nextInt(2, Integer.MAX_VALUE) : transition.toEpochSecond();
             for (long second : new long[] {near, near - 1, near, near + 1, 1}) {
-                assertThat(write(values, ValueFormat.temporal(StorageType.TIMESTAMP, 0), "%08x".formatted(second)))
+                assertThat(write(values, StorageFormat.temporal(StorageType.TIMESTAMP, 0), "%08x".formatted(second)))
                         .isEqualTo(expected.format(Instant.ofEpochSecond(second)));
             }
         }
@@ -67,23 +67,23 @@ class TextValueWriterTest {
         "10, 10, 8000000000, 0.0000000000"
     })
     void aDecimalHasItsDeclaredScale(int precision, int scale, String hex, String text) {
-        assertThat(write(utc, ValueFormat.decimal(precision, scale), hex)).isEqualTo(text);
+        assertThat(write(utc, StorageFormat.decimal(precision, scale), hex)).isEqualTo(text);
     }
 
     @Test
     void aDecimalWithTooManyDigitsIsDamage() {
-        assertThatThrownBy(() -> write(utc, ValueFormat.decimal(2, 0), "e4")).isInstanceOf(Problem.class);
+        assertThatThrownBy(() -> write(utc, StorageFormat.decimal(2, 0), "e4")).isInstanceOf(Problem.class);
     }
 
     @Test
     void paddingIsZerosAndNotTheBytesThatFollow() {
         var out = new ByteWriter();
-        utc.write(ValueFormat.padded(StorageType.PADDED_BYTES, 3), new byte[] {'a', 'b', 'c'}, 0, 1, out);
+        utc.write(StorageFormat.padded(StorageType.PADDED_BYTES, 3), new byte[] {'a', 'b', 'c'}, 0, 1, out);
 
         assertThat(out).hasToString("a\0\0");
     }
 
-    private static String write(TextValueWriter values, ValueFormat format, String hex) {
+    private static String write(TextValueWriter values, StorageFormat format, String hex) {
         byte[] bytes = HexFormat.of().parseHex(hex);
         assertThat(bytes).hasSize(format.size());
         var out = new ByteWriter();

@@ -33,7 +33,7 @@ class ValueDecoderTest {
         byte[] text = new BigDecimal(unscaled, scale).toPlainString().getBytes(US_ASCII);
         var stored = new ByteWriter();
         Decimals.pack(text, 0, text.length, precision, scale, stored);
-        ValueFormat format = ValueFormat.decimal(precision, scale);
+        StorageFormat format = StorageFormat.decimal(precision, scale);
         var out = new ByteWriter();
         out.put(-1);
 
@@ -47,7 +47,7 @@ class ValueDecoderTest {
 
     @Test
     void aDecimalThatMayNotFitALongIsRefusedAndNotCutShort() {
-        assertThatThrownBy(() -> ValueDecoder.unscaled(ValueFormat.decimal(19, 0), new byte[9], 0))
+        assertThatThrownBy(() -> ValueDecoder.unscaled(StorageFormat.decimal(19, 0), new byte[9], 0))
                 .isInstanceOf(IllegalArgumentException.class);
     }
 

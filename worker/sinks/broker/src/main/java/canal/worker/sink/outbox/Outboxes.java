@@ -74,16 +74,26 @@ public final class Outboxes {
     /** An outbox's messages do not name their transaction, so a consumer that counted on them would wait for ever. */
     public StreamMarks uncountedIn(StreamMarks marks) {
         Supplier<Encoder> counters = marks.messageCounters();
-        return counters == null || outboxes.isEmpty() ? marks : new StreamMarks(marks.snapshots(), () -> ofOtherTables(counters.get()), marks.heartbeat());
+        return counters == null || outboxes.isEmpty()
+                ? marks
+                : new StreamMarks(marks.snapshots(), () -> ofOtherTables(counters.get()), marks.heartbeat());
     }
 
     private Encoder ofOtherTables(Encoder counter) {
         var outboxOf = new LayoutCache<Optional<Outbox>>(layout -> find(layout.name()));
-        return (change, messageId, out) -> change instanceof Change.Rows rows && outboxOf.get(rows.event().layout()).isPresent() ? 0 : counter.encode(change, messageId, out);
+        return (change, messageId, out) -> change instanceof Change.Rows rows
+                        && outboxOf.get(rows.event().layout()).isPresent()
+                ? 0
+                : counter.encode(change, messageId, out);
     }
 
     public List<RequiredTable> requiredTables() {
-        return outboxes.stream().map(outbox -> new RequiredTable("outbox", outbox.spec().tables(), table -> find(table).filter(outbox::equals).isPresent())).toList();
+        return outboxes.stream()
+                .map(outbox -> new RequiredTable(
+                        "outbox",
+                        outbox.spec().tables(),
+                        table -> find(table).filter(outbox::equals).isPresent()))
+                .toList();
     }
 
     /**

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import canal.worker.bytes.ByteWriter;
 import canal.worker.row.Column;
 import canal.worker.row.RowImage;
-import canal.worker.row.value.ValueFormat;
+import canal.worker.row.value.StorageFormat;
 
 /** Hashes a value's text as Canal spells it, also where we deliver a better spelling, so that no key moves. */
 final class ValueHash {
@@ -23,7 +23,7 @@ final class ValueHash {
         return new String(text.array(), 0, canalLength(column.format()), UTF_8).hashCode();
     }
 
-    private int canalLength(ValueFormat format) {
+    private int canalLength(StorageFormat format) {
         return switch (format.storage()) {
             case PADDED_BYTES -> lengthWithoutTrailing('\0');
             case DECIMAL -> decimalLength(format.scale());

@@ -10,27 +10,27 @@ import canal.worker.charset.CharacterSet;
  * @param precision the digits of a DECIMAL
  * @param scale the digits after the point of a DECIMAL or a time
  */
-public record ValueFormat(
+public record StorageFormat(
         StorageType storage, int lengthBytes, int size, int precision, int scale, CharacterSet charset) {
-    public static ValueFormat fixed(StorageType storage, int size) {
-        return new ValueFormat(storage, 0, size, 0, 0, CharacterSet.binary());
+    public static StorageFormat fixed(StorageType storage, int size) {
+        return new StorageFormat(storage, 0, size, 0, 0, CharacterSet.binary());
     }
 
-    public static ValueFormat decimal(int precision, int scale) {
-        return new ValueFormat(
+    public static StorageFormat decimal(int precision, int scale) {
+        return new StorageFormat(
                 StorageType.DECIMAL, 0, Decimals.size(precision, scale), precision, scale, CharacterSet.binary());
     }
 
-    public static ValueFormat temporal(StorageType storage, int scale) {
-        return new ValueFormat(storage, 0, Temporals.size(storage, scale), 0, scale, CharacterSet.binary());
+    public static StorageFormat temporal(StorageType storage, int scale) {
+        return new StorageFormat(storage, 0, Temporals.size(storage, scale), 0, scale, CharacterSet.binary());
     }
 
-    public static ValueFormat variable(StorageType storage, int lengthBytes, CharacterSet charset) {
-        return new ValueFormat(storage, lengthBytes, 0, 0, 0, charset);
+    public static StorageFormat variable(StorageType storage, int lengthBytes, CharacterSet charset) {
+        return new StorageFormat(storage, lengthBytes, 0, 0, 0, charset);
     }
 
-    public static ValueFormat padded(StorageType storage, int size) {
-        return new ValueFormat(storage, 1, size, 0, 0, CharacterSet.binary());
+    public static StorageFormat padded(StorageType storage, int size) {
+        return new StorageFormat(storage, 1, size, 0, 0, CharacterSet.binary());
     }
 
     /** Whether the text may hold any character, and not just the digits and punctuation of a number or a time. */
@@ -39,9 +39,9 @@ public record ValueFormat(
     }
 
     /** Whether the bytes of a value mean the same in both, whatever length precedes them. */
-    public boolean storesLike(ValueFormat other) {
+    public boolean storesLike(StorageFormat other) {
         return equals(
-                new ValueFormat(other.storage, lengthBytes, other.size, other.precision, other.scale, other.charset));
+                new StorageFormat(other.storage, lengthBytes, other.size, other.precision, other.scale, other.charset));
     }
 
     /** Whether one value can be stored in several ways. */
