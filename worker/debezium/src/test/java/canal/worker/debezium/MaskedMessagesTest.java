@@ -42,6 +42,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.time.ZoneOffset;
@@ -77,7 +78,8 @@ class MaskedMessagesTest {
                     Rule.onRows("shop.t", new IsOpen()))),
             Set.of(Kind.INSERTS, Kind.UPDATES, Kind.DELETES));
 
-    private final HttpServer registry = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+    private final HttpServer registry =
+            HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     private final List<String> registered = new CopyOnWriteArrayList<>();
 
     MaskedMessagesTest() throws IOException {
