@@ -27,7 +27,11 @@
     <module>sinks/kafka</module>
     <module>sinks/rabbitmq</module>
     <module>sinks/rocketmq</module>
+    <module>sinks/pulsar</module>
     <module>sinks/mysql</module>
+    <module>sinks/postgresql</module>
+    <module>sinks/opensearch</module>
+    <module>sinks/redis</module>
     <module>sinks/stdout</module>
     <module>sinks/tcp</module>
     <module>state/file</module>

@@ -38,7 +38,27 @@
     </dependency>
     <dependency>
       <groupId>io.canal-operator</groupId>
+      <artifactId>canal-sink-pulsar</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.canal-operator</groupId>
       <artifactId>canal-sink-mysql</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.canal-operator</groupId>
+      <artifactId>canal-sink-postgresql</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.canal-operator</groupId>
+      <artifactId>canal-sink-opensearch</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.canal-operator</groupId>
+      <artifactId>canal-sink-redis</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

@@ -1,0 +1,21 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.canal-operator</groupId>
+    <artifactId>canal-worker-parent</artifactId>
+    <version>0.1.0</version>
+    <relativePath>../..</relativePath>
+  </parent>
+  <artifactId>canal-sink-pulsar</artifactId>
+  <description>The Pulsar sink</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.canal-operator</groupId>
+      <artifactId>canal-sink-broker</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+  </dependencies>
+</project>
