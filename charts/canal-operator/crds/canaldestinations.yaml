@@ -1643,6 +1643,180 @@ spec:
                       rule: "!has(self.port) || !self.host.matches(r'^([^:]+|\\[.+\\]):([1-9][0-9]{0,3}|[1-5][0-9]{4}|6[0-4][0-9]{3}|65[0-4][0-9]{2}|655[0-2][0-9]|6553[0-5])$') || int(self.host.substring(self.host.lastIndexOf(':') + 1)) == self.port"
                     - message: "awsIam sends a token as a clear-text password: give no passwordSecretRef, and set tls.mode to VerifyIdentity or VerifyCA"
                       rule: "!has(self.awsIam) || (!has(self.passwordSecretRef) && self.tls.mode in ['VerifyCA', 'VerifyIdentity'])"
+                  postgresql:
+                    description: Keep tables in PostgreSQL equal to the source's.
+                    properties:
+                      bookmarkTable:
+                        default: canal_operator.bookmarks
+                        description: "The table in the target, as schema.table, in which the cursor commits with the rows. It is created if it is missing."
+                        maxLength: 129
+                        pattern: "^[^.]+\\.[^.]+$"
+                        type: string
+                      database:
+                        description: An existing database in UTF8. It gets a schema for each of the source's databases.
+                        maxLength: 63
+                        minLength: 1
+                        type: string
+                      history:
+                        default: false
+                        description: Also add each version of each row to the table <name>__history.
+                        type: boolean
+                      host:
+                        description: "The target's host name or address. It may end in a port, as in db:5432 or [::1]:5432."
+                        maxLength: 253
+                        minLength: 1
+                        type: string
+                      nulCharacters:
+                        default: Stop
+                        description: "What becomes of a NUL character in text or JSON, which PostgreSQL cannot hold. Replace writes U+FFFD."
+                        enum:
+                        - Replace
+                        - Stop
+                        type: string
+                      passwordSecretRef:
+                        description: The role's password. Leave it out for a role that has none.
+                        properties:
+                          key:
+                            description: The key within that Secret.
+                            maxLength: 253
+                            pattern: "^\\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$"
+                            type: string
+                          name:
+                            description: A Secret in the destination's namespace.
+                            maxLength: 253
+                            pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                            type: string
+                        required:
+                        - key
+                        - name
+                        type: object
+                      port:
+                        description: "The port, unless host has it. By default 5432."
+                        maximum: 65535.0
+                        minimum: 1.0
+                        type: integer
+                      rename:
+                        description: "Schemas, tables and columns that have other names in the target. A table's entry wins over its schema's."
+                        items:
+                          properties:
+                            columns:
+                              description: The table's columns that have other names. The rest keep theirs.
+                              items:
+                                properties:
+                                  from:
+                                    description: A column of the source's table. Case is ignored.
+                                    maxLength: 64
+                                    minLength: 1
+                                    type: string
+                                  to:
+                                    description: Its name in the target.
+                                    maxLength: 63
+                                    minLength: 1
+                                    type: string
+                                required:
+                                - from
+                                - to
+                                type: object
+                              maxItems: 1600
+                              type: array
+                            from:
+                              description: "A schema of the source, or schema.table. Not a pattern. Case is ignored."
+                              maxLength: 129
+                              pattern: "^[^.]+(\\.[^.]+)?$"
+                              type: string
+                            to:
+                              description: "Its name in the target, in the same form and in the target's case."
+                              maxLength: 129
+                              pattern: "^[^.]+(\\.[^.]+)?$"
+                              type: string
+                          required:
+                          - from
+                          - to
+                          type: object
+                          x-kubernetes-validations:
+                          - message: "rename a schema to a schema, or schema.table to schema.table"
+                            rule: self.from.contains('.') == self.to.contains('.')
+                          - message: "columns belong to a table: give from and to as schema.table"
+                            rule: '!has(self.columns) || size(self.columns) == 0 || self.from.contains(''.'')'
+                        maxItems: 2000
+                        type: array
+                      softDeletes:
+                        default: false
+                        description: "Keep a deleted row, with the time of its deletion in the column _deleted_at."
+                        type: boolean
+                      tls:
+                        default: {}
+                        description: Encryption of the connection.
+                        properties:
+                          caSecretRef:
+                            description: "PEM certificates of the authorities to trust. By default, the Java runtime's."
+                            properties:
+                              key:
+                                description: The key within that Secret.
+                                maxLength: 253
+                                pattern: "^\\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$"
+                                type: string
+                              name:
+                                description: A Secret in the destination's namespace.
+                                maxLength: 253
+                                pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                type: string
+                            required:
+                            - key
+                            - name
+                            type: object
+                          clientCertificateSecretRef:
+                            description: "A Secret with tls.crt and tls.key, to present to the server."
+                            properties:
+                              name:
+                                description: A Secret in the destination's namespace.
+                                maxLength: 253
+                                pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                type: string
+                            required:
+                            - name
+                            type: object
+                          mode:
+                            default: Preferred
+                            description: As MySQL's ssl-mode. Preferred and Required encrypt without checking who the server is. VerifyCA with no caSecretRef checks the name too.
+                            enum:
+                            - Disabled
+                            - Preferred
+                            - Required
+                            - VerifyCA
+                            - VerifyIdentity
+                            type: string
+                        type: object
+                        x-kubernetes-validations:
+                        - message: "caSecretRef is only used to verify the server: set mode to VerifyCA or VerifyIdentity"
+                          rule: "!has(self.caSecretRef) || self.mode in ['VerifyCA', 'VerifyIdentity']"
+                        - message: "clientCertificateSecretRef needs TLS: set mode to Required or stricter"
+                          rule: '!has(self.clientCertificateSecretRef) || self.mode != ''Disabled'''
+                      username:
+                        description: "A role that may create schemas in that database, or that owns the tables."
+                        maxLength: 128
+                        minLength: 1
+                        type: string
+                      zeroDates:
+                        default: NegativeInfinity
+                        description: "What becomes of 0000-00-00. Any other date that no calendar has, such as 2024-00-00, stops the stream unless this is SetNull."
+                        enum:
+                        - NegativeInfinity
+                        - SetNull
+                        - Stop
+                        type: string
+                    required:
+                    - database
+                    - host
+                    - username
+                    type: object
+                    x-kubernetes-validations:
+                    - fieldPath: .host
+                      message: "give a name or an address, with or without a port, as in db, db:3306 or [::1]:3306"
+                      rule: "self.host == '' || self.host.matches(r'^(([^\\]\\[:/@,\\s]+|\\[[0-9a-fA-F]*:[0-9a-fA-F]*:[0-9a-fA-F:.]*(%[-.\\w]+)?\\])(:([1-9][0-9]{0,3}|[1-5][0-9]{4}|6[0-4][0-9]{3}|65[0-4][0-9]{2}|655[0-2][0-9]|6553[0-5]))?|[0-9a-fA-F]*:[0-9a-fA-F]*:[0-9a-fA-F:.]*(%[-.\\w]+)?)$')"
+                    - fieldPath: .port
+                      message: "host ends in another port: remove one of the two"
+                      rule: "!has(self.port) || !self.host.matches(r'^([^:]+|\\[.+\\]):([1-9][0-9]{0,3}|[1-5][0-9]{4}|6[0-4][0-9]{3}|65[0-4][0-9]{2}|655[0-2][0-9]|6553[0-5])$') || int(self.host.substring(self.host.lastIndexOf(':') + 1)) == self.port"
                   rabbitmq:
                     description: Publish to RabbitMQ.
                     properties:
@@ -2995,8 +3169,8 @@ spec:
                       rule: self.port != 8080
                 type: object
                 x-kubernetes-validations:
-                - message: "give exactly one of tcp: {}, kafka, rocketmq, rabbitmq, mysql and stdout: {}"
-                  rule: "[has(self.tcp), has(self.kafka), has(self.rocketmq), has(self.rabbitmq), has(self.mysql), has(self.stdout)].exists_one(given, given)"
+                - message: "give exactly one of tcp: {}, kafka, rocketmq, rabbitmq, mysql, postgresql and stdout: {}"
+                  rule: "[has(self.tcp), has(self.kafka), has(self.rocketmq), has(self.rabbitmq), has(self.mysql), has(self.postgresql), has(self.stdout)].exists_one(given, given)"
               snapshot:
                 default: {}
                 description: Whether and how fast existing rows are copied.

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 @ValidationRule(
         value =
-                "[has(self.tcp), has(self.kafka), has(self.rocketmq), has(self.rabbitmq), has(self.mysql), has(self.stdout)].exists_one(given, given)",
+                "[has(self.tcp), has(self.kafka), has(self.rocketmq), has(self.rabbitmq), has(self.mysql), has(self.postgresql), has(self.stdout)].exists_one(given, given)",
         message = SinkSpec.EXACTLY_ONE)
 public record SinkSpec(
         @JsonPropertyDescription("Serve Canal's TCP protocol to its stock clients.") @Nullable
@@ -33,12 +33,16 @@ public record SinkSpec(
         @JsonPropertyDescription("Apply the changes to another MySQL or MariaDB.") @Nullable
         MysqlSinkSpec mysql,
 
+        @JsonPropertyDescription("Keep tables in PostgreSQL equal to the source's.") @Nullable
+        PostgresqlSpec postgresql,
+
         @JsonPropertyDescription("Print JSON, one message a line.") @Nullable
         StdoutSpec stdout) {
 
-    static final SinkSpec NONE = new SinkSpec(null, null, null, null, null, null);
+    static final SinkSpec NONE = new SinkSpec(null, null, null, null, null, null, null);
     static final int MAX_STALLED_SECONDS = 86400;
-    static final String EXACTLY_ONE = "give exactly one of tcp: {}, kafka, rocketmq, rabbitmq, mysql and stdout: {}";
+    static final String EXACTLY_ONE =
+            "give exactly one of tcp: {}, kafka, rocketmq, rabbitmq, mysql, postgresql and stdout: {}";
 
     public Optional<BrokerSpec> broker() {
         return given().filter(BrokerSpec.class::isInstance)
@@ -52,7 +56,8 @@ public record SinkSpec(
     }
 
     Stream<Object> given() {
-        return Stream.<Object>of(tcp, kafka, rocketmq, rabbitmq, mysql, stdout).filter(Objects::nonNull);
+        return Stream.<Object>of(tcp, kafka, rocketmq, rabbitmq, mysql, postgresql, stdout)
+                .filter(Objects::nonNull);
     }
 
     @ValidationRule(

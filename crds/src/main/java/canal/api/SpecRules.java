@@ -62,7 +62,7 @@ public final class SpecRules {
         tls(path + ".tls", account.tls());
     }
 
-    private void tls(String path, SourceTls tls) {
+    void tls(String path, SourceTls tls) {
         boolean verifies = tls.mode() == SourceTls.Mode.VERIFY_CA || tls.mode() == SourceTls.Mode.VERIFY_IDENTITY;
         require(
                 tls.caSecretRef() == null || verifies,
@@ -120,6 +120,9 @@ public final class SpecRules {
         }
         if (sink.mysql() != null) {
             mysql("spec.sink.mysql", sink.mysql());
+        }
+        if (sink.postgresql() != null) {
+            new PostgresqlRules(this).check("spec.sink.postgresql", sink.postgresql());
         }
         if (tcp != null) {
             range("spec.sink.tcp.port", tcp.port(), 1, 65535);

@@ -57,6 +57,14 @@ public final class Daemon {
         child.kill();
     }
 
+    /** Sends a signal at which it ends, and waits for that. */
+    public void stop(String signal) {
+        if (child.isAlive()) {
+            child.signal(signal);
+            child.awaitExit(Duration.ofMinutes(2));
+        }
+    }
+
     public void restart() {
         kill();
         child = launch();

@@ -8,6 +8,7 @@ import canal.api.EnvVariable;
 import canal.api.KafkaSpec;
 import canal.api.MysqlAccount;
 import canal.api.OAuthSpec;
+import canal.api.PostgresqlSpec;
 import canal.api.SchemaRegistrySpec;
 import canal.api.SecretKeyRef;
 import canal.api.SecretRef;
@@ -31,6 +32,7 @@ public final class SecretKeys {
         spec.sources().forEach(keys::addAccount);
         keys.add(spec.tables().hashKeySecretRef());
         keys.addAccount(spec.sink().mysql());
+        keys.addPostgresql(spec.sink().postgresql());
         SinkSpec.Tcp tcp = spec.sink().tcp();
         if (generatesCredentials(spec)) {
             keys.addCredentials(new SecretRef(Metadata.names(destination).credentials()));
@@ -87,6 +89,14 @@ public final class SecretKeys {
             add(account.passwordSecretRef());
             add(account.tls().caSecretRef());
             addCertificate(account.tls().clientCertificateSecretRef());
+        }
+    }
+
+    private void addPostgresql(@Nullable PostgresqlSpec postgresql) {
+        if (postgresql != null) {
+            add(postgresql.passwordSecretRef());
+            add(postgresql.tls().caSecretRef());
+            addCertificate(postgresql.tls().clientCertificateSecretRef());
         }
     }
 

@@ -1,0 +1,53 @@
+package canal.api;
+
+import java.util.List;
+import java.util.Locale;
+
+/** The rules of the CRD for the PostgreSQL sink. */
+final class PostgresqlRules {
+    private final SpecRules rules;
+
+    PostgresqlRules(SpecRules rules) {
+        this.rules = rules;
+    }
+
+    void check(String path, PostgresqlSpec spec) {
+        rules.address(path, spec);
+        rules.text(path + ".database", spec.database(), PostgresqlSpec.MAX_NAME);
+        rules.text(path + ".username", spec.username(), PostgresqlSpec.MAX_USERNAME);
+        rules.secretKey(path + ".passwordSecretRef", spec.passwordSecretRef());
+        rules.tls(path + ".tls", spec.tls());
+        rules.require(
+                SpecRules.matches(MysqlSinkSpec.TABLE, 129, spec.bookmarkTable()),
+                path + ".bookmarkTable",
+                "name the table as schema.table");
+        rules.each(path + ".rename", spec.rename(), this::rename);
+        rules.once(path + ".rename", spec.rename().stream().map(rule -> folded(rule.from())));
+    }
+
+    private void rename(String path, PostgresqlSpec.Rename rule) {
+        boolean isTable = rule.from().contains(".");
+        rules.require(
+                SpecRules.matches(MysqlSinkSpec.SCHEMA_OR_TABLE, 129, rule.from())
+                        && SpecRules.matches(MysqlSinkSpec.SCHEMA_OR_TABLE, 129, rule.to())
+                        && isTable == rule.to().contains("."),
+                path,
+                MysqlSinkSpec.LIKE_FOR_LIKE);
+        List<PostgresqlSpec.ColumnRename> columns = rule.columns();
+        rules.require(isTable || columns.isEmpty(), path, PostgresqlSpec.COLUMNS_OF_A_TABLE);
+        rules.require(
+                columns.size() <= PostgresqlSpec.MAX_COLUMNS,
+                path + ".columns",
+                "give at most " + PostgresqlSpec.MAX_COLUMNS + " entries");
+        for (int i = 0; i < columns.size(); i++) {
+            rules.text(path + ".columns[" + i + "].from", columns.get(i).from(), 64);
+            rules.text(path + ".columns[" + i + "].to", columns.get(i).to(), PostgresqlSpec.MAX_NAME);
+        }
+        rules.once(path + ".columns", columns.stream().map(column -> folded(column.from())));
+        rules.once(path + ".columns", columns.stream().map(PostgresqlSpec.ColumnRename::to));
+    }
+
+    private static String folded(String name) {
+        return name.toLowerCase(Locale.ROOT);
+    }
+}
