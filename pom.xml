@@ -107,6 +107,11 @@
           </exclusion>
         </exclusions>
       </dependency>
+      <dependency>
+        <groupId>redis.clients</groupId>
+        <artifactId>jedis</artifactId>
+        <version>8.0.2</version>
+      </dependency>
       <!-- Less what only its servers and tests load, and its logger, which writes files under the home folder. -->
       <dependency>
         <groupId>org.apache.rocketmq</groupId>

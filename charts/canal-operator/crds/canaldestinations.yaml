@@ -2319,6 +2319,172 @@ spec:
                       rule: "!has(self.debezium) || (self.format in ['DebeziumJson', 'Avro'])"
                     - message: "enumLabels is for the format FlatJson: remove it"
                       rule: '!self.enumLabels || self.format == ''FlatJson'''
+                  redis:
+                    description: "Keep rows in Redis or Valkey, delete their keys, or append to streams."
+                    properties:
+                      bookmarkPrefix:
+                        default: canal-operator
+                        description: "The sink's own keys, such as the one with its bookmark, begin with this and a colon."
+                        maxLength: 128
+                        pattern: "^[-.:/\\w]+$"
+                        type: string
+                      database:
+                        default: 0
+                        description: The number of the database.
+                        maximum: 65535.0
+                        minimum: 0.0
+                        type: integer
+                      host:
+                        description: "The server, any node of a cluster, or a sentinel. It may end in a port, as in cache:6379 or [::1]:6379."
+                        maxLength: 253
+                        minLength: 1
+                        type: string
+                      keys:
+                        description: What rows become. Every rule that matches a table applies. By default each row of each table is a hash at schema:table:key.
+                        items:
+                          properties:
+                            expireSeconds:
+                              description: A row's key expires this long after the row was last written.
+                              maximum: 3.1536E8
+                              minimum: 1.0
+                              type: integer
+                            key:
+                              description: "The key. A column's name in braces stands for its value, {@key} for the primary key, and {@schema} and {@table} for those names. {{ and }} are braces. By default {@schema}:{@table}:{@key}, and {@schema}:{@table} for a stream."
+                              maxLength: 512
+                              pattern: "^([^{}]|\\{\\{|\\}\\}|\\{[^{}]+\\})+$"
+                              type: string
+                            maxLength:
+                              description: "A stream is trimmed to about this many entries, and never to fewer."
+                              minimum: 1.0
+                              type: integer
+                            mode:
+                              default: Hash
+                              description: Hash and Json keep the row at the key. Delete deletes the key whenever the row changes. Stream appends each change to it.
+                              enum:
+                              - Delete
+                              - Hash
+                              - Json
+                              - Stream
+                              type: string
+                            tables:
+                              description: "An RE2 pattern, matched against the whole of schema.table, ignoring case. By default, every captured table."
+                              maxLength: 4096
+                              minLength: 1
+                              type: string
+                          type: object
+                          x-kubernetes-validations:
+                          - message: expireSeconds is for the modes Hash and Json
+                            rule: "!has(self.expireSeconds) || self.mode in ['Hash', 'Json']"
+                          - message: maxLength is for the mode Stream
+                            rule: '!has(self.maxLength) || self.mode == ''Stream'''
+                        maxItems: 100
+                        type: array
+                      otherAddresses:
+                        description: "More nodes or sentinels to ask while host does not answer, as host:port,host:port."
+                        maxLength: 4096
+                        pattern: "^[^,;/@ ]+:[0-9]{1,5}(, ?[^,;/@ ]+:[0-9]{1,5})*$"
+                        type: string
+                      passwordSecretRef:
+                        description: The user's password. Leave it out for a user that has none.
+                        properties:
+                          key:
+                            description: The key within that Secret.
+                            maxLength: 253
+                            pattern: "^\\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$"
+                            type: string
+                          name:
+                            description: A Secret in the destination's namespace.
+                            maxLength: 253
+                            pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                            type: string
+                        required:
+                        - key
+                        - name
+                        type: object
+                      port:
+                        description: "The port, unless host has it. By default 6379, or 26379 for a sentinel."
+                        maximum: 65535.0
+                        minimum: 1.0
+                        type: integer
+                      sentinel:
+                        description: "Says that host is a sentinel, which is asked where the primary is."
+                        properties:
+                          masterName:
+                            default: mymaster
+                            description: The name under which the sentinels monitor the primary.
+                            maxLength: 128
+                            minLength: 1
+                            type: string
+                          passwordSecretRef:
+                            description: "The sentinels' password, if they ask for one."
+                            properties:
+                              key:
+                                description: The key within that Secret.
+                                maxLength: 253
+                                pattern: "^\\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$"
+                                type: string
+                              name:
+                                description: A Secret in the destination's namespace.
+                                maxLength: 253
+                                pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                type: string
+                            required:
+                            - key
+                            - name
+                            type: object
+                          username:
+                            description: An ACL user of the sentinels.
+                            maxLength: 128
+                            minLength: 1
+                            type: string
+                        type: object
+                      tls:
+                        description: "Connect with TLS, also to sentinels, and check each server's certificate and name."
+                        properties:
+                          caSecretRef:
+                            description: "PEM certificates of the authorities to trust. By default, the Java runtime's."
+                            properties:
+                              key:
+                                description: The key within that Secret.
+                                maxLength: 253
+                                pattern: "^\\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$"
+                                type: string
+                              name:
+                                description: A Secret in the destination's namespace.
+                                maxLength: 253
+                                pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                type: string
+                            required:
+                            - key
+                            - name
+                            type: object
+                          clientCertificateSecretRef:
+                            description: "A Secret with tls.crt and tls.key, to present to the broker."
+                            properties:
+                              name:
+                                description: A Secret in the destination's namespace.
+                                maxLength: 253
+                                pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                type: string
+                            required:
+                            - name
+                            type: object
+                        type: object
+                      username:
+                        description: "An ACL user. By default, the user named default."
+                        maxLength: 128
+                        minLength: 1
+                        type: string
+                    required:
+                    - host
+                    type: object
+                    x-kubernetes-validations:
+                    - fieldPath: .host
+                      message: "give a name or an address, not a URL, with or without a port, as in cache, cache:6379 or [::1]:6379"
+                      rule: "self.host == '' || self.host.matches(r'^(([^\\]\\[:/@,\\s]+|\\[[0-9a-fA-F]*:[0-9a-fA-F]*:[0-9a-fA-F:.]*(%[-.\\w]+)?\\])(:([1-9][0-9]{0,3}|[1-5][0-9]{4}|6[0-4][0-9]{3}|65[0-4][0-9]{2}|655[0-2][0-9]|6553[0-5]))?|[0-9a-fA-F]*:[0-9a-fA-F]*:[0-9a-fA-F:.]*(%[-.\\w]+)?)$')"
+                    - fieldPath: .port
+                      message: "host ends in another port: remove one of the two"
+                      rule: "!has(self.port) || !self.host.matches(r'^([^:]+|\\[.+\\]):([1-9][0-9]{0,3}|[1-5][0-9]{4}|6[0-4][0-9]{3}|65[0-4][0-9]{2}|655[0-2][0-9]|6553[0-5])$') || int(self.host.substring(self.host.lastIndexOf(':') + 1)) == self.port"
                   rocketmq:
                     description: Publish to RocketMQ.
                     properties:
@@ -3169,8 +3335,8 @@ spec:
                       rule: self.port != 8080
                 type: object
                 x-kubernetes-validations:
-                - message: "give exactly one of tcp: {}, kafka, rocketmq, rabbitmq, mysql, postgresql and stdout: {}"
-                  rule: "[has(self.tcp), has(self.kafka), has(self.rocketmq), has(self.rabbitmq), has(self.mysql), has(self.postgresql), has(self.stdout)].exists_one(given, given)"
+                - message: "give exactly one of tcp: {}, kafka, rocketmq, rabbitmq, mysql, postgresql, redis and stdout: {}"
+                  rule: "[has(self.tcp), has(self.kafka), has(self.rocketmq), has(self.rabbitmq), has(self.mysql), has(self.postgresql), has(self.redis), has(self.stdout)].exists_one(given, given)"
               snapshot:
                 default: {}
                 description: Whether and how fast existing rows are copied.

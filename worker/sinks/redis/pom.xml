@@ -14,8 +14,12 @@
   <dependencies>
     <dependency>
       <groupId>io.canal-operator</groupId>
-      <artifactId>canal-runtime</artifactId>
+      <artifactId>canal-sink-broker</artifactId>
       <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>redis.clients</groupId>
+      <artifactId>jedis</artifactId>
     </dependency>
   </dependencies>
 </project>

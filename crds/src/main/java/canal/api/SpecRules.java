@@ -124,6 +124,9 @@ public final class SpecRules {
         if (sink.postgresql() != null) {
             new PostgresqlRules(this).check("spec.sink.postgresql", sink.postgresql());
         }
+        if (sink.redis() != null) {
+            new RedisRules(this).check("spec.sink.redis", sink.redis());
+        }
         if (tcp != null) {
             range("spec.sink.tcp.port", tcp.port(), 1, 65535);
             range("spec.sink.tcp.stalledAfterSeconds", tcp.stalledAfterSeconds(), 1, SinkSpec.MAX_STALLED_SECONDS);

@@ -9,6 +9,7 @@ import canal.api.KafkaSpec;
 import canal.api.MysqlAccount;
 import canal.api.OAuthSpec;
 import canal.api.PostgresqlSpec;
+import canal.api.RedisSpec;
 import canal.api.SchemaRegistrySpec;
 import canal.api.SecretKeyRef;
 import canal.api.SecretRef;
@@ -33,6 +34,7 @@ public final class SecretKeys {
         keys.add(spec.tables().hashKeySecretRef());
         keys.addAccount(spec.sink().mysql());
         keys.addPostgresql(spec.sink().postgresql());
+        keys.addRedis(spec.sink().redis());
         SinkSpec.Tcp tcp = spec.sink().tcp();
         if (generatesCredentials(spec)) {
             keys.addCredentials(new SecretRef(Metadata.names(destination).credentials()));
@@ -74,6 +76,14 @@ public final class SecretKeys {
         if (registry != null) {
             addCredentials(registry.credentialsSecretRef());
             addTls(registry.tls());
+        }
+    }
+
+    private void addRedis(@Nullable RedisSpec redis) {
+        if (redis != null) {
+            add(redis.passwordSecretRef());
+            addTls(redis.tls());
+            add(redis.sentinel() == null ? null : redis.sentinel().passwordSecretRef());
         }
     }
 
