@@ -3,7 +3,7 @@
 SHELL := bash
 .DEFAULT_GOAL := dist
 .DELETE_ON_ERROR:
-.PHONY: dist images demo test unclustered cluster quick lint format generate long long-cluster clean servers tools
+.PHONY: dist images demo test unclustered cluster quick lint format generate long long-cluster evictions targets clean servers tools
 
 tool = $(or $(shell e2e/bin/tool $(1)),$(error $(1) is missing))
 
@@ -83,9 +83,15 @@ long: servers dist
 	$(MVN) test -Dgroups=long -DexcludedGroups=cluster
 
 # The long fault run has a target of its own, `chaos`.
-long-cluster: images
-	e2e/bin/tool kafka >/dev/null
-	$(IN_CLUSTER) -Dgroups='cluster & long' -Dtest='canal/e2e/cluster/*Test' -Dsurefire.failIfNoSpecifiedTests=false
+long-cluster: images targets
+	$(IN_CLUSTER) -Dgroups='cluster & long' -Dtest='canal/e2e/cluster/*Test,*EvictionTest' -Dsurefire.failIfNoSpecifiedTests=false
+
+evictions: images targets
+	$(IN_CLUSTER) -Dtest='*EvictionTest' -Dsurefire.failIfNoSpecifiedTests=false
+
+# The sinks' servers. Nothing can be downloaded in the cluster's network.
+targets: servers
+	for name in kafka rocketmq pulsar postgresql opensearch valkey; do e2e/bin/tool $$name >/dev/null || exit; done
 
 servers:
 	e2e/bin/packages servers

@@ -9,6 +9,7 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodList;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -48,6 +49,12 @@ public final class Kubectl {
     /** Serves the API on this port of loopback, with no login, until it is closed. */
     public Child proxy(int port) {
         return Child.start(new ProcessBuilder(command("kubectl", "proxy", "--port=" + port)));
+    }
+
+    /** Writes all that a pod has printed and prints to a file, and ends with the pod. */
+    public Child followLog(String pod, Path file) {
+        return Child.start(
+                new ProcessBuilder(command("kubectl", "logs", "--follow", pod)).redirectOutput(file.toFile()));
     }
 
     public String helm(String... arguments) {

@@ -29,12 +29,17 @@ record Snapshot(
     private static final int LONGEST_SHOWN = 400;
 
     static List<Snapshot> of(MysqlServer server, String database) {
+        return of(server, database, false);
+    }
+
+    /** @param labels whether an ENUM or SET is read as its labels, and not as its number */
+    static List<Snapshot> of(MysqlServer server, String database, boolean labels) {
         return server.rows("SHOW FULL TABLES IN " + database + " WHERE Table_type <> 'VIEW'").stream()
-                .map(table -> of(server, database, table.getFirst()))
+                .map(table -> of(server, database, table.getFirst(), labels))
                 .toList();
     }
 
-    private static Snapshot of(MysqlServer server, String database, String table) {
+    private static Snapshot of(MysqlServer server, String database, String table, boolean labels) {
         String where = " WHERE TABLE_SCHEMA = '%s' AND TABLE_NAME = '%s'".formatted(database, table);
         var types = new LinkedHashMap<String, String>();
         server.rows("SELECT COLUMN_NAME, DATA_TYPE FROM information_schema.COLUMNS" + where)
@@ -45,7 +50,7 @@ record Snapshot(
                 .map(List::getFirst)
                 .toList();
         String columns = types.entrySet().stream()
-                .map(column -> selected("`" + column.getKey() + "`", column.getValue()))
+                .map(column -> selected("`" + column.getKey() + "`", column.getValue(), labels))
                 .collect(joining(", "));
         var rows = new ArrayList<Map<String, String>>();
         try (Connection connection = server.connect();
@@ -82,17 +87,18 @@ record Snapshot(
         return row;
     }
 
-    private static String selected(String column, String type) {
+    private static String selected(String column, String type, boolean labels) {
         if (holdsBytes(type)) {
             return "HEX(" + column + ")";
         }
-        boolean numbered = List.of("enum", "set", "bit").contains(type);
+        boolean numbered =
+                type.equals("bit") || (!labels && List.of("enum", "set").contains(type));
         return "CAST(%s AS CHAR CHARACTER SET utf8mb4)"
                 .formatted(numbered ? "CAST(" + column + " AS UNSIGNED)" : column);
     }
 
     private static boolean holdsBytes(String type) {
-        return type.endsWith("binary") || type.endsWith("blob");
+        return type.endsWith("binary") || type.endsWith("blob") || type.equals("point");
     }
 
     private static String meaning(String text, String type) {

@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /** A broker as the target of the contract. It reads flat messages as a consumer that keeps a copy would. */
-public interface MessageTarget extends SinkContract.Target {
+public interface MessageTarget extends OrderedTarget {
     /** Every message that has arrived so far, in the order of arrival. */
     List<byte[]> messages();
 

@@ -12,9 +12,7 @@ import canal.testbed.Child;
 import canal.testbed.Flavor;
 import canal.testbed.MysqlServer;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -30,19 +28,15 @@ public abstract class SinkContract {
     /** Longer than the time between two checkpoints. */
     private static final Duration WATCH = Duration.ofMillis(1500);
 
-    /** A real server, to which the changes of one schema go. */
+    /** A real server, to which the changes of one schema go. It is an {@link OrderedTarget} or a {@link StateTarget}. */
     public interface Target extends AutoCloseable {
         /** The manifest with a sink that sends all rows to one ordered place on this server. */
         Manifest addressedBy(Manifest manifest);
 
-        /** The id of every row of {@code events} that has arrived so far, in the order of arrival, repeats included. */
-        List<Integer> arrived();
+        /** The id of every row of {@code events} that has arrived so far. */
+        List<Integer> arrived(String schema);
 
-        /**
-         * The table {@code samples} as all that has arrived leaves it, in the order of its ids. Values are in the
-         * spelling of {@link ColumnSample#text}, and nulls are left out.
-         */
-        List<Map<String, String>> samples();
+        void assertHasTheRowsOf(MysqlServer source, String schema);
 
         /** Returns once the server accepts nothing. */
         void stop();
@@ -57,12 +51,13 @@ public abstract class SinkContract {
     private final MysqlServer source = MysqlServer.shared(Flavor.MYSQL_8_4);
     private final String schema = "contract_" + UUID.randomUUID().toString().substring(0, 8);
     private volatile int written = EXISTING;
+    private boolean moving;
 
     /**
      * Starts or prepares the server.
      *
      * @param schema has the table {@code events (id INT PRIMARY KEY)}, which only gets inserts. The table
-     *     {@code samples} is created while the stream runs
+     *     {@code samples} is created while the stream runs, and so is {@code moves} for a {@link StateTarget}
      */
     protected abstract Target startTarget(String schema);
 
@@ -82,6 +77,9 @@ public abstract class SinkContract {
             worker.kill();
             worker.restart();
             Copies.awaitComplete(worker);
+            if (target instanceof StateTarget) {
+                startMoving();
+            }
             whileWriting(() -> {
                 awaitArrival(target, worker, written + 150);
                 changeSamples();
@@ -107,8 +105,16 @@ public abstract class SinkContract {
             successor.awaitStreaming();
             assertThat(repeatsNothing() ? arrived : arrived.stream().distinct().toList())
                     .isEqualTo(IntStream.rangeClosed(1, written).boxed().toList());
-            assertThat(target.samples()).containsExactlyElementsOf(expectedSamples());
+            target.assertHasTheRowsOf(source, schema);
         }
+    }
+
+    /** Inserts alone would hide a repeat in a target that holds state. A row that keeps moving leaves a trace of it. */
+    private void startMoving() {
+        source.execute(
+                "CREATE TABLE " + schema + ".moves (id INT PRIMARY KEY, step INT)",
+                "INSERT INTO " + schema + ".moves VALUES (0, 0), (1, 0)");
+        moving = true;
     }
 
     /** Every column type, nulls, a key change, a delete, and DDL that the rows after it depend on. */
@@ -128,12 +134,6 @@ public abstract class SinkContract {
                 "ALTER TABLE %s ADD COLUMN added INT AFTER id".formatted(table),
                 "UPDATE %s SET id = 2, added = 7 WHERE id = 1".formatted(table),
                 "DELETE FROM %s WHERE id = 4".formatted(table));
-    }
-
-    private static List<Map<String, String>> expectedSamples() {
-        var full = new HashMap<>(Map.of("id", "2", "added", "7"));
-        ColumnSample.ALL.forEach(column -> full.put(column.name(), column.text()));
-        return List.of(full, Map.of("id", "3"));
     }
 
     /** Freezes the leader, and starts its successor on a copy of its state, so that it never learns of the next term. */
@@ -171,12 +171,12 @@ public abstract class SinkContract {
                         confirmed -> !isBefore(before, parse(confirmed)));
     }
 
-    private static List<Integer> awaitArrival(Target target, Worker worker, int id) {
+    private List<Integer> awaitArrival(Target target, Worker worker, int id) {
         return await("row " + id)
                 .atMost(PATIENCE)
                 .failFast(() ->
                         assertThat(worker.process().isAlive()).as(worker::log).isTrue())
-                .until(target::arrived, ids -> ids.contains(id));
+                .until(() -> target.arrived(schema), ids -> ids.contains(id));
     }
 
     /** A fault that strikes meanwhile finds changes in flight, and others confirmed since the last checkpoint. */
@@ -198,12 +198,17 @@ public abstract class SinkContract {
         }
     }
 
-    /** One transaction of two statements. */
+    /** One transaction of several statements. */
     private void write() {
         String insert = "INSERT INTO " + schema + ".events VALUES ";
         int id = written;
+        String move = "UPDATE " + schema + ".moves SET id = IF(id = 0, 0, id + 1), step = step + 1";
         source.execute(
-                "BEGIN", insert + "(%d), (%d)".formatted(id + 1, id + 2), insert + "(%d)".formatted(id + 3), "COMMIT");
+                "BEGIN",
+                moving ? move : "DO 0",
+                insert + "(%d), (%d)".formatted(id + 1, id + 2),
+                insert + "(%d)".formatted(id + 3),
+                "COMMIT");
         written = id + 3;
     }
 

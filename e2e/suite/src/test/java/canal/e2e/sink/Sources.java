@@ -43,9 +43,11 @@ public final class Sources {
     /** Waits until the sink has confirmed all that the server has logged. */
     public static WorkerReport awaitConfirmed(Worker worker, MysqlServer server) {
         MysqlServer.Position end = server.position();
-        return worker.awaitReport(
-                "confirm the whole log",
-                report -> report.subscribers().stream().anyMatch(sink -> hasReached(sink.position(), end)));
+        return worker.awaitReport("confirm the whole log", report -> hasConfirmed(report, end));
+    }
+
+    public static boolean hasConfirmed(WorkerReport report, MysqlServer.Position end) {
+        return report.subscribers().stream().anyMatch(sink -> hasReached(sink.position(), end));
     }
 
     /** A mirror on the same server may write to the log meanwhile. */

@@ -14,7 +14,7 @@ public final class RabbitServer implements AutoCloseable {
     public static final int MAX_MESSAGE_BYTES = 1_000_000;
 
     private static final String SETTINGS = """
-            listeners.tcp.1 = 127.0.0.1:%d
+            listeners.tcp.1 = %s:%d
             listeners.ssl.1 = 127.0.0.1:%d
             ssl_options.cacertfile = %s
             ssl_options.certfile = %s
@@ -39,11 +39,17 @@ public final class RabbitServer implements AutoCloseable {
             + " -CA rabbitmq.crt -CAkey rabbitmq.key -addext basicConstraints=CA:FALSE -keyout client.key -out client.crt";
 
     public RabbitServer() {
+        this("127.0.0.1");
+    }
+
+    /** @param host of the plain listener */
+    public RabbitServer(String host) {
         folder.run(List.of(SIGN_CLIENT.split(" ")));
         // Left to itself, Erlang would start a port mapper that listens everywhere and never ends.
         String mapperPort = Integer.toString(Ports.free());
         portMapper = Child.start(new ProcessBuilder("epmd", "-address", "127.0.0.1", "-port", mapperPort));
         String settings = SETTINGS.formatted(
+                host,
                 port,
                 securePort,
                 identity.certificate(),

@@ -17,7 +17,7 @@ public final class RocketServer implements AutoCloseable {
 
     private static final String BROKER_SETTINGS = """
             brokerName=%s
-            brokerIP1=127.0.0.1
+            brokerIP1=%s
             brokerIP2=127.0.0.1
             namesrvAddr=%s
             autoCreateTopicEnable=false
@@ -37,10 +37,16 @@ public final class RocketServer implements AutoCloseable {
     private final int nameServerPort = Ports.free();
     private final int brokerPort = portWithAnotherTwoBelow();
     private final Map<Scratch, Daemon> further = new HashMap<>();
+    private final String host;
     private final Daemon nameServer;
     private final Daemon broker;
 
     public RocketServer() {
+        this("127.0.0.1");
+    }
+
+    public RocketServer(String host) {
+        this.host = host;
         nameServer = start(nameServerFolder, "org.apache.rocketmq.namesrv.NamesrvStartup", nameServerPort, "");
         broker = startBroker(brokerFolder, BROKER, brokerPort, "");
     }
@@ -58,15 +64,15 @@ public final class RocketServer implements AutoCloseable {
                 folder,
                 Tools.repository().resolve("e2e/artifacts/RocketBroker.java").toString(),
                 port,
-                BROKER_SETTINGS.formatted(name, nameServerAddress(), USER, PASSWORD) + settings);
+                BROKER_SETTINGS.formatted(name, host, nameServerAddress(), USER, PASSWORD) + settings);
     }
 
     public String nameServerAddress() {
-        return "127.0.0.1:" + nameServerPort;
+        return host + ":" + nameServerPort;
     }
 
     public String brokerAddress() {
-        return "127.0.0.1:" + brokerPort;
+        return host + ":" + brokerPort;
     }
 
     public String certificate() {
@@ -101,7 +107,7 @@ public final class RocketServer implements AutoCloseable {
                 "-Dtls.server.keyPath=" + identity.key(),
                 program,
                 "-c",
-                folder.write("settings", "bindAddress=127.0.0.1\nlistenPort=" + port + "\n" + settings)
+                folder.write("settings", "bindAddress=" + host + "\nlistenPort=" + port + "\n" + settings)
                         .toString());
         return Daemon.logging("boot success", folder, command);
     }

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toMap;
 
 import canal.e2e.Manifest;
 import canal.e2e.sink.ColumnSample;
+import canal.e2e.sink.OrderedTarget;
 import canal.e2e.sink.SinkContract;
 import canal.testbed.Flavor;
 import canal.testbed.MysqlServer;
@@ -26,7 +27,7 @@ class MysqlContractTest extends SinkContract {
         server.execute(
                 "CREATE DATABASE " + schema,
                 "CREATE TABLE " + schema + ".events (arrival INT AUTO_INCREMENT PRIMARY KEY, id INT)");
-        return new Target() {
+        return new OrderedTarget() {
             @Override
             public Manifest addressedBy(Manifest manifest) {
                 return Targets.into(server, manifest).with("sink/mysql/ddl", "Apply");

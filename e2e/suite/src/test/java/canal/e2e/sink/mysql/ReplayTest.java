@@ -28,7 +28,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 @Tag("server")
 class ReplayTest {
     /** A MyISAM table and one with system versioning, which the sink refuses. */
-    private static final List<String> REFUSED = List.of("case_savepoints\\.journal", "case_maria_unseen\\.versioned");
+    static final List<String> REFUSED = List.of("case_savepoints\\.journal", "case_maria_unseen\\.versioned");
 
     /** Defaults that would change values, if the sink's session took them over. */
     private static final String HOSTILE_DEFAULTS = """

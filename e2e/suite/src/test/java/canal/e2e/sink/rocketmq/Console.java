@@ -84,13 +84,27 @@ final class Console implements AutoCloseable {
                 .toList();
     }
 
+    /** A message is confirmed once it is in the first broker's log, and reaches its queue a moment later. */
+    void awaitDispatch() {
+        await().atMost(PATIENCE)
+                .pollDelay(Duration.ZERO)
+                .until(() -> admin().getBrokerRuntimeInfo(rocket.brokerAddress(), PATIENCE.toMillis())
+                        .getTable()
+                        .get("dispatchBehindBytes")
+                        .equals("0"));
+    }
+
     /** A broker that has just started has no route for a moment. */
     List<MessageExt> messages(String topic, String broker, int queue) {
+        return messagesFrom(0, topic, broker, queue);
+    }
+
+    List<MessageExt> messagesFrom(long offset, String topic, String broker, int queue) {
         var place = new MessageQueue(topic, broker, queue);
         return await().atMost(PATIENCE)
                 .pollDelay(Duration.ZERO)
                 .ignoreExceptions()
-                .until(() -> pullAll(place), _ -> true);
+                .until(() -> pullAll(place, offset), _ -> true);
     }
 
     @Override
@@ -98,9 +112,9 @@ final class Console implements AutoCloseable {
         consumer.shutdown();
     }
 
-    private List<MessageExt> pullAll(MessageQueue queue) throws Exception {
+    private List<MessageExt> pullAll(MessageQueue queue, long offset) throws Exception {
         var messages = new ArrayList<MessageExt>();
-        PullResult pulled = consumer.pull(queue, "*", 0, 100);
+        PullResult pulled = consumer.pull(queue, "*", offset, 100);
         while (pulled.getPullStatus() == PullStatus.FOUND) {
             messages.addAll(pulled.getMsgFoundList());
             pulled = consumer.pull(queue, "*", pulled.getNextBeginOffset(), 100);
