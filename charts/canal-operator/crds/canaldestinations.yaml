@@ -284,6 +284,9 @@ spec:
                       maxLength: 63
                       pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$"
                       type: string
+                    retryDeadLetters:
+                      description: "Reads the rows that have dead letters from the source again, and applies them."
+                      type: object
                     skipTransaction:
                       description: "Passes over one transaction, which is then never delivered."
                       properties:
@@ -304,8 +307,8 @@ spec:
                   - name
                   type: object
                   x-kubernetes-validations:
-                  - message: "give exactly one of backfill, moveCursor, skipTransaction, dropSubscriber and dropSource"
-                    rule: "[has(self.backfill), has(self.moveCursor), has(self.skipTransaction), has(self.dropSubscriber), has(self.dropSource)].filter(given, given).size() == 1"
+                  - message: "give exactly one of backfill, moveCursor, skipTransaction, dropSubscriber, dropSource and retryDeadLetters: {}"
+                    rule: "[has(self.backfill), has(self.moveCursor), has(self.skipTransaction), has(self.dropSubscriber), has(self.dropSource), has(self.retryDeadLetters)].filter(given, given).size() == 1"
                 maxItems: 64
                 type: array
                 x-kubernetes-list-type: map
@@ -3998,6 +4001,9 @@ spec:
                 description: How far each consumer has acknowledged.
                 items:
                   properties:
+                    deadLetters:
+                      description: How many dead letters wait for a retry. Absent if there has never been one.
+                      type: integer
                     encrypted:
                       description: "For the MySQL sink, whether the target is written over TLS."
                       type: boolean

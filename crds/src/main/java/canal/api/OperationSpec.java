@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** In a valid spec exactly one kind of operation is set. */
 @ValidationRule(
         value =
-                "[has(self.backfill), has(self.moveCursor), has(self.skipTransaction), has(self.dropSubscriber), has(self.dropSource)].filter(given, given).size() == 1",
+                "[has(self.backfill), has(self.moveCursor), has(self.skipTransaction), has(self.dropSubscriber), has(self.dropSource), has(self.retryDeadLetters)].filter(given, given).size() == 1",
         message = OperationSpec.EXACTLY_ONE)
 public record OperationSpec(
         @JsonPropertyDescription("An operation is carried out once under its name. To repeat it, give it a new one.")
@@ -38,19 +38,22 @@ public record OperationSpec(
         DropSubscriber dropSubscriber,
 
         @JsonPropertyDescription("Forgets the cursor of a source that is no longer in the spec.") @Nullable
-        DropSource dropSource) {
+        DropSource dropSource,
+
+        @JsonPropertyDescription("Reads the rows that have dead letters from the source again, and applies them.") @Nullable
+        RetryDeadLetters retryDeadLetters) {
 
     public static final int MAX_COUNT = 64;
 
     static final String EXACTLY_ONE =
-            "give exactly one of backfill, moveCursor, skipTransaction, dropSubscriber and dropSource";
+            "give exactly one of backfill, moveCursor, skipTransaction, dropSubscriber, dropSource and retryDeadLetters: {}";
 
     public OperationSpec {
         name = requireNonNullElse(name, "");
     }
 
     Stream<Object> given() {
-        return Stream.<Object>of(backfill, moveCursor, skipTransaction, dropSubscriber, dropSource)
+        return Stream.<Object>of(backfill, moveCursor, skipTransaction, dropSubscriber, dropSource, retryDeadLetters)
                 .filter(Objects::nonNull);
     }
 
@@ -124,6 +127,8 @@ public record OperationSpec(
             tables = Defaults.list(tables);
         }
     }
+
+    public record RetryDeadLetters() {}
 
     public record DropSubscriber(
             @JsonPropertyDescription("The client id, as status.subscribers shows it.")

@@ -150,7 +150,10 @@ public record WorkerReport(
             long lagSeconds,
 
             @JsonPropertyDescription("For the MySQL sink, whether the target is written over TLS.") @Nullable
-            Boolean encrypted) {}
+            Boolean encrypted,
+
+            @JsonPropertyDescription("How many dead letters wait for a retry. Absent if there has never been one.") @Nullable
+            Long deadLetters) {}
 
     @JsonIgnoreProperties(ignoreUnknown = true)
     public record Operation(

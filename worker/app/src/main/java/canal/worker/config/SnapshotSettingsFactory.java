@@ -1,5 +1,6 @@
 package canal.worker.config;
 
+import java.util.Map;
 import canal.api.DestinationSpec;
 import canal.api.OperationSpec;
 import canal.api.SnapshotSpec;
@@ -33,6 +34,8 @@ final class SnapshotSettingsFactory {
                 TableFilter chosen = TableFilter.of(operation.backfill().tables(), List.of());
                 requests.add(
                         new SnapshotRequest(operation.name(), captured.and(chosen::accepts), List.of(chosen, all)));
+            } else if (operation.retryDeadLetters() != null) {
+                requests.add(new SnapshotRequest(operation.name(), captured, List.of(), Map.of()));
             }
         }
         Integer rate = spec.snapshot().rowsPerSecond();

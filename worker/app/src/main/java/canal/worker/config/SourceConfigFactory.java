@@ -50,6 +50,9 @@ final class SourceConfigFactory {
         if (spec.backfill() != null) {
             return new Operation.Backfill(spec.name(), spec.backfill().tables());
         }
+        if (spec.retryDeadLetters() != null) {
+            return new Operation.RetryDeadLetters(spec.name());
+        }
         if (spec.moveCursor() != null) {
             return new Operation.MoveCursor(
                     spec.name(),

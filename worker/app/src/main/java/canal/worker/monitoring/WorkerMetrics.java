@@ -52,6 +52,12 @@ final class WorkerMetrics {
         for (WorkerHealth.ConsumerHealth consumer : health.consumers()) {
             page.gauge("canal_subscriber_lag_seconds", "The age of the oldest change that it has not confirmed.")
                     .add(consumer.lagSeconds(), "subscriber", consumer.id().isEmpty() ? "sink" : consumer.id());
+            if (consumer.id().isEmpty()) {
+                page.gauge("canal_dead_letters", "Refused changes that wait for a retry.")
+                        .add(consumer.letters().count());
+                page.counter("canal_dead_letters_total", "All changes that have become dead letters.")
+                        .add(consumer.letters().total());
+            }
         }
         Stream.concat(
                         health.sources().stream().map(WorkerHealth.SourceHealth::lagSeconds),

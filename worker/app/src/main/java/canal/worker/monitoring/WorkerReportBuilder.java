@@ -27,7 +27,7 @@ final class WorkerReportBuilder {
                 health.sources().stream().map(WorkerReportBuilder::source).toList(),
                 health.consumers().stream()
                         .map(c -> new WorkerReport.Subscriber(
-                                c.id(), c.filter(), c.position().toString(), c.lagSeconds(), c.encrypted()))
+                                c.id(), c.filter(), c.position().toString(), c.lagSeconds(), c.encrypted(), c.letters().total() == 0 ? null : c.letters().count()))
                         .toList(),
                 health.operations().stream()
                         .map(done -> new WorkerReport.Operation(

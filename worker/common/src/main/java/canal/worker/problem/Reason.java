@@ -45,6 +45,7 @@ public enum Reason {
     VALUE_DOES_NOT_FIT("ValueDoesNotFit"),
     SCHEMA_REFUSED("SchemaRefused"),
     CHANGE_NOT_APPLIED("ChangeNotApplied"),
+    TOO_MANY_DEAD_LETTERS("TooManyDeadLetters"),
     TARGET_BEHIND("TargetBehind"),
     CONSUMER_STALLED("ConsumerStalled"),
 
@@ -55,6 +56,7 @@ public enum Reason {
     CASCADES_NOT_LOGGED("CascadesNotLogged"),
     HASHED_COLUMN_MISSING("HashedColumnMissing"),
     ROW_SKIPPED("RowSkipped"),
+    DEAD_LETTERS("DeadLetters"),
     OUTBOX_UPDATED("OutboxUpdated"),
     TABLE_NOT_COPIED("TableNotCopied"),
     SNAPSHOT_STALLED("SnapshotStalled"),

@@ -1,5 +1,6 @@
 package canal.worker.buffer;
 
+import java.util.function.UnaryOperator;
 import canal.worker.binlog.Cursor;
 import canal.worker.change.ChangeKind;
 import canal.worker.filter.TableFilter;
@@ -58,6 +59,7 @@ public final class ChangeBuffer {
     private long waitingSinceNanos;
     private @Nullable GroupCursor bookmarked;
     private KeyPlacement placement;
+    private volatile WaitingLetters letters;
 
     /**
      * Set while a snapshot must restart for a new client: the buffer's tail, with that snapshot's progress reset.
@@ -75,6 +77,7 @@ public final class ChangeBuffer {
         this.epoch = epoch;
         this.bookmarked = stored.bookmarked();
         this.placement = stored.placement();
+        this.letters = stored.letters();
         this.ring = new ChangeRing(capacityBytes, stored.start());
         this.leading = leading;
         this.sourceCounters =
@@ -177,6 +180,20 @@ public final class ChangeBuffer {
      */
     public synchronized CompletableFuture<Void> changeKeyPlacement(KeyPlacement changed) {
         placement = changed;
+        return whenStored();
+    }
+
+    public WaitingLetters letters() {
+        return letters;
+    }
+
+    /** The result completes as that of {@link #changeKeyPlacement} does. */
+    public synchronized CompletableFuture<Void> changeLetters(UnaryOperator<WaitingLetters> change) {
+        letters = change.apply(letters);
+        return whenStored();
+    }
+
+    private CompletableFuture<Void> whenStored() {
         var stored = new CompletableFuture<Void>();
         awaitingStore.add(stored);
         storeRequests.release();
@@ -397,7 +414,7 @@ public final class ChangeBuffer {
                 .map(Subscription::stored)
                 .filter(subscriber -> !subscriber.id().equals(SOLE_CONSUMER))
                 .toList();
-        return new ConsumerProgress(id, confirmed(), clients, bookmarked, placement);
+        return new ConsumerProgress(id, confirmed(), clients, bookmarked, placement, letters);
     }
 
     private Subscription newSubscription(String clientId) {

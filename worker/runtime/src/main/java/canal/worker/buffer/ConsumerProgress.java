@@ -18,9 +18,10 @@ public record ConsumerProgress(
         GroupCursor start,
         List<Subscriber> subscribers,
         @Nullable GroupCursor bookmarked,
-        KeyPlacement placement) {
+        KeyPlacement placement,
+        WaitingLetters letters) {
     public ConsumerProgress(String id, GroupCursor start, List<Subscriber> subscribers) {
-        this(id, start, subscribers, null, KeyPlacement.NONE);
+        this(id, start, subscribers, null, KeyPlacement.NONE, WaitingLetters.NONE);
     }
 
     /**
@@ -51,7 +52,7 @@ public record ConsumerProgress(
                                 .map(batch -> new BatchMark(batch.id(), newStart.overriddenBy(batch.end())))
                                 .toList()))
                 .toList();
-        return new ConsumerProgress(id, newStart, arranged, bookmarked, placement);
+        return new ConsumerProgress(id, newStart, arranged, bookmarked, placement, letters);
     }
 
     /** With one source's cursors in another log. A late ack then confirms nothing, since its batch lies in the old one. */
@@ -65,7 +66,7 @@ public record ConsumerProgress(
                                 .with(source, clientCursors.apply(client.acked().cursor(source))),
                         List.of()))
                 .toList();
-        return new ConsumerProgress(id, start.with(source, newStart), moved, bookmarked, placement);
+        return new ConsumerProgress(id, start.with(source, newStart), moved, bookmarked, placement, letters);
     }
 
     public ConsumerProgress without(String clientId) {
@@ -76,6 +77,11 @@ public record ConsumerProgress(
                         .filter(client -> !client.id().equals(clientId))
                         .toList(),
                 bookmarked,
-                placement);
+                placement,
+                letters);
+    }
+
+    public ConsumerProgress with(WaitingLetters other) {
+        return new ConsumerProgress(id, start, subscribers, bookmarked, placement, other);
     }
 }

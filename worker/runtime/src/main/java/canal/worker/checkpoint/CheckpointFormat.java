@@ -1,5 +1,7 @@
 package canal.worker.checkpoint;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
+import canal.worker.buffer.WaitingLetters;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -45,7 +47,8 @@ public final class CheckpointFormat {
             Map<String, StoredCursor> bookmarked,
             int timelines,
             List<StoredOperation> operations,
-            StoredPlacement placement) {}
+            StoredPlacement placement,
+            @JsonInclude(JsonInclude.Include.NON_EMPTY) List<WaitingLetters> deadLetters) {}
 
     /** @param failovers the last, if there was one */
     private record StoredSource(
@@ -98,7 +101,8 @@ public final class CheckpointFormat {
                     checkpoint.operations().stream()
                             .map(done -> new StoredOperation(done.operation(), done.result(), done.message()))
                             .toList(),
-                    StoredPlacement.of(progress.placement())));
+                    StoredPlacement.of(progress.placement()),
+ progress.letters().equals(WaitingLetters.NONE) ? List.of() : List.of(progress.letters())));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -115,6 +119,9 @@ public final class CheckpointFormat {
             }
             if (tree instanceof ObjectNode first && first.path("format").asInt() == 1) {
                 first.set("placement", JSON.valueToTree(StoredPlacement.OF_FORMAT_ONE));
+            }
+            if (tree instanceof ObjectNode stored && !stored.has("deadLetters")) {
+                stored.putArray("deadLetters");
             }
             return checkpoint(JSON.treeToValue(tree, StoredCheckpoint.class));
         } catch (IOException | IllegalArgumentException e) {
@@ -189,7 +196,8 @@ public final class CheckpointFormat {
                                 .map(subscriber -> subscriber(subscriber, starts.keySet()))
                                 .toList(),
                         stored.bookmarked().isEmpty() ? null : groupCursor(stored.bookmarked()),
-                        stored.placement().placement()),
+                        stored.placement().placement(),
+ stored.deadLetters().stream().findFirst().orElse(WaitingLetters.NONE)),
                 stored.timelines(),
                 stored.operations().stream()
                         .map(done -> new Checkpoint.Outcome(done.name(), done.result(), done.message()))

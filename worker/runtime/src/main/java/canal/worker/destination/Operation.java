@@ -11,6 +11,9 @@ public sealed interface Operation {
     /** Asks for a snapshot of some tables. The snapshot request has the same name. */
     record Backfill(String name, List<String> tables) implements Operation {}
 
+    /** Asks for a snapshot of the rows that have dead letters, under the same name. */
+    record RetryDeadLetters(String name) implements Operation {}
+
     /** @param source null for all */
     record MoveCursor(String name, @Nullable String source, StartPosition to) implements Operation {}
 

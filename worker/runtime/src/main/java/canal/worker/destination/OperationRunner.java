@@ -94,6 +94,7 @@ final class OperationRunner {
         try {
             String done = switch (operation) {
                 case Operation.Backfill backfill -> BackfillTracker.accept(backfill, destinationState);
+                case Operation.RetryDeadLetters retry -> retry(retry);
                 case Operation.MoveCursor move -> move(move);
                 case Operation.SkipTransaction skip -> skip(skip);
                 case Operation.DropSubscriber drop -> dropSubscriber(drop.id());
@@ -101,7 +102,7 @@ final class OperationRunner {
             };
             record(
                     operation,
-                    operation instanceof Operation.Backfill ? Checkpoint.Result.RUNNING : Checkpoint.Result.DONE,
+                    operation instanceof Operation.Backfill || operation instanceof Operation.RetryDeadLetters ? Checkpoint.Result.RUNNING : Checkpoint.Result.DONE,
                     done);
         } catch (Problem problem) {
             if (!isRefusal(problem.reason())) {
@@ -119,6 +120,12 @@ final class OperationRunner {
         return reason.isAboutAnEvent()
                 || EnumSet.of(Reason.INVALID_SPEC, Reason.START_NOT_FOUND, Reason.BINLOG_PURGED, Reason.SOURCE_CHANGED)
                         .contains(reason);
+    }
+
+    private String retry(Operation.RetryDeadLetters retry) {
+        ConsumerProgress progress = destinationState.progress();
+        destinationState = destinationState.at(progress.with(DeadLetterRetry.accept(retry, progress.letters())));
+        return "Its progress is in status.sources, under snapshot.";
     }
 
     private String move(Operation.MoveCursor move) {

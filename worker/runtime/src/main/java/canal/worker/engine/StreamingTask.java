@@ -202,7 +202,8 @@ final class StreamingTask {
                         consumer.filter(),
                         consumer.acked(),
                         Math.max(lag, now - consumer.oldestUnconfirmedSeconds().orElse(now)),
-                        session.encrypted()))
+                        session.encrypted(),
+ changeBuffer.letters()))
                 .toList();
         return new WorkerHealth(
                 term.epoch(),

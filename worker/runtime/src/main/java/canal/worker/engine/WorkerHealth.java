@@ -1,5 +1,6 @@
 package canal.worker.engine;
 
+import canal.worker.buffer.WaitingLetters;
 import canal.worker.binlog.BinlogPosition;
 import canal.worker.buffer.BufferStatistics;
 import canal.worker.buffer.GroupCursor;
@@ -47,7 +48,8 @@ public record WorkerHealth(
             String filter,
             GroupCursor position,
             long lagSeconds,
-            @Nullable Boolean encrypted) {}
+            @Nullable Boolean encrypted,
+ WaitingLetters letters) {}
 
     WorkerHealth with(Problem cause) {
         return new WorkerHealth(epoch, false, Optional.of(cause), traffic, warnings, sources, consumers, operations);

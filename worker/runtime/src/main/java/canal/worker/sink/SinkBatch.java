@@ -94,6 +94,14 @@ public final class SinkBatch {
         return new SinkBookmark(changeBuffer.bookmark(batch.end()));
     }
 
+    EncodedChange change(int index) {
+        return batch.entries().get(index);
+    }
+
+    String sourceOf(EncodedChange change) {
+        return batch.start().sources().get(change.source());
+    }
+
     /** A {@link RowWriter} calls this after each commit. */
     public void onCommitted(SinkBookmark bookmark) {
         subscription.onCommitted(bookmark.unwrap());

@@ -22,6 +22,12 @@ public interface SinkConnection extends AutoCloseable {
     /** No batch follows for now, so nothing may be held back to wait for one. */
     default void flush() throws InterruptedException {}
 
+    /**
+     * Removes this stream's dead letters whose {@link DeadLetter#round} is lower than this one, since a retry has dealt
+     * with them. Called between two transactions, and perhaps again after a failure. A topic keeps its letters.
+     */
+    default void removeDeadLetters(int beforeRound) throws InterruptedException {}
+
     /** Called every few seconds. Throws if the target is gone, so that an outage shows before the next change. */
     default void ping() {}
 

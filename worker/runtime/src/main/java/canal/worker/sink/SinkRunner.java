@@ -1,5 +1,6 @@
 package canal.worker.sink;
 
+import java.util.stream.Stream;
 import canal.worker.buffer.Batch;
 import canal.worker.buffer.ChangeBuffer;
 import canal.worker.buffer.Subscription;
@@ -47,6 +48,7 @@ final class SinkRunner implements Sink.Session {
     private final ChangeBuffer changeBuffer;
     private final Subscription subscription;
     private final SinkTerm term;
+    private final DeadLetterUpkeep letters;
     private final RetryStrategy strategy;
     private final RetryState retryState = new RetryState();
     private final Semaphore wake = new Semaphore(0);
@@ -70,6 +72,7 @@ final class SinkRunner implements Sink.Session {
         this.changeBuffer = changeBuffer;
         subscription = changeBuffer.soleConsumer();
         term = new SinkTerm(changeBuffer, threads);
+        letters = new DeadLetterUpkeep(changeBuffer);
         strategy = switch (settings.retry()) {
             case ROW_BY_ROW -> new RowByRowRetry(settings);
             case SMALLER_BATCHES, NEVER -> new SmallerBatchRetry(settings);
@@ -100,7 +103,7 @@ final class SinkRunner implements Sink.Session {
 
     @Override
     public List<Warnings.Warning> warnings() {
-        return sink.warnings();
+        return Stream.concat(sink.warnings().stream(), letters.warning().stream()).toList();
     }
 
     @Override
@@ -156,6 +159,7 @@ final class SinkRunner implements Sink.Session {
             if (!confirmOldest(connection)) {
                 writeOrRest(connection);
             }
+            letters.endRetry(connection);
             if (inFlight.isEmpty() && System.nanoTime() - lastPing >= PING.toNanos()) {
                 startWaiting(null);
                 connection.ping();
@@ -209,6 +213,7 @@ final class SinkRunner implements Sink.Session {
         }
         InFlight oldest = inFlight.removeFirst();
         oldest.written().join();
+        letters.follow(oldest.batch());
         if (connection.hasOpenTransaction()) {
             // The transaction may be larger than the change buffer, so its room is freed before it is confirmed.
             subscription.release(oldest.batch().id());

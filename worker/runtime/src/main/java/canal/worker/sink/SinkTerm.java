@@ -1,5 +1,7 @@
 package canal.worker.sink;
 
+import java.util.function.UnaryOperator;
+import canal.worker.buffer.WaitingLetters;
 import canal.worker.buffer.ChangeBuffer;
 import canal.worker.buffer.KeyPlacement;
 import java.util.concurrent.CompletableFuture;
@@ -57,6 +59,14 @@ public final class SinkTerm {
     /** Adds to the failure that is about to be thrown. Only the log shows it, so it may hold a row's values. */
     public void addFailureDetail(String detail) {
         failureDetail = detail;
+    }
+
+    WaitingLetters letters() {
+        return changeBuffer.letters();
+    }
+
+    CompletableFuture<Void> changeLetters(UnaryOperator<WaitingLetters> change) {
+        return changeBuffer.changeLetters(change);
     }
 
     String takeFailureDetail() {

@@ -1,5 +1,6 @@
 package canal.worker.checkpoint;
 
+import canal.worker.buffer.WaitingLetters;
 import static canal.worker.buffer.GroupCursors.upTo;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -39,7 +40,8 @@ class CheckpointFormatTest {
                             upTo(200, 7),
                             List.of(new ConsumerProgress.BatchMark(1099511627777L, upTo(5_000_000_000L, 0))))),
                     upTo(150, 0),
-                    new KeyPlacement(0, true, Map.of())),
+                    new KeyPlacement(0, true, Map.of()),
+ WaitingLetters.NONE),
             1,
             List.of(new Checkpoint.Outcome("back", Checkpoint.Result.REFUSED, "No such file.")));
 

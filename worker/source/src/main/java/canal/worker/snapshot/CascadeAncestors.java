@@ -73,6 +73,13 @@ final class CascadeAncestors {
                         .toList());
     }
 
+    /** Whether this key's action can alter any of these columns of its own table. */
+    static boolean changes(ForeignKey key, List<String> columns) {
+        return columns.stream()
+                .anyMatch(name ->
+                        !causesOf(new Cause(key.table(), folded(name)), key).isEmpty());
+    }
+
     boolean isEmpty() {
         return causes.isEmpty();
     }

@@ -140,7 +140,7 @@ final class ChunkRead implements FetchJob, ScanStep {
 
     private KeyRange open(SnapshotSession session, SourceTable table, ScanKey declared, boolean knownToMix) {
         ScanKey key = declared.adjustedForUuids(session.connection(), table.from(), knownToMix);
-        var whole = new KeyRange(key, table.from() + key.hint(), List.of(), List.of());
+        var whole = new KeyRange(key, table.from() + key.hint(), target.rows().condition(key), List.of(), List.of());
         if (knownToMix || !canResume(key)) {
             // From the table's start a chunk needs no upper bound, which saves a small table one round trip of three.
             var statements = new ArrayList<>(List.of(whole.lastKeyQuery()));

@@ -8,17 +8,20 @@ import java.util.function.Predicate;
  * A part of a table, in the order of its key.
  *
  * @param from the table, as a query names it
+ * @param only a condition on its rows
  * @param after empty at the table's start
  * @param upTo its last key. For the rest of a table that is the last key when the scan began: later keys arrive through
  *     the binlog, and a scan that followed them might never end. Empty if it is not known
  */
-record KeyRange(ScanKey key, String from, List<String> after, List<String> upTo) {
+record KeyRange(ScanKey key, String from, String only, List<String> after, List<String> upTo) {
+    static final String ANY_ROW = "TRUE";
+
     KeyRange startingAfter(List<String> bound) {
-        return new KeyRange(key, from, bound, upTo);
+        return new KeyRange(key, from, only, bound, upTo);
     }
 
     KeyRange endingAt(List<String> bound) {
-        return new KeyRange(key, from, after, bound);
+        return new KeyRange(key, from, only, after, bound);
     }
 
     String rowsQuery(int limit) {
@@ -45,10 +48,11 @@ record KeyRange(ScanKey key, String from, List<String> after, List<String> upTo)
     }
 
     private String query(Predicate<Column> wanted, boolean forward) {
-        return "SELECT %s FROM %s WHERE (%s) AND (%s) ORDER BY %s"
+        return "SELECT %s FROM %s WHERE (%s) AND (%s) AND (%s) ORDER BY %s"
                 .formatted(
                         key.selectList(wanted),
                         from,
+                        only,
                         after.isEmpty() ? "TRUE" : key.isBeyond(after, true),
                         upTo.isEmpty() ? "TRUE" : key.isUpTo(upTo),
                         key.orderBy(forward));

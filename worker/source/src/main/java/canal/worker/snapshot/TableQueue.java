@@ -149,9 +149,16 @@ final class TableQueue {
                                 sizeOf(start.table()),
                                 selection.rulesOf(SnapshotRequest.nameOf(start.table())),
                                 settings(),
-                                lookahead.hasAncestors(start.table())))
+                                lookahead.hasAncestors(start.table()),
+ chosenRows(request, start.table())))
                         .toList(),
                 settings().connections() > 1);
+    }
+
+    /** A cascade may have given the chosen rows other keys. */
+    private ChosenRows chosenRows(SnapshotRequest request, Table table) {
+        ChosenRows rows = request.rowsOf(table);
+        return lookahead.mayChange(table, rows.columns()) ? ChosenRows.ALL : rows;
     }
 
     private FetchAssignment wholeScan() {

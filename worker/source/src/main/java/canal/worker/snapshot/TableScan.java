@@ -33,7 +33,8 @@ final class TableScan {
             TableSize size,
             TableRules rules,
             SnapshotSettings settings,
-            boolean positionedAtStart) {
+            boolean positionedAtStart,
+            ChosenRows rows) {
         TableName name() {
             return SnapshotRequest.nameOf(start.table());
         }

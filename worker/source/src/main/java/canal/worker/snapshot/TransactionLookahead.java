@@ -59,6 +59,15 @@ final class TransactionLookahead {
         return !CascadeAncestors.ofRows(keys, SnapshotRequest.nameOf(table)).isEmpty();
     }
 
+    /** Whether any cascade can change these columns of that table. */
+    boolean mayChange(Table table, List<String> columns) {
+        refresh();
+        return !columns.isEmpty()
+                && keys.stream()
+                        .filter(key -> key.table().equals(SnapshotRequest.nameOf(table)))
+                        .anyMatch(key -> CascadeAncestors.changes(key, columns));
+    }
+
     /**
      * Whether a cascade may have failed to reach this table in the sink, so that the sink holds rows that the source
      * does not.

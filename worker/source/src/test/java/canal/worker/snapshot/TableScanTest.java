@@ -236,7 +236,7 @@ class TableScanTest {
     }
 
     private static TableScan scanFrom(TableProgress start, SnapshotSettings settings) {
-        return new TableScan(new TableScan.Target(start, TableSize.UNKNOWN, _ -> true, settings, false), true);
+        return new TableScan(new TableScan.Target(start, TableSize.UNKNOWN, _ -> true, settings, false, ChosenRows.ALL), true);
     }
 
     private static FetchFindings.Chunk next(SnapshotSession session, TableScan scan) {
