@@ -1646,6 +1646,219 @@ spec:
                       rule: "!has(self.port) || !self.host.matches(r'^([^:]+|\\[.+\\]):([1-9][0-9]{0,3}|[1-5][0-9]{4}|6[0-4][0-9]{3}|65[0-4][0-9]{2}|655[0-2][0-9]|6553[0-5])$') || int(self.host.substring(self.host.lastIndexOf(':') + 1)) == self.port"
                     - message: "awsIam sends a token as a clear-text password: give no passwordSecretRef, and set tls.mode to VerifyIdentity or VerifyCA"
                       rule: "!has(self.awsIam) || (!has(self.passwordSecretRef) && self.tls.mode in ['VerifyCA', 'VerifyIdentity'])"
+                  opensearch:
+                    description: "Keep indexes in OpenSearch or Elasticsearch equal to the tables, or to joins of them."
+                    properties:
+                      apiKeySecretRef:
+                        description: "An API key of Elasticsearch, in its encoded form or as id:key."
+                        properties:
+                          key:
+                            description: The key within that Secret.
+                            maxLength: 253
+                            pattern: "^\\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$"
+                            type: string
+                          name:
+                            description: A Secret in the destination's namespace.
+                            maxLength: 253
+                            pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                            type: string
+                        required:
+                        - key
+                        - name
+                        type: object
+                      credentialsSecretRef:
+                        description: "A Secret with the username and password, for HTTP basic authentication."
+                        properties:
+                          name:
+                            description: A Secret in the destination's namespace.
+                            maxLength: 253
+                            pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                            type: string
+                        required:
+                        - name
+                        type: object
+                      indexPrefix:
+                        description: "A table that indexes does not mention gets the index <indexPrefix><schema>.<table>, in lower case."
+                        maxLength: 64
+                        pattern: "^[a-z0-9][-a-z0-9_.]*$"
+                        type: string
+                      indexes:
+                        description: "Indexes with a name, an id, fields or joins of your choosing."
+                        items:
+                          properties:
+                            fields:
+                              description: The columns to include. By default all that are delivered.
+                              items:
+                                properties:
+                                  column:
+                                    description: A column of the table. Case is ignored.
+                                    maxLength: 64
+                                    minLength: 1
+                                    type: string
+                                  name:
+                                    description: Its name in the document. By default the column's.
+                                    maxLength: 255
+                                    pattern: "^[^.]*[^. ][^.]*$"
+                                    type: string
+                                required:
+                                - column
+                                type: object
+                              maxItems: 1000
+                              type: array
+                            id:
+                              description: "The columns that make a document's _id, which must be unique together. By default the table's key."
+                              items:
+                                type: string
+                              maxItems: 16
+                              type: array
+                            joins:
+                              description: "The other tables whose rows each document holds, as by a LEFT JOIN."
+                              items:
+                                properties:
+                                  embed:
+                                    default: Object
+                                    description: "Object puts the rows under the join's name. Fields puts their fields among the parent's, and with many each is an array of the values that are not NULL."
+                                    enum:
+                                    - Fields
+                                    - Object
+                                    type: string
+                                  fields:
+                                    description: The columns to include. By default all that are delivered.
+                                    items:
+                                      properties:
+                                        column:
+                                          description: A column of the table. Case is ignored.
+                                          maxLength: 64
+                                          minLength: 1
+                                          type: string
+                                        name:
+                                          description: Its name in the document. By default the column's.
+                                          maxLength: 255
+                                          pattern: "^[^.]*[^. ][^.]*$"
+                                          type: string
+                                      required:
+                                      - column
+                                      type: object
+                                    maxItems: 1000
+                                    type: array
+                                  many:
+                                    default: false
+                                    description: "Whether several rows may match. They become an array, in the order of their keys. Otherwise a second row stops the stream."
+                                    type: boolean
+                                  match:
+                                    description: The pairs of columns that must be equal.
+                                    items:
+                                      properties:
+                                        column:
+                                          description: A column of the joined table.
+                                          maxLength: 64
+                                          minLength: 1
+                                          type: string
+                                        parentColumn:
+                                          description: The column of the parent's table that it equals.
+                                          maxLength: 64
+                                          minLength: 1
+                                          type: string
+                                      required:
+                                      - column
+                                      - parentColumn
+                                      type: object
+                                    maxItems: 16
+                                    minItems: 1
+                                    type: array
+                                  name:
+                                    description: "The field that holds the joined rows, and the name by which other joins refer to this one."
+                                    maxLength: 255
+                                    pattern: "^[^.]*[^. ][^.]*$"
+                                    type: string
+                                  parent:
+                                    description: "An earlier join, to whose rows these are joined. By default they are joined to the index's table."
+                                    maxLength: 255
+                                    pattern: "^[^.]*[^. ][^.]*$"
+                                    type: string
+                                  separator:
+                                    description: "With many and embed: Fields, makes each array one string with this between its values, as GROUP_CONCAT does."
+                                    maxLength: 16
+                                    type: string
+                                  table:
+                                    description: "The joined table, as schema.table. Not a pattern. Case is ignored."
+                                    maxLength: 129
+                                    pattern: ^.+\..+$
+                                    type: string
+                                required:
+                                - match
+                                - name
+                                - table
+                                type: object
+                              maxItems: 32
+                              type: array
+                            name:
+                              description: "The index, or an alias of one. It is created if it is missing."
+                              maxLength: 200
+                              pattern: "^[a-z0-9][-a-z0-9_.]*$"
+                              type: string
+                            table:
+                              description: "The table whose rows become documents, as schema.table. Not a pattern. Case is ignored."
+                              maxLength: 129
+                              pattern: ^.+\..+$
+                              type: string
+                          required:
+                          - name
+                          - table
+                          type: object
+                        maxItems: 200
+                        type: array
+                      stateIndex:
+                        default: canal-operator
+                        description: The index that holds the cursor. The sink's other indexes and aliases of its own begin with this name and a dot.
+                        maxLength: 64
+                        pattern: "^[a-z0-9][-a-z0-9_.]*$"
+                        type: string
+                      tls:
+                        description: "For an https URL: the authorities to trust, and a client certificate."
+                        properties:
+                          caSecretRef:
+                            description: "PEM certificates of the authorities to trust. By default, the Java runtime's."
+                            properties:
+                              key:
+                                description: The key within that Secret.
+                                maxLength: 253
+                                pattern: "^\\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$"
+                                type: string
+                              name:
+                                description: A Secret in the destination's namespace.
+                                maxLength: 253
+                                pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                type: string
+                            required:
+                            - key
+                            - name
+                            type: object
+                          clientCertificateSecretRef:
+                            description: "A Secret with tls.crt and tls.key, to present to the broker."
+                            properties:
+                              name:
+                                description: A Secret in the destination's namespace.
+                                maxLength: 253
+                                pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                type: string
+                            required:
+                            - name
+                            type: object
+                        type: object
+                      url:
+                        description: "Where OpenSearch or Elasticsearch is served, such as https://search.infra.svc:9200."
+                        maxLength: 512
+                        pattern: "^https?://([-a-zA-Z0-9.]+|\\[[0-9a-fA-F:]+\\])(:[0-9]{1,5})?(/[-a-zA-Z0-9._~/]*)?$"
+                        type: string
+                    required:
+                    - url
+                    type: object
+                    x-kubernetes-validations:
+                    - message: tls needs a url that starts with https://
+                      rule: '!has(self.tls) || self.url.startsWith(''https://'')'
+                    - message: give only one of credentialsSecretRef and apiKeySecretRef
+                      rule: '!(has(self.credentialsSecretRef) && has(self.apiKeySecretRef))'
                   postgresql:
                     description: Keep tables in PostgreSQL equal to the source's.
                     properties:
@@ -3338,8 +3551,8 @@ spec:
                       rule: self.port != 8080
                 type: object
                 x-kubernetes-validations:
-                - message: "give exactly one of tcp: {}, kafka, rocketmq, rabbitmq, mysql, postgresql, redis and stdout: {}"
-                  rule: "[has(self.tcp), has(self.kafka), has(self.rocketmq), has(self.rabbitmq), has(self.mysql), has(self.postgresql), has(self.redis), has(self.stdout)].exists_one(given, given)"
+                - message: "give exactly one of tcp: {}, kafka, rocketmq, rabbitmq, mysql, postgresql, opensearch, redis and stdout: {}"
+                  rule: "[has(self.tcp), has(self.kafka), has(self.rocketmq), has(self.rabbitmq), has(self.mysql), has(self.postgresql), has(self.opensearch), has(self.redis), has(self.stdout)].exists_one(given, given)"
               snapshot:
                 default: {}
                 description: Whether and how fast existing rows are copied.

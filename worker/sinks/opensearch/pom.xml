@@ -17,5 +17,19 @@
       <artifactId>canal-runtime</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>io.canal-operator</groupId>
+      <artifactId>canal-formats</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.canal-operator</groupId>
+      <artifactId>canal-crds</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.httpcomponents.client5</groupId>
+      <artifactId>httpclient5</artifactId>
+      <version>5.6.5</version>
+    </dependency>
   </dependencies>
 </project>

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 @ValidationRule(
         value =
-                "[has(self.tcp), has(self.kafka), has(self.rocketmq), has(self.rabbitmq), has(self.mysql), has(self.postgresql), has(self.redis), has(self.stdout)].exists_one(given, given)",
+                "[has(self.tcp), has(self.kafka), has(self.rocketmq), has(self.rabbitmq), has(self.mysql), has(self.postgresql), has(self.opensearch), has(self.redis), has(self.stdout)].exists_one(given, given)",
         message = SinkSpec.EXACTLY_ONE)
 public record SinkSpec(
         @JsonPropertyDescription("Serve Canal's TCP protocol to its stock clients.") @Nullable
@@ -36,16 +36,21 @@ public record SinkSpec(
         @JsonPropertyDescription("Keep tables in PostgreSQL equal to the source's.") @Nullable
         PostgresqlSpec postgresql,
 
+        @JsonPropertyDescription(
+                "Keep indexes in OpenSearch or Elasticsearch equal to the tables, or to joins of them.")
+        @Nullable
+        OpenSearchSpec opensearch,
+
         @JsonPropertyDescription("Keep rows in Redis or Valkey, delete their keys, or append to streams.") @Nullable
         RedisSpec redis,
 
         @JsonPropertyDescription("Print JSON, one message a line.") @Nullable
         StdoutSpec stdout) {
 
-    static final SinkSpec NONE = new SinkSpec(null, null, null, null, null, null, null, null);
+    static final SinkSpec NONE = new SinkSpec(null, null, null, null, null, null, null, null, null);
     static final int MAX_STALLED_SECONDS = 86400;
     static final String EXACTLY_ONE =
-            "give exactly one of tcp: {}, kafka, rocketmq, rabbitmq, mysql, postgresql, redis and stdout: {}";
+            "give exactly one of tcp: {}, kafka, rocketmq, rabbitmq, mysql, postgresql, opensearch, redis and stdout: {}";
 
     public Optional<BrokerSpec> broker() {
         return given().filter(BrokerSpec.class::isInstance)
@@ -59,7 +64,7 @@ public record SinkSpec(
     }
 
     Stream<Object> given() {
-        return Stream.<Object>of(tcp, kafka, rocketmq, rabbitmq, mysql, postgresql, redis, stdout)
+        return Stream.<Object>of(tcp, kafka, rocketmq, rabbitmq, mysql, postgresql, opensearch, redis, stdout)
                 .filter(Objects::nonNull);
     }
 

@@ -124,6 +124,9 @@ public final class SpecRules {
         if (sink.postgresql() != null) {
             new PostgresqlRules(this).check("spec.sink.postgresql", sink.postgresql());
         }
+        if (sink.opensearch() != null) {
+            new OpenSearchRules(this).check("spec.sink.opensearch", sink.opensearch());
+        }
         if (sink.redis() != null) {
             new RedisRules(this).check("spec.sink.redis", sink.redis());
         }

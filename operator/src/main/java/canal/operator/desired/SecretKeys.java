@@ -8,6 +8,7 @@ import canal.api.EnvVariable;
 import canal.api.KafkaSpec;
 import canal.api.MysqlAccount;
 import canal.api.OAuthSpec;
+import canal.api.OpenSearchSpec;
 import canal.api.PostgresqlSpec;
 import canal.api.RedisSpec;
 import canal.api.SchemaRegistrySpec;
@@ -34,6 +35,7 @@ public final class SecretKeys {
         keys.add(spec.tables().hashKeySecretRef());
         keys.addAccount(spec.sink().mysql());
         keys.addPostgresql(spec.sink().postgresql());
+        keys.addOpenSearch(spec.sink().opensearch());
         keys.addRedis(spec.sink().redis());
         SinkSpec.Tcp tcp = spec.sink().tcp();
         if (generatesCredentials(spec)) {
@@ -99,6 +101,14 @@ public final class SecretKeys {
             add(account.passwordSecretRef());
             add(account.tls().caSecretRef());
             addCertificate(account.tls().clientCertificateSecretRef());
+        }
+    }
+
+    private void addOpenSearch(@Nullable OpenSearchSpec opensearch) {
+        if (opensearch != null) {
+            addCredentials(opensearch.credentialsSecretRef());
+            add(opensearch.apiKeySecretRef());
+            addTls(opensearch.tls());
         }
     }
 
