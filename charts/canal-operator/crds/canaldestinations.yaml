@@ -24,7 +24,7 @@ spec:
             properties:
               bufferMiB:
                 default: 16
-                description: "Memory for changes that wait for the sink, in MiB. Reading pauses while it is full. Raise the pod's memory limit with it."
+                description: "Memory for changes that wait for the sink, in MiB. Several sinks share it evenly. Reading pauses while it is full. Raise the pod's memory limit with it."
                 maximum: 16384.0
                 minimum: 1.0
                 type: integer
@@ -287,6 +287,11 @@ spec:
                     retryDeadLetters:
                       description: "Reads the rows that have dead letters from the source again, and applies them."
                       type: object
+                    sink:
+                      description: "The one of spec.sinks that it is for. By default all, except that skipTransaction must name one."
+                      maxLength: 32
+                      minLength: 1
+                      type: string
                     skipTransaction:
                       description: "Passes over one transaction, which is then never delivered."
                       properties:
@@ -832,7 +837,7 @@ spec:
                     type: string
                 type: object
               sink:
-                description: Where the changes go. Exactly one.
+                description: Where the changes go. Give this or sinks.
                 properties:
                   kafka:
                     description: Publish to Kafka.
@@ -3553,6 +3558,2442 @@ spec:
                 x-kubernetes-validations:
                 - message: "give exactly one of tcp: {}, kafka, rocketmq, rabbitmq, mysql, postgresql, opensearch, redis and stdout: {}"
                   rule: "[has(self.tcp), has(self.kafka), has(self.rocketmq), has(self.rabbitmq), has(self.mysql), has(self.postgresql), has(self.opensearch), has(self.redis), has(self.stdout)].exists_one(given, given)"
+              sinks:
+                description: "Several sinks, each with a cursor of its own, that are fed from one binlog connection."
+                items:
+                  properties:
+                    kafka:
+                      properties:
+                        awsIam:
+                          properties:
+                            region:
+                              maxLength: 64
+                              pattern: "^[a-z]{2,4}(-[a-z]{1,16}){1,2}-[0-9]{1,2}$"
+                              type: string
+                          type: object
+                        bootstrapServers:
+                          maxLength: 4096
+                          pattern: "^[^,;/@ ]+:[0-9]{1,5}(, ?[^,;/@ ]+:[0-9]{1,5})*$"
+                          type: string
+                        createTopics:
+                          type: boolean
+                        credentialsSecretRef:
+                          properties:
+                            name:
+                              maxLength: 253
+                              pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        cursorTopic:
+                          maxLength: 249
+                          minLength: 1
+                          type: string
+                        debezium:
+                          properties:
+                            binary:
+                              default: Bytes
+                              enum:
+                              - Base64
+                              - Base64UrlSafe
+                              - Bytes
+                              - Hex
+                              type: string
+                            booleans:
+                              default: Declared
+                              enum:
+                              - Declared
+                              - Never
+                              - Tinyint1
+                              type: string
+                            contextHeaders:
+                              default: true
+                              type: boolean
+                            decimals:
+                              default: Precise
+                              enum:
+                              - Double
+                              - Numeric
+                              - Precise
+                              - String
+                              type: string
+                            fieldNames:
+                              default: None
+                              enum:
+                              - Avro
+                              - AvroUnicode
+                              - None
+                              type: string
+                            flatten:
+                              properties:
+                                addFields:
+                                  items:
+                                    type: string
+                                  maxItems: 2000
+                                  type: array
+                                addFieldsPrefix:
+                                  default: __
+                                  maxLength: 64
+                                  type: string
+                                addHeaders:
+                                  items:
+                                    type: string
+                                  maxItems: 2000
+                                  type: array
+                                addHeadersPrefix:
+                                  default: __
+                                  maxLength: 64
+                                  type: string
+                                deletes:
+                                  default: Tombstone
+                                  enum:
+                                  - DeleteToTombstone
+                                  - Drop
+                                  - Rewrite
+                                  - RewriteWithTombstone
+                                  - Tombstone
+                                  type: string
+                              type: object
+                            heartbeatMillis:
+                              default: 0
+                              maximum: 8.64E7
+                              minimum: 0.0
+                              type: integer
+                            heartbeatTopic:
+                              maxLength: 255
+                              minLength: 1
+                              type: string
+                            invalidDates:
+                              default: Stop
+                              enum:
+                              - Replace
+                              - Stop
+                              type: string
+                            keyColumns:
+                              items:
+                                properties:
+                                  columns:
+                                    items:
+                                      type: string
+                                    maxItems: 2000
+                                    minItems: 1
+                                    type: array
+                                  tables:
+                                    maxLength: 4096
+                                    minLength: 1
+                                    type: string
+                                required:
+                                - columns
+                                - tables
+                                type: object
+                              maxItems: 2000
+                              type: array
+                            keySchemas:
+                              default: true
+                              type: boolean
+                            schemaChanges:
+                              default: true
+                              type: boolean
+                            schemaNames:
+                              default: None
+                              enum:
+                              - Avro
+                              - AvroUnicode
+                              - None
+                              type: string
+                            time:
+                              default: AdaptiveTimeMicroseconds
+                              enum:
+                              - AdaptiveTimeMicroseconds
+                              - Connect
+                              - IsoString
+                              - Microseconds
+                              - Nanoseconds
+                              type: string
+                            transactionTopic:
+                              maxLength: 255
+                              minLength: 1
+                              type: string
+                            transactions:
+                              default: false
+                              type: boolean
+                            truncates:
+                              default: false
+                              type: boolean
+                            unsignedBigints:
+                              default: Long
+                              enum:
+                              - Long
+                              - Precise
+                              type: string
+                            valueSchemas:
+                              default: true
+                              type: boolean
+                          type: object
+                        enumLabels:
+                          default: false
+                          type: boolean
+                        exactlyOnce:
+                          default: false
+                          type: boolean
+                        format:
+                          default: FlatJson
+                          enum:
+                          - Avro
+                          - DebeziumJson
+                          - FlatJson
+                          - Protobuf
+                          type: string
+                        maxMessageBytes:
+                          default: 1000000
+                          maximum: 5.36870912E8
+                          minimum: 1024.0
+                          type: integer
+                        oauth:
+                          properties:
+                            audience:
+                              maxLength: 512
+                              minLength: 1
+                              type: string
+                            caSecretRef:
+                              properties:
+                                key:
+                                  maxLength: 253
+                                  pattern: "^\\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$"
+                                  type: string
+                                name:
+                                  maxLength: 253
+                                  pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                  type: string
+                              required:
+                              - key
+                              - name
+                              type: object
+                            clientId:
+                              maxLength: 512
+                              minLength: 1
+                              type: string
+                            clientSecretRef:
+                              properties:
+                                key:
+                                  maxLength: 253
+                                  pattern: "^\\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$"
+                                  type: string
+                                name:
+                                  maxLength: 253
+                                  pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                  type: string
+                              required:
+                              - key
+                              - name
+                              type: object
+                            extensions:
+                              additionalProperties:
+                                type: string
+                              type: object
+                            podToken:
+                              properties:
+                                audience:
+                                  maxLength: 512
+                                  minLength: 1
+                                  type: string
+                              required:
+                              - audience
+                              type: object
+                              x-kubernetes-validations:
+                              - message: "a token for AWS would give the account's whole role to whoever gets it: use awsIam, or choose another audience"
+                                rule: '!self.audience.endsWith(''.amazonaws.com'')'
+                            scope:
+                              maxLength: 2048
+                              minLength: 1
+                              type: string
+                            tokenUrl:
+                              maxLength: 2048
+                              pattern: "^https?://([-a-zA-Z0-9.]+|\\[[0-9a-fA-F:]+\\])(:[0-9]{1,5})?(/[-a-zA-Z0-9._~%/?&=:@+,;]*)?$"
+                              type: string
+                          type: object
+                          x-kubernetes-validations:
+                          - message: give exactly one of clientSecretRef and podToken
+                            rule: has(self.clientSecretRef) != has(self.podToken)
+                          - message: clientSecretRef needs tokenUrl and clientId
+                            rule: '!has(self.clientSecretRef) || (has(self.tokenUrl) && has(self.clientId))'
+                          - message: "clientId, scope, audience and caSecretRef need tokenUrl"
+                            rule: has(self.tokenUrl) || !(has(self.clientId) || has(self.scope) || has(self.audience) || has(self.caSecretRef))
+                        outbox:
+                          items:
+                            properties:
+                              body:
+                                default: payload
+                                maxLength: 64
+                                minLength: 1
+                                type: string
+                              bodyEncoding:
+                                default: Plain
+                                enum:
+                                - ConnectJson
+                                - Plain
+                                type: string
+                              headers:
+                                items:
+                                  properties:
+                                    column:
+                                      maxLength: 64
+                                      minLength: 1
+                                      type: string
+                                    name:
+                                      maxLength: 255
+                                      minLength: 1
+                                      type: string
+                                  required:
+                                  - column
+                                  type: object
+                                maxItems: 100
+                                minItems: 1
+                                type: array
+                              key:
+                                default: aggregateid
+                                maxLength: 64
+                                minLength: 1
+                                type: string
+                              keyEncoding:
+                                default: Plain
+                                enum:
+                                - ConnectJson
+                                - Plain
+                                type: string
+                              tables:
+                                maxLength: 4096
+                                minLength: 1
+                                type: string
+                              tombstoneOnEmptyBody:
+                                default: false
+                                type: boolean
+                              topic:
+                                default: "outbox.event.{aggregatetype}"
+                                maxLength: 512
+                                pattern: "^([^{}]|\\{[^{}]+\\})+$"
+                                type: string
+                              updates:
+                                default: Warn
+                                enum:
+                                - Ignore
+                                - Stop
+                                - Warn
+                                type: string
+                            required:
+                            - tables
+                            type: object
+                          maxItems: 100
+                          type: array
+                        oversizedRows:
+                          default: Stop
+                          enum:
+                          - Skip
+                          - Stop
+                          type: string
+                        partitioning:
+                          default: {}
+                          properties:
+                            count:
+                              maximum: 100000.0
+                              minimum: 1.0
+                              type: integer
+                            hashSchema:
+                              default: true
+                              type: boolean
+                            keyChanges:
+                              default: DeleteAndInsert
+                              enum:
+                              - DeleteAndInsert
+                              - Update
+                              type: string
+                            partition:
+                              maximum: 99999.0
+                              minimum: 0.0
+                              type: integer
+                            revision:
+                              default: 0
+                              maximum: 100000.0
+                              minimum: 0.0
+                              type: integer
+                            rules:
+                              items:
+                                properties:
+                                  by:
+                                    default: PrimaryKey
+                                    enum:
+                                    - Columns
+                                    - PrimaryKey
+                                    - Table
+                                    type: string
+                                  columns:
+                                    items:
+                                      type: string
+                                    maxItems: 2000
+                                    type: array
+                                  tables:
+                                    default: .*
+                                    maxLength: 4096
+                                    minLength: 1
+                                    type: string
+                                type: object
+                                x-kubernetes-validations:
+                                - message: "give columns and by: Columns together"
+                                  rule: (self.by == 'Columns') == (has(self.columns) && self.columns.size() > 0)
+                              maxItems: 2000
+                              type: array
+                            topicCounts:
+                              items:
+                                properties:
+                                  count:
+                                    maximum: 100000.0
+                                    minimum: 1.0
+                                    type: integer
+                                  topics:
+                                    maxLength: 4096
+                                    minLength: 1
+                                    type: string
+                                required:
+                                - count
+                                - topics
+                                type: object
+                              maxItems: 2000
+                              type: array
+                          type: object
+                          x-kubernetes-validations:
+                          - message: give rules and count together
+                            rule: (has(self.rules) && self.rules.size() > 0) == has(self.count)
+                          - message: "partition is for use without rules, and topicCounts for use with them"
+                            rule: "has(self.count) ? !has(self.partition) || self.partition == 0 : !has(self.topicCounts) || self.topicCounts.size() == 0"
+                        properties:
+                          additionalProperties:
+                            type: string
+                          type: object
+                        recordKeys:
+                          default: false
+                          type: boolean
+                        saslMechanism:
+                          default: SCRAM-SHA-512
+                          enum:
+                          - PLAIN
+                          - SCRAM-SHA-256
+                          - SCRAM-SHA-512
+                          type: string
+                        schemaRegistry:
+                          properties:
+                            credentialsSecretRef:
+                              properties:
+                                name:
+                                  maxLength: 253
+                                  pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                            register:
+                              default: true
+                              type: boolean
+                            subjects:
+                              default: TopicName
+                              enum:
+                              - RecordName
+                              - TopicName
+                              - TopicRecordName
+                              type: string
+                            tls:
+                              properties:
+                                caSecretRef:
+                                  properties:
+                                    key:
+                                      maxLength: 253
+                                      pattern: "^\\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$"
+                                      type: string
+                                    name:
+                                      maxLength: 253
+                                      pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                      type: string
+                                  required:
+                                  - key
+                                  - name
+                                  type: object
+                                clientCertificateSecretRef:
+                                  properties:
+                                    name:
+                                      maxLength: 253
+                                      pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                      type: string
+                                  required:
+                                  - name
+                                  type: object
+                              type: object
+                            url:
+                              maxLength: 512
+                              pattern: "^https?://([-a-zA-Z0-9.]+|\\[[0-9a-fA-F:]+\\])(:[0-9]{1,5})?(/[-a-zA-Z0-9._~/]*)?$"
+                              type: string
+                          required:
+                          - url
+                          type: object
+                          x-kubernetes-validations:
+                          - message: tls needs a url that starts with https://
+                            rule: '!has(self.tls) || self.url.startsWith(''https://'')'
+                        statementTopic:
+                          maxLength: 255
+                          minLength: 1
+                          type: string
+                        tls:
+                          properties:
+                            caSecretRef:
+                              properties:
+                                key:
+                                  maxLength: 253
+                                  pattern: "^\\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$"
+                                  type: string
+                                name:
+                                  maxLength: 253
+                                  pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                  type: string
+                              required:
+                              - key
+                              - name
+                              type: object
+                            clientCertificateSecretRef:
+                              properties:
+                                name:
+                                  maxLength: 253
+                                  pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                          type: object
+                        tombstones:
+                          type: boolean
+                        topic:
+                          maxLength: 249
+                          minLength: 1
+                          type: string
+                        topicPrefix:
+                          maxLength: 100
+                          pattern: "^[-a-zA-Z0-9._]+$"
+                          type: string
+                        topicRules:
+                          items:
+                            properties:
+                              schemas:
+                                maxLength: 4096
+                                minLength: 1
+                                type: string
+                              tables:
+                                maxLength: 4096
+                                minLength: 1
+                                type: string
+                              topic:
+                                maxLength: 255
+                                minLength: 1
+                                type: string
+                            type: object
+                            x-kubernetes-validations:
+                            - message: give exactly one of tables and schemas
+                              rule: has(self.tables) != has(self.schemas)
+                          maxItems: 2000
+                          type: array
+                      required:
+                      - bootstrapServers
+                      type: object
+                      x-kubernetes-validations:
+                      - message: cursorTopic needs exactlyOnce
+                        rule: self.exactlyOnce || !has(self.cursorTopic)
+                      - message: "with no check of names, any public certificate would pass: give tls.caSecretRef, or remove ssl.endpoint.identification.algorithm"
+                        rule: "!has(self.tls) || has(self.tls.caSecretRef) || !has(self.properties) || !('ssl.endpoint.identification.algorithm' in self.properties) || self.properties['ssl.endpoint.identification.algorithm'] in ['https', 'HTTPS']"
+                      - message: "tombstones are for FlatJson with recordKeys, and for Debezium's formats"
+                        rule: "!has(self.tombstones) || !self.tombstones || (self.recordKeys && self.format == 'FlatJson') || (self.format in ['DebeziumJson', 'Avro'])"
+                      - message: "give only one of credentialsSecretRef, oauth and awsIam"
+                        rule: "[has(self.credentialsSecretRef), has(self.oauth), has(self.awsIam)].filter(given, given).size() <= 1"
+                      - message: "awsIam needs tls: add tls: {}"
+                        rule: '!has(self.awsIam) || has(self.tls)'
+                      - fieldPath: .topic
+                        message: "give a topic, or a topicPrefix for a topic for each table"
+                        rule: has(self.topic) || has(self.topicPrefix)
+                      - message: give either topic or topicPrefix
+                        rule: "!has(self.topic) || !has(self.topicPrefix) || (self.format in ['DebeziumJson', 'Avro'])"
+                      - message: "give format: Avro and schemaRegistry together"
+                        rule: has(self.schemaRegistry) == (self.format == 'Avro')
+                      - message: "DebeziumJson and Avro need a topicPrefix, which is Debezium's topic.prefix"
+                        rule: "has(self.topicPrefix) || !(self.format in ['DebeziumJson', 'Avro'])"
+                      - message: "debezium is for the formats DebeziumJson and Avro: set format, or remove it"
+                        rule: "!has(self.debezium) || (self.format in ['DebeziumJson', 'Avro'])"
+                      - message: "enumLabels is for the format FlatJson: remove it"
+                        rule: '!self.enumLabels || self.format == ''FlatJson'''
+                      description: As spec.sink.kafka.
+                    mysql:
+                      properties:
+                        awsIam:
+                          properties:
+                            region:
+                              maxLength: 64
+                              pattern: "^[a-z]{2,4}(-[a-z]{1,16}){1,2}-[0-9]{1,2}$"
+                              type: string
+                          type: object
+                        bookmarkTable:
+                          default: canal_operator.bookmarks
+                          maxLength: 129
+                          pattern: "^[^.]+\\.[^.]+$"
+                          type: string
+                        ddl:
+                          default: Skip
+                          enum:
+                          - Apply
+                          - Skip
+                          type: string
+                        host:
+                          maxLength: 253
+                          minLength: 1
+                          type: string
+                        passwordSecretRef:
+                          properties:
+                            key:
+                              maxLength: 253
+                              pattern: "^\\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$"
+                              type: string
+                            name:
+                              maxLength: 253
+                              pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                              type: string
+                          required:
+                          - key
+                          - name
+                          type: object
+                        port:
+                          maximum: 65535.0
+                          minimum: 1.0
+                          type: integer
+                        rename:
+                          items:
+                            properties:
+                              from:
+                                maxLength: 129
+                                pattern: "^[^.]+(\\.[^.]+)?$"
+                                type: string
+                              to:
+                                maxLength: 129
+                                pattern: "^[^.]+(\\.[^.]+)?$"
+                                type: string
+                            required:
+                            - from
+                            - to
+                            type: object
+                            x-kubernetes-validations:
+                            - message: "rename a schema to a schema, or schema.table to schema.table"
+                              rule: self.from.contains('.') == self.to.contains('.')
+                          maxItems: 2000
+                          type: array
+                        tls:
+                          default: {}
+                          properties:
+                            caSecretRef:
+                              properties:
+                                key:
+                                  maxLength: 253
+                                  pattern: "^\\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$"
+                                  type: string
+                                name:
+                                  maxLength: 253
+                                  pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                  type: string
+                              required:
+                              - key
+                              - name
+                              type: object
+                            clientCertificateSecretRef:
+                              properties:
+                                name:
+                                  maxLength: 253
+                                  pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                            mode:
+                              default: Preferred
+                              enum:
+                              - Disabled
+                              - Preferred
+                              - Required
+                              - VerifyCA
+                              - VerifyIdentity
+                              type: string
+                          type: object
+                          x-kubernetes-validations:
+                          - message: "caSecretRef is only used to verify the server: set mode to VerifyCA or VerifyIdentity"
+                            rule: "!has(self.caSecretRef) || self.mode in ['VerifyCA', 'VerifyIdentity']"
+                          - message: "clientCertificateSecretRef needs TLS: set mode to Required or stricter"
+                            rule: '!has(self.clientCertificateSecretRef) || self.mode != ''Disabled'''
+                        username:
+                          maxLength: 128
+                          minLength: 1
+                          type: string
+                      required:
+                      - host
+                      - username
+                      type: object
+                      x-kubernetes-validations:
+                      - fieldPath: .host
+                        message: "give a name or an address, with or without a port, as in db, db:3306 or [::1]:3306"
+                        rule: "self.host == '' || self.host.matches(r'^(([^\\]\\[:/@,\\s]+|\\[[0-9a-fA-F]*:[0-9a-fA-F]*:[0-9a-fA-F:.]*(%[-.\\w]+)?\\])(:([1-9][0-9]{0,3}|[1-5][0-9]{4}|6[0-4][0-9]{3}|65[0-4][0-9]{2}|655[0-2][0-9]|6553[0-5]))?|[0-9a-fA-F]*:[0-9a-fA-F]*:[0-9a-fA-F:.]*(%[-.\\w]+)?)$')"
+                      - fieldPath: .port
+                        message: "host ends in another port: remove one of the two"
+                        rule: "!has(self.port) || !self.host.matches(r'^([^:]+|\\[.+\\]):([1-9][0-9]{0,3}|[1-5][0-9]{4}|6[0-4][0-9]{3}|65[0-4][0-9]{2}|655[0-2][0-9]|6553[0-5])$') || int(self.host.substring(self.host.lastIndexOf(':') + 1)) == self.port"
+                      - message: "awsIam sends a token as a clear-text password: give no passwordSecretRef, and set tls.mode to VerifyIdentity or VerifyCA"
+                        rule: "!has(self.awsIam) || (!has(self.passwordSecretRef) && self.tls.mode in ['VerifyCA', 'VerifyIdentity'])"
+                      description: As spec.sink.mysql.
+                    name:
+                      description: "The sink's name, under which its cursor is kept. Status, metrics and operations use it."
+                      maxLength: 32
+                      pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$"
+                      type: string
+                    opensearch:
+                      properties:
+                        apiKeySecretRef:
+                          properties:
+                            key:
+                              maxLength: 253
+                              pattern: "^\\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$"
+                              type: string
+                            name:
+                              maxLength: 253
+                              pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                              type: string
+                          required:
+                          - key
+                          - name
+                          type: object
+                        credentialsSecretRef:
+                          properties:
+                            name:
+                              maxLength: 253
+                              pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        indexPrefix:
+                          maxLength: 64
+                          pattern: "^[a-z0-9][-a-z0-9_.]*$"
+                          type: string
+                        indexes:
+                          items:
+                            properties:
+                              fields:
+                                items:
+                                  properties:
+                                    column:
+                                      maxLength: 64
+                                      minLength: 1
+                                      type: string
+                                    name:
+                                      maxLength: 255
+                                      pattern: "^[^.]*[^. ][^.]*$"
+                                      type: string
+                                  required:
+                                  - column
+                                  type: object
+                                maxItems: 1000
+                                type: array
+                              id:
+                                items:
+                                  type: string
+                                maxItems: 16
+                                type: array
+                              joins:
+                                items:
+                                  properties:
+                                    embed:
+                                      default: Object
+                                      enum:
+                                      - Fields
+                                      - Object
+                                      type: string
+                                    fields:
+                                      items:
+                                        properties:
+                                          column:
+                                            maxLength: 64
+                                            minLength: 1
+                                            type: string
+                                          name:
+                                            maxLength: 255
+                                            pattern: "^[^.]*[^. ][^.]*$"
+                                            type: string
+                                        required:
+                                        - column
+                                        type: object
+                                      maxItems: 1000
+                                      type: array
+                                    many:
+                                      default: false
+                                      type: boolean
+                                    match:
+                                      items:
+                                        properties:
+                                          column:
+                                            maxLength: 64
+                                            minLength: 1
+                                            type: string
+                                          parentColumn:
+                                            maxLength: 64
+                                            minLength: 1
+                                            type: string
+                                        required:
+                                        - column
+                                        - parentColumn
+                                        type: object
+                                      maxItems: 16
+                                      minItems: 1
+                                      type: array
+                                    name:
+                                      maxLength: 255
+                                      pattern: "^[^.]*[^. ][^.]*$"
+                                      type: string
+                                    parent:
+                                      maxLength: 255
+                                      pattern: "^[^.]*[^. ][^.]*$"
+                                      type: string
+                                    separator:
+                                      maxLength: 16
+                                      type: string
+                                    table:
+                                      maxLength: 129
+                                      pattern: ^.+\..+$
+                                      type: string
+                                  required:
+                                  - match
+                                  - name
+                                  - table
+                                  type: object
+                                maxItems: 32
+                                type: array
+                              name:
+                                maxLength: 200
+                                pattern: "^[a-z0-9][-a-z0-9_.]*$"
+                                type: string
+                              table:
+                                maxLength: 129
+                                pattern: ^.+\..+$
+                                type: string
+                            required:
+                            - name
+                            - table
+                            type: object
+                          maxItems: 200
+                          type: array
+                        stateIndex:
+                          default: canal-operator
+                          maxLength: 64
+                          pattern: "^[a-z0-9][-a-z0-9_.]*$"
+                          type: string
+                        tls:
+                          properties:
+                            caSecretRef:
+                              properties:
+                                key:
+                                  maxLength: 253
+                                  pattern: "^\\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$"
+                                  type: string
+                                name:
+                                  maxLength: 253
+                                  pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                  type: string
+                              required:
+                              - key
+                              - name
+                              type: object
+                            clientCertificateSecretRef:
+                              properties:
+                                name:
+                                  maxLength: 253
+                                  pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                          type: object
+                        url:
+                          maxLength: 512
+                          pattern: "^https?://([-a-zA-Z0-9.]+|\\[[0-9a-fA-F:]+\\])(:[0-9]{1,5})?(/[-a-zA-Z0-9._~/]*)?$"
+                          type: string
+                      required:
+                      - url
+                      type: object
+                      x-kubernetes-validations:
+                      - message: tls needs a url that starts with https://
+                        rule: '!has(self.tls) || self.url.startsWith(''https://'')'
+                      - message: give only one of credentialsSecretRef and apiKeySecretRef
+                        rule: '!(has(self.credentialsSecretRef) && has(self.apiKeySecretRef))'
+                      description: As spec.sink.opensearch.
+                    postgresql:
+                      properties:
+                        bookmarkTable:
+                          default: canal_operator.bookmarks
+                          maxLength: 129
+                          pattern: "^[^.]+\\.[^.]+$"
+                          type: string
+                        database:
+                          maxLength: 63
+                          minLength: 1
+                          type: string
+                        history:
+                          default: false
+                          type: boolean
+                        host:
+                          maxLength: 253
+                          minLength: 1
+                          type: string
+                        nulCharacters:
+                          default: Stop
+                          enum:
+                          - Replace
+                          - Stop
+                          type: string
+                        passwordSecretRef:
+                          properties:
+                            key:
+                              maxLength: 253
+                              pattern: "^\\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$"
+                              type: string
+                            name:
+                              maxLength: 253
+                              pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                              type: string
+                          required:
+                          - key
+                          - name
+                          type: object
+                        port:
+                          maximum: 65535.0
+                          minimum: 1.0
+                          type: integer
+                        rename:
+                          items:
+                            properties:
+                              columns:
+                                items:
+                                  properties:
+                                    from:
+                                      maxLength: 64
+                                      minLength: 1
+                                      type: string
+                                    to:
+                                      maxLength: 63
+                                      minLength: 1
+                                      type: string
+                                  required:
+                                  - from
+                                  - to
+                                  type: object
+                                maxItems: 1600
+                                type: array
+                              from:
+                                maxLength: 129
+                                pattern: "^[^.]+(\\.[^.]+)?$"
+                                type: string
+                              to:
+                                maxLength: 129
+                                pattern: "^[^.]+(\\.[^.]+)?$"
+                                type: string
+                            required:
+                            - from
+                            - to
+                            type: object
+                            x-kubernetes-validations:
+                            - message: "rename a schema to a schema, or schema.table to schema.table"
+                              rule: self.from.contains('.') == self.to.contains('.')
+                            - message: "columns belong to a table: give from and to as schema.table"
+                              rule: '!has(self.columns) || size(self.columns) == 0 || self.from.contains(''.'')'
+                          maxItems: 2000
+                          type: array
+                        softDeletes:
+                          default: false
+                          type: boolean
+                        tls:
+                          default: {}
+                          properties:
+                            caSecretRef:
+                              properties:
+                                key:
+                                  maxLength: 253
+                                  pattern: "^\\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$"
+                                  type: string
+                                name:
+                                  maxLength: 253
+                                  pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                  type: string
+                              required:
+                              - key
+                              - name
+                              type: object
+                            clientCertificateSecretRef:
+                              properties:
+                                name:
+                                  maxLength: 253
+                                  pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                            mode:
+                              default: Preferred
+                              enum:
+                              - Disabled
+                              - Preferred
+                              - Required
+                              - VerifyCA
+                              - VerifyIdentity
+                              type: string
+                          type: object
+                          x-kubernetes-validations:
+                          - message: "caSecretRef is only used to verify the server: set mode to VerifyCA or VerifyIdentity"
+                            rule: "!has(self.caSecretRef) || self.mode in ['VerifyCA', 'VerifyIdentity']"
+                          - message: "clientCertificateSecretRef needs TLS: set mode to Required or stricter"
+                            rule: '!has(self.clientCertificateSecretRef) || self.mode != ''Disabled'''
+                        username:
+                          maxLength: 128
+                          minLength: 1
+                          type: string
+                        zeroDates:
+                          default: NegativeInfinity
+                          enum:
+                          - NegativeInfinity
+                          - SetNull
+                          - Stop
+                          type: string
+                      required:
+                      - database
+                      - host
+                      - username
+                      type: object
+                      x-kubernetes-validations:
+                      - fieldPath: .host
+                        message: "give a name or an address, with or without a port, as in db, db:3306 or [::1]:3306"
+                        rule: "self.host == '' || self.host.matches(r'^(([^\\]\\[:/@,\\s]+|\\[[0-9a-fA-F]*:[0-9a-fA-F]*:[0-9a-fA-F:.]*(%[-.\\w]+)?\\])(:([1-9][0-9]{0,3}|[1-5][0-9]{4}|6[0-4][0-9]{3}|65[0-4][0-9]{2}|655[0-2][0-9]|6553[0-5]))?|[0-9a-fA-F]*:[0-9a-fA-F]*:[0-9a-fA-F:.]*(%[-.\\w]+)?)$')"
+                      - fieldPath: .port
+                        message: "host ends in another port: remove one of the two"
+                        rule: "!has(self.port) || !self.host.matches(r'^([^:]+|\\[.+\\]):([1-9][0-9]{0,3}|[1-5][0-9]{4}|6[0-4][0-9]{3}|65[0-4][0-9]{2}|655[0-2][0-9]|6553[0-5])$') || int(self.host.substring(self.host.lastIndexOf(':') + 1)) == self.port"
+                      description: As spec.sink.postgresql.
+                    rabbitmq:
+                      properties:
+                        addresses:
+                          maxLength: 4096
+                          pattern: "^[^,;/@ ]+:[0-9]{1,5}(, ?[^,;/@ ]+:[0-9]{1,5})*$"
+                          type: string
+                        credentialsSecretRef:
+                          properties:
+                            name:
+                              maxLength: 253
+                              pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        debezium:
+                          properties:
+                            binary:
+                              default: Bytes
+                              enum:
+                              - Base64
+                              - Base64UrlSafe
+                              - Bytes
+                              - Hex
+                              type: string
+                            booleans:
+                              default: Declared
+                              enum:
+                              - Declared
+                              - Never
+                              - Tinyint1
+                              type: string
+                            contextHeaders:
+                              default: true
+                              type: boolean
+                            decimals:
+                              default: Precise
+                              enum:
+                              - Double
+                              - Numeric
+                              - Precise
+                              - String
+                              type: string
+                            fieldNames:
+                              default: None
+                              enum:
+                              - Avro
+                              - AvroUnicode
+                              - None
+                              type: string
+                            flatten:
+                              properties:
+                                addFields:
+                                  items:
+                                    type: string
+                                  maxItems: 2000
+                                  type: array
+                                addFieldsPrefix:
+                                  default: __
+                                  maxLength: 64
+                                  type: string
+                                addHeaders:
+                                  items:
+                                    type: string
+                                  maxItems: 2000
+                                  type: array
+                                addHeadersPrefix:
+                                  default: __
+                                  maxLength: 64
+                                  type: string
+                                deletes:
+                                  default: Tombstone
+                                  enum:
+                                  - DeleteToTombstone
+                                  - Drop
+                                  - Rewrite
+                                  - RewriteWithTombstone
+                                  - Tombstone
+                                  type: string
+                              type: object
+                            heartbeatMillis:
+                              default: 0
+                              maximum: 8.64E7
+                              minimum: 0.0
+                              type: integer
+                            heartbeatTopic:
+                              maxLength: 255
+                              minLength: 1
+                              type: string
+                            invalidDates:
+                              default: Stop
+                              enum:
+                              - Replace
+                              - Stop
+                              type: string
+                            keyColumns:
+                              items:
+                                properties:
+                                  columns:
+                                    items:
+                                      type: string
+                                    maxItems: 2000
+                                    minItems: 1
+                                    type: array
+                                  tables:
+                                    maxLength: 4096
+                                    minLength: 1
+                                    type: string
+                                required:
+                                - columns
+                                - tables
+                                type: object
+                              maxItems: 2000
+                              type: array
+                            keySchemas:
+                              default: true
+                              type: boolean
+                            schemaChanges:
+                              default: true
+                              type: boolean
+                            schemaNames:
+                              default: None
+                              enum:
+                              - Avro
+                              - AvroUnicode
+                              - None
+                              type: string
+                            time:
+                              default: AdaptiveTimeMicroseconds
+                              enum:
+                              - AdaptiveTimeMicroseconds
+                              - Connect
+                              - IsoString
+                              - Microseconds
+                              - Nanoseconds
+                              type: string
+                            transactionTopic:
+                              maxLength: 255
+                              minLength: 1
+                              type: string
+                            transactions:
+                              default: false
+                              type: boolean
+                            truncates:
+                              default: false
+                              type: boolean
+                            unsignedBigints:
+                              default: Long
+                              enum:
+                              - Long
+                              - Precise
+                              type: string
+                            valueSchemas:
+                              default: true
+                              type: boolean
+                          type: object
+                        declare:
+                          default: {}
+                          properties:
+                            bindingKey:
+                              maxLength: 255
+                              minLength: 1
+                              type: string
+                            exchangeType:
+                              enum:
+                              - Direct
+                              - Fanout
+                              - Headers
+                              - Topic
+                              type: string
+                            queue:
+                              maxLength: 255
+                              minLength: 1
+                              type: string
+                            queueType:
+                              default: Quorum
+                              enum:
+                              - Classic
+                              - Quorum
+                              type: string
+                          type: object
+                          x-kubernetes-validations:
+                          - message: bindingKey needs a queue
+                            rule: has(self.queue) || !has(self.bindingKey)
+                        enumLabels:
+                          default: false
+                          type: boolean
+                        exchange:
+                          maxLength: 255
+                          minLength: 1
+                          type: string
+                        format:
+                          default: FlatJson
+                          enum:
+                          - Avro
+                          - DebeziumJson
+                          - FlatJson
+                          - Protobuf
+                          type: string
+                        maxMessageBytes:
+                          default: 16000000
+                          maximum: 5.36870912E8
+                          minimum: 1024.0
+                          type: integer
+                        outbox:
+                          items:
+                            properties:
+                              body:
+                                default: payload
+                                maxLength: 64
+                                minLength: 1
+                                type: string
+                              bodyEncoding:
+                                default: Plain
+                                enum:
+                                - ConnectJson
+                                - Plain
+                                type: string
+                              headers:
+                                items:
+                                  properties:
+                                    column:
+                                      maxLength: 64
+                                      minLength: 1
+                                      type: string
+                                    name:
+                                      maxLength: 255
+                                      minLength: 1
+                                      type: string
+                                  required:
+                                  - column
+                                  type: object
+                                maxItems: 100
+                                minItems: 1
+                                type: array
+                              key:
+                                default: aggregateid
+                                maxLength: 64
+                                minLength: 1
+                                type: string
+                              keyEncoding:
+                                default: Plain
+                                enum:
+                                - ConnectJson
+                                - Plain
+                                type: string
+                              tables:
+                                maxLength: 4096
+                                minLength: 1
+                                type: string
+                              tombstoneOnEmptyBody:
+                                default: false
+                                type: boolean
+                              topic:
+                                default: "outbox.event.{aggregatetype}"
+                                maxLength: 512
+                                pattern: "^([^{}]|\\{[^{}]+\\})+$"
+                                type: string
+                              updates:
+                                default: Warn
+                                enum:
+                                - Ignore
+                                - Stop
+                                - Warn
+                                type: string
+                            required:
+                            - tables
+                            type: object
+                          maxItems: 100
+                          type: array
+                        oversizedRows:
+                          default: Stop
+                          enum:
+                          - Skip
+                          - Stop
+                          type: string
+                        properties:
+                          additionalProperties:
+                            type: string
+                          type: object
+                        schemaRegistry:
+                          properties:
+                            credentialsSecretRef:
+                              properties:
+                                name:
+                                  maxLength: 253
+                                  pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                            register:
+                              default: true
+                              type: boolean
+                            subjects:
+                              default: TopicName
+                              enum:
+                              - RecordName
+                              - TopicName
+                              - TopicRecordName
+                              type: string
+                            tls:
+                              properties:
+                                caSecretRef:
+                                  properties:
+                                    key:
+                                      maxLength: 253
+                                      pattern: "^\\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$"
+                                      type: string
+                                    name:
+                                      maxLength: 253
+                                      pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                      type: string
+                                  required:
+                                  - key
+                                  - name
+                                  type: object
+                                clientCertificateSecretRef:
+                                  properties:
+                                    name:
+                                      maxLength: 253
+                                      pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                      type: string
+                                  required:
+                                  - name
+                                  type: object
+                              type: object
+                            url:
+                              maxLength: 512
+                              pattern: "^https?://([-a-zA-Z0-9.]+|\\[[0-9a-fA-F:]+\\])(:[0-9]{1,5})?(/[-a-zA-Z0-9._~/]*)?$"
+                              type: string
+                          required:
+                          - url
+                          type: object
+                          x-kubernetes-validations:
+                          - message: tls needs a url that starts with https://
+                            rule: '!has(self.tls) || self.url.startsWith(''https://'')'
+                        statementTopic:
+                          maxLength: 255
+                          minLength: 1
+                          type: string
+                        tls:
+                          properties:
+                            caSecretRef:
+                              properties:
+                                key:
+                                  maxLength: 253
+                                  pattern: "^\\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$"
+                                  type: string
+                                name:
+                                  maxLength: 253
+                                  pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                  type: string
+                              required:
+                              - key
+                              - name
+                              type: object
+                            clientCertificateSecretRef:
+                              properties:
+                                name:
+                                  maxLength: 253
+                                  pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                          type: object
+                        topic:
+                          maxLength: 255
+                          minLength: 1
+                          type: string
+                        topicPrefix:
+                          maxLength: 100
+                          pattern: "^[-a-zA-Z0-9._]+$"
+                          type: string
+                        topicRules:
+                          items:
+                            properties:
+                              schemas:
+                                maxLength: 4096
+                                minLength: 1
+                                type: string
+                              tables:
+                                maxLength: 4096
+                                minLength: 1
+                                type: string
+                              topic:
+                                maxLength: 255
+                                minLength: 1
+                                type: string
+                            type: object
+                            x-kubernetes-validations:
+                            - message: give exactly one of tables and schemas
+                              rule: has(self.tables) != has(self.schemas)
+                          maxItems: 2000
+                          type: array
+                        virtualHost:
+                          default: /
+                          maxLength: 255
+                          minLength: 1
+                          type: string
+                      required:
+                      - addresses
+                      type: object
+                      x-kubernetes-validations:
+                      - message: declare.exchangeType and declare.bindingKey need an exchange
+                        rule: has(self.exchange) || !(has(self.declare.exchangeType) || has(self.declare.bindingKey))
+                      - message: "a flattened delete would be a message with no value, which this sink cannot send: set debezium.flatten.deletes to Rewrite or Drop"
+                        rule: "!has(self.debezium) || !has(self.debezium.flatten) || !(self.debezium.flatten.deletes in ['Tombstone', 'DeleteToTombstone'])"
+                      - fieldPath: .topic
+                        message: "give a topic, or a topicPrefix for a topic for each table"
+                        rule: has(self.topic) || has(self.topicPrefix)
+                      - message: give either topic or topicPrefix
+                        rule: "!has(self.topic) || !has(self.topicPrefix) || (self.format in ['DebeziumJson', 'Avro'])"
+                      - message: "give format: Avro and schemaRegistry together"
+                        rule: has(self.schemaRegistry) == (self.format == 'Avro')
+                      - message: "DebeziumJson and Avro need a topicPrefix, which is Debezium's topic.prefix"
+                        rule: "has(self.topicPrefix) || !(self.format in ['DebeziumJson', 'Avro'])"
+                      - message: "debezium is for the formats DebeziumJson and Avro: set format, or remove it"
+                        rule: "!has(self.debezium) || (self.format in ['DebeziumJson', 'Avro'])"
+                      - message: "enumLabels is for the format FlatJson: remove it"
+                        rule: '!self.enumLabels || self.format == ''FlatJson'''
+                      description: As spec.sink.rabbitmq.
+                    redis:
+                      properties:
+                        bookmarkPrefix:
+                          default: canal-operator
+                          maxLength: 128
+                          pattern: "^[-.:/\\w]+$"
+                          type: string
+                        database:
+                          default: 0
+                          maximum: 65535.0
+                          minimum: 0.0
+                          type: integer
+                        host:
+                          maxLength: 253
+                          minLength: 1
+                          type: string
+                        keys:
+                          items:
+                            properties:
+                              expireSeconds:
+                                maximum: 3.1536E8
+                                minimum: 1.0
+                                type: integer
+                              key:
+                                maxLength: 512
+                                pattern: "^([^{}]|\\{\\{|\\}\\}|\\{[^{}]+\\})+$"
+                                type: string
+                              maxLength:
+                                minimum: 1.0
+                                type: integer
+                              mode:
+                                default: Hash
+                                enum:
+                                - Delete
+                                - Hash
+                                - Json
+                                - Stream
+                                type: string
+                              tables:
+                                maxLength: 4096
+                                minLength: 1
+                                type: string
+                            type: object
+                            x-kubernetes-validations:
+                            - message: expireSeconds is for the modes Hash and Json
+                              rule: "!has(self.expireSeconds) || self.mode in ['Hash', 'Json']"
+                            - message: maxLength is for the mode Stream
+                              rule: '!has(self.maxLength) || self.mode == ''Stream'''
+                          maxItems: 100
+                          type: array
+                        otherAddresses:
+                          maxLength: 4096
+                          pattern: "^[^,;/@ ]+:[0-9]{1,5}(, ?[^,;/@ ]+:[0-9]{1,5})*$"
+                          type: string
+                        passwordSecretRef:
+                          properties:
+                            key:
+                              maxLength: 253
+                              pattern: "^\\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$"
+                              type: string
+                            name:
+                              maxLength: 253
+                              pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                              type: string
+                          required:
+                          - key
+                          - name
+                          type: object
+                        port:
+                          maximum: 65535.0
+                          minimum: 1.0
+                          type: integer
+                        sentinel:
+                          properties:
+                            masterName:
+                              default: mymaster
+                              maxLength: 128
+                              minLength: 1
+                              type: string
+                            passwordSecretRef:
+                              properties:
+                                key:
+                                  maxLength: 253
+                                  pattern: "^\\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$"
+                                  type: string
+                                name:
+                                  maxLength: 253
+                                  pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                  type: string
+                              required:
+                              - key
+                              - name
+                              type: object
+                            username:
+                              maxLength: 128
+                              minLength: 1
+                              type: string
+                          type: object
+                        tls:
+                          properties:
+                            caSecretRef:
+                              properties:
+                                key:
+                                  maxLength: 253
+                                  pattern: "^\\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$"
+                                  type: string
+                                name:
+                                  maxLength: 253
+                                  pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                  type: string
+                              required:
+                              - key
+                              - name
+                              type: object
+                            clientCertificateSecretRef:
+                              properties:
+                                name:
+                                  maxLength: 253
+                                  pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                          type: object
+                        username:
+                          maxLength: 128
+                          minLength: 1
+                          type: string
+                      required:
+                      - host
+                      type: object
+                      x-kubernetes-validations:
+                      - fieldPath: .host
+                        message: "give a name or an address, not a URL, with or without a port, as in cache, cache:6379 or [::1]:6379"
+                        rule: "self.host == '' || self.host.matches(r'^(([^\\]\\[:/@,\\s]+|\\[[0-9a-fA-F]*:[0-9a-fA-F]*:[0-9a-fA-F:.]*(%[-.\\w]+)?\\])(:([1-9][0-9]{0,3}|[1-5][0-9]{4}|6[0-4][0-9]{3}|65[0-4][0-9]{2}|655[0-2][0-9]|6553[0-5]))?|[0-9a-fA-F]*:[0-9a-fA-F]*:[0-9a-fA-F:.]*(%[-.\\w]+)?)$')"
+                      - fieldPath: .port
+                        message: "host ends in another port: remove one of the two"
+                        rule: "!has(self.port) || !self.host.matches(r'^([^:]+|\\[.+\\]):([1-9][0-9]{0,3}|[1-5][0-9]{4}|6[0-4][0-9]{3}|65[0-4][0-9]{2}|655[0-2][0-9]|6553[0-5])$') || int(self.host.substring(self.host.lastIndexOf(':') + 1)) == self.port"
+                      description: As spec.sink.redis.
+                    rocketmq:
+                      properties:
+                        createTopics:
+                          type: boolean
+                        credentialsSecretRef:
+                          properties:
+                            name:
+                              maxLength: 253
+                              pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        debezium:
+                          properties:
+                            binary:
+                              default: Bytes
+                              enum:
+                              - Base64
+                              - Base64UrlSafe
+                              - Bytes
+                              - Hex
+                              type: string
+                            booleans:
+                              default: Declared
+                              enum:
+                              - Declared
+                              - Never
+                              - Tinyint1
+                              type: string
+                            contextHeaders:
+                              default: true
+                              type: boolean
+                            decimals:
+                              default: Precise
+                              enum:
+                              - Double
+                              - Numeric
+                              - Precise
+                              - String
+                              type: string
+                            fieldNames:
+                              default: None
+                              enum:
+                              - Avro
+                              - AvroUnicode
+                              - None
+                              type: string
+                            flatten:
+                              properties:
+                                addFields:
+                                  items:
+                                    type: string
+                                  maxItems: 2000
+                                  type: array
+                                addFieldsPrefix:
+                                  default: __
+                                  maxLength: 64
+                                  type: string
+                                addHeaders:
+                                  items:
+                                    type: string
+                                  maxItems: 2000
+                                  type: array
+                                addHeadersPrefix:
+                                  default: __
+                                  maxLength: 64
+                                  type: string
+                                deletes:
+                                  default: Tombstone
+                                  enum:
+                                  - DeleteToTombstone
+                                  - Drop
+                                  - Rewrite
+                                  - RewriteWithTombstone
+                                  - Tombstone
+                                  type: string
+                              type: object
+                            heartbeatMillis:
+                              default: 0
+                              maximum: 8.64E7
+                              minimum: 0.0
+                              type: integer
+                            heartbeatTopic:
+                              maxLength: 255
+                              minLength: 1
+                              type: string
+                            invalidDates:
+                              default: Stop
+                              enum:
+                              - Replace
+                              - Stop
+                              type: string
+                            keyColumns:
+                              items:
+                                properties:
+                                  columns:
+                                    items:
+                                      type: string
+                                    maxItems: 2000
+                                    minItems: 1
+                                    type: array
+                                  tables:
+                                    maxLength: 4096
+                                    minLength: 1
+                                    type: string
+                                required:
+                                - columns
+                                - tables
+                                type: object
+                              maxItems: 2000
+                              type: array
+                            keySchemas:
+                              default: true
+                              type: boolean
+                            schemaChanges:
+                              default: true
+                              type: boolean
+                            schemaNames:
+                              default: None
+                              enum:
+                              - Avro
+                              - AvroUnicode
+                              - None
+                              type: string
+                            time:
+                              default: AdaptiveTimeMicroseconds
+                              enum:
+                              - AdaptiveTimeMicroseconds
+                              - Connect
+                              - IsoString
+                              - Microseconds
+                              - Nanoseconds
+                              type: string
+                            transactionTopic:
+                              maxLength: 255
+                              minLength: 1
+                              type: string
+                            transactions:
+                              default: false
+                              type: boolean
+                            truncates:
+                              default: false
+                              type: boolean
+                            unsignedBigints:
+                              default: Long
+                              enum:
+                              - Long
+                              - Precise
+                              type: string
+                            valueSchemas:
+                              default: true
+                              type: boolean
+                          type: object
+                        enumLabels:
+                          default: false
+                          type: boolean
+                        format:
+                          default: FlatJson
+                          enum:
+                          - Avro
+                          - DebeziumJson
+                          - FlatJson
+                          - Protobuf
+                          type: string
+                        maxMessageBytes:
+                          default: 4000000
+                          maximum: 5.36870912E8
+                          minimum: 1024.0
+                          type: integer
+                        nameServers:
+                          maxLength: 4096
+                          pattern: "^[^,;/@ ]+:[0-9]{1,5}(, ?[^,;/@ ]+:[0-9]{1,5})*$"
+                          type: string
+                        namespace:
+                          maxLength: 127
+                          pattern: "^[-a-zA-Z0-9_%|]+$"
+                          type: string
+                        outbox:
+                          items:
+                            properties:
+                              body:
+                                default: payload
+                                maxLength: 64
+                                minLength: 1
+                                type: string
+                              bodyEncoding:
+                                default: Plain
+                                enum:
+                                - ConnectJson
+                                - Plain
+                                type: string
+                              headers:
+                                items:
+                                  properties:
+                                    column:
+                                      maxLength: 64
+                                      minLength: 1
+                                      type: string
+                                    name:
+                                      maxLength: 255
+                                      minLength: 1
+                                      type: string
+                                  required:
+                                  - column
+                                  type: object
+                                maxItems: 100
+                                minItems: 1
+                                type: array
+                              key:
+                                default: aggregateid
+                                maxLength: 64
+                                minLength: 1
+                                type: string
+                              keyEncoding:
+                                default: Plain
+                                enum:
+                                - ConnectJson
+                                - Plain
+                                type: string
+                              tables:
+                                maxLength: 4096
+                                minLength: 1
+                                type: string
+                              tombstoneOnEmptyBody:
+                                default: false
+                                type: boolean
+                              topic:
+                                default: "outbox.event.{aggregatetype}"
+                                maxLength: 512
+                                pattern: "^([^{}]|\\{[^{}]+\\})+$"
+                                type: string
+                              updates:
+                                default: Warn
+                                enum:
+                                - Ignore
+                                - Stop
+                                - Warn
+                                type: string
+                            required:
+                            - tables
+                            type: object
+                          maxItems: 100
+                          type: array
+                        oversizedRows:
+                          default: Stop
+                          enum:
+                          - Skip
+                          - Stop
+                          type: string
+                        partitioning:
+                          default: {}
+                          properties:
+                            count:
+                              maximum: 100000.0
+                              minimum: 1.0
+                              type: integer
+                            hashSchema:
+                              default: true
+                              type: boolean
+                            keyChanges:
+                              default: DeleteAndInsert
+                              enum:
+                              - DeleteAndInsert
+                              - Update
+                              type: string
+                            partition:
+                              maximum: 99999.0
+                              minimum: 0.0
+                              type: integer
+                            revision:
+                              default: 0
+                              maximum: 100000.0
+                              minimum: 0.0
+                              type: integer
+                            rules:
+                              items:
+                                properties:
+                                  by:
+                                    default: PrimaryKey
+                                    enum:
+                                    - Columns
+                                    - PrimaryKey
+                                    - Table
+                                    type: string
+                                  columns:
+                                    items:
+                                      type: string
+                                    maxItems: 2000
+                                    type: array
+                                  tables:
+                                    default: .*
+                                    maxLength: 4096
+                                    minLength: 1
+                                    type: string
+                                type: object
+                                x-kubernetes-validations:
+                                - message: "give columns and by: Columns together"
+                                  rule: (self.by == 'Columns') == (has(self.columns) && self.columns.size() > 0)
+                              maxItems: 2000
+                              type: array
+                            topicCounts:
+                              items:
+                                properties:
+                                  count:
+                                    maximum: 100000.0
+                                    minimum: 1.0
+                                    type: integer
+                                  topics:
+                                    maxLength: 4096
+                                    minLength: 1
+                                    type: string
+                                required:
+                                - count
+                                - topics
+                                type: object
+                              maxItems: 2000
+                              type: array
+                          type: object
+                          x-kubernetes-validations:
+                          - message: give rules and count together
+                            rule: (has(self.rules) && self.rules.size() > 0) == has(self.count)
+                          - message: "partition is for use without rules, and topicCounts for use with them"
+                            rule: "has(self.count) ? !has(self.partition) || self.partition == 0 : !has(self.topicCounts) || self.topicCounts.size() == 0"
+                        producerGroup:
+                          default: canal
+                          maxLength: 127
+                          pattern: "^[-a-zA-Z0-9_%|]+$"
+                          type: string
+                        properties:
+                          additionalProperties:
+                            type: string
+                          type: object
+                        schemaRegistry:
+                          properties:
+                            credentialsSecretRef:
+                              properties:
+                                name:
+                                  maxLength: 253
+                                  pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                            register:
+                              default: true
+                              type: boolean
+                            subjects:
+                              default: TopicName
+                              enum:
+                              - RecordName
+                              - TopicName
+                              - TopicRecordName
+                              type: string
+                            tls:
+                              properties:
+                                caSecretRef:
+                                  properties:
+                                    key:
+                                      maxLength: 253
+                                      pattern: "^\\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$"
+                                      type: string
+                                    name:
+                                      maxLength: 253
+                                      pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                      type: string
+                                  required:
+                                  - key
+                                  - name
+                                  type: object
+                                clientCertificateSecretRef:
+                                  properties:
+                                    name:
+                                      maxLength: 253
+                                      pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                      type: string
+                                  required:
+                                  - name
+                                  type: object
+                              type: object
+                            url:
+                              maxLength: 512
+                              pattern: "^https?://([-a-zA-Z0-9.]+|\\[[0-9a-fA-F:]+\\])(:[0-9]{1,5})?(/[-a-zA-Z0-9._~/]*)?$"
+                              type: string
+                          required:
+                          - url
+                          type: object
+                          x-kubernetes-validations:
+                          - message: tls needs a url that starts with https://
+                            rule: '!has(self.tls) || self.url.startsWith(''https://'')'
+                        statementTopic:
+                          maxLength: 255
+                          minLength: 1
+                          type: string
+                        tag:
+                          maxLength: 127
+                          pattern: "^[^\\x00-\\x1f]+$"
+                          type: string
+                        tls:
+                          properties:
+                            caSecretRef:
+                              properties:
+                                key:
+                                  maxLength: 253
+                                  pattern: "^\\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$"
+                                  type: string
+                                name:
+                                  maxLength: 253
+                                  pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                  type: string
+                              required:
+                              - key
+                              - name
+                              type: object
+                            clientCertificateSecretRef:
+                              properties:
+                                name:
+                                  maxLength: 253
+                                  pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                          type: object
+                        topic:
+                          maxLength: 127
+                          minLength: 1
+                          type: string
+                        topicPrefix:
+                          maxLength: 100
+                          pattern: "^[-a-zA-Z0-9._]+$"
+                          type: string
+                        topicRules:
+                          items:
+                            properties:
+                              schemas:
+                                maxLength: 4096
+                                minLength: 1
+                                type: string
+                              tables:
+                                maxLength: 4096
+                                minLength: 1
+                                type: string
+                              topic:
+                                maxLength: 255
+                                minLength: 1
+                                type: string
+                            type: object
+                            x-kubernetes-validations:
+                            - message: give exactly one of tables and schemas
+                              rule: has(self.tables) != has(self.schemas)
+                          maxItems: 2000
+                          type: array
+                      required:
+                      - nameServers
+                      type: object
+                      x-kubernetes-validations:
+                      - message: "with no check of names, any public certificate would pass: give tls.caSecretRef, or remove ssl.endpoint.identification.algorithm"
+                        rule: "!has(self.tls) || has(self.tls.caSecretRef) || !has(self.properties) || !('ssl.endpoint.identification.algorithm' in self.properties) || self.properties['ssl.endpoint.identification.algorithm'] in ['https', 'HTTPS']"
+                      - message: "a flattened delete would be a message with no value, which this sink cannot send: set debezium.flatten.deletes to Rewrite or Drop"
+                        rule: "!has(self.debezium) || !has(self.debezium.flatten) || !(self.debezium.flatten.deletes in ['Tombstone', 'DeleteToTombstone'])"
+                      - fieldPath: .topic
+                        message: "give a topic, or a topicPrefix for a topic for each table"
+                        rule: has(self.topic) || has(self.topicPrefix)
+                      - message: give either topic or topicPrefix
+                        rule: "!has(self.topic) || !has(self.topicPrefix) || (self.format in ['DebeziumJson', 'Avro'])"
+                      - message: "give format: Avro and schemaRegistry together"
+                        rule: has(self.schemaRegistry) == (self.format == 'Avro')
+                      - message: "DebeziumJson and Avro need a topicPrefix, which is Debezium's topic.prefix"
+                        rule: "has(self.topicPrefix) || !(self.format in ['DebeziumJson', 'Avro'])"
+                      - message: "debezium is for the formats DebeziumJson and Avro: set format, or remove it"
+                        rule: "!has(self.debezium) || (self.format in ['DebeziumJson', 'Avro'])"
+                      - message: "enumLabels is for the format FlatJson: remove it"
+                        rule: '!self.enumLabels || self.format == ''FlatJson'''
+                      description: As spec.sink.rocketmq.
+                    snapshot:
+                      properties:
+                        mode:
+                          default: Never
+                          enum:
+                          - Initial
+                          - Never
+                          type: string
+                        parallelism:
+                          default: 4
+                          maximum: 16.0
+                          minimum: 1.0
+                          type: integer
+                        rowsPerSecond:
+                          maximum: 1.0E9
+                          minimum: 1.0
+                          type: integer
+                      type: object
+                      description: "As spec.snapshot, in place of which it holds for this sink."
+                    stdout:
+                      properties:
+                        debezium:
+                          properties:
+                            binary:
+                              default: Bytes
+                              enum:
+                              - Base64
+                              - Base64UrlSafe
+                              - Bytes
+                              - Hex
+                              type: string
+                            booleans:
+                              default: Declared
+                              enum:
+                              - Declared
+                              - Never
+                              - Tinyint1
+                              type: string
+                            contextHeaders:
+                              default: true
+                              type: boolean
+                            decimals:
+                              default: Precise
+                              enum:
+                              - Double
+                              - Numeric
+                              - Precise
+                              - String
+                              type: string
+                            fieldNames:
+                              default: None
+                              enum:
+                              - Avro
+                              - AvroUnicode
+                              - None
+                              type: string
+                            flatten:
+                              properties:
+                                addFields:
+                                  items:
+                                    type: string
+                                  maxItems: 2000
+                                  type: array
+                                addFieldsPrefix:
+                                  default: __
+                                  maxLength: 64
+                                  type: string
+                                addHeaders:
+                                  items:
+                                    type: string
+                                  maxItems: 2000
+                                  type: array
+                                addHeadersPrefix:
+                                  default: __
+                                  maxLength: 64
+                                  type: string
+                                deletes:
+                                  default: Tombstone
+                                  enum:
+                                  - DeleteToTombstone
+                                  - Drop
+                                  - Rewrite
+                                  - RewriteWithTombstone
+                                  - Tombstone
+                                  type: string
+                              type: object
+                            heartbeatMillis:
+                              default: 0
+                              maximum: 8.64E7
+                              minimum: 0.0
+                              type: integer
+                            heartbeatTopic:
+                              maxLength: 255
+                              minLength: 1
+                              type: string
+                            invalidDates:
+                              default: Stop
+                              enum:
+                              - Replace
+                              - Stop
+                              type: string
+                            keyColumns:
+                              items:
+                                properties:
+                                  columns:
+                                    items:
+                                      type: string
+                                    maxItems: 2000
+                                    minItems: 1
+                                    type: array
+                                  tables:
+                                    maxLength: 4096
+                                    minLength: 1
+                                    type: string
+                                required:
+                                - columns
+                                - tables
+                                type: object
+                              maxItems: 2000
+                              type: array
+                            keySchemas:
+                              default: true
+                              type: boolean
+                            schemaChanges:
+                              default: true
+                              type: boolean
+                            schemaNames:
+                              default: None
+                              enum:
+                              - Avro
+                              - AvroUnicode
+                              - None
+                              type: string
+                            time:
+                              default: AdaptiveTimeMicroseconds
+                              enum:
+                              - AdaptiveTimeMicroseconds
+                              - Connect
+                              - IsoString
+                              - Microseconds
+                              - Nanoseconds
+                              type: string
+                            transactionTopic:
+                              maxLength: 255
+                              minLength: 1
+                              type: string
+                            transactions:
+                              default: false
+                              type: boolean
+                            truncates:
+                              default: false
+                              type: boolean
+                            unsignedBigints:
+                              default: Long
+                              enum:
+                              - Long
+                              - Precise
+                              type: string
+                            valueSchemas:
+                              default: true
+                              type: boolean
+                          type: object
+                        enumLabels:
+                          default: false
+                          type: boolean
+                        format:
+                          default: FlatJson
+                          enum:
+                          - Avro
+                          - DebeziumJson
+                          - FlatJson
+                          - Protobuf
+                          type: string
+                        print:
+                          default: Values
+                          enum:
+                          - Records
+                          - Values
+                          type: string
+                        topicPrefix:
+                          maxLength: 100
+                          pattern: "^[-a-zA-Z0-9._]+$"
+                          type: string
+                      type: object
+                      x-kubernetes-validations:
+                      - message: "standard output takes lines of text: set format to FlatJson or DebeziumJson"
+                        rule: "self.format in ['FlatJson', 'DebeziumJson']"
+                      - message: "topicPrefix and print: Records are for the format DebeziumJson"
+                        rule: self.format == 'DebeziumJson' || (self.print == 'Values' && !has(self.topicPrefix))
+                      - message: "a flattened delete would be a message with no value, which this sink cannot send: set debezium.flatten.deletes to Rewrite or Drop"
+                        rule: "self.print == 'Records' || !has(self.debezium) || !has(self.debezium.flatten) || !(self.debezium.flatten.deletes in ['Tombstone', 'DeleteToTombstone'])"
+                      - message: "DebeziumJson and Avro need a topicPrefix, which is Debezium's topic.prefix"
+                        rule: "has(self.topicPrefix) || !(self.format in ['DebeziumJson', 'Avro'])"
+                      - message: "debezium is for the formats DebeziumJson and Avro: set format, or remove it"
+                        rule: "!has(self.debezium) || (self.format in ['DebeziumJson', 'Avro'])"
+                      - message: "enumLabels is for the format FlatJson: remove it"
+                        rule: '!self.enumLabels || self.format == ''FlatJson'''
+                      description: As spec.sink.stdout.
+                    tables:
+                      description: "What this sink takes of spec.tables. By default, all of it."
+                      properties:
+                        columns:
+                          items:
+                            properties:
+                              exclude:
+                                items:
+                                  type: string
+                                type: array
+                              include:
+                                items:
+                                  type: string
+                                type: array
+                              mask:
+                                items:
+                                  properties:
+                                    column:
+                                      maxLength: 64
+                                      minLength: 1
+                                      type: string
+                                    length:
+                                      maximum: 1000000.0
+                                      minimum: 0.0
+                                      type: integer
+                                    with:
+                                      enum:
+                                      - Hash
+                                      - Redact
+                                      - Truncate
+                                      type: string
+                                  required:
+                                  - column
+                                  - with
+                                  type: object
+                                  x-kubernetes-validations:
+                                  - message: "Truncate needs length: how many characters to keep"
+                                    rule: self.with != 'Truncate' || has(self.length)
+                                  - message: the length of a Hash is from 1 to 64
+                                    rule: self.with != 'Hash' || !has(self.length) || (self.length >= 1 && self.length <= 64)
+                                maxItems: 200
+                                type: array
+                                x-kubernetes-list-type: map
+                                x-kubernetes-list-map-keys:
+                                - column
+                              table:
+                                maxLength: 129
+                                pattern: ^.+\..+$
+                                type: string
+                            required:
+                            - table
+                            type: object
+                            x-kubernetes-validations:
+                            - message: "name some columns in include, exclude or mask"
+                              rule: (has(self.include) && self.include.size() > 0) || (has(self.exclude) && self.exclude.size() > 0) || (has(self.mask) && self.mask.size() > 0)
+                          maxItems: 200
+                          type: array
+                          x-kubernetes-list-type: map
+                          x-kubernetes-list-map-keys:
+                          - table
+                          description: "Rules as in spec.tables.columns, which hold together with those."
+                        exclude:
+                          description: Patterns of tables to leave out of this sink.
+                          items:
+                            type: string
+                            minLength: 1
+                            maxLength: 4096
+                            x-kubernetes-validations:
+                            - rule: "''.matches(self) in [true, false]"
+                              message: give an RE2 pattern such as shop\..*
+                          maxItems: 200
+                          type: array
+                        include:
+                          description: Patterns as in spec.tables.include. Empty means all that the destination captures.
+                          items:
+                            type: string
+                            minLength: 1
+                            maxLength: 4096
+                            x-kubernetes-validations:
+                            - rule: "''.matches(self) in [true, false]"
+                              message: give an RE2 pattern such as shop\..*
+                          maxItems: 200
+                          type: array
+                        rows:
+                          items:
+                            properties:
+                              table:
+                                maxLength: 129
+                                pattern: ^.+\..+$
+                                type: string
+                              where:
+                                maxLength: 8192
+                                minLength: 1
+                                type: string
+                            required:
+                            - table
+                            - where
+                            type: object
+                          maxItems: 200
+                          type: array
+                          x-kubernetes-list-type: map
+                          x-kubernetes-list-map-keys:
+                          - table
+                          description: "Conditions as in spec.tables.rows, which hold together with those."
+                      type: object
+                    tcp:
+                      properties:
+                        anonymous:
+                          default: false
+                          type: boolean
+                        credentialsSecretRef:
+                          properties:
+                            name:
+                              maxLength: 253
+                              pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        isolateDdl:
+                          default: false
+                          type: boolean
+                        port:
+                          default: 11111
+                          maximum: 65535.0
+                          minimum: 1.0
+                          type: integer
+                        stalledAfterSeconds:
+                          default: 10
+                          maximum: 86400.0
+                          minimum: 1.0
+                          type: integer
+                        tls:
+                          properties:
+                            certificateSecretRef:
+                              properties:
+                                name:
+                                  maxLength: 253
+                                  pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                            clientCaSecretRef:
+                              properties:
+                                key:
+                                  maxLength: 253
+                                  pattern: "^\\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$"
+                                  type: string
+                                name:
+                                  maxLength: 253
+                                  pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                  type: string
+                              required:
+                              - key
+                              - name
+                              type: object
+                          required:
+                          - certificateSecretRef
+                          type: object
+                      type: object
+                      x-kubernetes-validations:
+                      - message: give either anonymous or credentialsSecretRef
+                        rule: '!(self.anonymous && has(self.credentialsSecretRef))'
+                      - message: "port 8080 serves the worker's health and status: choose another"
+                        rule: self.port != 8080
+                      description: As spec.sink.tcp.
+                  type: object
+                  x-kubernetes-validations:
+                  - message: "give exactly one of tcp: {}, kafka, rocketmq, rabbitmq, mysql, postgresql, opensearch, redis and stdout: {}"
+                    rule: "[has(self.tcp), has(self.kafka), has(self.rocketmq), has(self.rabbitmq), has(self.mysql), has(self.postgresql), has(self.opensearch), has(self.redis), has(self.stdout)].exists_one(given, given)"
+                  required:
+                  - name
+                maxItems: 8
+                minItems: 1
+                type: array
+                x-kubernetes-list-type: map
+                x-kubernetes-list-map-keys:
+                - name
               snapshot:
                 default: {}
                 description: Whether and how fast existing rows are copied.
@@ -4054,12 +6495,25 @@ spec:
                 minLength: 1
                 type: string
             required:
-            - sink
             - sources
             type: object
             x-kubernetes-validations:
             - message: "timeZone must be a zone such as UTC or Asia/Shanghai, or an offset such as +08:00"
               rule: timestamp('2000-01-01T00:00:00Z').getHours(self.timeZone) >= 0
+            - message: "give either sink, or a list of them as sinks"
+              rule: has(self.sink) != has(self.sinks)
+            - fieldPath: .sinks
+              message: "give tcp once: each of its clients has a cursor and a filter of its own"
+              rule: "!has(self.sinks) || self.sinks.filter(sink, has(sink.tcp)).size() <= 1"
+            - fieldPath: .operations
+              message: each operation's sink must be the name of one of spec.sinks
+              rule: "!has(self.operations) || self.operations.all(operation, !has(operation.sink) || (has(self.sinks) && self.sinks.exists(sink, sink.name == operation.sink)))"
+            - fieldPath: .sinks
+              message: "a pod has one token: give every oauth.podToken the same audience"
+              rule: "!has(self.sinks) || self.sinks.all(one, self.sinks.all(other, !one.?kafka.?oauth.?podToken.hasValue() || !other.?kafka.?oauth.?podToken.hasValue() || one.kafka.oauth.podToken.audience == other.kafka.oauth.podToken.audience))"
+            - fieldPath: .sinks
+              message: "a mask with Hash needs a key: give hashKeySecretRef"
+              rule: "!has(self.sinks) || has(self.tables.hashKeySecretRef) || self.sinks.all(sink, !has(sink.tables) || !has(sink.tables.columns) || sink.tables.columns.all(rule, !has(rule.mask) || rule.mask.all(mask, mask.with != 'Hash')))"
           status:
             properties:
               checkpoint:
@@ -4135,6 +6589,67 @@ spec:
               selector:
                 description: The label selector of the worker pods.
                 type: string
+              sinks:
+                description: "The state of each of spec.sinks, while a worker leads."
+                items:
+                  properties:
+                    kind:
+                      description: "Its kind, such as kafka."
+                      type: string
+                    lagSeconds:
+                      description: The age of the oldest change that it has not confirmed.
+                      type: integer
+                    name:
+                      description: The sink's name in the spec.
+                      type: string
+                    position:
+                      description: "What it has confirmed, as file:offset. Absent until it has begun."
+                      type: string
+                    problem:
+                      description: What blocks it.
+                      properties:
+                        message:
+                          description: "What happened, and what to do."
+                          type: string
+                        reason:
+                          description: "The cause, as one CamelCase word."
+                          type: string
+                      type: object
+                    sharesConnection:
+                      description: Whether its changes come over a binlog connection that another sink uses too.
+                      type: boolean
+                    snapshot:
+                      description: "How far its copy of existing rows has come, at the slowest source. The fields are those of sources[].snapshot."
+                      properties:
+                        complete:
+                          description: Whether the sink has confirmed all rows of all requests.
+                          type: boolean
+                        percent:
+                          description: "How much of it that is, by the server's estimate of the tables' sizes."
+                          type: integer
+                        refusedTables:
+                          description: "Tables that an earlier release did not copy, for want of a key. The first ten of each request."
+                          items:
+                            type: string
+                          type: array
+                        request:
+                          description: "Initial, or the name of a backfill: the one at hand, or else the last."
+                          type: string
+                        rows:
+                          description: The rows of this request that the sink has confirmed.
+                          type: integer
+                        secondsLeft:
+                          description: How long the rest will take at the pace so far.
+                          type: integer
+                        table:
+                          description: The table that is being copied.
+                          type: string
+                      type: object
+                    streaming:
+                      description: Whether changes are flowing to it.
+                      type: boolean
+                  type: object
+                type: array
               sources:
                 description: How far each source has been read.
                 items:
@@ -4249,6 +6764,9 @@ spec:
                   purgeIn:
                     description: "The least time that any source leaves before a purge, such as 29d or 40m."
                     type: string
+                  sinks:
+                    description: "How many of spec.sinks changes are flowing to, such as 2/3."
+                    type: string
                   subscribers:
                     description: "The slowest consumers, as id=position(lag)."
                     type: string
@@ -4293,6 +6811,10 @@ spec:
     - name: Leader
       type: string
       jsonPath: .status.leader
+    - name: Sinks
+      type: string
+      jsonPath: .status.summary.sinks
+      priority: 1
     - name: Position
       type: string
       jsonPath: .status.summary.position

@@ -1,6 +1,7 @@
 package canal.api;
 
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.fabric8.generator.annotation.Required;
@@ -34,6 +35,10 @@ public record DestinationStatus(
 
         @JsonPropertyDescription("How far each source has been read.")
         List<WorkerReport.Source> sources,
+
+        @JsonPropertyDescription("The state of each of spec.sinks, while a worker leads.")
+        @JsonInclude(JsonInclude.Include.NON_EMPTY)
+        List<WorkerReport.Sink> sinks,
 
         @JsonPropertyDescription("How far each consumer has acknowledged.")
         List<WorkerReport.Subscriber> subscribers,
@@ -76,6 +81,7 @@ public record DestinationStatus(
         conditions = Defaults.list(conditions);
         standbys = Defaults.list(standbys);
         sources = Defaults.list(sources);
+        sinks = Defaults.list(sinks);
         subscribers = Defaults.list(subscribers);
         operations = Defaults.list(operations);
         warnings = Defaults.list(warnings);
@@ -104,7 +110,10 @@ public record DestinationStatus(
 
             @JsonPropertyDescription("How far the slowest copy of existing rows has come, as percent(time left).")
             @Nullable
-            String copied) {}
+            String copied,
+
+            @JsonPropertyDescription("How many of spec.sinks changes are flowing to, such as 2/3.") @Nullable
+            String sinks) {}
 
     public enum Phase {
         @JsonProperty("Starting")

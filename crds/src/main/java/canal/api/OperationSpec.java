@@ -25,6 +25,12 @@ public record OperationSpec(
         @Size(max = 63)
         String name,
 
+        @JsonPropertyDescription(
+                "The one of spec.sinks that it is for. By default all, except that skipTransaction must name one.")
+        @Size(min = 1, max = SinkSpec.MAX_NAME)
+        @Nullable
+        String sink,
+
         @JsonPropertyDescription("Copies the existing rows of some tables, while their changes flow.") @Nullable
         Backfill backfill,
 
@@ -40,7 +46,8 @@ public record OperationSpec(
         @JsonPropertyDescription("Forgets the cursor of a source that is no longer in the spec.") @Nullable
         DropSource dropSource,
 
-        @JsonPropertyDescription("Reads the rows that have dead letters from the source again, and applies them.") @Nullable
+        @JsonPropertyDescription("Reads the rows that have dead letters from the source again, and applies them.")
+        @Nullable
         RetryDeadLetters retryDeadLetters) {
 
     public static final int MAX_COUNT = 64;

@@ -6,8 +6,11 @@ import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.fabric8.generator.annotation.Default;
 import io.fabric8.generator.annotation.Max;
 import io.fabric8.generator.annotation.Min;
+import io.fabric8.generator.annotation.Pattern;
 import io.fabric8.generator.annotation.Required;
+import io.fabric8.generator.annotation.Size;
 import io.fabric8.generator.annotation.ValidationRule;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -18,6 +21,19 @@ import org.jspecify.annotations.Nullable;
                 "[has(self.tcp), has(self.kafka), has(self.rocketmq), has(self.rabbitmq), has(self.mysql), has(self.postgresql), has(self.opensearch), has(self.redis), has(self.stdout)].exists_one(given, given)",
         message = SinkSpec.EXACTLY_ONE)
 public record SinkSpec(
+        @JsonPropertyDescription(
+                "The sink's name, under which its cursor is kept. Status, metrics and operations use it.")
+        @Pattern(SourceSpec.NAME)
+        @Size(max = MAX_NAME)
+        @Nullable
+        String name,
+
+        @JsonPropertyDescription("What this sink takes of spec.tables. By default, all of it.") @Nullable
+        SinkTablesSpec tables,
+
+        @JsonPropertyDescription("As spec.snapshot, in place of which it holds for this sink.") @Nullable
+        SnapshotSpec snapshot,
+
         @JsonPropertyDescription("Serve Canal's TCP protocol to its stock clients.") @Nullable
         Tcp tcp,
 
@@ -47,10 +63,23 @@ public record SinkSpec(
         @JsonPropertyDescription("Print JSON, one message a line.") @Nullable
         StdoutSpec stdout) {
 
-    static final SinkSpec NONE = new SinkSpec(null, null, null, null, null, null, null, null, null);
+    static final SinkSpec NONE = new SinkSpec(null, null, null, null, null, null, null, null, null, null, null, null);
+    static final int MAX_NAME = 32;
     static final int MAX_STALLED_SECONDS = 86400;
     static final String EXACTLY_ONE =
             "give exactly one of tcp: {}, kafka, rocketmq, rabbitmq, mysql, postgresql, opensearch, redis and stdout: {}";
+
+    public SinkTablesSpec ownTables() {
+        return requireNonNullElse(tables, SinkTablesSpec.ALL);
+    }
+
+    /** The field that a valid manifest gives, such as {@code kafka}. */
+    public String kind() {
+        return chosen().getClass()
+                .getSimpleName()
+                .replaceFirst("(Sink)?Spec$", "")
+                .toLowerCase(Locale.ROOT);
+    }
 
     public Optional<BrokerSpec> broker() {
         return given().filter(BrokerSpec.class::isInstance)

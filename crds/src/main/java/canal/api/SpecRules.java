@@ -19,6 +19,10 @@ public final class SpecRules {
 
     /** One sentence for each broken rule, which names the field and the remedy. Empty for a valid spec. */
     public static List<String> violations(DestinationSpec spec) {
+        return new SinkListRules(spec, SpecRules::withOneSink).violations();
+    }
+
+    private static List<String> withOneSink(DestinationSpec spec) {
         var rules = new SpecRules();
         rules.destination(spec);
         return List.copyOf(rules.violations);

@@ -3,6 +3,7 @@ package canal.api;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import java.util.List;
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param streaming whether this worker leads, reads its sources and serves its sink
  * @param epoch the term that this worker leads, or 0
  * @param problem what blocks the stream, or keeps a standby from leading
+ * @param sinks empty unless the spec lists them
  */
 @JsonIgnoreProperties(ignoreUnknown = true)
 public record WorkerReport(
@@ -25,9 +27,11 @@ public record WorkerReport(
         List<Notice> warnings,
         List<Source> sources,
         List<Subscriber> subscribers,
-        List<Operation> operations) {
+        List<Operation> operations,
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Sink> sinks) {
 
     public WorkerReport {
+        sinks = Defaults.list(sinks);
         requireNonNull(role, "role");
         warnings = Defaults.list(warnings);
         sources = Defaults.list(sources);
@@ -36,7 +40,7 @@ public record WorkerReport(
     }
 
     public static WorkerReport standby(@Nullable Notice problem) {
-        return new WorkerReport(Role.STANDBY, false, 0, problem, List.of(), List.of(), List.of(), List.of());
+        return new WorkerReport(Role.STANDBY, false, 0, problem, List.of(), List.of(), List.of(), List.of(), List.of());
     }
 
     public enum Role {
@@ -53,6 +57,34 @@ public record WorkerReport(
 
             @JsonPropertyDescription("What happened, and what to do.")
             String message) {}
+
+    @JsonIgnoreProperties(ignoreUnknown = true)
+    public record Sink(
+            @JsonPropertyDescription("The sink's name in the spec.")
+            String name,
+
+            @JsonPropertyDescription("Its kind, such as kafka.")
+            String kind,
+
+            @JsonPropertyDescription("Whether changes are flowing to it.")
+            boolean streaming,
+
+            @JsonPropertyDescription("What blocks it.") @Nullable
+            Notice problem,
+
+            @JsonPropertyDescription("What it has confirmed, as file:offset. Absent until it has begun.") @Nullable
+            String position,
+
+            @JsonPropertyDescription("The age of the oldest change that it has not confirmed.") @Nullable
+            Long lagSeconds,
+
+            @JsonPropertyDescription("Whether its changes come over a binlog connection that another sink uses too.")
+            boolean sharesConnection,
+
+            @JsonPropertyDescription(
+                    "How far its copy of existing rows has come, at the slowest source. The fields are those of sources[].snapshot.")
+            @Nullable
+            Snapshot snapshot) {}
 
     @JsonIgnoreProperties(ignoreUnknown = true)
     public record Source(
@@ -152,7 +184,8 @@ public record WorkerReport(
             @JsonPropertyDescription("For the MySQL sink, whether the target is written over TLS.") @Nullable
             Boolean encrypted,
 
-            @JsonPropertyDescription("How many dead letters wait for a retry. Absent if there has never been one.") @Nullable
+            @JsonPropertyDescription("How many dead letters wait for a retry. Absent if there has never been one.")
+            @Nullable
             Long deadLetters) {}
 
     @JsonIgnoreProperties(ignoreUnknown = true)

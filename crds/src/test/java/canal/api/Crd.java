@@ -66,8 +66,10 @@ final class Crd {
         column(columns, "Ready", "string", ready + ".status");
         column(columns, "Phase", "string", ".status.phase");
         column(columns, "Leader", "string", ".status.leader");
+        column(columns, "Sinks", "string", ".status.summary.sinks").put("priority", 1);
         column(columns, "Position", "string", ".status.summary.position");
         column(columns, "Lag", "integer", ".status.summary.lagSeconds").put("description", "In seconds.");
+
         column(columns, "Standbys", "string", ".status.standbys").put("priority", 1);
         column(columns, "Subscribers", "string", ".status.summary.subscribers").put("priority", 1);
         column(columns, "Purge-In", "string", ".status.summary.purgeIn").put("priority", 1);
@@ -96,7 +98,13 @@ final class Crd {
             field(spec, amounts).withObject("/additionalProperties").put("pattern", QUANTITY);
         }
         ObjectNode backfill = field(field(spec, "operations").required("items"), "backfill.tables");
-        for (ObjectNode list : List.of(field(spec, "tables.include"), field(spec, "tables.exclude"), backfill)) {
+        JsonNode listed = field(spec, "sinks").required("items");
+        for (ObjectNode list : List.of(
+                field(spec, "tables.include"),
+                field(spec, "tables.exclude"),
+                field(listed, "tables.include"),
+                field(listed, "tables.exclude"),
+                backfill)) {
             list.withObject("/items")
                     .put("minLength", 1)
                     .put("maxLength", TablesSpec.MAX_PATTERN_LENGTH)
@@ -108,9 +116,12 @@ final class Crd {
         keyBy(field(spec, "sources"), "name");
         keyBy(field(spec, "pod.env"), "name");
         keyBy(field(spec, "operations"), "name");
-        keyBy(field(spec, "tables.columns"), "table");
-        keyBy(field(field(spec, "tables.columns").required("items"), "mask"), "column");
-        keyBy(field(spec, "tables.rows"), "table");
+        for (JsonNode owner : List.of(spec, listed)) {
+            keyBy(field(owner, "tables.columns"), "table");
+            keyBy(field(field(owner, "tables.columns").required("items"), "mask"), "column");
+            keyBy(field(owner, "tables.rows"), "table");
+        }
+        refineSinks(spec);
         keyBy(field(spec, "tables.definitions"), "table", "at");
         field(spec, "state.etcd.endpoints")
                 .withObject("/items")
@@ -122,6 +133,29 @@ final class Crd {
         field(spec, "operations")
                 .withObject("/items/properties/moveCursor/properties/time")
                 .put("format", "date-time");
+    }
+
+    /** One type serves both fields. The list repeats no description, or the CRD would be too large for kubectl apply. */
+    private static void refineSinks(ObjectNode spec) {
+        ObjectNode kinds = field(spec, "sink").withObject("/properties").remove(List.of("name", "tables", "snapshot"));
+        ObjectNode listed = keyBy(field(spec, "sinks"), "name").withObject("/items");
+        listed.putArray("required").add("name");
+        kinds.fieldNames()
+                .forEachRemaining(kind ->
+                        withoutDescriptions(field(listed, kind)).put("description", "As spec.sink." + kind + "."));
+        for (String part : List.of("snapshot", "tables.columns", "tables.rows")) {
+            JsonNode description = field(listed, part).get("description");
+            withoutDescriptions(field(listed, part)).set("description", description);
+        }
+    }
+
+    private static ObjectNode withoutDescriptions(ObjectNode schema) {
+        schema.remove("description");
+        schema.path("properties").forEach(field -> withoutDescriptions((ObjectNode) field));
+        if (schema.get("items") instanceof ObjectNode items) {
+            withoutDescriptions(items);
+        }
+        return schema;
     }
 
     private static ObjectNode keyBy(ObjectNode list, String... keys) {

@@ -16,6 +16,9 @@ final class Reference {
             `apiVersion: canal-operator.io/v1alpha1`. This page is generated from the types in `crds/` by `make generate`.
             """);
 
+    /** Whether the section at hand repeats fields that another describes. */
+    private boolean repeated;
+
     private Reference() {}
 
     static String markdown(JsonNode schema) {
@@ -26,9 +29,11 @@ final class Reference {
         spec.get("properties").forEachEntry((name, field) -> {
             if (element(field).has("properties")) {
                 reference.heading("spec." + name + (field.has("items") ? "[]" : ""));
+                reference.repeated = name.equals("sinks");
                 reference.rows(element(field), "");
             }
         });
+        reference.repeated = false;
         reference.heading("status");
         reference.rows(schema.at("/properties/status"), "");
         return reference.page.toString();
@@ -40,6 +45,9 @@ final class Reference {
 
     private void rows(JsonNode object, String prefix) {
         object.path("properties").forEachEntry((name, field) -> {
+            if (repeated && !field.has("description")) {
+                return;
+            }
             row(object, prefix, name);
             if (!BORROWED.contains(name) && !name.endsWith("Ref")) {
                 rows(element(field), prefix + name + (field.has("items") ? "[]." : "."));

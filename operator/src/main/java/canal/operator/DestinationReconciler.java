@@ -132,7 +132,7 @@ final class DestinationReconciler implements Reconciler<CanalDestination> {
         objects.keep(WorkerAccess.binding(
                 destination, workers.all().stream().map(WorkerPod::pod).toList()));
         objects.keep(DisruptionBudget.desired(destination));
-        SinkSpec.Tcp tcp = destination.getSpec().sink().tcp();
+        SinkSpec.Tcp tcp = destination.getSpec().tcpSink().orElse(null);
         if (tcp == null) {
             objects.remove(Service.class, Metadata.names(destination).service());
         } else {

@@ -32,7 +32,11 @@ public final class Fixtures {
                   sources: [{host: mysql, username: canal}]
                   sink: {tcp: {}}
                 """, ObjectNode.class);
-        manifest.withObject("/spec").setAll(JSON.unmarshal("---\n{" + fields + "}", ObjectNode.class));
+        ObjectNode given = JSON.unmarshal("---\n{" + fields + "}", ObjectNode.class);
+        if (given.has("sinks")) {
+            manifest.withObject("/spec").remove("sink");
+        }
+        manifest.withObject("/spec").setAll(given);
         return manifest;
     }
 
@@ -54,6 +58,7 @@ public final class Fixtures {
                 List.of(),
                 List.of(source),
                 List.of(subscriber),
+                List.of(),
                 List.of());
     }
 

@@ -29,8 +29,12 @@ public final class SecretKeys {
     private SecretKeys() {}
 
     public static SortedMap<String, SortedSet<String>> of(CanalDestination destination) {
-        DestinationSpec spec = destination.getSpec();
         var keys = new SecretKeys();
+        destination.getSpec().perSink().forEach(spec -> addAll(destination, spec, keys));
+        return keys.keysBySecret;
+    }
+
+    private static void addAll(CanalDestination destination, DestinationSpec spec, SecretKeys keys) {
         spec.sources().forEach(keys::addAccount);
         keys.add(spec.tables().hashKeySecretRef());
         keys.addAccount(spec.sink().mysql());
@@ -63,11 +67,10 @@ public final class SecretKeys {
         for (EnvVariable variable : spec.pod().env()) {
             keys.add(variable.valueFrom() == null ? null : variable.valueFrom().secretKeyRef());
         }
-        return keys.keysBySecret;
     }
 
     public static boolean generatesCredentials(DestinationSpec spec) {
-        SinkSpec.Tcp tcp = spec.sink().tcp();
+        SinkSpec.Tcp tcp = spec.tcpSink().orElse(null);
         return tcp != null && !tcp.anonymous() && tcp.credentialsSecretRef() == null;
     }
 

@@ -57,7 +57,7 @@ final class WorkerContainer {
                 .withDrop("ALL")
                 .endCapabilities()
                 .endSecurityContext();
-        SinkSpec.Tcp tcp = spec.sink().tcp();
+        SinkSpec.Tcp tcp = spec.tcpSink().orElse(null);
         if (tcp != null) {
             container.addToPorts(port(ClientService.PORT_NAME, tcp.port()));
         }

@@ -1,6 +1,7 @@
 package canal.operator.desired;
 
 import canal.api.CanalDestination;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.util.List;
@@ -15,8 +16,16 @@ final class WorkerManifest {
         ObjectNode spec = JSON.convertValue(destination.getSpec(), ObjectNode.class);
         spec.remove(List.of("replicas", "suspend", "pod", "service", "networkPolicy"));
         spec.withObject("/state").remove("deletionPolicy");
+        if (spec.has("sinks")) {
+            spec.remove("sink");
+        }
         if (SecretKeys.generatesCredentials(destination.getSpec())) {
-            spec.withObject("/sink/tcp/credentialsSecretRef")
+            JsonNode sink = spec.path("sinks")
+                    .valueStream()
+                    .filter(each -> each.has("tcp"))
+                    .findFirst()
+                    .orElseGet(() -> spec.get("sink"));
+            sink.withObject("/tcp/credentialsSecretRef")
                     .put("name", Metadata.names(destination).credentials());
         }
         ObjectNode manifest =

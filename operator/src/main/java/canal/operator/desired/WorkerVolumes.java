@@ -2,9 +2,7 @@ package canal.operator.desired;
 
 import canal.api.CanalDestination;
 import canal.api.DestinationSpec;
-import canal.api.KafkaSpec;
 import canal.api.Names;
-import canal.api.OAuthSpec;
 import io.fabric8.kubernetes.api.model.Volume;
 import io.fabric8.kubernetes.api.model.VolumeBuilder;
 import io.fabric8.kubernetes.api.model.VolumeMount;
@@ -52,10 +50,7 @@ final class WorkerVolumes {
     }
 
     private static Optional<String> tokenAudience(DestinationSpec spec) {
-        return Optional.ofNullable(spec.sink().kafka())
-                .map(KafkaSpec::oauth)
-                .map(OAuthSpec::podToken)
-                .map(OAuthSpec.PodTokenSpec::audience);
+        return spec.podTokenAudiences().stream().findFirst();
     }
 
     private static Volume identity(String audience) {

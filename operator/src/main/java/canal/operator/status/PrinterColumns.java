@@ -1,6 +1,7 @@
 package canal.operator.status;
 
 import canal.api.DestinationStatus.Summary;
+import canal.api.WorkerReport.Sink;
 import canal.api.WorkerReport.Snapshot;
 import canal.api.WorkerReport.Source;
 import canal.api.WorkerReport.Subscriber;
@@ -18,7 +19,8 @@ final class PrinterColumns {
 
     private PrinterColumns() {}
 
-    static Summary of(List<Source> sources, List<Subscriber> subscribers, Optional<Duration> untilPurge) {
+    static Summary of(
+            List<Source> sources, List<Sink> sinks, List<Subscriber> subscribers, Optional<Duration> untilPurge) {
         String position = sources.stream()
                 .max(Comparator.comparingLong(source -> Objects.requireNonNullElse(source.lagSeconds(), 0L)))
                 .map(slowest -> (sources.size() > 1 ? slowest.name() + "=" : "") + slowest.position())
@@ -39,7 +41,8 @@ final class PrinterColumns {
                         .filter(Objects::nonNull)
                         .min(Comparator.comparingInt(Snapshot::percent))
                         .map(PrinterColumns::copied)
-                        .orElse(null));
+                        .orElse(null),
+                sinks.isEmpty() ? null : sinks.stream().filter(Sink::streaming).count() + "/" + sinks.size());
     }
 
     private static String copied(Snapshot copy) {

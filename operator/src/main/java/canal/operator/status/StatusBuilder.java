@@ -52,6 +52,7 @@ public final class StatusBuilder {
                 .toList();
         List<WorkerReport.Subscriber> subscribers =
                 report.map(WorkerReport::subscribers).orElse(List.of());
+        List<WorkerReport.Sink> sinks = report.map(WorkerReport::sinks).orElse(List.of());
         return new DestinationStatus(
                 generation,
                 verdict.phase(),
@@ -63,9 +64,10 @@ public final class StatusBuilder {
                         .map(WorkerPod::name)
                         .toList(),
                 memory.sources(),
+                sinks,
                 subscribers,
                 memory.operations(),
-                PrinterColumns.of(memory.sources(), subscribers, purge.timeLeft()),
+                PrinterColumns.of(memory.sources(), sinks, subscribers, purge.timeLeft()),
                 purge.resumeBy().map(Instant::toString).orElse(null),
                 now,
                 warnings,

@@ -9,6 +9,7 @@ import canal.api.WorkerReport.Failover;
 import canal.api.WorkerReport.Notice;
 import canal.api.WorkerReport.Operation;
 import canal.api.WorkerReport.Outcome;
+import canal.api.WorkerReport.Sink;
 import canal.api.WorkerReport.Source;
 import canal.operator.problem.OperatorReason;
 import java.util.ArrayList;
@@ -35,6 +36,7 @@ public final class StatusEventDetector {
         statusEvents.findOperations();
         statusEvents.findFailovers();
         statusEvents.findProblems();
+        statusEvents.findSinks();
         statusEvents.findRest();
         return List.copyOf(statusEvents.found);
     }
@@ -100,6 +102,27 @@ public final class StatusEventDetector {
             before.keySet().stream()
                     .filter(reason -> !now.containsKey(reason))
                     .forEach(reason -> addChange(false, new Notice("Recovered", reason + " is over.")));
+        }
+    }
+
+    /** The conditions tell of one blocked sink at most. */
+    private void findSinks() {
+        List<Sink> known = stored == null ? List.of() : stored.sinks();
+        for (Sink sink : next.sinks()) {
+            Notice was = known.stream()
+                    .filter(old -> old.name().equals(sink.name()))
+                    .findFirst()
+                    .map(Sink::problem)
+                    .orElse(null);
+            Notice is = sink.problem();
+            if (is != null && (was == null || !was.reason().equals(is.reason()))) {
+                var named = new Notice(is.reason(), "Sink %s: %s".formatted(sink.name(), is.message()));
+                if (found.stream().noneMatch(event -> event.message().equals(named.message()))) {
+                    addChange(true, named);
+                }
+            } else if (was != null && sink.streaming()) {
+                addChange(false, new Notice("Recovered", "Sink %s: %s is over.".formatted(sink.name(), was.reason())));
+            }
         }
     }
 

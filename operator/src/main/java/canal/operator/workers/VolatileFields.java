@@ -8,7 +8,15 @@ import java.util.List;
 public final class VolatileFields {
     private static final KubernetesSerialization JSON = new KubernetesSerialization();
     private static final List<String> FIELDS = List.of(
-            "position", "gtidSet", "lagSeconds", "secondsUntilPurge", "table", "rows", "percent", "secondsLeft");
+            "position",
+            "gtidSet",
+            "lagSeconds",
+            "secondsUntilPurge",
+            "table",
+            "rows",
+            "percent",
+            "secondsLeft",
+            "sharesConnection");
 
     private VolatileFields() {}
 

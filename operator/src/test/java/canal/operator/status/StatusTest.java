@@ -122,7 +122,7 @@ class StatusTest {
         destination.setStatus(status(new WorkerPod(readyPod(0, NEW), report)));
 
         assertThat(destination.getStatus().summary())
-                .isEqualTo(new DestinationStatus.Summary("west=w:9", 30L, "2=w:4(30s),1=w:8(7s)", null, null));
+                .isEqualTo(new DestinationStatus.Summary("west=w:9", 30L, "2=w:4(30s),1=w:8(7s)", null, null, null));
         assertThat(status().sources())
                 .extracting("position", "lagSeconds")
                 .containsExactly(tuple("e:4", null), tuple("w:9", null));

@@ -27,14 +27,20 @@ final class WorkerReportBuilder {
                 health.sources().stream().map(WorkerReportBuilder::source).toList(),
                 health.consumers().stream()
                         .map(c -> new WorkerReport.Subscriber(
-                                c.id(), c.filter(), c.position().toString(), c.lagSeconds(), c.encrypted(), c.letters().total() == 0 ? null : c.letters().count()))
+                                c.id(),
+                                c.filter(),
+                                c.position().toString(),
+                                c.lagSeconds(),
+                                c.encrypted(),
+                                c.letters().total() == 0 ? null : c.letters().count()))
                         .toList(),
                 health.operations().stream()
                         .map(done -> new WorkerReport.Operation(
                                 done.operation(),
                                 WorkerReport.Outcome.valueOf(done.result().name()),
                                 done.message()))
-                        .toList());
+                        .toList(),
+                List.of());
     }
 
     private static WorkerReport.Source source(WorkerHealth.SourceHealth reading) {
