@@ -1,6 +1,5 @@
 package canal.worker.buffer;
 
-import java.util.function.UnaryOperator;
 import canal.worker.binlog.Cursor;
 import canal.worker.change.ChangeKind;
 import canal.worker.filter.TableFilter;
@@ -19,6 +18,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -48,6 +48,7 @@ public final class ChangeBuffer {
     private final WaitTimer fullTimer = new WaitTimer();
     private final ChunkPool chunks = new ChunkPool();
     private final Semaphore storeRequests = new Semaphore(0);
+    private final Redelivery redelivery = new Redelivery();
     final ChangeCounter taken = new ChangeCounter();
     private long lastBatchId;
     private long lastStep;
@@ -94,6 +95,7 @@ public final class ChangeBuffer {
         var next = new ChangeBuffer(progress, ring.capacity(), epoch, serving);
         next.lastBatchId = lastBatchId;
         next.lastStep = lastStep;
+        next.redelivery.continueFrom(redelivery);
         return next;
     }
 
@@ -168,6 +170,10 @@ public final class ChangeBuffer {
     /** Whether a target has ever held a bookmark under this id. */
     public synchronized boolean hasBookmarked() {
         return bookmarked != null;
+    }
+
+    public Redelivery redelivery() {
+        return redelivery;
     }
 
     public synchronized KeyPlacement placement() {

@@ -69,6 +69,11 @@ public record ConsumerProgress(
         return new ConsumerProgress(id, start.with(source, newStart), moved, bookmarked, placement, letters);
     }
 
+    /** For a sole consumer whose target holds no more than this. */
+    ConsumerProgress backAt(GroupCursor held) {
+        return new ConsumerProgress(id, start.earliest(held), subscribers, held, placement, letters);
+    }
+
     public ConsumerProgress without(String clientId) {
         return new ConsumerProgress(
                 id,

@@ -170,6 +170,10 @@ public final class Subscription {
         synchronized (changeBuffer) {
             rollback();
             if (bookmark.id().equals(changeBuffer.id())) {
+                // Its commit may not have been reported, and the target's loss of it must still show.
+                if (!changeBuffer.isOutdated(bookmark)) {
+                    changeBuffer.onBookmarked(bookmark.groupCursor());
+                }
                 confirm(bookmark.groupCursor());
                 passOverUnwanted();
                 changeBuffer.freeConfirmed();

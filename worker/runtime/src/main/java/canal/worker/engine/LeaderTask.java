@@ -18,7 +18,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * The leader's work for one term: load or create the {@link DestinationState}, store it, and stream from it. After a
- * source failover it stores the new state and streams again.
+ * source failover, or when the sink asks for a redelivery, it stores the new state and streams again.
  */
 final class LeaderTask {
     private static final Logger LOG = LoggerFactory.getLogger(LeaderTask.class);
@@ -51,7 +51,10 @@ final class LeaderTask {
         StreamingTask streaming = null;
         while (next.isPresent() && retrying(storing(next.get())).isPresent()) {
             streaming = new StreamingTask(destination, next.get(), term, checkpointWriter, streaming);
-            next = streaming.run(sink, this::shouldLead, showHealth).map(LeaderTask::failOver);
+            next = streaming
+                    .run(sink, this::shouldLead, showHealth)
+                    .map(LeaderTask::failOver)
+                    .or(streaming::redelivering);
         }
     }
 

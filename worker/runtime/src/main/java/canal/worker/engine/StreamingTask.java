@@ -3,9 +3,11 @@ package canal.worker.engine;
 import canal.worker.buffer.ChangeBuffer;
 import canal.worker.buffer.CursorRange;
 import canal.worker.buffer.GroupCursor;
+import canal.worker.buffer.Redelivery;
 import canal.worker.checkpoint.Checkpoint;
 import canal.worker.destination.BackfillTracker;
 import canal.worker.destination.DestinationState;
+import canal.worker.destination.RedeliveryRules;
 import canal.worker.problem.Problem;
 import canal.worker.problem.RetryState;
 import canal.worker.problem.Warnings;
@@ -62,17 +64,21 @@ final class StreamingTask {
         this.changeBuffer = previous == null
                 ? new ChangeBuffer(destinationState.progress(), destination.bufferBytes(), term.epoch(), serving)
                 : previous.changeBuffer.successor(destinationState.progress(), serving);
+        changeBuffer.redelivery().allowFrom(cursor -> RedeliveryRules.canReadFrom(destinationState, cursor));
         this.sources = IntStream.range(0, destinationState.sourceContexts().size())
                 .mapToObj(source -> new SourceReader(
                         destinationState,
                         source,
-                        BackfillTracker.dueAt(destinationState, source, destination.snapshot()),
+                        RedeliveryRules.withCopy(
+                                BackfillTracker.dueAt(destinationState, source, destination.snapshot()),
+                                destinationState,
+                                changeBuffer.redelivery()),
                         changeBuffer,
                         destination.threads()))
                 .toList();
     }
 
-    /** Returns when a source is ready to fail over, or with nothing when this worker should lead no longer. */
+    /** Returns when a source is ready to fail over, or with nothing when the sink asks for a redelivery or this worker should lead no longer. */
     Optional<Interruption> run(Sink sink, BooleanSupplier shouldLead, Consumer<Supplier<WorkerHealth>> showHealth)
             throws InterruptedException {
         Optional<SourceReader.Successor> successor = Optional.empty();
@@ -84,7 +90,9 @@ final class StreamingTask {
             long began = System.nanoTime();
             long lastStored = began;
             boolean snapshotHasMoved = false;
-            while (shouldLead.getAsBoolean() && successor.isEmpty()) {
+            while (shouldLead.getAsBoolean()
+                    && successor.isEmpty()
+                    && !changeBuffer.redelivery().isAsked()) {
                 changeBuffer.awaitStoreRequest(TICK);
                 readers.stopIfNeeded();
                 if (!snapshotHasMoved
@@ -108,6 +116,14 @@ final class StreamingTask {
         }
         return successor.map(found ->
                 new Interruption(destinationState, changeBuffer.cursorRange(), found.source(), found.server()));
+    }
+
+    /** The state to stream from next, if this task has ended because its sink asked for a redelivery. */
+    Optional<DestinationState> redelivering() {
+        return Optional.of(changeBuffer.redelivery())
+                .filter(Redelivery::isAsked)
+                .map(asked -> destinationState.at(
+                        asked.applyTo(changeBuffer.cursorRange().progress())));
     }
 
     /**
@@ -203,7 +219,7 @@ final class StreamingTask {
                         consumer.acked(),
                         Math.max(lag, now - consumer.oldestUnconfirmedSeconds().orElse(now)),
                         session.encrypted(),
- changeBuffer.letters()))
+                        changeBuffer.letters()))
                 .toList();
         return new WorkerHealth(
                 term.epoch(),

@@ -1,10 +1,14 @@
 package canal.worker.sink;
 
-import java.util.function.UnaryOperator;
-import canal.worker.buffer.WaitingLetters;
 import canal.worker.buffer.ChangeBuffer;
+import canal.worker.buffer.GroupCursor;
 import canal.worker.buffer.KeyPlacement;
+import canal.worker.buffer.Redelivery;
+import canal.worker.buffer.WaitingLetters;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 
 /** What a sink may know of the current term of leadership. */
 public final class SinkTerm {
@@ -45,6 +49,44 @@ public final class SinkTerm {
     /** Whether the target has committed a later bookmark than this one, and so has lost changes. */
     public boolean isOutdated(SinkBookmark bookmark) {
         return changeBuffer.isOutdated(bookmark.unwrap());
+    }
+
+    /** The bookmark after all that the target has confirmed, which is where a new connection goes on by default. */
+    public SinkBookmark confirmed() {
+        return new SinkBookmark(changeBuffer.bookmark(changeBuffer.confirmed()));
+    }
+
+    /**
+     * Has the log read again from an {@linkplain #isOutdated outdated} bookmark. It returns only if that cannot be done:
+     * the bookmark is from before a source failover or a moved cursor, or older than the schema history.
+     *
+     * @throws InterruptedException to end this session. Let it pass, and the next one connects within moments
+     */
+    public void goBackTo(SinkBookmark bookmark) throws InterruptedException {
+        if (changeBuffer.redelivery().askFrom(bookmark.unwrap().groupCursor())) {
+            throw new InterruptedException();
+        }
+    }
+
+    /**
+     * Has tables copied as by a backfill, once for each name. The request replaces an earlier one and is not stored, so
+     * keep it in the target, and repeat it at each connection until {@link #hasCopied}.
+     *
+     * @param name begins with a capital letter, as no operation's does
+     * @param tables patterns, of which an empty list stands for all captured tables
+     * @throws InterruptedException as {@link #goBackTo} does, if the request is new. So commit first
+     */
+    public void copyAgain(String name, List<String> tables) throws InterruptedException {
+        if (changeBuffer.redelivery().askFor(new Redelivery.Copy(name, tables))) {
+            throw new InterruptedException();
+        }
+    }
+
+    /** Whether the target has confirmed all rows of that copy. */
+    public boolean hasCopied(String name) {
+        GroupCursor confirmed = changeBuffer.confirmed();
+        return IntStream.range(0, confirmed.sources().size())
+                .allMatch(source -> confirmed.cursor(source).snapshot().hasFinished(name));
     }
 
     public KeyPlacement keyPlacement() {
