@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Gives each column of a table map its name, its type and its position in the key. */
@@ -44,6 +45,22 @@ final class ColumnBinder {
             throw unknown("the definition of " + map.name());
         }
         return byPosition(definition);
+    }
+
+    boolean confirms(TableDefinition definition) {
+        List<ColumnDefinition> defined = definition.columns();
+        List<TableMapColumn> own =
+                logged.stream().filter(column -> !isInternal(column)).toList();
+        boolean keyIsPromoted = keyIsPromoted(defined);
+        return own.size() == defined.size()
+                && IntStream.range(0, own.size()).allMatch(i -> {
+                    ColumnDefinition column = defined.get(i);
+                    return column.name().equals(own.get(i).name)
+                            && (keyIsPromoted || column.key() == (own.get(i).keyPosition > 0))
+                            && DeclaredType.of(column)
+                                    .flatMap(type -> fitting(type, own.get(i)))
+                                    .isPresent();
+                });
     }
 
     private List<Column> byPosition(TableDefinition definition) {

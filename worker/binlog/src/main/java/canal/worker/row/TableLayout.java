@@ -40,6 +40,11 @@ public final class TableLayout {
         return new TableLayout(map.name(), new ColumnBinder(map, rules::needs).columns(definition), traits, rules);
     }
 
+    /** Whether the table map has FULL metadata, and that gives the definition's names, types and key. */
+    public static boolean isConfirmedBy(TableMap map, TableDefinition definition) {
+        return map.hasFullMetadata() && new ColumnBinder(map, _ -> true).confirms(definition);
+    }
+
     /** The layout of the rows that remain once the rules have been applied. */
     public TableLayout afterRules(List<Column> remaining, TableRules applied) {
         return new TableLayout(name, remaining, traits, applied);

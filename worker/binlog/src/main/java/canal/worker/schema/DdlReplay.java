@@ -74,10 +74,6 @@ public final class DdlReplay {
         }
     }
 
-    public boolean isProven() {
-        return unconfirmed.isEmpty() && atStart != null;
-    }
-
     /** The catalog at the start position, or empty while it is not proven. */
     public Optional<SchemaCatalog> result() {
         if (atStart == null || !unconfirmed.isEmpty()) {

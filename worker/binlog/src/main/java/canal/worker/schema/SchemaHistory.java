@@ -162,6 +162,11 @@ public final class SchemaHistory {
         learn(at, catalog -> catalog.editsCompletingColumns(tables, proven));
     }
 
+    /** Replaces a {@link ProvisionalCatalog} from this position on. */
+    public void settle(PositionOrder at, ProvisionalCatalog.Search search, boolean trusted) {
+        learn(at, catalog -> ProvisionalCatalog.editsSettling(catalog, search, trusted));
+    }
+
     /** Completes the foreign keys that lack a parent, from a catalog that holds at this position. */
     public void learnForeignKeys(PositionOrder at, SchemaCatalog proven) {
         learn(at, catalog -> catalog.editsCompletingKeys(proven));

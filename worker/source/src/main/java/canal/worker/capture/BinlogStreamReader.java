@@ -260,6 +260,7 @@ public final class BinlogStreamReader {
 
     /** Includes tables that an online schema change has replaced, so that a write to one of them is noticed. */
     private boolean needsRowsOf(TableName table) {
+        context.schemaResolver().settler().beforeRowsOf(table, reached);
         return unloggedGuard.needsRowsOf(table)
                 || (input.history().current().isRetired(table)
                         && settings.selection().tables().accepts(table));

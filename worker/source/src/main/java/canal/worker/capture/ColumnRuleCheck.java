@@ -50,7 +50,9 @@ public final class ColumnRuleCheck {
             return;
         }
         SchemaHistory history = input.history();
-        SchemaCatalog current = history.catalogAt(from.order());
+        history.seek(from.order());
+        new CatalogSettler(input.source(), history, _ -> true).beforeColumnRules(from);
+        SchemaCatalog current = history.current();
         var check = new ColumnRuleCheck(filter.rules());
         check.recall(current);
         SchemaCatalog later = current;

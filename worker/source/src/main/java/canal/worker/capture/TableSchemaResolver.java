@@ -50,6 +50,7 @@ final class TableSchemaResolver {
     private final CaptureSettings settings;
     private final ChangeSelection selection;
     private final BoundLayouts bound;
+    private final CatalogSettler settler;
 
     // The last answer, and what it was given for. Most row events are of the same table as the one before.
     private @Nullable BoundLayout last;
@@ -63,8 +64,13 @@ final class TableSchemaResolver {
         this.source = source;
         this.history = history;
         this.settings = settings;
+        this.settler = new CatalogSettler(source, history, settings.selection().tables()::accepts);
         this.selection = settings.selection().following(history::current);
         this.bound = new BoundLayouts(Math.max(MIN_COLUMNS, settings.holdBytes() / HELD_BYTES_PER_COLUMN));
+    }
+
+    CatalogSettler settler() {
+        return settler;
     }
 
     /** The layout for a row event, given the start of its transaction and its own position in the schema history. */
@@ -104,6 +110,7 @@ final class TableSchemaResolver {
     private TableLayout bind(MappedTable table, BinlogPosition transaction, PositionOrder at) {
         TableName name = table.name();
         TableMap map = table.parse();
+        settler.beforeBinding(map, transaction);
         Problem cause;
         switch (lookUp(table)) {
             case TableLookup.Known(TableDefinition definition) -> {
@@ -123,7 +130,7 @@ final class TableSchemaResolver {
         try {
             Optional<TableDefinition> recovered = supplied(name, transaction);
             if (recovered.isEmpty() && cause.reason() == Reason.SCHEMA_UNKNOWN) {
-                recovered = fromServer(name, transaction, at);
+                recovered = fromServer(map, transaction, at);
             }
             TableLayout layout = layout(map, name, recovered.orElse(null));
             recovered.ifPresent(definition -> {
@@ -185,9 +192,16 @@ final class TableSchemaResolver {
                 .map(supplied -> history.current().define(name, supplied.createTable()));
     }
 
-    private Optional<TableDefinition> fromServer(TableName name, BinlogPosition transaction, PositionOrder at) {
+    private Optional<TableDefinition> fromServer(TableMap map, BinlogPosition transaction, PositionOrder at) {
         if (historicalSchema == null || !historicalSchema.covers(transaction)) {
             historicalSchema = new HistoricalSchemaResolver(source, transaction);
+        }
+        TableName name = map.name();
+        // Rows that label themselves need not wait for a search that would fail. Column rules need every chance.
+        if (map.hasFullMetadata()
+                && selection.columns().rules().isEmpty()
+                && historicalSchema.isRedefinedAfter(transaction, name)) {
+            return Optional.empty();
         }
         return historicalSchema.catalogAt(at).lookup(name) instanceof TableLookup.Known(TableDefinition definition)
                 ? Optional.of(definition)

@@ -179,6 +179,7 @@ final class TransactionDispatcher implements TransactionEvent.Receiver {
     }
 
     private void query(EventMetadata metadata, QueryEvent event, boolean shown) {
+        context.schemaResolver().settler().beforeStatement(event, commit.start());
         context.history().advanceTo(historyPosition(metadata));
         SchemaCatalog before = context.history().current();
         boolean lasting = !before.isAboutTemporaries(event);

@@ -60,13 +60,6 @@ record BinlogIndex(String address, List<Listed> files) {
                 - position.offset();
     }
 
-    List<LogFile> filesAfter(LogFile file) {
-        return files.stream()
-                .map(Listed::file)
-                .filter(other -> other.number() > file.number())
-                .toList();
-    }
-
     Optional<Listed> find(String name) {
         return files.stream()
                 .filter(listed -> listed.file().name().equals(name))

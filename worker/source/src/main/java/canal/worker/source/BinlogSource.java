@@ -38,9 +38,6 @@ public final class BinlogSource {
      */
     private static final long FILE_HEAD_BYTES = 512;
 
-    /** A format description begins with the versions of the format and of the server. */
-    private static final int VERSIONS_BYTES = 52;
-
     private final String address;
     private final Supplier<SourceConnection> connections;
     private final Duration heartbeat;
@@ -153,21 +150,6 @@ public final class BinlogSource {
     <T> T ask(BiFunction<ServerQueries, SourceConnection, T> question) {
         try (SourceConnection connection = connect()) {
             return question.apply(new ServerQueries(connection, address()), connection);
-        }
-    }
-
-    /** Only in the file that it opens at startup does a server fill in the time of the format description's body. */
-    boolean isFirstAfterRestart(LogFile file) {
-        var head = new DumpRequest.From.Offset(file.name(), LogFile.FIRST_OFFSET);
-        try (SourceConnection connection = connect();
-                EventReader events = events(connection, head, true, null, DumpInput.Listener.NONE)) {
-            events.startAt(head.file(), head.offset());
-            if (!events.next() || events.type() != EventType.FORMAT_DESCRIPTION) {
-                return true;
-            }
-            ByteReader body = events.head();
-            body.skip(VERSIONS_BYTES);
-            return body.u32() != 0;
         }
     }
 

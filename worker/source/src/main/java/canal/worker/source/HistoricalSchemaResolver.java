@@ -9,16 +9,23 @@ import canal.worker.binlog.Timeline;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
 import canal.worker.schema.DdlReplay;
+import canal.worker.schema.ProvisionalCatalog;
 import canal.worker.schema.RunningSchemaChanges;
 import canal.worker.schema.SchemaCatalog;
+import canal.worker.schema.TableLookup;
 import canal.worker.schema.TableName;
+import canal.worker.transaction.Transaction;
 import canal.worker.transaction.TransactionEvent;
 import canal.worker.transaction.TransactionReader;
+import com.google.common.base.Suppliers;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,9 +36,6 @@ public final class HistoricalSchemaResolver {
     /** Reading less than this takes no longer than looking for another proof. */
     private static final long SHORT_LOG_BYTES = 8 << 20;
 
-    /** About as much as can be read in the time that a connection takes. */
-    private static final long BYTES_PER_CONNECTION = 1 << 20;
-
     private record PositionedDdl(PositionOrder at, QueryEvent statement) {}
 
     private record ServerSchema(SchemaCatalog catalog, PositionOrder logEnd) {}
@@ -39,6 +43,7 @@ public final class HistoricalSchemaResolver {
     private final BinlogSource source;
     private final BinlogPosition from;
     private final ServerSchema serverSchema;
+    private final Supplier<Optional<DdlSummary>> summary;
 
     /** Null until the log has been read to its end. */
     private @Nullable List<PositionedDdl> statements;
@@ -52,6 +57,7 @@ public final class HistoricalSchemaResolver {
             SchemaCatalog catalog = SchemaCatalog.read(connection, connection.version());
             return new ServerSchema(catalog, server.end(from.file()).order());
         });
+        summary = Suppliers.memoize(() -> ask((_, connection) -> DdlSummary.read(connection, present())));
     }
 
     /** Whether the schema at this position can be worked out. It must not be before the starting position. */
@@ -76,10 +82,13 @@ public final class HistoricalSchemaResolver {
 
     /** The catalog for a history that starts at the first position, which may lie in the middle of an online schema change. */
     public SchemaCatalog startingCatalog(Predicate<TableName> captured) {
-        return startingCatalog(captured, _ -> false);
+        return startingCatalog(statements(), captured, _ -> false);
     }
 
-    /** Like {@link #startingCatalog}, but reads a long log only as far as no cheaper proof is found. */
+    /**
+     * Like {@link #startingCatalog}, but reads a long log only until something else proves the tables. The result may be
+     * a {@link ProvisionalCatalog}.
+     */
     public SchemaCatalog firstCatalog(Predicate<TableName> captured) {
         if (!covers(from)) {
             return startingCatalog(captured);
@@ -89,20 +98,31 @@ public final class HistoricalSchemaResolver {
         if (ahead < SHORT_LOG_BYTES) {
             return startingCatalog(captured);
         }
+        var search = new FirstSearch(captured);
         // A replay that fails has read the log before the start for nothing, so that part must be the smaller by far.
-        boolean replayable = index.oldest().suffix() == 1 && index.bytes() - ahead <= ahead / 2;
-        List<LogFile> laterFiles = index.filesAfter(from.file());
-        if (laterFiles.size() * BYTES_PER_CONNECTION <= ahead
-                && source.ask((server, connection) -> {
-                    server.requireSameAs(from.file().timeline());
-                    return DdlCounters.showNoChange(connection, present());
-                })
-                && !wasRestarted(laterFiles)) {
-            statements = List.of();
-        } else if (replayable) {
-            return replay(index.oldest(), captured).orElseGet(() -> startingCatalog(captured));
+        long behind = index.bytes() - ahead;
+        if (index.oldest().suffix() == 1
+                && behind <= ahead / 2
+                && (behind < SHORT_LOG_BYTES || !search.promisesToBeShort())) {
+            search.replayFrom(index.oldest());
         }
-        return startingCatalog(captured);
+        return search.run();
+    }
+
+    /** What settles a {@link ProvisionalCatalog} at the first position. */
+    public ProvisionalCatalog.Search search(Predicate<TableName> captured) {
+        return new ProvisionalCatalog.Search(startingCatalog(captured), statements(), present());
+    }
+
+    /** Whether the server knows of DDL after that position that would leave the table unknown there. It reads no log. */
+    public boolean isRedefinedAfter(BinlogPosition position, TableName table) {
+        return statements == null
+                && position.epochSeconds() > 0
+                && present().lookup(table) instanceof TableLookup.Known
+                && summary.get()
+                        .map(ddl -> present().before(ddl.someAfter(position.epochSeconds())))
+                        .filter(catalog -> catalog.lookup(table) instanceof TableLookup.Unknown)
+                        .isPresent();
     }
 
     /**
@@ -111,13 +131,15 @@ public final class HistoricalSchemaResolver {
      */
     public SchemaCatalog continuing(SchemaCatalog known, Predicate<TableName> captured) {
         return startingCatalog(
+                        statements(),
                         captured,
                         table -> known.isProvenShadow(table) || (known.hasTable(table) && !known.isShadow(table)))
                 .succeeding(known);
     }
 
-    private SchemaCatalog startingCatalog(Predicate<TableName> captured, Predicate<TableName> settled) {
-        var runningChanges = new RunningSchemaChanges(present(), statements(), captured, settled);
+    private SchemaCatalog startingCatalog(
+            List<QueryEvent> since, Predicate<TableName> captured, Predicate<TableName> settled) {
+        var runningChanges = new RunningSchemaChanges(present(), since, captured, settled);
         new ShadowTableSearch(source, from).reportTo(runningChanges);
         return runningChanges.result();
     }
@@ -132,55 +154,27 @@ public final class HistoricalSchemaResolver {
         return logged().stream().map(PositionedDdl::statement).toList();
     }
 
-    /** A restart clears the server's counters. The files are listed again, since it may have come just now. */
-    private boolean wasRestarted(List<LogFile> laterFiles) {
-        return laterFiles.reversed().stream().anyMatch(source::isFirstAfterRestart)
-                || !source.ask((server, _) -> server.index(from.file()))
-                        .filesAfter(from.file())
-                        .equals(laterFiles);
-    }
-
-    private Optional<SchemaCatalog> replay(LogFile oldest, Predicate<TableName> captured) {
-        var replay = new DdlReplay(present(), captured);
-        var beginning = new BinlogPosition(
-                oldest,
-                LogFile.FIRST_OFFSET,
-                GtidSet.parse("", oldest.timeline().mariaDb()),
-                0);
-        try {
-            scan(
-                    beginning,
-                    position -> position.order().compareTo(from.order()) < 0,
-                    ddl -> replay.follow(ddl.statement()));
-        } catch (Problem problem) {
-            // A fault before the start is no reason not to start.
-            if (!problem.reason().isAboutAnEvent() && problem.reason() != Reason.BINLOG_PURGED) {
-                throw problem;
-            }
-            return Optional.empty();
-        }
-        replay.reachStart();
-        var later = new ArrayList<PositionedDdl>();
-        scan(from, position -> covers(position) && !replay.isProven(), ddl -> {
-            later.add(ddl);
-            replay.follow(ddl.statement());
+    private <T> T ask(BiFunction<ServerQueries, SourceConnection, T> question) {
+        return source.ask((server, connection) -> {
+            server.requireSameAs(from.file().timeline());
+            return question.apply(server, connection);
         });
-        if (!replay.isProven()) {
-            statements = later;
-        }
-        return replay.result();
     }
 
     private List<PositionedDdl> logged() {
         if (statements == null) {
             var found = new ArrayList<PositionedDdl>();
-            scan(from, this::covers, found::add);
+            scan(from, this::covers, found::add, _ -> {});
             statements = found;
         }
         return statements;
     }
 
-    private void scan(BinlogPosition start, Predicate<BinlogPosition> goesOn, Consumer<PositionedDdl> action) {
+    private void scan(
+            BinlogPosition start,
+            Predicate<BinlogPosition> goesOn,
+            Consumer<PositionedDdl> action,
+            Consumer<Transaction> afterEach) {
         if (!goesOn.test(start)) {
             return;
         }
@@ -197,8 +191,98 @@ public final class HistoricalSchemaResolver {
                 }
             };
             while (goesOn.test(reader.position())) {
-                reader.expectNext(collector);
+                afterEach.accept(reader.expectNext(collector));
             }
+        }
+    }
+
+    /** Reads on from the first position, until a replay, the DDL summary or the tables' times make the rest needless. */
+    private final class FirstSearch {
+        private final Predicate<TableName> captured;
+        private final Supplier<Optional<TableTimes>> tableTimes;
+        private final Supplier<LogClock> clock =
+                Suppliers.memoize(() -> ask((server, _) -> new LogClock(server.serverId(), server.nowSeconds())));
+        private final List<PositionedDdl> found = new ArrayList<>();
+        private @Nullable DdlReplay replay;
+        private @Nullable SchemaCatalog proven;
+
+        FirstSearch(Predicate<TableName> captured) {
+            this.captured = captured;
+            this.tableTimes =
+                    Suppliers.memoize(() -> ask((_, connection) -> TableTimes.read(connection, present(), captured)));
+        }
+
+        /** A guess, which only decides what is tried first. */
+        boolean promisesToBeShort() {
+            double soon = from.epochSeconds() + 2.0;
+            var time = new LogClock.Reading(soon, soon, soon);
+            return summary.get().flatMap(ddl -> ddl.after(time)).isPresent()
+                    || tableTimes.get().filter(times -> times.sufficeAt(time)).isPresent();
+        }
+
+        void replayFrom(LogFile oldest) {
+            var begun = new DdlReplay(present(), captured);
+            var beginning = new BinlogPosition(
+                    oldest,
+                    LogFile.FIRST_OFFSET,
+                    GtidSet.parse("", oldest.timeline().mariaDb()),
+                    0);
+            try {
+                scan(
+                        beginning,
+                        position -> position.compareOrder(from) < 0,
+                        ddl -> begun.follow(ddl.statement()),
+                        _ -> {});
+            } catch (Problem problem) {
+                // A fault before the start is no reason not to start.
+                if (!problem.reason().isAboutAnEvent() && problem.reason() != Reason.BINLOG_PURGED) {
+                    throw problem;
+                }
+                return;
+            }
+            begun.reachStart();
+            replay = begun;
+            proven = begun.result().orElse(null);
+        }
+
+        SchemaCatalog run() {
+            scan(from, position -> proven == null && covers(position), this::follow, this::tryEvidence);
+            if (proven != null) {
+                return proven;
+            }
+            statements = found;
+            return startingCatalog(captured);
+        }
+
+        private void follow(PositionedDdl ddl) {
+            found.add(ddl);
+            if (replay != null && proven == null) {
+                replay.follow(ddl.statement());
+                proven = replay.result().orElse(null);
+            }
+        }
+
+        private void tryEvidence(Transaction transaction) {
+            LogClock.Reading time = proven == null ? clock.get().after(transaction) : null;
+            if (time != null) {
+                proven = summary.get()
+                        .flatMap(ddl -> ddl.after(time))
+                        .map(this::catalogBefore)
+                        .or(() -> tableTimes
+                                .get()
+                                .filter(times -> times.sufficeAt(time))
+                                .map(times -> ProvisionalCatalog.of(
+                                        catalogBefore(List.of()), table -> times.isUnchangedAfter(table, time))))
+                        .orElse(null);
+            }
+        }
+
+        private SchemaCatalog catalogBefore(List<QueryEvent> unread) {
+            return startingCatalog(
+                    Stream.concat(found.stream().map(PositionedDdl::statement), unread.stream())
+                            .toList(),
+                    captured,
+                    _ -> false);
         }
     }
 }

@@ -179,6 +179,10 @@ final class ServerQueries {
                 seconds > 0 ? seconds : Math.round(days * Duration.ofDays(1).toSeconds()));
     }
 
+    long serverId() {
+        return Long.parseLong(variable("server_id"));
+    }
+
     long nowSeconds() {
         return Long.parseLong(value("SELECT UNIX_TIMESTAMP()"));
     }

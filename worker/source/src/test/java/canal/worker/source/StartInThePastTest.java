@@ -85,7 +85,7 @@ class StartInThePastTest {
 
             // The server has changed no table since it was started.
             MysqlServer.Position restarted = server.position();
-            server.execute("FLUSH BINARY LOGS");
+            server.execute("FLUSH BINARY LOGS", "DO SLEEP(2)");
             fill(server);
             start(server, restarted).assertReadLittle();
 
