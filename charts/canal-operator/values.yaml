@@ -24,6 +24,8 @@ worker:
     repository: localhost/canal-operator/worker
     tag: ""
     pullPolicy: IfNotPresent
+  # Lets a worker change nothing on its pods but the role label. It belongs to the whole cluster, and needs Kubernetes 1.30.
+  admissionPolicy: true
 
 # The namespaces whose destinations are served, and the only ones in which the operator has rights. Empty means all.
 watchNamespaces: []

@@ -772,6 +772,44 @@ spec:
                           pattern: "^[0-9]*\\.?[0-9]+([KMGTPE]i|[numkMGTPE]|[eE][0-9]{1,2})?$"
                         type: object
                     type: object
+                  securityContext:
+                    description: "The pods' user, groups and seccomp profile."
+                    properties:
+                      fsGroup:
+                        description: The group that owns the volumes.
+                        minimum: 0.0
+                        type: integer
+                      runAsGroup:
+                        description: The worker's group.
+                        minimum: 0.0
+                        type: integer
+                      runAsNonRoot:
+                        description: "Can only be true, as it is by default."
+                        type: boolean
+                      runAsUser:
+                        description: "The worker's user. By default the image's, 65532."
+                        minimum: 1.0
+                        type: integer
+                      seccompProfile:
+                        description: "Of the type RuntimeDefault, which is the default, or Localhost."
+                        properties:
+                          localhostProfile:
+                            type: string
+                          type:
+                            type: string
+                        type: object
+                      supplementalGroups:
+                        description: More groups for the worker.
+                        items:
+                          type: integer
+                        maxItems: 2000
+                        type: array
+                    type: object
+                    x-kubernetes-validations:
+                    - message: "a worker never runs as root: remove runAsNonRoot"
+                      rule: '!has(self.runAsNonRoot) || self.runAsNonRoot'
+                    - message: give seccompProfile the type RuntimeDefault or Localhost
+                      rule: "!has(self.seccompProfile) || (has(self.seccompProfile.type) && self.seccompProfile.type in ['RuntimeDefault', 'Localhost'])"
                   serviceAccount:
                     description: "The pods' identity. By default an account of their own, with no annotations."
                     properties:
@@ -805,7 +843,183 @@ spec:
                           type: string
                       type: object
                     type: array
+                  topologySpreadConstraints:
+                    description: How the pods spread. A rule with no labelSelector selects them. By default they prefer different zones.
+                    items:
+                      properties:
+                        labelSelector:
+                          properties:
+                            matchExpressions:
+                              items:
+                                properties:
+                                  key:
+                                    type: string
+                                  operator:
+                                    type: string
+                                  values:
+                                    items:
+                                      type: string
+                                    type: array
+                                type: object
+                              type: array
+                            matchLabels:
+                              additionalProperties:
+                                type: string
+                              type: object
+                          type: object
+                        matchLabelKeys:
+                          items:
+                            type: string
+                          type: array
+                        maxSkew:
+                          type: integer
+                        minDomains:
+                          type: integer
+                        nodeAffinityPolicy:
+                          type: string
+                        nodeTaintsPolicy:
+                          type: string
+                        topologyKey:
+                          type: string
+                        whenUnsatisfiable:
+                          type: string
+                      type: object
+                    type: array
+                  volumeMounts:
+                    description: Where the worker's container mounts them.
+                    items:
+                      properties:
+                        mountPath:
+                          description: A folder under /mnt.
+                          maxLength: 256
+                          pattern: "^/mnt(/[A-Za-z0-9_][-A-Za-z0-9_.]*)+/?$"
+                          type: string
+                        name:
+                          description: The volume.
+                          maxLength: 63
+                          type: string
+                        readOnly:
+                          description: Whether the worker may only read it.
+                          type: boolean
+                      required:
+                      - mountPath
+                      - name
+                      type: object
+                    maxItems: 16
+                    type: array
+                  volumes:
+                    description: More volumes for the pods.
+                    items:
+                      properties:
+                        configMap:
+                          description: The keys of a ConfigMap.
+                          properties:
+                            defaultMode:
+                              type: integer
+                            defaultUser:
+                              type: integer
+                            items:
+                              items:
+                                properties:
+                                  key:
+                                    type: string
+                                  mode:
+                                    type: integer
+                                  path:
+                                    type: string
+                                  user:
+                                    type: integer
+                                type: object
+                              type: array
+                            name:
+                              type: string
+                            optional:
+                              type: boolean
+                          type: object
+                        csi:
+                          description: "A volume of a CSI driver, such as the Secrets Store's."
+                          properties:
+                            driver:
+                              type: string
+                            fsType:
+                              type: string
+                            nodePublishSecretRef:
+                              properties:
+                                name:
+                                  type: string
+                              type: object
+                            readOnly:
+                              type: boolean
+                            volumeAttributes:
+                              additionalProperties:
+                                type: string
+                              type: object
+                          type: object
+                        emptyDir:
+                          description: A folder that ends with the pod.
+                          properties:
+                            medium:
+                              type: string
+                            mode:
+                              type: integer
+                            sizeLimit:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              x-kubernetes-int-or-string: true
+                          type: object
+                        name:
+                          description: What volumeMounts calls it. An emptyDir named tmp replaces the worker's scratch folder.
+                          maxLength: 63
+                          pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$"
+                          type: string
+                        persistentVolumeClaim:
+                          description: "A claim, which all of the pods mount."
+                          properties:
+                            claimName:
+                              type: string
+                            readOnly:
+                              type: boolean
+                          type: object
+                        secret:
+                          description: The keys of a Secret.
+                          properties:
+                            defaultMode:
+                              type: integer
+                            defaultUser:
+                              type: integer
+                            items:
+                              items:
+                                properties:
+                                  key:
+                                    type: string
+                                  mode:
+                                    type: integer
+                                  path:
+                                    type: string
+                                  user:
+                                    type: integer
+                                type: object
+                              type: array
+                            optional:
+                              type: boolean
+                            secretName:
+                              type: string
+                          type: object
+                      required:
+                      - name
+                      type: object
+                      x-kubernetes-validations:
+                      - message: "give exactly one of configMap, secret, emptyDir, persistentVolumeClaim and csi"
+                        rule: "[has(self.configMap), has(self.secret), has(self.emptyDir), has(self.persistentVolumeClaim), has(self.csi)].exists_one(given, given)"
+                      - message: "the names manifest, secrets and identity are taken, and tmp must be an emptyDir: choose another"
+                        rule: "!(self.name in ['manifest', 'secrets', 'identity']) && (self.name != 'tmp' || has(self.emptyDir))"
+                    maxItems: 16
+                    type: array
                 type: object
+                x-kubernetes-validations:
+                - message: each of volumeMounts must name one of volumes
+                  rule: "!has(self.volumeMounts) || self.volumeMounts.all(mount, has(self.volumes) && self.volumes.exists(volume, volume.name == mount.name))"
               replicas:
                 default: 2
                 description: "Worker pods. One leads, and the others stand by. 0 stops the stream and keeps its state."

@@ -6,7 +6,7 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The part of {@link SpecRules} that concerns logins by token, and the pod's identity. */
+/** The part of {@link SpecRules} that concerns logins by token. */
 final class LoginRules {
     static final String ONE_KAFKA_LOGIN = "give only one of credentialsSecretRef, oauth and awsIam";
     static final String MSK_NEEDS_TLS = "awsIam needs tls: add tls: {}";
@@ -27,7 +27,6 @@ final class LoginRules {
         if (spec.sink().kafka() != null) {
             kafka("spec.sink.kafka", spec.sink().kafka());
         }
-        pod("spec.pod", spec.pod());
     }
 
     private void kafka(String path, KafkaSpec kafka) {
@@ -89,33 +88,6 @@ final class LoginRules {
                         name.matches("[A-Za-z]+") && !name.equals("auth") && value.matches("[ -~]+"),
                         path + ".extensions",
                         "use names of letters other than auth, and values of printable ASCII"));
-    }
-
-    private void pod(String path, PodOptions pod) {
-        ServiceAccountOptions account = pod.serviceAccount();
-        if (account != null && account.name() != null) {
-            rules.require(account.annotations().isEmpty(), path + ".serviceAccount", ServiceAccountOptions.ONE_OF);
-            rules.require(
-                    SpecRules.matches(SecretRef.NAME, 253, account.name()),
-                    path + ".serviceAccount.name",
-                    "name a ServiceAccount, in lower-case letters, digits, '-' and '.'");
-        }
-        rules.require(
-                pod.env().stream().map(EnvVariable::name).distinct().count()
-                        == pod.env().size(),
-                path + ".env",
-                "give each variable once");
-        rules.each(path + ".env", pod.env(), (at, variable) -> {
-            rules.require(
-                    SpecRules.matches(EnvVariable.NAME, 64, variable.name()),
-                    at + ".name",
-                    "give one of " + EnvVariable.NAMES);
-            rules.require(countOf(variable.value(), variable.valueFrom()) == 1, at, EnvVariable.ONE_OF);
-            if (variable.valueFrom() != null) {
-                rules.secretKey(
-                        at + ".valueFrom.secretKeyRef", variable.valueFrom().secretKeyRef());
-            }
-        });
     }
 
     private void optionalText(String path, @Nullable String value, int maxLength) {

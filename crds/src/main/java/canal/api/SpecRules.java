@@ -45,7 +45,7 @@ public final class SpecRules {
         sink(spec.sink());
         state(spec.state());
         new LoginRules(this).check(spec);
-        each("spec.pod.imagePullSecrets", spec.pod().imagePullSecrets(), this::secret);
+        new PodRules(this).check("spec.pod", spec.pod());
     }
 
     void address(String path, MysqlAddress address) {

@@ -7,8 +7,20 @@ import java.util.stream.Collectors;
 /** Writes the manual's reference page from the CRD's schema. */
 final class Reference {
     /** Kubernetes documents the insides of these. */
-    private static final Set<String> BORROWED =
-            Set.of("resources", "affinity", "tolerations", "conditions", "clients", "monitors");
+    private static final Set<String> BORROWED = Set.of(
+            "resources",
+            "affinity",
+            "tolerations",
+            "conditions",
+            "clients",
+            "monitors",
+            "topologySpreadConstraints",
+            "seccompProfile",
+            "configMap",
+            "secret",
+            "emptyDir",
+            "persistentVolumeClaim",
+            "csi");
 
     private final StringBuilder page = new StringBuilder("""
             # CanalDestination reference

@@ -24,6 +24,7 @@ import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.awaitility.Awaitility;
@@ -195,6 +196,8 @@ class OperatorTest {
         applyAndAwait("sink: {tcp: {port: 2222}}, service: {type: NodePort}", "NoPods");
         assertThat(json("service/orders").at("/spec/ports").findValuesAsText("port"))
                 .containsExactly("2222");
+        assertThat(json("service/orders").at("/spec/ports/0/appProtocol").asText())
+                .isEqualTo("tcp");
         applyAndAwait("", "NoPods");
         assertThat(json("service/orders").at("/spec/type").asText()).isEqualTo("ClusterIP");
         applyAndAwait("sink: {stdout: {}}", "NoPods");
@@ -368,6 +371,32 @@ class OperatorTest {
         allowed.forEach(request -> assertThat(askAsWorker(request)).as(request).contains("yes"));
         denied.forEach(request ->
                 assertThatThrownBy(() -> askAsWorker(request), request).hasMessageEndingWith("no\n"));
+    }
+
+    @Test
+    void aWorkerMayChangeNothingOnItsPodsButTheRoleLabel() {
+        applyAndAwait("", "NoPods");
+        kubectl("run", "orders-worker-0", "--image=worker", "--labels=app.kubernetes.io/managed-by=canal-operator,a=b");
+        Consumer<String> patch = change -> kubectl(
+                "patch",
+                "pod/orders-worker-0",
+                "--patch=" + change,
+                "--as=system:serviceaccount:%s:orders-worker".formatted(namespace));
+
+        for (String change : List.of(
+                "spec: {containers: [{name: orders-worker-0, image: other}]}",
+                "metadata: {annotations: {a: b}}",
+                "metadata: {finalizers: [a.io/b]}",
+                "metadata: {labels: {a: c}}",
+                "metadata: {labels: {c: d}}",
+                "metadata: {labels: {app.kubernetes.io/managed-by: null}}")) {
+            assertThatThrownBy(() -> patch.accept(change), change).hasMessageContaining("may change only the label");
+        }
+        patch.accept("metadata: {labels: {canal-operator.io/role: leader}}");
+        assertThat(json("pod/orders-worker-0").at("/metadata/labels").has("canal-operator.io/role"))
+                .isTrue();
+        patch.accept("metadata: {labels: {canal-operator.io/role: null}}");
+        kubectl("annotate", "pod/orders-worker-0", "by=admin");
     }
 
     @Test

@@ -37,6 +37,9 @@ public final class ClientService {
                 .addNewPort()
                 .withName(PORT_NAME)
                 .withProtocol("TCP")
+                // Our server speaks first, so a mesh that waits for the client to tell the protocol would wait for
+                // ever.
+                .withAppProtocol("tcp")
                 .withPort(tcp.port())
                 .withTargetPort(new IntOrString(PORT_NAME))
                 .endPort()

@@ -6,15 +6,22 @@ import canal.api.CanalDestination;
 import canal.api.Hashes;
 import canal.api.Names;
 import canal.api.PodOptions;
+import canal.api.PodSecurityOptions;
 import io.fabric8.kubernetes.api.model.Affinity;
 import io.fabric8.kubernetes.api.model.AffinityBuilder;
 import io.fabric8.kubernetes.api.model.LocalObjectReference;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import io.fabric8.kubernetes.api.model.PodSecurityContext;
+import io.fabric8.kubernetes.api.model.PodSecurityContextBuilder;
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.PodSpecBuilder;
+import io.fabric8.kubernetes.api.model.SeccompProfile;
+import io.fabric8.kubernetes.api.model.TopologySpreadConstraint;
+import io.fabric8.kubernetes.api.model.TopologySpreadConstraintBuilder;
 import io.fabric8.kubernetes.api.model.apps.StatefulSet;
 import io.fabric8.kubernetes.api.model.apps.StatefulSetBuilder;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +31,15 @@ import org.jspecify.annotations.Nullable;
  */
 public final class WorkerSet {
     private static final int SPREAD_WEIGHT = 100;
+
+    /** The cluster autoscaler keeps a node for the sake of any emptyDir that is not listed here. */
+    private static final String DISPOSABLE_VOLUMES = "cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes";
+
+    private static final TopologySpreadConstraint ACROSS_ZONES = new TopologySpreadConstraintBuilder()
+            .withTopologyKey("topology.kubernetes.io/zone")
+            .withMaxSkew(1)
+            .withWhenUnsatisfiable("ScheduleAnyway")
+            .build();
 
     private WorkerSet() {}
 
@@ -58,6 +74,7 @@ public final class WorkerSet {
                 .addToLabels(options.labels())
                 .addToLabels(Metadata.names(destination).labels())
                 .removeFromLabels(Names.ROLE_LABEL)
+                .addToAnnotations(DISPOSABLE_VOLUMES, String.join(",", WorkerVolumes.scratchNames(options)))
                 .addToAnnotations(options.annotations())
                 .addToAnnotations(Names.MANIFEST_ANNOTATION, WorkerManifest.json(destination))
                 .addToAnnotations(Names.SECRETS_ANNOTATION, secretsDigest)
@@ -74,20 +91,43 @@ public final class WorkerSet {
         return new PodSpecBuilder()
                 .withServiceAccountName(WorkerAccess.accountName(destination))
                 .withEnableServiceLinks(false)
-                .withNewSecurityContext()
-                .withRunAsNonRoot(true)
-                .withNewSeccompProfile(null, "RuntimeDefault")
-                .endSecurityContext()
+                .withSecurityContext(security(options.securityContext()))
                 .withContainers(WorkerContainer.desired(destination.getSpec(), installation))
                 .withVolumes(WorkerVolumes.volumes(destination))
                 .withNodeSelector(options.nodeSelector())
                 .withTolerations(options.tolerations())
                 .withAffinity(spread(options.affinity(), names))
+                .withTopologySpreadConstraints(zones(options.topologySpreadConstraints(), names))
                 .withPriorityClassName(options.priorityClassName())
                 .withImagePullSecrets(options.imagePullSecrets().stream()
                         .map(secret -> new LocalObjectReference(secret.name()))
                         .toList())
                 .build();
+    }
+
+    private static PodSecurityContext security(PodSecurityOptions given) {
+        return new PodSecurityContextBuilder()
+                .withRunAsNonRoot(true)
+                .withRunAsUser(given.runAsUser())
+                .withRunAsGroup(given.runAsGroup())
+                .withFsGroup(given.fsGroup())
+                .withSupplementalGroups(given.supplementalGroups())
+                .withSeccompProfile(
+                        requireNonNullElseGet(given.seccompProfile(), () -> new SeccompProfile(null, "RuntimeDefault")))
+                .build();
+    }
+
+    private static List<TopologySpreadConstraint> zones(List<TopologySpreadConstraint> given, Names names) {
+        return (given.isEmpty() ? List.of(ACROSS_ZONES) : given)
+                .stream()
+                        .map(rule -> rule.getLabelSelector() != null
+                                ? rule
+                                : rule.edit()
+                                        .withNewLabelSelector()
+                                        .withMatchLabels(names.selector())
+                                        .endLabelSelector()
+                                        .build())
+                        .toList();
     }
 
     private static Affinity spread(@Nullable Affinity given, Names names) {

@@ -11,11 +11,61 @@ import canal.operator.Fixtures;
 import io.fabric8.kubernetes.api.model.Affinity;
 import io.fabric8.kubernetes.api.model.PodTemplateSpec;
 import io.fabric8.kubernetes.api.model.ResourceRequirements;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class WorkerSetTest {
+    @Test
+    void podsPreferDifferentZonesUnlessTheSpecSpreadsThemOtherwise() {
+        var ours = Map.of(Names.DESTINATION_LABEL, "orders");
+        String[] fields = {"topologyKey", "whenUnsatisfiable", "labelSelector.matchLabels"};
+
+        assertThat(template("").getSpec().getTopologySpreadConstraints())
+                .singleElement()
+                .extracting(fields)
+                .containsExactly("topology.kubernetes.io/zone", "ScheduleAnyway", ours);
+        assertThat(template(
+                                "pod: {topologySpreadConstraints: [{topologyKey: rack, maxSkew: 1, whenUnsatisfiable: DoNotSchedule}]}")
+                        .getSpec()
+                        .getTopologySpreadConstraints())
+                .singleElement()
+                .extracting(fields)
+                .containsExactly("rack", "DoNotSchedule", ours);
+    }
+
+    @Test
+    void volumesAreMountedAndNoEmptyDirHoldsTheAutoscalerUp() {
+        String annotation = "cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes";
+        PodTemplateSpec template = template("""
+        pod: {volumes: [{name: tmp, emptyDir: {sizeLimit: 64Mi}}, {name: a, emptyDir: {}}, {name: b, csi: {driver: d}}],
+          volumeMounts: [{name: b, mountPath: /mnt/b, readOnly: true}]}
+        """);
+
+        assertThat(template("").getMetadata().getAnnotations()).containsEntry(annotation, "tmp");
+        assertThat(template.getMetadata().getAnnotations()).containsEntry(annotation, "tmp,a");
+        assertThat(template.getSpec().getVolumes())
+                .extracting("name")
+                .containsExactly("manifest", "secrets", "tmp", "a", "b");
+        assertThat(template.getSpec()
+                        .getContainers()
+                        .getFirst()
+                        .getVolumeMounts()
+                        .getLast())
+                .extracting("name", "mountPath", "readOnly")
+                .containsExactly("b", "/mnt/b", true);
+    }
+
+    @Test
+    void anotherUserKeepsThePodRestricted() {
+        assertThat(template("pod: {securityContext: {runAsUser: 1000, fsGroup: 2000}}")
+                        .getSpec()
+                        .getSecurityContext())
+                .extracting("runAsUser", "fsGroup", "runAsNonRoot", "seccompProfile.type")
+                .containsExactly(1000L, 2000L, true, "RuntimeDefault");
+    }
+
     @Test
     void whatOnlyTheOperatorActsOnReplacesNoPod() {
         assertThat(

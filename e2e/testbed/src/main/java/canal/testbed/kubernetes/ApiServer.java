@@ -35,6 +35,8 @@ public final class ApiServer implements AutoCloseable {
                 "--token-auth-file=" + folder.write("tokens.csv", adminToken + ",admin,admin,system:masters\n"),
                 "--authorization-mode=RBAC",
                 "--disable-admission-plugins=ServiceAccount",
+                // OpenShift has this one on.
+                "--enable-admission-plugins=OwnerReferencesPermissionEnforcement",
                 "--service-account-key-file=" + identity.key(),
                 "--service-account-signing-key-file=" + identity.key(),
                 "--service-account-issuer=https://kubernetes.default.svc");
