@@ -8,6 +8,7 @@ import canal.worker.problem.Reason;
 import canal.worker.snapshot.SnapshotStatus;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 
 /** Converts the engine's health to the report that the operator reads. */
 final class WorkerReportBuilder {

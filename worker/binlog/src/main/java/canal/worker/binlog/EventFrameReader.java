@@ -30,6 +30,7 @@ final class EventFrameReader {
     }
 
     private final byte[] buffer;
+    private final ByteReader head;
     private final CRC32 crc = new CRC32();
     private Input input;
     private boolean checksummed;
@@ -53,6 +54,7 @@ final class EventFrameReader {
         this.input = input;
         this.checksummed = checksummed;
         this.buffer = new byte[bufferBytes];
+        this.head = new ByteReader(buffer);
     }
 
     void tolerateDamage(boolean forgiven) {
@@ -141,9 +143,9 @@ final class EventFrameReader {
         return bodyLength;
     }
 
-    /** The body, or as much of it as the buffer holds. Valid until more is read. */
+    /** The body, or as much of it as the buffer holds. Valid until more is read, or it is asked for again. */
     ByteReader head() {
-        return new ByteReader(buffer, bodyStart, (int) Math.min(bodyLength, buffer.length - bodyStart));
+        return head.moveTo(bodyStart, (int) Math.min(bodyLength, buffer.length - bodyStart));
     }
 
     /** A copy of the body, which the caller has found small enough. */

@@ -141,7 +141,7 @@ public final class EventReader implements AutoCloseable {
         return continuity.end();
     }
 
-    /** The body of an ordinary event, or the start of a very large one. Valid until the next call that reads. */
+    /** The body of an ordinary event, or the start of a very large one. Valid until the next call of this, or of one that reads. */
     public ByteReader head() {
         return current.head();
     }

@@ -17,6 +17,10 @@ public final class GtidEventParser {
     private byte[] lastUuid = new byte[UUID_BYTES];
     private String lastOrigin = MysqlGtidSet.origin(lastUuid, "");
 
+    private long lastDomain = -1;
+    private long lastServerId;
+    private String lastMariaDbOrigin = "";
+
     public GtidEvent read(EventReader event) {
         ByteReader body = event.head();
         return switch (event.type()) {
@@ -63,9 +67,15 @@ public final class GtidEventParser {
         return new GtidEvent(gtid, lastCommitted, sequenceNumber, false, micros);
     }
 
-    private static GtidEvent mariaDb(ByteReader body, long serverId) {
+    private GtidEvent mariaDb(ByteReader body, long serverId) {
         long number = body.i64();
-        var gtid = new Gtid(body.u32() + "-" + serverId, number);
+        long domain = body.u32();
+        if (domain != lastDomain || serverId != lastServerId) {
+            lastDomain = domain;
+            lastServerId = serverId;
+            lastMariaDbOrigin = domain + "-" + serverId;
+        }
+        var gtid = new Gtid(lastMariaDbOrigin, number);
         return new GtidEvent(gtid, 0, 0, (body.u8() & MARIADB_STANDALONE_FLAG) == 0, 0);
     }
 

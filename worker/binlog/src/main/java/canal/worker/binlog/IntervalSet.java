@@ -7,11 +7,18 @@ import java.util.stream.LongStream;
 final class IntervalSet {
     static final IntervalSet NONE = new IntervalSet(new long[0]);
 
-    /** First, last, first, last and so on. */
+    /** First, last, first, last and so on. The very last is not read, so that a set and its successors share the array. */
     private final long[] bounds;
 
+    private final long highest;
+
     private IntervalSet(long[] bounds) {
+        this(bounds, bounds.length == 0 ? 0 : bounds[bounds.length - 1]);
+    }
+
+    private IntervalSet(long[] bounds, long highest) {
         this.bounds = bounds;
+        this.highest = highest;
     }
 
     /** The numbers in these ranges, given as first, last, first, last in any order. */
@@ -35,21 +42,22 @@ final class IntervalSet {
     }
 
     IntervalSet with(long number) {
-        if (bounds.length > 0 && bounds[bounds.length - 1] == number - 1) {
-            long[] extended = bounds.clone();
-            extended[bounds.length - 1] = number;
-            return new IntervalSet(extended);
+        if (bounds.length > 0 && highest == number - 1) {
+            return new IntervalSet(bounds, number);
         }
         return union(new IntervalSet(new long[] {number, number}));
     }
 
     IntervalSet union(IntervalSet other) {
-        return of(LongStream.concat(Arrays.stream(bounds), Arrays.stream(other.bounds))
+        return of(LongStream.concat(Arrays.stream(ranges()), Arrays.stream(other.ranges()))
                 .toArray());
     }
 
     boolean contains(long number) {
-        int found = Arrays.binarySearch(bounds, number);
+        if (bounds.length == 0 || number > highest) {
+            return false;
+        }
+        int found = Arrays.binarySearch(bounds, 0, bounds.length - 1, number);
         return found >= 0 || (-found - 1) % 2 == 1;
     }
 
@@ -66,16 +74,24 @@ final class IntervalSet {
     }
 
     long last(int range) {
-        return bounds[2 * range + 1];
+        return range == size() - 1 ? highest : bounds[2 * range + 1];
     }
 
     @Override
     public boolean equals(Object other) {
-        return other instanceof IntervalSet intervals && Arrays.equals(bounds, intervals.bounds);
+        return other instanceof IntervalSet intervals && Arrays.equals(ranges(), intervals.ranges());
     }
 
     @Override
     public int hashCode() {
-        return Arrays.hashCode(bounds);
+        return Arrays.hashCode(ranges());
+    }
+
+    private long[] ranges() {
+        long[] ranges = bounds.clone();
+        if (ranges.length > 0) {
+            ranges[ranges.length - 1] = highest;
+        }
+        return ranges;
     }
 }

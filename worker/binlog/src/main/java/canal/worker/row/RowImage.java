@@ -183,6 +183,16 @@ public final class RowImage {
         }
     }
 
+    /** As {@link #writeText} for JSON, but a very large or small double has all of its digits, and no exponent. */
+    public void writeJsonWithoutExponents(Column column, ByteWriter out) {
+        values.allowJsonExponents(false);
+        try {
+            writeText(column, out);
+        } finally {
+            values.allowJsonExponents(true);
+        }
+    }
+
     /**
      * Appends SQL for a value that is not null.
      *

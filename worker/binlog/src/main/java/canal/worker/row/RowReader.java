@@ -29,6 +29,9 @@ public final class RowReader {
     /** The rows to read, if not all. */
     private int @Nullable [] chosen;
 
+    private int firstChosen;
+    private int chosenCount;
+
     /** @param zone in which a TIMESTAMP is shown */
     public RowReader(ZoneId zone) {
         var values = new TextValueWriter(zone);
@@ -47,8 +50,10 @@ public final class RowReader {
             bytes = event.isCompressed() ? Zlib.inflate(body, event.rowsOffset(), body.length) : body;
             chosen = null;
         } else {
-            bytes = part.bytes();
-            chosen = part.offsets();
+            bytes = part.bytes;
+            chosen = part.offsets;
+            firstChosen = part.from;
+            chosenCount = part.to - part.from;
         }
         start = event.isCompressed() ? 0 : event.rowsOffset();
         RowOperation logged = event.loggedOperation();
@@ -63,6 +68,11 @@ public final class RowReader {
     /** The event that is open, with only the rows at these {@linkplain #offset offsets}. */
     public RowsEvent part(RowsEvent event, RowOperation shownAs, int[] offsets) {
         return event.narrowedTo(new RowsEvent.Part(shownAs, bytes, offsets));
+    }
+
+    /** A view of the event that is open, which can show one run of its rows after another. */
+    public RowWindow window(RowsEvent event) {
+        return new RowWindow(event, bytes);
     }
 
     public void rewind() {
@@ -80,10 +90,10 @@ public final class RowReader {
     /** Moves to the next row, if there is one. */
     public boolean next() {
         if (chosen != null) {
-            if (rowsRead == chosen.length) {
+            if (rowsRead == chosenCount) {
                 return false;
             }
-            moveTo(chosen[rowsRead++]);
+            moveTo(chosen[firstChosen + rowsRead++]);
             return true;
         }
         if (position == bytes.length) {

@@ -38,15 +38,25 @@ public final class RowsEvent {
     private final boolean copied;
     private final @Nullable Part part;
 
-    /**
-     * Some of an event's rows.
-     *
-     * @param shownAs an update may be shown as the delete of its before image, or as the insert of its after image
-     * @param bytes all rows of the event, inflated
-     * @param offsets where each of the chosen rows starts in them
-     */
-    @SuppressWarnings("ArrayRecordComponent") // Never compared.
-    record Part(RowOperation shownAs, byte[] bytes, int[] offsets) {}
+    /** Some of an event's rows: those that start at the offsets from one index up to another. */
+    static final class Part {
+        /** All rows of the event, inflated. */
+        final byte[] bytes;
+
+        /** An update may be shown as the delete of its before image, or as the insert of its after image. */
+        RowOperation shownAs;
+
+        int[] offsets;
+        int from;
+        int to;
+
+        Part(RowOperation shownAs, byte[] bytes, int[] offsets) {
+            this.shownAs = shownAs;
+            this.bytes = bytes;
+            this.offsets = offsets;
+            this.to = offsets.length;
+        }
+    }
 
     private RowsEvent(
             int type, RowOperation operation, byte[] body, TableLayout layout, boolean copied, @Nullable Part part) {
@@ -98,7 +108,7 @@ public final class RowsEvent {
     }
 
     public RowOperation operation() {
-        return part == null ? operation : part.shownAs();
+        return part == null ? operation : part.shownAs;
     }
 
     public TableLayout layout() {

@@ -9,7 +9,7 @@ import java.util.Arrays;
 /** Reads the little-endian fields of a binlog event, and never past its end. */
 public final class ByteReader {
     private final byte[] bytes;
-    private final int end;
+    private int end;
     private int position;
 
     public ByteReader(byte[] bytes) {
@@ -26,6 +26,13 @@ public final class ByteReader {
         return new Problem(
                 Reason.BINLOG_DAMAGED,
                 "The binlog is damaged: " + what + ". Check the file with mysqlbinlog, or read from another replica.");
+    }
+
+    /** Turns to another range of the same array. */
+    public ByteReader moveTo(int offset, int length) {
+        position = offset;
+        end = offset + length;
+        return this;
     }
 
     /** The offset of the next byte in the array. */

@@ -10,6 +10,7 @@ import canal.worker.problem.Problem;
 import canal.worker.sink.SinkReport;
 import canal.worker.sink.broker.BrokerCredentials;
 import canal.worker.sink.route.BrokerMessage;
+import canal.worker.sink.route.FrameReader;
 import canal.worker.sink.route.MessageFormat;
 import canal.worker.sink.route.RoutingSettings;
 import java.util.List;
@@ -38,6 +39,11 @@ public final class AvroFormat extends DebeziumFormat implements MessageFormat.Pa
     @Override
     public List<BrokerMessage> pack(List<BrokerMessage> messages, long batchId, RoutingSettings settings) {
         return messages.stream().map(this::resolved).toList();
+    }
+
+    @Override
+    public boolean mustPack(FrameReader frames) {
+        return avro.hasPlaceholder(frames);
     }
 
     private BrokerMessage resolved(BrokerMessage message) {

@@ -1,11 +1,8 @@
 package canal.worker.debezium;
 
 import canal.worker.bytes.ByteWriter;
-import java.math.BigDecimal;
-import java.nio.charset.StandardCharsets;
-import java.util.Arrays;
 
-/** Respells a JSON column's text as Debezium prints it from the binlog: with no spaces, and no exponents. */
+/** Respells a JSON column's text as Debezium prints it from the binlog: with no spaces, and with its own escapes. */
 final class DocumentText {
     private static final int UNICODE_ESCAPE_BYTES = 6;
 
@@ -17,7 +14,7 @@ final class DocumentText {
         int end = out.length();
         int to = start;
         boolean inString = false;
-        boolean exponents = false;
+
         for (int at = start; at < end; at++) {
             byte next = text[at];
             if (inString && next == '\\') {
@@ -32,15 +29,10 @@ final class DocumentText {
                 inString = !inString;
             } else if (!inString && next == ' ') {
                 continue;
-            } else {
-                exponents |= !inString && next == 'E';
             }
             text[to++] = next;
         }
         out.truncate(to);
-        if (exponents) {
-            expandExponents(start, out);
-        }
     }
 
     /** No character up to U+00A0, which are all that come escaped, gets longer. */
@@ -61,37 +53,5 @@ final class DocumentText {
             text[to++] = (byte) character;
         }
         return to;
-    }
-
-    private static void expandExponents(int start, ByteWriter out) {
-        byte[] text = Arrays.copyOfRange(out.array(), start, out.length());
-        out.truncate(start);
-        int copied = 0;
-        boolean inString = false;
-        for (int at = 0; at < text.length; at++) {
-            if (text[at] == '\\') {
-                at++;
-            } else if (text[at] == '"') {
-                inString = !inString;
-            } else if (!inString && text[at] == 'E') {
-                int from = at;
-                while (from > 0 && isInNumber(text[from - 1])) {
-                    from--;
-                }
-                int to = at + 1;
-                while (to < text.length && isInNumber(text[to])) {
-                    to++;
-                }
-                out.put(text, copied, from);
-                double number = Double.parseDouble(new String(text, from, to - from, StandardCharsets.US_ASCII));
-                out.putUtf8(new BigDecimal(number).toPlainString());
-                copied = to;
-            }
-        }
-        out.put(text, copied, text.length);
-    }
-
-    private static boolean isInNumber(byte character) {
-        return character == '-' || character == '.' || (character >= '0' && character <= '9');
     }
 }

@@ -6,6 +6,7 @@ import canal.worker.change.ChangeOrigin;
 import canal.worker.debezium.connect.ConnectJsonStrings;
 import canal.worker.row.RowImage;
 import canal.worker.row.TableLayout;
+import canal.worker.sink.route.MessageHeaders;
 import canal.worker.sink.route.MessageOutput;
 import canal.worker.sink.route.MessageRoute;
 import java.util.Map;
@@ -14,6 +15,10 @@ import org.jspecify.annotations.Nullable;
 /** Messages as lines of JSON, for standard output. */
 public final class LineOutput implements MessageOutput {
     private static final byte[] NULL = Envelope.utf8("null");
+    private static final byte[] TOPIC = Envelope.utf8("{\"topic\":\"");
+    private static final byte[] KEY = Envelope.utf8("\",\"key\":");
+    private static final byte[] HEADERS = Envelope.utf8(",\"headers\":{");
+    private static final byte[] VALUE = Envelope.utf8("},\"value\":");
 
     private final DebeziumFormat format;
     private final boolean wholeRecords;
@@ -40,17 +45,21 @@ public final class LineOutput implements MessageOutput {
     public void open(
             MessageRoute route, @Nullable RowImage row, Map<String, String> headers, ByteWriter key, ByteWriter out) {
         if (wholeRecords) {
-            out.putUtf8("{\"topic\":");
-            ConnectJsonStrings.write(route.topic(), out);
-            out.putUtf8(",\"key\":");
-            if (key.length() == 0) {
-                out.put(NULL);
-            }
-            out.put(key.array(), 0, key.length());
+            writeTopicAndKey(route, key, out);
             if (!headers.equals(lastHeaders)) {
                 encode(headers);
             }
             out.put(headerText.array(), 0, headerText.length());
+        }
+        valueStart = out.length();
+    }
+
+    @Override
+    public void open(
+            MessageRoute route, @Nullable RowImage row, MessageHeaders headers, ByteWriter key, ByteWriter out) {
+        if (wholeRecords) {
+            writeTopicAndKey(route, key, out);
+            write(headers, out);
         }
         valueStart = out.length();
     }
@@ -68,18 +77,38 @@ public final class LineOutput implements MessageOutput {
         }
     }
 
+    private static void writeTopicAndKey(MessageRoute route, ByteWriter key, ByteWriter out) {
+        out.put(TOPIC);
+        int start = out.length();
+        out.put(route.topicBytes());
+        ConnectJsonStrings.escapeFrom(start, out);
+        out.put(KEY);
+        if (key.length() == 0) {
+            out.put(NULL);
+        }
+        out.put(key.array(), 0, key.length());
+    }
+
     private void encode(Map<String, String> headers) {
         lastHeaders = headers;
+        var listed = new MessageHeaders();
+        headers.forEach((name, value) -> listed.add(Envelope.utf8(name)).putUtf8(value));
         headerText.reset();
-        headerText.putUtf8(",\"headers\":{");
-        String comma = "";
-        for (Map.Entry<String, String> header : headers.entrySet()) {
-            headerText.putUtf8(comma);
-            ConnectJsonStrings.write(header.getKey(), headerText);
-            headerText.put(':');
-            ConnectJsonStrings.write(header.getValue(), headerText);
-            comma = ",";
+        write(listed, headerText);
+    }
+
+    private static void write(MessageHeaders headers, ByteWriter out) {
+        out.put(HEADERS);
+        for (int part = 0; part < headers.parts(); part++) {
+            if (part > 0) {
+                out.put(part % 2 == 0 ? ',' : ':');
+            }
+            out.put('"');
+            int start = out.length();
+            headers.write(part, out);
+            ConnectJsonStrings.escapeFrom(start, out);
+            out.put('"');
         }
-        headerText.putUtf8("},\"value\":");
+        out.put(VALUE);
     }
 }

@@ -9,7 +9,6 @@ import canal.worker.debezium.connect.ConnectField;
 import canal.worker.debezium.connect.ConnectSchema;
 import canal.worker.debezium.connect.Converter;
 import canal.worker.debezium.connect.DatumWriter;
-import canal.worker.debezium.connect.JsonDatumWriter;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
 import canal.worker.row.RowImage;
@@ -18,11 +17,10 @@ import canal.worker.row.RowReader;
 import canal.worker.row.RowsEvent;
 import canal.worker.row.TableLayout;
 import canal.worker.schema.TableTraits;
+import canal.worker.sink.route.MessageHeaders;
 import canal.worker.sink.route.MessageOutput;
 import canal.worker.sink.route.MessageRoute;
 import java.time.ZoneOffset;
-import java.util.LinkedHashMap;
-import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
@@ -39,8 +37,7 @@ final class RowMessages {
     private final DatumWriter datum;
     private final Envelope envelope;
     private final ValueWriter values;
-    private final JsonDatumWriter headerDatum = new JsonDatumWriter();
-    private final ValueWriter headerValues;
+    private final RowHeaders headers;
     private final RowReader rows = new RowReader(ZoneOffset.UTC);
     private final ByteWriter key = new ByteWriter();
     private final ByteWriter scratch = new ByteWriter();
@@ -59,7 +56,7 @@ final class RowMessages {
         this.datum = datum;
         this.envelope = envelope;
         values = new ValueWriter(datum, format.options().invalidDates());
-        headerValues = new ValueWriter(headerDatum, format.options().invalidDates());
+        headers = new RowHeaders(format, envelope);
     }
 
     /** Returns the number of rows. */
@@ -156,16 +153,15 @@ final class RowMessages {
     }
 
     private void writeRow(TablePlan plan, RowOperation operation, ChangeOrigin origin, ByteWriter out) {
-        Map<String, String> headers = format.contextHeaders();
         switch (operation) {
-            case INSERT -> writeUpsert(plan, fromSnapshot ? 'r' : 'c', null, headers, origin, out);
-            case DELETE -> writeDelete(plan, headers, origin, out);
+            case INSERT -> writeUpsert(plan, fromSnapshot ? 'r' : 'c', null, null, origin, out);
+            case DELETE -> writeDelete(plan, null, origin, out);
             case UPDATE -> {
                 if (MessageKeys.hasChanged(plan.keyColumns, rows, scratch)) {
-                    writeDelete(plan, withKey("__debezium.newkey", plan, rows.after()), origin, out);
-                    writeUpsert(plan, 'c', null, withKey("__debezium.oldkey", plan, rows.before()), origin, out);
+                    writeDelete(plan, rows.after(), origin, out);
+                    writeUpsert(plan, 'c', null, rows.before(), origin, out);
                 } else {
-                    writeUpsert(plan, 'u', rows.before(), headers, origin, out);
+                    writeUpsert(plan, 'u', rows.before(), null, origin, out);
                 }
             }
         }
@@ -175,13 +171,13 @@ final class RowMessages {
             TablePlan plan,
             char op,
             @Nullable RowImage before,
-            Map<String, String> headers,
+            @Nullable RowImage oldKey,
             ChangeOrigin origin,
             ByteWriter out) {
         RowImage after = rows.after();
         envelope.beginMessage(op);
         encodeKey(plan, after);
-        output.open(plan.route, after, withAdded(headers), key, out);
+        open(plan, after, headers.of(plan, oldKey, false, false), out);
         if (flattening == null) {
             writeEnvelope(plan, before, after, out);
         } else {
@@ -190,14 +186,14 @@ final class RowMessages {
         output.close(origin, out);
     }
 
-    private void writeDelete(TablePlan plan, Map<String, String> headers, ChangeOrigin origin, ByteWriter out) {
+    private void writeDelete(TablePlan plan, @Nullable RowImage newKey, ChangeOrigin origin, ByteWriter out) {
         RowImage before = rows.before();
         envelope.beginMessage('d');
         if (flattening != null && flattening.deletes() == DebeziumSpec.Deletes.DROP) {
             return;
         }
         encodeKey(plan, before);
-        output.open(plan.route, before, withAdded(headers), key, out);
+        open(plan, before, headers.of(plan, newKey, true, false), out);
         if (flattening == null) {
             writeEnvelope(plan, before, null, out);
         } else if (flattening.rewrites()) {
@@ -207,7 +203,7 @@ final class RowMessages {
         }
         output.close(origin, out);
         if (format.sendsTombstones()) {
-            output.open(plan.route, before, headers, key, out);
+            open(plan, before, headers.of(plan, newKey, true, true), out);
             output.close(origin, out);
         }
     }
@@ -277,29 +273,11 @@ final class RowMessages {
         return false;
     }
 
-    private Map<String, String> withKey(String header, TablePlan plan, RowImage image) {
-        scratch.reset();
-        headerDatum.beginStruct(scratch);
-        headerValues.write(plan.name, plan.headerKey(), image, false, scratch);
-        headerDatum.endStruct(scratch);
-        var headers = new LinkedHashMap<String, String>();
-        headers.put(header, scratch.toString());
-        headers.putAll(format.contextHeaders());
-        return headers;
-    }
-
-    private Map<String, String> withAdded(Map<String, String> headers) {
-        if (flattening == null || flattening.headers().isEmpty()) {
-            return headers;
+    private void open(TablePlan plan, RowImage row, @Nullable MessageHeaders own, ByteWriter out) {
+        if (own == null) {
+            output.open(plan.route, row, format.contextHeaders(), key, out);
+        } else {
+            output.open(plan.route, row, own, key, out);
         }
-        var all = new LinkedHashMap<>(headers);
-        for (Flattening.Added added : flattening.headers()) {
-            if (envelope.isSet(added.from())) {
-                scratch.reset();
-                envelope.writeText(added.from(), scratch);
-                all.put(added.as().name(), scratch.toString());
-            }
-        }
-        return all;
     }
 }

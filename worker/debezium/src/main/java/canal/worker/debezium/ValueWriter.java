@@ -80,9 +80,11 @@ final class ValueWriter {
         int start = datum.beginString(out);
         switch (mapped.conversion()) {
             case TEXT, DOCUMENT -> {
-                image.writeText(column, out);
                 if (mapped.conversion() == Conversion.DOCUMENT && !fromSnapshot) {
+                    image.writeJsonWithoutExponents(column, out);
                     DocumentText.compactFrom(start, out);
+                } else {
+                    image.writeText(column, out);
                 }
                 datum.endText(start, out);
             }

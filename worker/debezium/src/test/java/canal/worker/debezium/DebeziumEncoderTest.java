@@ -25,6 +25,7 @@ import java.time.ZoneOffset;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class DebeziumEncoderTest {
@@ -41,6 +42,19 @@ class DebeziumEncoderTest {
         var _ = allocatedBy(encoder, few);
 
         // The smallest object for each of 200 rows would take 3200 bytes.
+        assertThat(allocatedBy(encoder, many) - allocatedBy(encoder, few)).isLessThan(1000);
+    }
+
+    @Test
+    void neitherDoChangesOfKeyWithAddedHeaders() throws JsonProcessingException {
+        Encoder encoder = encoder("debezium: {flatten: {addHeaders: [op, source.file]}}");
+        List<List<String>> images =
+                IntStream.range(0, 400).mapToObj(id -> List.of("" + id, "a")).toList();
+        Change few = TABLE.rows(RowOperation.UPDATE, images.subList(0, 2));
+        Change many = TABLE.rows(RowOperation.UPDATE, images);
+        var _ = allocatedBy(encoder, many);
+        var _ = allocatedBy(encoder, few);
+
         assertThat(allocatedBy(encoder, many) - allocatedBy(encoder, few)).isLessThan(1000);
     }
 

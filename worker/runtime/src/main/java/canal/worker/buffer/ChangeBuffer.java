@@ -1,6 +1,7 @@
 package canal.worker.buffer;
 
 import canal.worker.binlog.Cursor;
+import canal.worker.bytes.ArrayPool;
 import canal.worker.change.ChangeKind;
 import canal.worker.filter.TableFilter;
 import canal.worker.problem.Problem;
@@ -46,7 +47,7 @@ public final class ChangeBuffer {
     private final List<Consumer<GroupCursor>> confirmationListeners = new ArrayList<>();
     private final List<SourceCounters> sourceCounters;
     private final WaitTimer fullTimer = new WaitTimer();
-    private final ChunkPool chunks = new ChunkPool();
+    private final ArrayPool chunks = new ArrayPool(Chunk.BYTES);
     private final Semaphore storeRequests = new Semaphore(0);
     private final Redelivery redelivery = new Redelivery();
     final ChangeCounter taken = new ChangeCounter();
@@ -269,7 +270,7 @@ public final class ChangeBuffer {
         return leading.getAsBoolean();
     }
 
-    public ChunkPool chunks() {
+    public ArrayPool chunks() {
         return chunks;
     }
 

@@ -1,16 +1,14 @@
 package canal.worker.pipeline;
 
 import canal.worker.buffer.ChangeBuffer;
-import canal.worker.buffer.ChunkPool;
+import canal.worker.buffer.Chunk;
 import canal.worker.buffer.EncodedChange;
 import canal.worker.buffer.WaitTimer;
 import canal.worker.bytes.HeapGuard;
 import canal.worker.bytes.MemoryBudget;
 import canal.worker.capture.CapturedChange;
 import canal.worker.capture.ChangeReceiver;
-import canal.worker.change.Change;
 import canal.worker.change.Encoder;
-import canal.worker.change.GtidFields;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Threads;
 import com.lmax.disruptor.BatchEventProcessor;
@@ -33,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * may add changes. If a stage fails, the thread that created the pipeline is interrupted.
  */
 public final class Pipeline implements ChangeReceiver, AutoCloseable {
-    private static final int CHANGE_OVERHEAD_BYTES = 128;
+
     private static final int MIN_SLOT_BYTES = 8 * 1024;
     private static final int MAX_SLOT_BYTES = 256 * 1024;
     private static final int MIN_OUTPUT_BYTES = 1536 * 1024;
@@ -71,8 +69,7 @@ public final class Pipeline implements ChangeReceiver, AutoCloseable {
     private volatile @Nullable Failure failure;
     private volatile boolean closed;
 
-    private List<CapturedChange> gathered = new ArrayList<>();
-    private long gatheredBytes;
+    private GatheredChanges gathered = new GatheredChanges(0);
     private long slotsFilled;
     private int source;
 
@@ -101,15 +98,6 @@ public final class Pipeline implements ChangeReceiver, AutoCloseable {
         slots.addGatingSequences(start("hand-off", new HandOff(), encoded));
     }
 
-    static int weight(CapturedChange captured) {
-        Change change = captured.change();
-        GtidFields gtid = change == null ? null : change.origin().gtid();
-        return captured.size()
-                + CHANGE_OVERHEAD_BYTES
-                + EncodedChange.gtidBytes(captured.kind(), captured.after())
-                + (gtid == null ? 0 : gtid.executedSet().length());
-    }
-
     /** What is accepted from now on comes from that source. */
     void switchTo(int nextSource) {
         if (nextSource != source) {
@@ -121,25 +109,25 @@ public final class Pipeline implements ChangeReceiver, AutoCloseable {
     @Override
     public void accept(CapturedChange captured) {
         gathered.add(captured);
-        gatheredBytes += weight(captured);
-        if (gatheredBytes >= slotBytes) {
+
+        if (gathered.weight() >= slotBytes) {
             flush();
         }
     }
 
     @Override
     public void flush() {
-        if (gathered.isEmpty()) {
+        if (gathered.size() == 0) {
             return;
         }
-        int needed = sharesFor(gatheredBytes);
+        int needed = sharesFor(gathered.weight());
         boolean idle = shares.availablePermits() == slots.getBufferSize();
         acquire(needed);
         if (idle && needed == 1 && !gainsFromAnotherThread()) {
             handOnDirectly();
             return;
         }
-        if (gatheredBytes > hugeBytes) {
+        if (gathered.weight() > hugeBytes) {
             awaitEmptyBuffer();
         }
         long sequence = slots.next();
@@ -171,13 +159,13 @@ public final class Pipeline implements ChangeReceiver, AutoCloseable {
     }
 
     private boolean gainsFromAnotherThread() {
-        return hasSpareCores && gatheredBytes >= Math.max(MIN_SLOT_BYTES, (long) gathered.size() * SMALL_CHANGE_BYTES);
+        return hasSpareCores
+                && gathered.weight() >= Math.max(MIN_SLOT_BYTES, (long) gathered.size() * SMALL_CHANGE_BYTES);
     }
 
     private void fill(PipelineSlot slot) {
-        slot.fill(source, gathered, gatheredBytes, ++slotsFilled);
-        gathered = new ArrayList<>(gathered.size());
-        gatheredBytes = 0;
+        slot.fill(source, gathered, ++slotsFilled);
+        gathered = new GatheredChanges(gathered.size());
     }
 
     /** Saves waking two threads, which is most of a lone transaction's delay. Nothing follows a slot that fails here. */
@@ -293,7 +281,7 @@ public final class Pipeline implements ChangeReceiver, AutoCloseable {
 
     /** Later slots are sized to fill one chunk, so that the hand-off seldom has to encode. */
     private void onGrowth(double growth) {
-        slotBytes = Math.clamp((long) (ChunkPool.CHUNK_BYTES * CHUNK_FILL / growth), MIN_SLOT_BYTES, MAX_SLOT_BYTES);
+        slotBytes = Math.clamp((long) (Chunk.BYTES * CHUNK_FILL / growth), MIN_SLOT_BYTES, MAX_SLOT_BYTES);
     }
 
     /** Reports each slot as done at once, where the library would wait for the end of its batch of slots. */

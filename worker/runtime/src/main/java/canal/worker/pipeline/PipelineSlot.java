@@ -1,7 +1,6 @@
 package canal.worker.pipeline;
 
 import canal.worker.buffer.EncodedChange;
-import canal.worker.capture.CapturedChange;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
 import java.util.List;
@@ -12,18 +11,20 @@ import org.jspecify.annotations.Nullable;
  * is encoded in parts.
  */
 final class PipelineSlot {
-    private List<CapturedChange> changes = List.of();
+    private static final GatheredChanges NONE = new GatheredChanges(0);
+
+    private GatheredChanges changes = NONE;
     private int source;
-    private long inputBytes;
+
     private long messageId;
     private int encoded;
     private List<EncodedChange> part = List.of();
     private @Nullable Problem failure;
 
-    void fill(int from, List<CapturedChange> newChanges, long bytes, long id) {
+    void fill(int from, GatheredChanges newChanges, long id) {
         source = from;
         changes = newChanges;
-        inputBytes = bytes;
+
         messageId = id;
         encoded = 0;
         part = List.of();
@@ -31,7 +32,7 @@ final class PipelineSlot {
     }
 
     void clear() {
-        fill(0, List.of(), 0, 0);
+        fill(0, NONE, 0);
     }
 
     int source() {
@@ -39,7 +40,7 @@ final class PipelineSlot {
     }
 
     long inputBytes() {
-        return inputBytes;
+        return changes.weight();
     }
 
     /** Canal numbers its flat messages by batch, from 1 at each start. Our nearest thing is the slot. */
@@ -47,7 +48,7 @@ final class PipelineSlot {
         return messageId;
     }
 
-    List<CapturedChange> changes() {
+    GatheredChanges changes() {
         return changes;
     }
 

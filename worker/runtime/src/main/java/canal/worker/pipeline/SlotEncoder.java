@@ -1,10 +1,8 @@
 package canal.worker.pipeline;
 
-import static canal.worker.buffer.ChunkPool.CHUNK_BYTES;
-
 import canal.worker.buffer.Chunk;
-import canal.worker.buffer.ChunkPool;
 import canal.worker.buffer.EncodedChange;
+import canal.worker.bytes.ArrayPool;
 import canal.worker.bytes.ByteWriter;
 import canal.worker.bytes.HeapGuard;
 import canal.worker.capture.CapturedChange;
@@ -28,7 +26,7 @@ final class SlotEncoder {
 
     private final Encoder encoder;
     private final ByteWriter out;
-    private final ChunkPool chunks;
+    private final ArrayPool chunks;
     private final DoubleConsumer onGrowth;
 
     /** The bytes of the last part for each byte that went into it. */
@@ -38,7 +36,7 @@ final class SlotEncoder {
     private int[] ends = {};
     private int[] rows = {};
 
-    SlotEncoder(Encoder encoder, int maxOutputBytes, ChunkPool chunks, DoubleConsumer onGrowth) {
+    SlotEncoder(Encoder encoder, int maxOutputBytes, ArrayPool chunks, DoubleConsumer onGrowth) {
         this.encoder = encoder;
         this.out = new ByteWriter(maxOutputBytes);
         this.chunks = chunks;
@@ -46,36 +44,36 @@ final class SlotEncoder {
     }
 
     void encodeNextPart(PipelineSlot slot) {
-        List<CapturedChange> changes = slot.changes();
+        GatheredChanges changes = slot.changes();
         int first = slot.encoded();
         if (ends.length < changes.size()) {
             ends = new int[2 * changes.size()];
             rows = new int[ends.length];
         }
-        boolean suitsAChunk = slot.inputBytes() * growth >= CHUNK_BYTES / 2.0 && fitsChunk(changes.get(first));
-        if (suitsAChunk && out.array().length != CHUNK_BYTES) {
+        boolean suitsAChunk = slot.inputBytes() * growth >= Chunk.BYTES / 2.0 && fitsChunk(changes.get(first));
+        if (suitsAChunk && out.array().length != Chunk.BYTES) {
             out.swap(chunks.take());
         }
         int count = 0;
-        long weight = 0;
+
         Problem failure = null;
         do {
             CapturedChange captured = changes.get(first + count);
             failure = encode(captured, slot.messageId(), count);
             if (failure == null) {
-                weight += Pipeline.weight(captured);
+
                 count++;
             }
         } while (failure == null && first + count < changes.size() && fitsChunk(changes.get(first + count)));
         if (out.length() > 0) {
-            growth = (double) out.length() / weight;
+            growth = (double) out.length() / changes.weightBetween(first, first + count);
             onGrowth.accept(growth);
         }
         slot.setPart(entries(slot, count), failure);
     }
 
     private boolean fitsChunk(CapturedChange next) {
-        return out.length() + next.size() * growth * MARGIN < CHUNK_BYTES - 1024;
+        return out.length() + next.size() * growth * MARGIN < Chunk.BYTES - 1024;
     }
 
     private @Nullable Problem encode(CapturedChange captured, long messageId, int index) {
@@ -94,9 +92,9 @@ final class SlotEncoder {
 
     private List<EncodedChange> entries(PipelineSlot slot, int count) {
         int used = out.length();
-        boolean pooled = out.array().length == CHUNK_BYTES && used >= CHUNK_BYTES / 2;
+        boolean pooled = out.array().length == Chunk.BYTES && used >= Chunk.BYTES / 2;
         byte[] bytes = pooled ? out.swap(NO_BYTES) : out.take();
-        Chunk chunk = pooled ? chunks.share(bytes, count, used) : null;
+        Chunk chunk = pooled ? new Chunk(chunks, bytes, count, used) : null;
         var entries = new ArrayList<EncodedChange>(count);
         for (int i = 0, start = 0; i < count; start = ends[i++]) {
             CapturedChange captured = slot.changes().get(slot.encoded() + i);

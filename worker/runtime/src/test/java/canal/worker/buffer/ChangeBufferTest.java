@@ -174,7 +174,7 @@ class ChangeBufferTest {
         Subscription client = subscribe("1", "s\\.a");
         List<EncodedChange> entries = transaction(1, "b", "b", "b", "b", "b", "b", "b", "a");
         byte[] pooled = "begin".getBytes(UTF_8);
-        Chunk chunk = changeBuffer.chunks().share(pooled, 1, pooled.length);
+        Chunk chunk = new Chunk(changeBuffer.chunks(), pooled, 1, pooled.length);
         entries.set(
                 0,
                 new EncodedChange(0, ChangeKind.BEGIN, List.of(), at(100, 1), 0, 1, pooled, 0, pooled.length, chunk));

@@ -57,6 +57,8 @@ final class TransactionBuffer implements TransactionEvent.Receiver {
     }
 
     void replay(TransactionEvent.Receiver receiver) {
-        events.forEach(receiver::accept);
+        for (int i = 0; i < events.size(); i++) {
+            receiver.accept(events.get(i));
+        }
     }
 }

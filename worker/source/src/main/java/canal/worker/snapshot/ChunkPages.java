@@ -1,13 +1,11 @@
 package canal.worker.snapshot;
 
+import canal.worker.bytes.ArrayPool;
 import canal.worker.row.RowsEvent;
 import canal.worker.row.SnapshotEventBuilder;
 import canal.worker.row.TableLayout;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.List;
-import java.util.Objects;
-import java.util.concurrent.ConcurrentLinkedDeque;
 
 /**
  * The bytes of one chunk while it waits for its turn. They lie in pages that later chunks use again: a chunk outlives a
@@ -21,21 +19,17 @@ final class ChunkPages {
     /** A larger event is not copied, since its row may be so huge that it fits in memory only once more. */
     private static final int MAX_EVENT_BYTES = 256 * 1024;
 
-    /** The pages that are free. It never has more than were once in use together. Thread-safe. */
-    static final class Pool {
-        private final Deque<byte[]> free = new ConcurrentLinkedDeque<>();
-
-        ChunkPages newChunk() {
-            return new ChunkPages(this);
-        }
-    }
-
-    private final Pool pool;
+    private final ArrayPool pool;
     private final List<byte[]> pages = new ArrayList<>();
     private int length;
 
-    private ChunkPages(Pool pool) {
+    /** @param pool from {@link #newPool} */
+    ChunkPages(ArrayPool pool) {
         this.pool = pool;
+    }
+
+    static ArrayPool newPool() {
+        return new ArrayPool(PAGE_BYTES);
     }
 
     /** Takes the builder's rows. */
@@ -65,7 +59,7 @@ final class ChunkPages {
 
     /** Its events cannot be got afterwards. Those that have been are copies, and stay valid. */
     void release() {
-        pages.forEach(pool.free::addFirst);
+        pages.forEach(pool::giveBack);
         pages.clear();
     }
 
@@ -73,7 +67,7 @@ final class ChunkPages {
         for (int done = 0; done < count; ) {
             int offset = length % PAGE_BYTES;
             if (offset == 0) {
-                pages.add(Objects.requireNonNullElseGet(pool.free.pollFirst(), () -> new byte[PAGE_BYTES]));
+                pages.add(pool.take());
             }
             int piece = Math.min(count - done, PAGE_BYTES - offset);
             System.arraycopy(bytes, done, pages.getLast(), offset, piece);

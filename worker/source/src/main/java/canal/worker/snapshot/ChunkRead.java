@@ -78,7 +78,7 @@ final class ChunkRead implements FetchJob, ScanStep {
             return new FetchFindings.NoKey();
         }
         range = opens ? asked.endingAt(until) : asked;
-        ChunkPages pages = session.pagePool().newChunk();
+        ChunkPages pages = new ChunkPages(session.pagePool());
         var chunk = new ChunkBuilder(asked.key(), session.doublesHaveFractions(), pages);
         long maxBytes = 2L * target.settings().chunkBytes();
         session.connection().forEachRawRow(asked.rowsQuery(limit), maxRowBytes, (row, length) -> {

@@ -39,7 +39,7 @@ record KeyRange(ScanKey key, String from, String only, List<String> after, List<
 
     /** Runs a query for one key. Empty if it finds none. */
     List<String> readKey(SnapshotSession session, String query, int maxRowBytes) {
-        ChunkPages pages = session.pagePool().newChunk();
+        ChunkPages pages = new ChunkPages(session.pagePool());
         var found = new ChunkBuilder(key, true, pages);
         session.connection().forEachRawRow(query, maxRowBytes, found::add);
         List<ChunkEvent> parts = found.finish(session.connection(), from);

@@ -1,6 +1,7 @@
 package canal.worker.snapshot;
 
 import canal.worker.binlog.PositionOrder;
+import canal.worker.bytes.ArrayPool;
 import canal.worker.mysql.SqlLiterals;
 import canal.worker.row.TableLayout;
 import canal.worker.row.TableRules;
@@ -149,15 +150,15 @@ final class KeylessScan implements FetchAssignment {
         private final ScanKey key;
         private final FetchResult.Fetched view;
         private final ChunkFetcher.ScanControl control;
-        private final ChunkPages.Pool pool;
+        private final ArrayPool pool;
         private ChunkPages pages;
         private List<ChunkEvent> parts = new ArrayList<>();
         private long bytes;
         private int rows;
 
-        Chunks(TableLayout layout, FetchResult.Fetched view, ChunkFetcher.ScanControl control, ChunkPages.Pool pool) {
+        Chunks(TableLayout layout, FetchResult.Fetched view, ChunkFetcher.ScanControl control, ArrayPool pool) {
             this.pool = pool;
-            this.pages = pool.newChunk();
+            this.pages = new ChunkPages(pool);
             this.key = ScanKey.none(layout);
             this.view = view;
             this.control = control;
@@ -178,7 +179,7 @@ final class KeylessScan implements FetchAssignment {
 
         void submit(boolean last) {
             var chunk = new FetchFindings.Chunk(key, parts, pages, false, last);
-            pages = pool.newChunk();
+            pages = new ChunkPages(pool);
             parts = new ArrayList<>();
             bytes = 0;
             rows = 0;

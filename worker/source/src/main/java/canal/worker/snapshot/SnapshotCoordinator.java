@@ -207,7 +207,7 @@ public final class SnapshotCoordinator implements AutoCloseable {
         }
         file = reached.file();
         if (fetcher == null) {
-            var pool = new ChunkPages.Pool();
+            var pool = ChunkPages.newPool();
             fetcher = new ChunkFetcher(
                     () -> new SnapshotSession(source, file, pool),
                     snapshotContext.settings(),

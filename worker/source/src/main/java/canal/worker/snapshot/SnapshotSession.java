@@ -7,6 +7,7 @@ import canal.worker.binlog.BinlogPosition;
 import canal.worker.binlog.LogFile;
 import canal.worker.binlog.PositionOrder;
 import canal.worker.binlog.Timeline;
+import canal.worker.bytes.ArrayPool;
 import canal.worker.schema.TableDefinitionReader;
 import canal.worker.schema.TableName;
 import canal.worker.source.BinlogSource;
@@ -35,7 +36,7 @@ final class SnapshotSession implements AutoCloseable {
 
     private final SourceSession source;
     private final SourceConnection connection;
-    private final ChunkPages.Pool pagePool;
+    private final ArrayPool pagePool;
     private final Timeline timeline;
     private final long serverId;
     private final boolean doublesHaveFractions;
@@ -52,7 +53,7 @@ final class SnapshotSession implements AutoCloseable {
     private boolean ending;
 
     /** @param known any file that the server still has */
-    SnapshotSession(BinlogSource server, LogFile known, ChunkPages.Pool pagePool) {
+    SnapshotSession(BinlogSource server, LogFile known, ArrayPool pagePool) {
         this.pagePool = pagePool;
         this.source = server.session(known);
         this.connection = source.connection();
@@ -92,7 +93,7 @@ final class SnapshotSession implements AutoCloseable {
         return doublesHaveFractions;
     }
 
-    ChunkPages.Pool pagePool() {
+    ArrayPool pagePool() {
         return pagePool;
     }
 

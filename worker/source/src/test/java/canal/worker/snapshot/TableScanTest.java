@@ -236,7 +236,8 @@ class TableScanTest {
     }
 
     private static TableScan scanFrom(TableProgress start, SnapshotSettings settings) {
-        return new TableScan(new TableScan.Target(start, TableSize.UNKNOWN, _ -> true, settings, false, ChosenRows.ALL), true);
+        return new TableScan(
+                new TableScan.Target(start, TableSize.UNKNOWN, _ -> true, settings, false, ChosenRows.ALL), true);
     }
 
     private static FetchFindings.Chunk next(SnapshotSession session, TableScan scan) {
@@ -270,6 +271,6 @@ class TableScanTest {
         return new SnapshotSession(
                 new BinlogSource(endpoint, Duration.ofSeconds(1), 1 << 20),
                 new LogFile(timeline, server.position().file(), 0),
-                new ChunkPages.Pool());
+                ChunkPages.newPool());
     }
 }

@@ -10,7 +10,6 @@ import canal.worker.binlog.GtidSet;
 import canal.worker.binlog.LogFile;
 import canal.worker.binlog.Timeline;
 import canal.worker.mysql.EventBytes;
-import canal.worker.row.RowOperation;
 import canal.worker.transaction.TransactionReader;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -63,7 +62,7 @@ public class DecoderBenchmark {
                             .put(QUERY_FIELDS, "BEGIN".getBytes(US_ASCII))
                             .array());
             append(EventType.TABLE_MAP, Orders.tableMap());
-            append(Orders.WRITE_V1, orders.body(RowOperation.INSERT, rowsPerTransaction));
+            append(Orders.WRITE_V1, orders.body(Orders.Kind.INSERT, rowsPerTransaction));
             append(EventType.XID, little(Long.BYTES).putLong(number).array());
         }
         log.flip();

@@ -5,7 +5,6 @@ import canal.worker.change.Change;
 import canal.worker.change.Encoder;
 import canal.worker.format.EntryEncoder;
 import canal.worker.format.FlatJsonEncoder;
-import canal.worker.row.RowOperation;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.stream.Stream;
@@ -29,7 +28,7 @@ public class EncoderBenchmark {
     static final int ROWS = 2000;
 
     @Param({"INSERT", "UPDATE"})
-    public RowOperation operation = RowOperation.INSERT;
+    public Orders.Kind kind = Orders.Kind.INSERT;
 
     @Param({"1", "100"})
     public int rowsPerEvent;
@@ -42,7 +41,7 @@ public class EncoderBenchmark {
     @Setup
     public void makeEvents() {
         var orders = new Orders();
-        events = Stream.generate(() -> orders.event(operation, rowsPerEvent))
+        events = Stream.generate(() -> orders.event(kind, rowsPerEvent))
                 .limit(ROWS / rowsPerEvent)
                 .toList();
     }

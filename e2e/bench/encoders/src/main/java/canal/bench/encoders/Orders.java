@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import canal.worker.change.Change;
 import canal.worker.change.ChangeOrigin;
 import canal.worker.mysql.ServerVersion;
-import canal.worker.row.RowOperation;
 import canal.worker.row.RowsEvent;
 import canal.worker.row.TableLayout;
 import canal.worker.row.TableMap;
@@ -20,7 +19,14 @@ import java.util.List;
 import java.util.Random;
 
 /** Row events of a table of seven ordinary columns, with seeded random values. */
-final class Orders {
+public final class Orders {
+    public enum Kind {
+        INSERT,
+        /** Of the quantity. */
+        UPDATE,
+        KEY_CHANGE
+    }
+
     private static final TableDefinition DEFINITION = new TableDefinition(
             new TableName("shop", "orders"),
             List.of(
@@ -39,9 +45,9 @@ final class Orders {
     private static final byte ALL_COLUMNS = 0x7F;
     private static final byte[] PLACED = HexFormat.of().parseHex("99b2ba1083");
 
-    /** The document {@code {"a": true, "b": [1, "x"]}}. */
-    private static final byte[] EXTRAS =
-            HexFormat.of().parseHex("000200200012000100130001000401000214006162" + "02000c000501000c0a000178");
+    /** The document {@code {"a": 1e21, "b": [1, "x"]}}. */
+    private static final byte[] EXTRAS = HexFormat.of()
+            .parseHex("000200280012000100130001000b20000214006162" + "02000c000501000c0a000178" + "50efe2d6e41a4b44");
 
     private final Random random = new Random(1);
     private final TableLayout layout =
@@ -51,16 +57,14 @@ final class Orders {
         return HexFormat.of().parseHex(TABLE_MAP);
     }
 
-    Change event(RowOperation operation, int rows) {
-        byte[] bytes = body(operation, rows);
+    Change event(Kind kind, int rows) {
+        byte[] bytes = body(kind, rows);
         var origin = new ChangeOrigin("binlog.000001", random.nextInt(1 << 30), bytes.length, 1, 1_700_000_000, null);
-        return new Change.Rows(
-                origin, RowsEvent.parse(operation == RowOperation.UPDATE ? UPDATE_V1 : WRITE_V1, bytes, layout));
+        return new Change.Rows(origin, RowsEvent.parse(kind == Kind.INSERT ? WRITE_V1 : UPDATE_V1, bytes, layout));
     }
 
-    /** An update changes the quantity. */
-    byte[] body(RowOperation operation, int rows) {
-        boolean update = operation == RowOperation.UPDATE;
+    byte[] body(Kind kind, int rows) {
+        boolean update = kind != Kind.INSERT;
         ByteBuffer body = ByteBuffer.allocate(256 * rows).order(ByteOrder.LITTLE_ENDIAN);
         body.putLong(1).put((byte) DEFINITION.columns().size()).put(ALL_COLUMNS);
         if (update) {
@@ -70,7 +74,7 @@ final class Orders {
             int id = random.nextInt(10_000_000);
             putImage(id, body);
             if (update) {
-                putImage(id, body);
+                putImage(kind == Kind.KEY_CHANGE ? id + 1 : id, body);
             }
         }
         return Arrays.copyOf(body.array(), body.position());

@@ -34,9 +34,14 @@ final class JsonText {
     private final Floats floats;
     private final BinaryJson document = BinaryJson.reusable();
     private boolean exact;
+    private boolean exponents = true;
 
     JsonText(Floats floats) {
         this.floats = floats;
+    }
+
+    void allowExponents(boolean allowed) {
+        exponents = allowed;
     }
 
     void write(JsonValue value, ByteWriter out) {
@@ -145,7 +150,11 @@ final class JsonText {
         if (!Double.isFinite(value)) {
             throw damaged("a JSON number is not finite");
         }
-        floats.writeDouble(value, out);
+        if (exponents) {
+            floats.writeDouble(value, out);
+        } else {
+            floats.writeWithoutExponent(value, out);
+        }
     }
 
     static void opaque(int sqlType, Span content, ByteWriter out) {

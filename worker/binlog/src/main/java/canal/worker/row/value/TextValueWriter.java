@@ -18,6 +18,11 @@ public final class TextValueWriter {
         decoder = new ValueDecoder(zone);
     }
 
+    /** Whether a double in a JSON document may have an exponent, as it does at first, or gets all of its digits. */
+    public void allowJsonExponents(boolean allowed) {
+        json.allowExponents(allowed);
+    }
+
     /** The range holds the value without the length that precedes it. */
     public void write(StorageFormat format, byte[] bytes, int from, int to, ByteWriter out) {
         switch (format.storage()) {

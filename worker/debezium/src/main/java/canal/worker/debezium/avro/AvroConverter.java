@@ -6,6 +6,7 @@ import canal.worker.bytes.HeapGuard;
 import canal.worker.debezium.connect.ConnectSchema;
 import canal.worker.debezium.connect.Converter;
 import canal.worker.debezium.connect.DatumWriter;
+import canal.worker.sink.route.FrameReader;
 import com.google.common.hash.HashCode;
 import com.google.common.hash.Hashing;
 import java.nio.ByteBuffer;
@@ -70,6 +71,16 @@ public final class AvroConverter implements Converter {
         byte[] resolved = HeapGuard.allocate(1 + Integer.BYTES + bytes.length - datum);
         ByteBuffer.wrap(resolved).put(REGISTERED).putInt(id).put(bytes, datum, bytes.length - datum);
         return resolved;
+    }
+
+    /** Whether any of these messages was written before the registry had given its schema an id. */
+    public boolean hasPlaceholder(FrameReader frames) {
+        while (frames.next()) {
+            if (frames.hasPrefix(placeholder)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private synchronized SubjectVersion versionAt(int index) {

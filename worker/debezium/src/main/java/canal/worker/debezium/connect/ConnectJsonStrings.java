@@ -42,7 +42,7 @@ public final class ConnectJsonStrings {
     }
 
     /** Escapes the valid UTF-8 at the end of a writer, in place. */
-    static void escapeFrom(int start, ByteWriter out) {
+    public static void escapeFrom(int start, ByteWriter out) {
         int end = out.length();
         byte[] bytes = out.array();
         int first = endOfPlainWords(bytes, start, end);

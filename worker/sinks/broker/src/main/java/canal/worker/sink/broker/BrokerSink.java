@@ -155,7 +155,8 @@ public final class BrokerSink implements PushSink {
                 HeapGuard.require(COPIES_OF_A_MESSAGE * batch.length());
             }
             if (publisher instanceof FramePublisher direct
-                    && !(routes.settings().format() instanceof MessageFormat.Packing)) {
+                    && !(routes.settings().format() instanceof MessageFormat.Packing format
+                            && format.mustPack(new FrameReader(batch.buffers())))) {
                 return direct.publishFrames(new FrameReader(batch.buffers()), batch.end());
             }
             return publisher.publish(MessageFrames.read(batch.buffers(), batch.id(), routes.settings()), batch.end());

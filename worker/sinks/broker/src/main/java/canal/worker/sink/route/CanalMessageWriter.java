@@ -1,14 +1,17 @@
 package canal.worker.sink.route;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import canal.worker.bytes.ByteWriter;
 import canal.worker.change.Change;
 import canal.worker.change.Encoder;
+import canal.worker.change.LayoutCache;
 import canal.worker.format.JsonStrings;
 import canal.worker.row.Column;
 import canal.worker.row.RowImage;
+import canal.worker.row.TableLayout;
 import canal.worker.schema.TableName;
 import java.util.ArrayList;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -16,12 +19,14 @@ import org.jspecify.annotations.Nullable;
 /** The writer of both of Canal's formats, which differ in their values and share their JSON record keys. */
 final class CanalMessageWriter implements MessageFormat.MessageWriter {
     private final Encoder values;
-    private final ByteWriter json = new ByteWriter();
-    private final String keyPrefix = UUID.randomUUID() + "-";
-    private long uniqueKeys;
-    private @Nullable KeyText lastKeyText;
+    private final byte[] uniqueKeyPrefix = (",\"record\":\"" + UUID.randomUUID() + "-").getBytes(UTF_8);
 
-    private record KeyText(TableName table, List<Column> columns, List<byte[]> beforeValues) {}
+    /** Most of a key is the same for all rows of a table, and is escaped only once for them. */
+    private final LayoutCache<byte[][]> textBeforeValues = new LayoutCache<>(CanalMessageWriter::keyTextOf);
+
+    private long uniqueKeys;
+    private @Nullable TableName lastKeyless;
+    private byte[] keylessStart = {};
 
     CanalMessageWriter(Encoder values) {
         this.values = values;
@@ -33,17 +38,16 @@ final class CanalMessageWriter implements MessageFormat.MessageWriter {
     }
 
     @Override
-    public byte[] key(TableName table, List<Column> keyColumns, RowImage image, RowImage fallback) {
-        KeyText text = keyTextOf(table, keyColumns);
-        json.reset();
+    public void writeKey(
+            TableLayout layout, List<Column> keyColumns, RowImage image, RowImage fallback, ByteWriter out) {
+        byte[][] text = textBeforeValues.get(layout);
         for (int i = 0; i < keyColumns.size(); i++) {
             Column column = keyColumns.get(i);
-            json.put(text.beforeValues().get(i));
-            JsonStrings.writeValue(image.has(column) ? image : fallback, column, json);
+            out.put(text[i]);
+            JsonStrings.writeValue(image.has(column) ? image : fallback, column, out);
         }
-        json.put('}');
-        json.put('}');
-        return json.toByteArray();
+        out.put('}');
+        out.put('}');
     }
 
     /**
@@ -51,10 +55,19 @@ final class CanalMessageWriter implements MessageFormat.MessageWriter {
      * binlog position would not do, since the events of a compressed transaction or of a snapshot share theirs.
      */
     @Override
-    public byte[] keyWithoutRow(TableName table) {
-        beginKey(table);
-        json.putUtf8(",\"record\":\"" + keyPrefix + HexFormat.of().toHexDigits(uniqueKeys++) + "\"}");
-        return json.toByteArray();
+    public void writeKeyWithoutRow(TableName table, ByteWriter out) {
+        if (!table.equals(lastKeyless)) {
+            lastKeyless = table;
+            keylessStart = beginKey(table).toByteArray();
+        }
+        out.put(keylessStart);
+        out.put(uniqueKeyPrefix);
+        for (int shift = Long.SIZE - 4; shift >= 0; shift -= 4) {
+            out.put(Character.forDigit((int) (uniqueKeys >>> shift) & 0xF, 16));
+        }
+        uniqueKeys++;
+        out.put('"');
+        out.put('}');
     }
 
     /** Appends the primary key as a JSON object. */
@@ -71,32 +84,28 @@ final class CanalMessageWriter implements MessageFormat.MessageWriter {
         json.put('}');
     }
 
-    /** Most of a key is the same for all rows of an event, and is escaped only once for them. */
-    @SuppressWarnings("ReferenceEquality") // Each version of a table has one list, and comparing its columns is slow.
-    private KeyText keyTextOf(TableName table, List<Column> keyColumns) {
-        KeyText last = lastKeyText;
-        if (last != null && last.columns() == keyColumns && last.table().equals(table)) {
-            return last;
-        }
-        var beforeValues = new ArrayList<byte[]>();
-        beginKey(table);
+    private static byte[][] keyTextOf(TableLayout layout) {
+        var text = new ArrayList<byte[]>();
+        ByteWriter json = beginKey(layout.name());
         json.putUtf8(",\"key\":{");
-        for (Column column : keyColumns) {
-            JsonStrings.write(column.name(), json);
-            json.put(':');
-            beforeValues.add(json.toByteArray());
-            json.reset();
-            json.put(',');
+        for (Column column : layout.columns()) {
+            if (column.isKey()) {
+                JsonStrings.write(column.name(), json);
+                json.put(':');
+                text.add(json.toByteArray());
+                json.reset();
+                json.put(',');
+            }
         }
-        lastKeyText = new KeyText(table, keyColumns, beforeValues);
-        return lastKeyText;
+        return text.toArray(byte[][]::new);
     }
 
-    private void beginKey(TableName table) {
-        json.reset();
+    private static ByteWriter beginKey(TableName table) {
+        var json = new ByteWriter();
         json.putUtf8("{\"database\":");
         JsonStrings.write(table.schema(), json);
         json.putUtf8(",\"table\":");
         JsonStrings.write(table.table(), json);
+        return json;
     }
 }

@@ -9,7 +9,7 @@ import canal.worker.row.TableLayout;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Writes single messages as {@link MessageFrames}, and allocates nothing for one that goes by its key. */
+/** Writes single messages as {@link MessageFrames}, and allocates nothing for them. */
 public final class FrameOutput implements MessageOutput {
     private final RoutingRules routes;
     private final Warnings warnings;
@@ -25,6 +25,7 @@ public final class FrameOutput implements MessageOutput {
     private int frameStart;
     private int valueStart;
     private int keyLength;
+    private int headersLength;
 
     public FrameOutput(RoutingRules routes, MemoryBudget memory, Warnings warnings) {
         this.routes = routes;
@@ -52,23 +53,35 @@ public final class FrameOutput implements MessageOutput {
             lastHeaders = headers;
             encodedHeaders = MessageFrames.encodeHeaders(headers);
         }
-        route = to;
-        keyLength = routes.settings().recordKeys() ? key.length() : 0;
         frameStart = out.length();
         MessageFrames.writeHeaders(encodedHeaders, out);
-        valueStart = MessageFrames.open(to.topicBytes(), partition(row), key.array(), keyLength, out);
+        openAfterHeaders(to, row, key, out);
+    }
+
+    @Override
+    public void open(MessageRoute to, @Nullable RowImage row, MessageHeaders headers, ByteWriter key, ByteWriter out) {
+        frameStart = out.length();
+        MessageFrames.writeHeaders(headers, out);
+        openAfterHeaders(to, row, key, out);
     }
 
     @Override
     public void close(ChangeOrigin origin, ByteWriter out) {
         MessageFrames.close(valueStart, out);
-        long size = (long) out.length() - valueStart + keyLength + encodedHeaders.length;
+        long size = (long) out.length() - valueStart + keyLength + headersLength;
         if (size > limit.bytes()) {
             out.truncate(frameStart);
             TableRoute table = route.table();
             limit.refuse(
                     origin, table == null ? "A record for " + route.topic() : "A row of " + table.table(), size, "");
         }
+    }
+
+    private void openAfterHeaders(MessageRoute to, @Nullable RowImage row, ByteWriter key, ByteWriter out) {
+        route = to;
+        headersLength = out.length() - frameStart - Integer.BYTES;
+        keyLength = routes.settings().recordKeys() ? key.length() : 0;
+        valueStart = MessageFrames.open(to.topicBytes(), partition(row), key.array(), keyLength, out);
     }
 
     private int partition(@Nullable RowImage row) {
@@ -79,8 +92,6 @@ public final class FrameOutput implements MessageOutput {
         if (table == null) {
             return routes.settings().partitioning().fixedPartition();
         }
-        return row == null || table.hashedColumns().isEmpty()
-                ? table.partition(_ -> 0)
-                : table.partition(column -> hashes.of(row, column));
+        return row == null ? table.partition() : table.partition(hashes, row, row);
     }
 }

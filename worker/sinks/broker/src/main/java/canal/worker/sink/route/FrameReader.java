@@ -91,6 +91,12 @@ public final class FrameReader {
         return topicAt - 2 * Integer.BYTES - headersAt;
     }
 
+    /** Whether the key or the value begins with these bytes. */
+    public boolean hasPrefix(byte[] prefix) {
+        return (keyLength() >= prefix.length && holds(keyAt, prefix))
+                || (valueLength() >= prefix.length && holds(valueAt, prefix));
+    }
+
     /** Fills an array that is as long as the key. */
     public void copyKey(byte[] target) {
         frames.get(keyAt, target);
@@ -120,6 +126,14 @@ public final class FrameReader {
     private BrokerMessage toMessage() {
         byte[] key = keyLength() == 0 ? null : copy(keyAt, keyLength());
         return new BrokerMessage(topic(), partition(), key, headers(), copy(valueAt, valueLength()));
+    }
+
+    private boolean holds(int at, byte[] bytes) {
+        int same = 0;
+        while (same < bytes.length && frames.get(at + same) == bytes[same]) {
+            same++;
+        }
+        return same == bytes.length;
     }
 
     private byte[] copy(int from, int length) {

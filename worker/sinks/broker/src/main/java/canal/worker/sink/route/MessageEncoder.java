@@ -1,25 +1,23 @@
 package canal.worker.sink.route;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import canal.worker.bytes.ByteWriter;
 import canal.worker.bytes.MemoryBudget;
 import canal.worker.change.Change;
-import canal.worker.change.ChangeOrigin;
 import canal.worker.change.Encoder;
+import canal.worker.change.LayoutCache;
 import canal.worker.problem.Warnings;
 import canal.worker.row.RowOperation;
 import canal.worker.row.RowReader;
+import canal.worker.row.RowWindow;
 import canal.worker.row.RowsEvent;
 import canal.worker.row.TableLayout;
 import canal.worker.schema.TableName;
-import canal.worker.sink.route.Partitioner.RoutedRow;
 import com.google.common.base.Ascii;
-import com.google.common.collect.Lists;
 import java.time.ZoneId;
-import java.util.List;
 import java.util.Map;
-import java.util.WeakHashMap;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -31,22 +29,28 @@ public final class MessageEncoder implements Encoder {
 
     private final RoutingRules routes;
     private final RoutingSettings settings;
-    private final Warnings warnings;
+
     private final MessageFormat.ByEvent format;
     private final SizeLimit limit;
     private final MessageFormat.MessageWriter writer;
     private final RowReader rows;
     private final Partitioner partitioner;
-    private final Map<TableLayout, TableRoute> tables = new WeakHashMap<>();
+    private final LayoutCache<MessageRoute> tables;
 
-    /** The outcome of writing one message. A message that does not fit is taken back. */
-    private record Attempt(int rows, long size, boolean fits) {}
+    /** The key of the message that is being written. Empty for none. */
+    private final ByteWriter key = new ByteWriter();
+
+    /** In the last message that was tried. */
+    private int rowsWritten;
 
     /** @param zone in which a TIMESTAMP is shown */
     public MessageEncoder(RoutingRules routes, ZoneId zone, MemoryBudget memory, Warnings warnings) {
         this.routes = routes;
         this.settings = routes.settings();
-        this.warnings = warnings;
+        tables = new LayoutCache<>(layout -> {
+            TableRoute table = TableRoute.of(layout, routes, warnings);
+            return new MessageRoute(table.topic(), table);
+        });
         format = (MessageFormat.ByEvent) settings.format();
         limit = new SizeLimit(settings, memory, warnings);
         writer = format.newWriter(zone);
@@ -56,140 +60,144 @@ public final class MessageEncoder implements Encoder {
 
     @Override
     public int encode(Change change, long messageId, ByteWriter out) {
-        var output = new Output(change.origin(), messageId, out);
         switch (change) {
             case Change.Rows event -> {
                 try {
-                    return output.writeRows(event);
+                    return writeRows(event, messageId, out);
                 } finally {
                     rows.release();
                 }
             }
             case Change.Sql sql
-            when sql.refilled() != null -> output.writeBeforeRows(sql, requireNonNull(sql.refilled()));
+            when sql.refilled() != null -> writeBeforeRows(sql, requireNonNull(sql.refilled()), messageId, out);
             case Change.Sql sql ->
-                output.writeWhole(
-                        sql, sql.statement().named(), settings.partitioning().fixedPartition(), "A statement");
+                writeWhole(sql, sql.statement().named(), settings.partitioning().fixedPartition(), messageId, out);
             case Change.Begin _, Change.Commit _ -> {
                 if (format.hasTransactionMarkers() && routes.isOneStream()) {
                     int partition = routes.spreadsByKey()
                             ? BrokerMessage.ONLY_PARTITION
                             : settings.partitioning().fixedPartition();
-                    output.writeWhole(change, NO_TABLE, partition, "A transaction's marker");
+                    writeWhole(change, NO_TABLE, partition, messageId, out);
                 }
             }
         }
         return 0;
     }
 
-    /** The messages of one change. */
-    private final class Output {
-        private final ChangeOrigin origin;
-        private final long messageId;
-        private final ByteWriter out;
-
-        Output(ChangeOrigin origin, long messageId, ByteWriter out) {
-            this.origin = origin;
-            this.messageId = messageId;
-            this.out = out;
+    private void writeWhole(Change change, TableName table, int partition, long messageId, ByteWriter out) {
+        boolean statement = change instanceof Change.Sql sql && sql.refilled() == null;
+        String topic = statement ? routes.statementTopicOf(table) : routes.topicOf(table);
+        useKeyWithoutRow(table);
+        long size = attempt(change, topic.getBytes(UTF_8), partition, messageId, out);
+        if (size > limit.bytes()) {
+            limit.refuse(
+                    change.origin(), change instanceof Change.Sql ? "A statement" : "A transaction's marker", size, "");
         }
+    }
 
-        void writeWhole(Change change, TableName table, int partition, String subject) {
-            boolean statement = change instanceof Change.Sql sql && sql.refilled() == null;
-            String topic = statement ? routes.statementTopicOf(table) : routes.topicOf(table);
-            Attempt attempt = attempt(change, topic, partition, keyWithoutRow(table));
-            if (!attempt.fits()) {
-                limit.refuse(origin, subject, attempt.size(), "");
+    /** Sends a snapshot's TRUNCATE to every partition that gets the table's rows, since only a partition keeps order. */
+    private void writeBeforeRows(Change.Sql truncate, TableLayout layout, long messageId, ByteWriter out) {
+        TableRoute route = requireNonNull(tables.get(layout).table());
+        IntStream partitions = route.hashedColumns().isEmpty()
+                ? IntStream.of(route.partition())
+                : IntStream.range(0, route.partitions());
+        partitions.forEach(partition -> writeWhole(truncate, route.table(), partition, messageId, out));
+    }
+
+    private int writeRows(Change.Rows change, long messageId, ByteWriter out) {
+        RowsEvent event = change.event();
+        MessageRoute to = tables.get(event.layout());
+        TableRoute route = requireNonNull(to.table());
+        if (route.hashedColumns().isEmpty() && !settings.recordKeys() && event.size() <= limit.bytes()) {
+            key.reset();
+            if (attempt(change, to.topicBytes(), route.partition(), messageId, out) <= limit.bytes()) {
+                return rowsWritten;
             }
         }
-
-        /** Sends a snapshot's TRUNCATE to every partition that gets the table's rows, since only a partition keeps order. */
-        void writeBeforeRows(Change.Sql truncate, TableLayout layout) {
-            TableRoute route = tables.computeIfAbsent(layout, _ -> TableRoute.of(layout, routes, warnings));
-            IntStream partitions = route.hashedColumns().isEmpty()
-                    ? IntStream.of(route.partition(_ -> 0))
-                    : IntStream.range(0, route.partitions());
-            partitions.forEach(partition -> writeWhole(truncate, route.table(), partition, "A statement"));
+        rows.open(event);
+        RoutedRows routed = partitioner.assign(rows, event, route);
+        // Most events hold one row, and need no window.
+        RowWindow window = routed.count() > 1 ? rows.window(event) : null;
+        Change shown = window == null ? change : new Change.Rows(change.origin(), window.event());
+        for (int first = 0, end = 1; end <= routed.count(); end++) {
+            if (end == routed.count() || !routed.mayShareMessage(first, end)) {
+                writeRun(shown, window, to, routed, first, end, messageId, out);
+                first = end;
+            }
         }
+        return rows.rowsRead();
+    }
 
-        private byte @Nullable [] keyWithoutRow(TableName table) {
-            return settings.recordKeys() ? writer.keyWithoutRow(table) : null;
+    /** Writes the routed rows from one index up to another, in as few messages as they fit. */
+    private void writeRun(
+            Change shown,
+            @Nullable RowWindow window,
+            MessageRoute to,
+            RoutedRows routed,
+            int first,
+            int end,
+            long messageId,
+            ByteWriter out) {
+        TableRoute route = requireNonNull(to.table());
+        if (window != null) {
+            window.show(routed.operation(first), routed.offsets(), first, end);
         }
+        boolean keyed = routed.keyLength(first) > 0;
+        if (keyed) {
+            key.reset();
+            key.put(routed.keys.array(), routed.keyStart(first), routed.keyStart(first) + routed.keyLength(first));
+        } else {
+            useKeyWithoutRow(route.table());
+        }
+        long size = attempt(shown, to.topicBytes(), routed.partition(first), messageId, out);
+        if (size <= limit.bytes()) {
+            if (keyed && format.hasTombstones() && routed.operation(first) == RowOperation.DELETE) {
+                MessageFrames.writeHeaders(Map.of(), out);
+                MessageFrames.close(
+                        MessageFrames.open(to.topicBytes(), routed.partition(first), key.array(), key.length(), out),
+                        out);
+            }
+        } else if (end - first == 1) {
+            limit.refuse(
+                    shown.origin(), "A row of " + route.table(), size, describeKey(route, routed.offsets()[first]));
+        } else {
+            int rowsEach = Math.ceilDiv(end - first, (int) Math.ceilDiv(size, limit.bytes()));
+            for (int from = first; from < end; from += rowsEach) {
+                writeRun(shown, window, to, routed, from, Math.min(from + rowsEach, end), messageId, out);
+            }
+        }
+    }
 
-        int writeRows(Change.Rows change) {
-            RowsEvent event = change.event();
-            TableRoute route =
-                    tables.computeIfAbsent(event.layout(), layout -> TableRoute.of(layout, routes, warnings));
-            if (route.hashedColumns().isEmpty() && !settings.recordKeys() && event.size() <= limit.bytes()) {
-                Attempt whole = attempt(change, route.topic(), route.partition(_ -> 0), null);
-                if (whole.fits()) {
-                    return whole.rows();
-                }
-            }
-            rows.open(event);
-            List<RoutedRow> routed = partitioner.assign(rows, event.operation(), route);
-            int count = rows.rowsRead();
-            for (int from = 0, to = 1; to <= routed.size(); to++) {
-                if (to == routed.size() || !routed.get(to).maySharePayloadWith(routed.get(from))) {
-                    writeSplit(event, route, routed.subList(from, to));
-                    from = to;
-                }
-            }
-            return count;
+    private void useKeyWithoutRow(TableName table) {
+        key.reset();
+        if (settings.recordKeys()) {
+            writer.writeKeyWithoutRow(table, key);
         }
+    }
 
-        private void writeSplit(RowsEvent event, TableRoute route, List<RoutedRow> run) {
-            RoutedRow first = run.getFirst();
-            int[] offsets = new int[run.size()];
-            for (int i = 0; i < offsets.length; i++) {
-                offsets[i] = run.get(i).offset();
-            }
-            RowsEvent part = rows.part(event, first.operation(), offsets);
-            byte[] key = first.key() != null ? first.key() : keyWithoutRow(route.table());
-            Attempt attempt = attempt(new Change.Rows(origin, part), route.topic(), first.partition(), key);
-            if (attempt.fits()) {
-                if (format.hasTombstones() && first.operation() == RowOperation.DELETE && first.key() != null) {
-                    MessageFrames.writeHeaders(Map.of(), out);
-                    MessageFrames.close(MessageFrames.open(route.topic(), first.partition(), key, out), out);
-                }
-                return;
-            }
-            if (run.size() == 1) {
-                limit.refuse(origin, "A row of " + route.table(), attempt.size(), describeKey(route, first));
-                return;
-            }
-            int pieces = (int) Math.ceilDiv(attempt.size(), limit.bytes());
-            Lists.partition(run, Math.ceilDiv(run.size(), pieces)).forEach(piece -> writeSplit(event, route, piece));
+    /** Writes one message and returns its size. One that is past the limit is taken back. */
+    private long attempt(Change change, byte[] topic, int partition, long messageId, ByteWriter out) {
+        int start = out.length();
+        int headerBytes = MessageFrames.writeHeaders(writer.headers(change), out);
+        int payload = MessageFrames.open(topic, partition, key.array(), key.length(), out);
+        rowsWritten = writer.writeValue(change, messageId, out);
+        if (out.length() == payload) {
+            out.truncate(start);
+            return 0;
         }
+        MessageFrames.close(payload, out);
+        long size = (long) out.length() - payload + key.length() + headerBytes + format.envelopeBytes();
+        if (size > limit.bytes()) {
+            out.truncate(start);
+        }
+        return size;
+    }
 
-        private Attempt attempt(Change change, String topic, int partition, byte @Nullable [] key) {
-            int start = out.length();
-            int headerBytes = MessageFrames.writeHeaders(writer.headers(change), out);
-            int payload = MessageFrames.open(topic, partition, key, out);
-            int count = writer.writeValue(change, messageId, out);
-            if (out.length() == payload) {
-                out.truncate(start);
-                return new Attempt(count, 0, true);
-            }
-            MessageFrames.close(payload, out);
-            long size = (long) out.length()
-                    - payload
-                    + (key == null ? 0 : key.length)
-                    + headerBytes
-                    + format.envelopeBytes();
-            boolean fits = size <= limit.bytes();
-            if (!fits) {
-                out.truncate(start);
-            }
-            return new Attempt(count, size, fits);
+    private String describeKey(TableRoute route, int offset) {
+        if (route.keyColumns().isEmpty()) {
+            return "";
         }
-
-        private String describeKey(TableRoute route, RoutedRow row) {
-            if (route.keyColumns().isEmpty()) {
-                return "";
-            }
-            rows.moveTo(row.offset());
-            return " Its key is " + Ascii.truncate(partitioner.describeKey(rows, route), MAX_SHOWN_KEY, "...");
-        }
+        rows.moveTo(offset);
+        return " Its key is " + Ascii.truncate(partitioner.describeKey(rows, route), MAX_SHOWN_KEY, "...");
     }
 }

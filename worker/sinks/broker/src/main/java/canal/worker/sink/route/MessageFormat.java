@@ -5,13 +5,13 @@ import canal.worker.change.Change;
 import canal.worker.change.Encoder;
 import canal.worker.row.Column;
 import canal.worker.row.RowImage;
+import canal.worker.row.TableLayout;
 import canal.worker.schema.TableName;
 import canal.worker.sink.SinkReport;
 import canal.worker.sink.SinkRequirements;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What a message holds: its key, value and headers. An implementation is either {@link ByEvent} or
@@ -63,6 +63,11 @@ public interface MessageFormat extends SinkRequirements {
     interface Packing extends MessageFormat {
         /** Wraps or joins the messages of one batch, on the sink's thread. Each partition must keep its order. */
         List<BrokerMessage> pack(List<BrokerMessage> messages, long batchId, RoutingSettings settings);
+
+        /** False if these frames can go as they are, which saves the copies. */
+        default boolean mustPack(FrameReader frames) {
+            return true;
+        }
     }
 
     /** Writes the parts of messages. It belongs to one encoder thread, and must make no network call. */
@@ -71,14 +76,14 @@ public interface MessageFormat extends SinkRequirements {
         int writeValue(Change change, long messageId, ByteWriter out);
 
         /**
-         * The record key of a row. Equal primary keys must give equal bytes.
+         * Appends the record key of a row. Equal primary keys must give equal bytes.
          *
          * @param fallback has the key columns that the image lacks
          */
-        byte[] key(TableName table, List<Column> keyColumns, RowImage image, RowImage fallback);
+        void writeKey(TableLayout layout, List<Column> keyColumns, RowImage image, RowImage fallback, ByteWriter out);
 
-        /** The record key of a statement, a marker, or a row whose table has no primary key. */
-        byte @Nullable [] keyWithoutRow(TableName table);
+        /** Appends the record key, if any, of a statement, a marker, or a row whose table has no primary key. */
+        void writeKeyWithoutRow(TableName table, ByteWriter out);
 
         default Map<String, String> headers(Change change) {
             return Map.of();

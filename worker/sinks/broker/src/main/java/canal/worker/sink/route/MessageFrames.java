@@ -43,6 +43,16 @@ public final class MessageFrames {
         putSized(encoded, encoded.length, out.array(), at);
     }
 
+    static void writeHeaders(MessageHeaders headers, ByteWriter out) {
+        int start = out.extend(Integer.BYTES) + Integer.BYTES;
+        writeVarint(headers.parts() / 2, out);
+        for (int part = 0; part < headers.parts(); part++) {
+            writeVarint(headers.length(part), out);
+            headers.write(part, out);
+        }
+        close(start, out);
+    }
+
     static byte[] encodeHeaders(Map<String, String> headers) {
         var out = new ByteWriter();
         encode(headers, out);

@@ -23,6 +23,9 @@ public interface MessageOutput {
      */
     void open(MessageRoute route, @Nullable RowImage row, Map<String, String> headers, ByteWriter key, ByteWriter out);
 
+    /** The same with headers that are made for this message. */
+    void open(MessageRoute route, @Nullable RowImage row, MessageHeaders headers, ByteWriter key, ByteWriter out);
+
     /** Throws if the message is too large, unless the spec asks to leave such a one out. */
     void close(ChangeOrigin origin, ByteWriter out);
 }

@@ -23,7 +23,8 @@ public final class MessageRoute {
         return topic;
     }
 
-    byte[] topicBytes() {
+    /** In UTF-8, and not to be changed. */
+    public byte[] topicBytes() {
         return topicBytes;
     }
 

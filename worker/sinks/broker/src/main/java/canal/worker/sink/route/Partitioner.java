@@ -4,22 +4,13 @@ import canal.worker.bytes.ByteWriter;
 import canal.worker.row.RowImage;
 import canal.worker.row.RowOperation;
 import canal.worker.row.RowReader;
-import java.util.ArrayList;
+import canal.worker.row.RowsEvent;
+import canal.worker.row.TableLayout;
 import java.util.Arrays;
-import java.util.Comparator;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** Finds the partition and the record key of each row. */
 final class Partitioner {
-    /** @param offset of the row in its event */
-    @SuppressWarnings("ArrayRecordComponent") // Never compared as a whole.
-    record RoutedRow(int offset, RowOperation operation, int partition, byte @Nullable [] key) {
-        boolean maySharePayloadWith(RoutedRow other) {
-            return partition == other.partition && operation == other.operation && key == null && other.key == null;
-        }
-    }
-
+    private final RoutedRows routed = new RoutedRows();
     private final ValueHash hashes = new ValueHash();
     private final MessageFormat.MessageWriter writer;
     private final boolean recordKeys;
@@ -33,17 +24,23 @@ final class Partitioner {
         splitKeyChanges = routes.settings().partitioning().splitKeyChanges();
     }
 
-    /** All rows of an open event, by partition and then in their order. */
-    List<RoutedRow> assign(RowReader rows, RowOperation operation, TableRoute route) {
-        var routed = new ArrayList<RoutedRow>();
+    /** All rows of an open event, valid until the next call. */
+    RoutedRows assign(RowReader rows, RowsEvent event, TableRoute route) {
+        RowOperation operation = event.operation();
+        routed.clear();
         while (rows.next()) {
-            switch (operation) {
-                case INSERT -> routed.add(assign(rows, operation, route, rows.after(), rows.after()));
-                case DELETE -> routed.add(assign(rows, operation, route, rows.before(), rows.before()));
-                case UPDATE -> assignUpdate(rows, route, routed);
+            if (operation == RowOperation.UPDATE) {
+                assignUpdate(rows, event.layout(), route);
+            } else {
+                RowImage image = operation == RowOperation.INSERT ? rows.after() : rows.before();
+                routed.add(
+                        rows.offset(),
+                        operation,
+                        partition(route, image, image),
+                        appendKey(rows, event.layout(), route, image));
             }
         }
-        routed.sort(Comparator.comparingInt(RoutedRow::partition));
+        routed.sort();
         return routed;
     }
 
@@ -54,29 +51,41 @@ final class Partitioner {
         return json.toString();
     }
 
-    private void assignUpdate(RowReader rows, TableRoute route, List<RoutedRow> routed) {
+    private void assignUpdate(RowReader rows, TableLayout layout, TableRoute route) {
         // A MINIMAL after image leaves out a key that did not change.
-        RoutedRow to =
-                assign(rows, RowOperation.UPDATE, route, rows.after(), splitKeyChanges ? rows.before() : rows.after());
+        int to = partition(route, rows.after(), splitKeyChanges ? rows.before() : rows.after());
         // An update with a partial after image stays an update, since an insert needs the whole row.
-        if (splitKeyChanges && rows.after().isComplete()) {
-            RoutedRow from = assign(rows, RowOperation.DELETE, route, rows.before(), rows.after());
-            if (from.partition() != to.partition() || !Arrays.equals(from.key(), to.key())) {
-                routed.add(from);
-                routed.add(new RoutedRow(to.offset(), RowOperation.INSERT, to.partition(), to.key()));
-                return;
-            }
+        if (!splitKeyChanges || !rows.after().isComplete()) {
+            routed.add(rows.offset(), RowOperation.UPDATE, to, appendKey(rows, layout, route, rows.after()));
+            return;
         }
-        routed.add(to);
+        int from = partition(route, rows.before(), rows.after());
+        int start = routed.keys.length();
+        int oldEnd = appendKey(rows, layout, route, rows.before());
+        int newEnd = appendKey(rows, layout, route, rows.after());
+        byte[] keys = routed.keys.array();
+        if (from == to && Arrays.equals(keys, start, oldEnd, keys, oldEnd, newEnd)) {
+            routed.keys.truncate(oldEnd);
+            routed.add(rows.offset(), RowOperation.UPDATE, to, oldEnd);
+        } else {
+            routed.add(rows.offset(), RowOperation.DELETE, from, oldEnd);
+            routed.add(rows.offset(), RowOperation.INSERT, to, newEnd);
+        }
     }
 
-    private RoutedRow assign(
-            RowReader rows, RowOperation operation, TableRoute route, RowImage image, RowImage fallback) {
-        boolean keyed = recordKeys && !route.keyColumns().isEmpty();
-        int partition = keyed && spreadsByKey
-                ? BrokerMessage.BY_KEY
-                : route.partition(column -> hashes.of(image.has(column) ? image : fallback, column));
-        byte[] key = keyed ? writer.key(route.table(), route.keyColumns(), image, rows.before()) : null;
-        return new RoutedRow(rows.offset(), operation, partition, key);
+    private int partition(TableRoute route, RowImage image, RowImage fallback) {
+        return isKeyed(route) && spreadsByKey ? BrokerMessage.BY_KEY : route.partition(hashes, image, fallback);
+    }
+
+    /** Returns where the key ends. */
+    private int appendKey(RowReader rows, TableLayout layout, TableRoute route, RowImage image) {
+        if (isKeyed(route)) {
+            writer.writeKey(layout, route.keyColumns(), image, rows.before(), routed.keys);
+        }
+        return routed.keys.length();
+    }
+
+    private boolean isKeyed(TableRoute route) {
+        return recordKeys && !route.keyColumns().isEmpty();
     }
 }

@@ -3,11 +3,11 @@ package canal.worker.sink.route;
 import canal.worker.problem.Reason;
 import canal.worker.problem.Warnings;
 import canal.worker.row.Column;
+import canal.worker.row.RowImage;
 import canal.worker.row.TableLayout;
 import canal.worker.schema.TableName;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.ToIntFunction;
 
 /**
  * Where the rows of one version of a table go.
@@ -40,12 +40,23 @@ record TableRoute(
         return new TableRoute(table, topic, routes.partitionsOf(topic), seed, hashed, wholeKey ? key : List.of());
     }
 
-    /** Canal's arithmetic. Neither floorMod nor masking the sign gives the same numbers. */
-    int partition(ToIntFunction<Column> valueHash) {
+    /** Of what has no row, and of every row if no column is hashed. */
+    int partition() {
+        return partitionOf(seed);
+    }
+
+    /** @param fallback has the columns that the image lacks */
+    int partition(ValueHash hashes, RowImage image, RowImage fallback) {
         int hash = seed;
-        for (Column column : hashedColumns) {
-            hash ^= valueHash.applyAsInt(column);
+        for (int i = 0; i < hashedColumns.size(); i++) {
+            Column column = hashedColumns.get(i);
+            hash ^= hashes.of(image.has(column) ? image : fallback, column);
         }
+        return partitionOf(hash);
+    }
+
+    /** Canal's arithmetic. Neither floorMod nor masking the sign gives the same numbers. */
+    private int partitionOf(int hash) {
         return Math.abs(hash % partitions);
     }
 

@@ -6,6 +6,7 @@ import canal.worker.bytes.ByteWriter;
 import canal.worker.row.Column;
 import canal.worker.row.RowImage;
 import canal.worker.row.value.StorageFormat;
+import com.google.common.base.Utf8;
 
 /** Hashes a value's text as Canal spells it, also where we deliver a better spelling, so that no key moves. */
 final class ValueHash {
@@ -20,7 +21,29 @@ final class ValueHash {
         }
         text.reset();
         image.writeText(column, text);
-        return new String(text.array(), 0, canalLength(column.format()), UTF_8).hashCode();
+        return hashOfString(text.array(), canalLength(column.format()));
+    }
+
+    /** What {@link String#hashCode} gives for that UTF-8. */
+    static int hashOfString(byte[] utf8, int length) {
+        if (!Utf8.isWellFormed(utf8, 0, length)) {
+            return new String(utf8, 0, length, UTF_8).hashCode();
+        }
+        int hash = 0;
+        for (int at = 0; at < length; ) {
+            int codePoint = utf8[at++];
+            if (codePoint < 0) {
+                int following = Integer.numberOfLeadingZeros(~codePoint << 24) - 1;
+                codePoint &= 0x3F >> following;
+                for (int i = 0; i < following; i++) {
+                    codePoint = codePoint << 6 | (utf8[at++] & 0x3F);
+                }
+            }
+            hash = Character.isBmpCodePoint(codePoint)
+                    ? 31 * hash + codePoint
+                    : 31 * (31 * hash + Character.highSurrogate(codePoint)) + Character.lowSurrogate(codePoint);
+        }
+        return hash;
     }
 
     private int canalLength(StorageFormat format) {

@@ -14,6 +14,7 @@ import canal.worker.problem.Reason;
 import canal.worker.row.Column;
 import canal.worker.row.RowImage;
 import canal.worker.row.RowOperation;
+import canal.worker.row.TableLayout;
 import canal.worker.schema.TableName;
 import canal.worker.sink.Sink;
 import canal.worker.sink.SinkBookmark;
@@ -152,15 +153,14 @@ class TrialMessageSinkTest {
         }
 
         @Override
-        public byte[] key(TableName table, List<Column> keyColumns, RowImage image, RowImage fallback) {
-            var key = new ByteWriter();
-            image.writeText(keyColumns.getFirst(), key);
-            return key.toByteArray();
+        public void writeKey(
+                TableLayout layout, List<Column> keyColumns, RowImage image, RowImage fallback, ByteWriter out) {
+            image.writeText(keyColumns.getFirst(), out);
         }
 
         @Override
-        public byte[] keyWithoutRow(TableName table) {
-            return table.toString().getBytes(UTF_8);
+        public void writeKeyWithoutRow(TableName table, ByteWriter out) {
+            out.putUtf8(table.toString());
         }
 
         @Override

@@ -25,7 +25,8 @@ final class KafkaPlacement {
     private final TopicLayouts layouts;
     private final Map<String, Integer> partitionsInUse = new HashMap<>();
     private final Map<String, Integer> outboxPartitions = new HashMap<>();
-    private byte[] key = {};
+    /** By length, since Kafka's hash takes only a whole array. */
+    private final byte[][] keys = new byte[32][];
 
     KafkaPlacement(KafkaTopics topics, RoutingRules routes, TopicLayouts layouts) {
         this.topics = topics;
@@ -101,9 +102,11 @@ final class KafkaPlacement {
     }
 
     private byte[] keyOf(FrameReader message) {
-        if (key.length != message.keyLength()) {
-            key = new byte[message.keyLength()];
+        int slot = message.keyLength() % keys.length;
+        if (keys[slot] == null || keys[slot].length != message.keyLength()) {
+            keys[slot] = new byte[message.keyLength()];
         }
+        byte[] key = keys[slot];
         message.copyKey(key);
         return key;
     }
