@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Where a sink puts the rows that its target refuses. Each sink has its own default and its own rule for the name. */
 public record DeadLettersSpec(
-        @JsonPropertyDescription("The table, index, stream or topic that gets them. The defaults are in docs/dead-letters.md.")
+        @JsonPropertyDescription(
+                "The table, index, stream or topic that gets them. The defaults are in docs/dead-letters.md.")
         @Size(min = 1, max = 255)
         @Nullable
         String to,

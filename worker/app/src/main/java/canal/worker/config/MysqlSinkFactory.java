@@ -8,9 +8,9 @@ import canal.api.MysqlSinkSpec;
 import canal.worker.filter.TableFilter;
 import canal.worker.manifest.Manifest;
 import canal.worker.sink.Sink;
+import canal.worker.sink.TableRenames;
 import canal.worker.sink.mysql.MysqlSettings;
 import canal.worker.sink.mysql.MysqlSink;
-import canal.worker.sink.mysql.TableRenames;
 
 /** Builds the MySQL sink and its settings from a manifest. */
 final class MysqlSinkFactory {

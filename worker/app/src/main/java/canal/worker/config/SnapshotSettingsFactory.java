@@ -1,6 +1,5 @@
 package canal.worker.config;
 
-import java.util.Map;
 import canal.api.DestinationSpec;
 import canal.api.OperationSpec;
 import canal.api.SnapshotSpec;
@@ -12,6 +11,7 @@ import canal.worker.snapshot.SnapshotRequest;
 import canal.worker.snapshot.SnapshotSettings;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalInt;
 import java.util.function.Predicate;
 

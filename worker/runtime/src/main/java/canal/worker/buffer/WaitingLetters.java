@@ -93,6 +93,7 @@ public record WaitingLetters(
         private final SequencedSet<List<String>> keys = new LinkedHashSet<>();
         private final ChosenRows first;
         private boolean whole;
+        private boolean refill;
         private long characters;
 
         Keys(ChosenRows first) {
@@ -100,6 +101,7 @@ public record WaitingLetters(
         }
 
         void add(ChosenRows rows) {
+            refill |= rows.equals(ChosenRows.REFILL);
             whole |= rows.keys().isEmpty()
                     || !rows.columns().equals(first.columns())
                     || !rows.types().equals(first.types());
@@ -118,6 +120,9 @@ public record WaitingLetters(
         }
 
         ChosenRows rows() {
+            if (refill) {
+                return ChosenRows.REFILL;
+            }
             return whole ? ChosenRows.ALL : new ChosenRows(first.columns(), first.types(), List.copyOf(keys));
         }
     }

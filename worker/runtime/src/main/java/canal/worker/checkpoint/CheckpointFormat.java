@@ -1,7 +1,5 @@
 package canal.worker.checkpoint;
 
-import com.fasterxml.jackson.annotation.JsonInclude;
-import canal.worker.buffer.WaitingLetters;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -10,8 +8,10 @@ import canal.worker.binlog.GtidSet;
 import canal.worker.binlog.SnapshotProgress;
 import canal.worker.buffer.ConsumerProgress;
 import canal.worker.buffer.GroupCursor;
+import canal.worker.buffer.WaitingLetters;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -102,7 +102,7 @@ public final class CheckpointFormat {
                             .map(done -> new StoredOperation(done.operation(), done.result(), done.message()))
                             .toList(),
                     StoredPlacement.of(progress.placement()),
- progress.letters().equals(WaitingLetters.NONE) ? List.of() : List.of(progress.letters())));
+                    progress.letters().equals(WaitingLetters.NONE) ? List.of() : List.of(progress.letters())));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -197,7 +197,7 @@ public final class CheckpointFormat {
                                 .toList(),
                         stored.bookmarked().isEmpty() ? null : groupCursor(stored.bookmarked()),
                         stored.placement().placement(),
- stored.deadLetters().stream().findFirst().orElse(WaitingLetters.NONE)),
+                        stored.deadLetters().stream().findFirst().orElse(WaitingLetters.NONE)),
                 stored.timelines(),
                 stored.operations().stream()
                         .map(done -> new Checkpoint.Outcome(done.name(), done.result(), done.message()))

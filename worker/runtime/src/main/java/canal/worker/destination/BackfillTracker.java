@@ -47,7 +47,8 @@ public final class BackfillTracker {
                 .filter(request -> request.name().equals(SnapshotRequest.INITIAL)
                         || finished.contains(request.name())
                         || accepted.indexOf(request.name()) > last)
-                .map(request -> DeadLetterRetry.narrowed(request, destinationState.progress().letters()))
+                .map(request -> DeadLetterRetry.narrowed(
+                        request, destinationState.progress().letters()))
                 .sorted(Comparator.comparingInt(request -> accepted.indexOf(request.name())))
                 .toList());
     }

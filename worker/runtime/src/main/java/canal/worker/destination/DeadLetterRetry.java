@@ -28,7 +28,8 @@ final class DeadLetterRetry {
             return request;
         }
         Map<TableName, ChosenRows> rows = letters.retry().equals(request.name())
-                ? letters.taken().tables().stream().collect(toMap(WaitingLetters.Table::name, WaitingLetters.Table::rows))
+                ? letters.taken().tables().stream()
+                        .collect(toMap(WaitingLetters.Table::name, WaitingLetters.Table::rows))
                 : Map.of();
         return new SnapshotRequest(request.name(), request.tables().and(rows::containsKey), request.bounds(), rows);
     }

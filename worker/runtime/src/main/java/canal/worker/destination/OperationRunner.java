@@ -102,7 +102,9 @@ final class OperationRunner {
             };
             record(
                     operation,
-                    operation instanceof Operation.Backfill || operation instanceof Operation.RetryDeadLetters ? Checkpoint.Result.RUNNING : Checkpoint.Result.DONE,
+                    operation instanceof Operation.Backfill || operation instanceof Operation.RetryDeadLetters
+                            ? Checkpoint.Result.RUNNING
+                            : Checkpoint.Result.DONE,
                     done);
         } catch (Problem problem) {
             if (!isRefusal(problem.reason())) {

@@ -1,9 +1,9 @@
 package canal.worker.engine;
 
-import canal.worker.buffer.WaitingLetters;
 import canal.worker.binlog.BinlogPosition;
 import canal.worker.buffer.BufferStatistics;
 import canal.worker.buffer.GroupCursor;
+import canal.worker.buffer.WaitingLetters;
 import canal.worker.checkpoint.Checkpoint;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Warnings;
@@ -49,7 +49,7 @@ public record WorkerHealth(
             GroupCursor position,
             long lagSeconds,
             @Nullable Boolean encrypted,
- WaitingLetters letters) {}
+            WaitingLetters letters) {}
 
     WorkerHealth with(Problem cause) {
         return new WorkerHealth(epoch, false, Optional.of(cause), traffic, warnings, sources, consumers, operations);

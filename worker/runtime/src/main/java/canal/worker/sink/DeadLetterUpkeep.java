@@ -1,16 +1,16 @@
 package canal.worker.sink;
 
-import canal.worker.problem.Reason;
-import canal.worker.problem.Warnings;
-import java.util.Optional;
 import canal.worker.buffer.Batch;
 import canal.worker.buffer.ChangeBuffer;
 import canal.worker.buffer.GroupCursor;
 import canal.worker.buffer.WaitingLetters;
 import canal.worker.change.ChangeKind;
+import canal.worker.problem.Reason;
+import canal.worker.problem.Warnings;
 import canal.worker.snapshot.ChosenRows;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** What the runner does for dead letters that are waiting, whichever sink has made them. */
@@ -51,8 +51,9 @@ record DeadLetterUpkeep(ChangeBuffer changeBuffer) {
     Optional<Warnings.Warning> warning() {
         return changeBuffer.letters().count() == 0
                 ? Optional.empty()
-                : Optional.of(new Warnings.Warning(
-                        Reason.DEAD_LETTERS,
-                        "The target has refused rows, and lacks them or has older versions. Their dead letters say why. Put the cause right, and add retryDeadLetters to spec.operations."));
+                : Optional.of(
+                        new Warnings.Warning(
+                                Reason.DEAD_LETTERS,
+                                "The target has refused rows, and lacks them or has older versions. Their dead letters say why. Put the cause right, and add retryDeadLetters to spec.operations."));
     }
 }

@@ -29,7 +29,8 @@ import org.slf4j.LoggerFactory;
  */
 public final class DeadLetters {
     private static final Logger LOG = LoggerFactory.getLogger(DeadLetters.class);
-    private static final Comparator<Iterable<Long>> BY_PLACE = Comparators.lexicographical(Comparator.<Long>naturalOrder());
+    private static final Comparator<Iterable<Long>> BY_PLACE =
+            Comparators.lexicographical(Comparator.<Long>naturalOrder());
     private static final int MAX_REASON = 500;
     private static final int ID_CHARACTERS = 32;
 
@@ -64,7 +65,7 @@ public final class DeadLetters {
     public DeadLetter refuse(SinkBatch batch, int index, LetterDraft draft, String reason) {
         LetterDraft.Content row = draft.content();
         EncodedChange change = batch.change(index);
-        String source = batch.sourceOf(change);
+        String source = batch.source(index);
         List<Long> place = placeOf(change.after(), draft.arrayOffset() - change.offset());
         WaitingLetters stored = term.letters();
         List<Long> last = places.getOrDefault(source, stored.counted().getOrDefault(source, List.of()));
@@ -77,7 +78,8 @@ public final class DeadLetters {
             added++;
         }
         rows.add(new WaitingLetters.Table(row.table().schema(), row.table().table(), row.rows()));
-        Object identity = byKey ? List.of(stored.round(), row.table(), row.rows().keys()) : place;
+        Object identity =
+                byKey ? List.of(stored.round(), row.table(), row.rows().keys()) : place;
         return new DeadLetter(
                 Hashing.sha256()
                         .hashString(term.streamId() + " " + source + " " + identity, UTF_8)
@@ -100,6 +102,11 @@ public final class DeadLetters {
     /** Has the next retry read all of a table, whose rows a refused change has left outdated. {@link #store} stores that. */
     public void alsoRetry(TableName table) {
         rows.add(new WaitingLetters.Table(table.schema(), table.table(), ChosenRows.ALL));
+    }
+
+    /** As {@link #alsoRetry}, for a table that may hold rows which the source has deleted. The retry empties it first. */
+    public void alsoRefill(TableName table) {
+        rows.add(new WaitingLetters.Table(table.schema(), table.table(), ChosenRows.REFILL));
     }
 
     /** Whether the target may lack rows of this table of the source's, or hold older versions of them. */

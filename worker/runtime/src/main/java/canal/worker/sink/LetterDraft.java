@@ -145,7 +145,8 @@ public final class LetterDraft {
                 out.put(NULL);
                 return true;
             }
-            if (image.storedSize(column) > MAX_VALUE_BYTES || (image.isPartial(column) && !image.hasWholeJson(column))) {
+            if (image.storedSize(column) > MAX_VALUE_BYTES
+                    || (image.isPartial(column) && !image.hasWholeJson(column))) {
                 return false;
             }
             out.put('"');

@@ -9,8 +9,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Has a batch that the target refused applied again row by row, and reports only the failure of that attempt. */
 final class RowByRowRetry implements RetryStrategy {
-    private static final Set<Reason> ABOUT_A_CHANGE =
-            Set.of(Reason.CHANGE_NOT_APPLIED, Reason.TOO_MANY_DEAD_LETTERS, Reason.ROWS_NOT_LOGGED, Reason.CASCADES_NOT_LOGGED);
+    private static final Set<Reason> ABOUT_A_CHANGE = Set.of(
+            Reason.CHANGE_NOT_APPLIED,
+            Reason.TOO_MANY_DEAD_LETTERS,
+            Reason.ROWS_NOT_LOGGED,
+            Reason.CASCADES_NOT_LOGGED);
 
     private final RunnerSettings settings;
 

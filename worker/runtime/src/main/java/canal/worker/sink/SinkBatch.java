@@ -59,6 +59,11 @@ public final class SinkBatch {
         return batch.entries().get(index).kind();
     }
 
+    /** The name that the spec gives to the change's source. */
+    public String source(int index) {
+        return batch.start().sources().get(change(index).source());
+    }
+
     /** For rows, where their transaction begins in the binlog. */
     public BinlogPosition position(int index) {
         return batch.entries().get(index).after().position();
@@ -96,10 +101,6 @@ public final class SinkBatch {
 
     EncodedChange change(int index) {
         return batch.entries().get(index);
-    }
-
-    String sourceOf(EncodedChange change) {
-        return batch.start().sources().get(change.source());
     }
 
     /** A {@link RowWriter} calls this after each commit. */

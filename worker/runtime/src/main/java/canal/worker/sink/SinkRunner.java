@@ -1,6 +1,5 @@
 package canal.worker.sink;
 
-import java.util.stream.Stream;
 import canal.worker.buffer.Batch;
 import canal.worker.buffer.ChangeBuffer;
 import canal.worker.buffer.Subscription;
@@ -19,6 +18,7 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -103,7 +103,8 @@ final class SinkRunner implements Sink.Session {
 
     @Override
     public List<Warnings.Warning> warnings() {
-        return Stream.concat(sink.warnings().stream(), letters.warning().stream()).toList();
+        return Stream.concat(sink.warnings().stream(), letters.warning().stream())
+                .toList();
     }
 
     @Override

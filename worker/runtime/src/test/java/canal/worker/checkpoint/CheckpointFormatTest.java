@@ -1,6 +1,5 @@
 package canal.worker.checkpoint;
 
-import canal.worker.buffer.WaitingLetters;
 import static canal.worker.buffer.GroupCursors.upTo;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -10,6 +9,7 @@ import canal.worker.binlog.Cursors;
 import canal.worker.binlog.GtidSet;
 import canal.worker.buffer.ConsumerProgress;
 import canal.worker.buffer.KeyPlacement;
+import canal.worker.buffer.WaitingLetters;
 import canal.worker.problem.Problem;
 import java.io.IOException;
 import java.io.InputStream;
@@ -41,7 +41,7 @@ class CheckpointFormatTest {
                             List.of(new ConsumerProgress.BatchMark(1099511627777L, upTo(5_000_000_000L, 0))))),
                     upTo(150, 0),
                     new KeyPlacement(0, true, Map.of()),
- WaitingLetters.NONE),
+                    WaitingLetters.NONE),
             1,
             List.of(new Checkpoint.Outcome("back", Checkpoint.Result.REFUSED, "No such file.")));
 

@@ -18,6 +18,9 @@ import java.util.List;
 public record ChosenRows(List<String> columns, String types, List<List<String>> keys) {
     public static final ChosenRows ALL = new ChosenRows(List.of(), "", List.of());
 
+    /** All rows, after a TRUNCATE, as for a table with no key. */
+    public static final ChosenRows REFILL = new ChosenRows(List.of(), "refill", List.of());
+
     /** Takes the keys of one layout's rows. It belongs to one thread. */
     public static final class KeyReader {
         private final KeyValues values = new KeyValues();
@@ -63,7 +66,8 @@ public record ChosenRows(List<String> columns, String types, List<List<String>> 
     /** A hash, since the labels of an ENUM may be too long for a checkpoint. */
     private static String typesOf(List<Column> key) {
         return Integer.toHexString(key.stream()
-                .map(column -> column.spelling() + " " + column.format().charset().name())
+                .map(column ->
+                        column.spelling() + " " + column.format().charset().name())
                 .collect(joining(","))
                 .hashCode());
     }

@@ -134,6 +134,7 @@ final class ChunkRead implements FetchJob, ScanStep {
         return ScanKey.among(indexes, table.layout(), connection.version())
                 // A consumer can upsert only by a key that it gets, and the cursor stores the last key as it is.
                 .filter(key -> key.columns().stream().allMatch(table.layout()::reveals))
+                .filter(_ -> !target.rows().equals(ChosenRows.REFILL))
                 .map(key -> open(session, table, key, mixesUuids))
                 .orElse(null);
     }

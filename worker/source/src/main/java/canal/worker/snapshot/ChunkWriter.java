@@ -47,6 +47,7 @@ final class ChunkWriter {
 
         if (chunk.first()) {
             snapshotPlan.restartTable();
+            announce(chunk.key().layout(), result, at);
         }
         out.accept(
                 ChangeKind.BEGIN,
@@ -86,6 +87,7 @@ final class ChunkWriter {
         var statement = new LoggedStatement(LoggedStatement.Kind.TRUNCATE, sql, name.schema(), name, List.of(name));
         var event = new QueryEvent(result.server(), 0, name.schema(), sql.getBytes(UTF_8), 0, UTF8MB4, 0, 0);
         snapshotPlan.restartTable();
+        announce(layout, result, at);
         out.accept(
                 ChangeKind.TABLE_DDL,
                 List.of(name),
@@ -93,6 +95,16 @@ final class ChunkWriter {
                 result.epochSeconds(),
                 new Change.Sql(origin(result, at), statement, event, layout),
                 event.sql().length);
+    }
+
+    /** Whether the sink will get any row of the table is not known yet, since a row filter may leave out all. */
+    private void announce(TableLayout layout, FetchResult.Fetched result, BinlogPosition at) {
+        if (selection.has(ChangeSelection.Kind.EMPTY_TABLES)) {
+            TableName name = layout.name();
+            var statement = new LoggedStatement(LoggedStatement.Kind.OTHER, "", name.schema(), name, List.of(name));
+            var change = new Change.Sql(origin(result, at), statement, null, layout, null);
+            out.accept(ChangeKind.TABLE_DDL, List.of(name), nextCursorAt(at), result.epochSeconds(), change, 0);
+        }
     }
 
     /** Emits a cursor with no rows. */

@@ -1,12 +1,12 @@
 package canal.worker.snapshot;
 
-import org.jspecify.annotations.Nullable;
-import java.util.Map;
 import canal.worker.binlog.SnapshotProgress;
 import canal.worker.filter.TableFilter;
 import canal.worker.schema.TableName;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A request to snapshot some tables. It is carried out once for each name.
@@ -15,7 +15,11 @@ import java.util.function.Predicate;
  * @param bounds filters that each match all of those tables, and perhaps more
  * @param rows null unless it wants only some rows of those tables
  */
-public record SnapshotRequest(String name, Predicate<TableName> tables, List<TableFilter> bounds, @Nullable Map<TableName, ChosenRows> rows) {
+public record SnapshotRequest(
+        String name,
+        Predicate<TableName> tables,
+        List<TableFilter> bounds,
+        @Nullable Map<TableName, ChosenRows> rows) {
     /** No operation can have this name. */
     public static final String INITIAL = "Initial";
 

@@ -150,7 +150,7 @@ final class TableQueue {
                                 selection.rulesOf(SnapshotRequest.nameOf(start.table())),
                                 settings(),
                                 lookahead.hasAncestors(start.table()),
- chosenRows(request, start.table())))
+                                chosenRows(request, start.table())))
                         .toList(),
                 settings().connections() > 1);
     }

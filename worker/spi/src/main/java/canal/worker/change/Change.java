@@ -42,7 +42,8 @@ public sealed interface Change {
      * Never a statement about accounts.
      *
      * @param event null if it changed no permanent table: an annotation, or a statement on temporary tables
-     * @param refilled set on the TRUNCATE that a snapshot sends before it sends all rows of this table
+     * @param refilled set on the TRUNCATE that a snapshot sends before it sends all rows of this table. With no
+     *     event, the change only announces a table that a snapshot begins to read
      * @param schema the source's tables afterwards, if it is from the log of a running stream
      */
     record Sql(

@@ -29,6 +29,8 @@ public record ChangeSelection(TableFilter tables, ColumnFilter columns, Set<Kind
         ALLOW_UNLOGGED_CASCADES,
         /** Rows come with the cascades that they set off, even those of a table that is not captured, for a sink that carries them out. */
         CASCADE_PLANS,
+        /** A snapshot announces each table with its layout, so that a sink can create one of which it gets no row. */
+        EMPTY_TABLES,
         GTID_FIELDS
     }
 

@@ -30,10 +30,15 @@ final class BoundRules {
 
     private final boolean keyless;
 
-    private record Applied(List<String> blurred) implements TableRules {
+    private record Applied(List<String> masked, List<String> blurred) implements TableRules {
         @Override
         public boolean needs(String column) {
             return true;
+        }
+
+        @Override
+        public boolean conceals(String column) {
+            return masked.contains(column);
         }
 
         @Override
@@ -46,6 +51,7 @@ final class BoundRules {
         this.rules = rules;
         masks = new Replacement[source.columns().size()];
         keyless = source.columns().stream().noneMatch(Column::isKey);
+        var masked = new ArrayList<String>();
         var remaining = new ArrayList<Column>();
         for (Column column : source.columns()) {
             boolean kept = column.delivered() && rules.exclusions().needs(column.name());
@@ -53,6 +59,7 @@ final class BoundRules {
             if (mask.isPresent()) {
                 var masker = new ColumnMasker(source, column);
                 masks[column.index()] = masker.replacement(mask.get());
+                masked.add(column.name());
                 if (masker.blurs(mask.get())) {
                     blurred.add(column);
                 }
@@ -60,7 +67,8 @@ final class BoundRules {
             remaining.add(kept && mask.isEmpty() ? column : column.concealed(kept));
         }
         layout = source.afterRules(
-                remaining, new Applied(blurred.stream().map(Column::name).toList()));
+                remaining,
+                new Applied(masked, blurred.stream().map(Column::name).toList()));
         delivered = remaining.stream().filter(Column::delivered).toList();
         for (RowCondition condition : rules.conditions()) {
             List<Column> read = condition.columns().stream()

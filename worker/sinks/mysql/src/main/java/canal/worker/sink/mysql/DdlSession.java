@@ -8,6 +8,7 @@ import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
 import canal.worker.schema.sql.DdlRewriter;
 import canal.worker.schema.sql.QualifiedName;
+import canal.worker.sink.TableRenames;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;

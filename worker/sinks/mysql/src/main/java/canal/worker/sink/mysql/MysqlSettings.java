@@ -4,6 +4,7 @@ import canal.worker.filter.TableFilter;
 import canal.worker.mysql.Endpoint;
 import canal.worker.schema.TableName;
 import canal.worker.schema.sql.QualifiedName;
+import canal.worker.sink.TableRenames;
 import java.util.List;
 import java.util.stream.Stream;
 

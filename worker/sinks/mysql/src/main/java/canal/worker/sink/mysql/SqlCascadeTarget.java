@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import canal.worker.binlog.BinlogPosition;
 import canal.worker.schema.sql.DdlRewriter;
 import canal.worker.schema.sql.QualifiedName;
+import canal.worker.sink.TableRenames;
 import canal.worker.sink.cascade.CascadeTarget;
 import canal.worker.sink.cascade.RowMatch;
 import java.util.List;

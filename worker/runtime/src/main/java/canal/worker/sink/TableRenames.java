@@ -1,4 +1,4 @@
-package canal.worker.sink.mysql;
+package canal.worker.sink;
 
 import canal.worker.schema.sql.QualifiedName;
 import java.util.HashMap;
@@ -31,7 +31,7 @@ public final class TableRenames {
     }
 
     /** The source's tables that a rule brings to this one of the target's. */
-    List<QualifiedName> renamedTo(QualifiedName table) {
+    public List<QualifiedName> renamedTo(QualifiedName table) {
         return rules.keySet().stream()
                 .map(from -> from.table().isEmpty() ? new QualifiedName(from.schema(), table.table()) : from)
                 .filter(from -> folded(apply(from)).equals(folded(table)))
@@ -39,7 +39,7 @@ public final class TableRenames {
     }
 
     /** Where a schema's tables go: its own schema in the target, and each table that has a rule. */
-    List<QualifiedName> targetsOf(String schema) {
+    public List<QualifiedName> targetsOf(String schema) {
         Stream<QualifiedName> tables =
                 rules.keySet().stream().filter(from -> from.schema().equalsIgnoreCase(schema));
         return Stream.concat(Stream.of(new QualifiedName(schema, "")), tables)
@@ -49,7 +49,7 @@ public final class TableRenames {
     }
 
     /** Whether a rule brings tables of another schema to where this one goes. */
-    boolean sharesTarget(String schema) {
+    public boolean sharesTarget(String schema) {
         String target = apply(new QualifiedName(schema, "")).schema();
         return rules.entrySet().stream()
                 .anyMatch(rule -> !rule.getKey().schema().equalsIgnoreCase(schema)
