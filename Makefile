@@ -109,7 +109,8 @@ clean:
 # docs/testing.md describes these settings, and docs/performance.md the method.
 SIZE ?= 1
 ROUNDS ?= 3
-WORKLOADS ?= bulk,small,wide,filtered,tables,wider,latency,idle,snapshot
+SINK_WORKLOADS := postgresql-copy,postgresql-changes,redis,opensearch,second-sink
+WORKLOADS ?= bulk,small,wide,filtered,tables,wider,latency,idle,snapshot,sinks
 POD ?= yes
 READERS ?= drain,canal-serial,canal-parallel,tcp,count,debezium,json,kafka,kafka-once,kafka-keys,envelopes,kafka-envelopes
 
@@ -118,7 +119,7 @@ bench: servers $(if $(filter yes,$(POD)),images,dist)
 	$(PACKAGE) -Pbench --projects e2e/bench/canal,e2e/bench/debezium,e2e/bench/runner
 	java -XX:+UseSerialGC -Xms1g -Xmx1g -XX:MaxDirectMemorySize=8g --sun-misc-unsafe-memory-access=allow \
 		-Dcanal.root=. -Dbench.size=$(SIZE) -Dbench.rounds=$(ROUNDS) \
-		-Dbench.workloads=$(WORKLOADS) -Dbench.readers=$(READERS) \
+		-Dbench.workloads=$(subst sinks,$(SINK_WORKLOADS),$(WORKLOADS)) -Dbench.readers=$(READERS) \
 		-cp e2e/bench/runner/target/classes:$$(<e2e/bench/runner/target/classpath) canal.bench.Bench
 ifeq ($(POD),yes)
 	e2e/cluster/bin/java -XX:+UseSerialGC --sun-misc-unsafe-memory-access=allow \

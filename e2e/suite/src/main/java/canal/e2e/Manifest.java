@@ -70,6 +70,13 @@ public final class Manifest {
         return new Manifest(destination, changed);
     }
 
+    /** With a list of sinks in place of the one. */
+    public Manifest withSinks(List<? extends Map<String, ?>> sinks) {
+        Manifest changed = with("sinks", sinks);
+        changed.destination.withObjectProperty("spec").remove("sink");
+        return changed;
+    }
+
     /** Serves any client. */
     public Manifest withTcp(int port) {
         return with("sink", Map.of("tcp", Map.of("port", port, "anonymous", true)));

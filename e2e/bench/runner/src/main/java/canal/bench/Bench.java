@@ -42,9 +42,14 @@ final class Bench {
                 case "latency" -> latency();
                 case "idle" -> Idle.measure();
                 case "snapshot" -> snapshot();
+                case "postgresql_copy" -> PostgresqlBench.copy(size, rounds);
+                case "postgresql_changes" -> PostgresqlBench.changes(size, rounds);
+                case "opensearch" -> OpenSearchBench.measure(size, rounds);
+                case "redis" -> RedisBench.measure(size, rounds);
+                case "second_sink" -> SecondSinkBench.measure(size, rounds, consumers.kafka());
                 default -> catchUp(Workload.valueOf(workload));
             };
-            report.append("%n**%s**: %s".formatted(name, results));
+            report.append("%n**%s**: %s".formatted(name.replace('_', '-'), results));
             // A long run that is cut short keeps what it has measured.
             Files.writeString(folder.resolve("bench.md"), report);
             Files.writeString(folder.resolve("bench.svg"), chart.svg());

@@ -54,7 +54,7 @@ final class Changes {
 
     /** Writes the last row, and gives the tally. */
     Tally finish() throws SQLException {
-        Row last = tallied(CAPTURED, "INSERT", new Row(-1, 0, LAST_ROW, ""));
+        Row last = tallied(CAPTURED, "INSERT", Row.LAST);
         unsent.append("INSERT INTO %s.t (id, k, c, pad) VALUES %s".formatted(CAPTURED, last.values()));
         send();
         return captured;
@@ -81,7 +81,9 @@ final class Changes {
         unsent.setLength(0);
     }
 
-    private record Row(int id, int k, String c, String pad) {
+    record Row(int id, int k, String c, String pad) {
+        static final Row LAST = new Row(-1, 0, LAST_ROW, "");
+
         static Row of(int id, int k) {
             byte[] noise = new byte[90];
             new SplittableRandom(id).nextBytes(noise);

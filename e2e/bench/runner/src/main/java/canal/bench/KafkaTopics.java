@@ -78,9 +78,12 @@ final class KafkaTopics implements AutoCloseable {
             seenEnds = watcher.endOffsets(partitions);
         }
 
+        Map<String, String> address() {
+            return Map.of("bootstrapServers", kafka.address(), "topic", name);
+        }
+
         Manifest addressedBy(Manifest manifest) {
-            Manifest addressed =
-                    manifest.with("sink", Map.of("kafka", Map.of("bootstrapServers", kafka.address(), "topic", name)));
+            Manifest addressed = manifest.with("sink", Map.of("kafka", address()));
             for (Map.Entry<String, Object> field : setup.sink().entrySet()) {
                 addressed = addressed.with("sink/kafka/" + field.getKey(), field.getValue());
             }

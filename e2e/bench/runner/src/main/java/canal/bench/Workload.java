@@ -22,7 +22,9 @@ enum Workload {
     /** As bulk, into 10,000 tables in turn. */
     TABLES(2_000_000),
     /** As many bytes as bulk, in a tenth of the rows, each ten times as wide. */
-    WIDER(200_000);
+    WIDER(200_000),
+    /** See {@link Mix}. */
+    MIXED(500_000);
 
     private static final int BULK_ROWS = 100;
     private static final int MANY_TABLES = 10_000;
@@ -72,7 +74,7 @@ enum Workload {
                                 , id%1$d int DEFAULT (id), k%1$d int DEFAULT (k),
                                 c%1$d varchar(120) DEFAULT (c), pad%1$d varchar(60) DEFAULT (pad)""".formatted(copy))
                         .collect(Collectors.joining());
-            case BULK, SMALL, FILTERED, TABLES -> "";
+            case BULK, SMALL, FILTERED, TABLES, MIXED -> "";
         };
     }
 
@@ -90,6 +92,7 @@ enum Workload {
                     changes.insert(CAPTURED, "t" + id / BULK_ROWS % (int) (MANY_TABLES * size), id, BULK_ROWS);
                 }
             }
+            case MIXED -> Mix.write(changes, count);
             case SMALL -> {
                 changes.insert(CAPTURED, "t", 0, 1);
                 changes.update(0, -1);
