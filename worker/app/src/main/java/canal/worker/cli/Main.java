@@ -9,7 +9,9 @@ import canal.worker.problem.Reason;
 import canal.worker.tool.decode.DecodeRange;
 import java.io.PrintWriter;
 import java.time.ZoneId;
+import java.util.Collections;
 import java.util.List;
+import java.util.Set;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -56,9 +58,11 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] args) {
-
-        // Jackson takes as long to study the spec's types as picocli takes for the options, and there is a second core.
-        Thread.ofPlatform().name("preload").daemon().start(Manifest::preload);
+        if (readsManifest(args)) {
+            // Jackson takes as long to study the spec's types as picocli takes for the options, and there is a second
+            // core.
+            Thread.ofPlatform().name("preload").daemon().start(Manifest::preload);
+        }
         var main = withCommandsFor(args)
                 .registerConverter(TimeArgument.class, TimeArgument::parse)
                 .registerConverter(DecodeRange.Bound.class, OptionConverters::decodeBound)
@@ -86,6 +90,13 @@ public final class Main {
 
     static void warn(String message) {
         ERR.println("canal-worker: warning: " + message);
+    }
+
+    /** Told from the words alone, since the preload has to begin before picocli does. */
+    static boolean readsManifest(String... args) {
+        return args.length > 0
+                && Set.of("run", "check", "tail", "import", "pod").contains(args[0])
+                && Collections.disjoint(List.of(args), Set.of("-h", "--help", "-V", "--version"));
     }
 
     /** Reading the other commands' options would only slow the start. */
