@@ -1,7 +1,9 @@
 package canal.worker.cli;
 
+import canal.worker.manifest.TextFile;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
+import canal.worker.tool.migration.AdapterImporter;
 import canal.worker.tool.migration.CanalImporter;
 import canal.worker.tool.migration.DebeziumImporter;
 import canal.worker.tool.migration.DestinationDraft;
@@ -31,15 +33,25 @@ import picocli.CommandLine.Parameters;
         footer = {
             "%nExamples:",
             "  canal-worker import /opt/canal/conf --time-zone Asia/Shanghai > destinations.yaml",
+            "  canal-worker import /opt/canal/conf /opt/canal-adapter/conf > destinations.yaml",
             "  canal-worker import shop.json --worker connect.properties --offset offsets.json"
         })
 @SuppressWarnings("NullAway.Init") // picocli fills in the required parameter.
 final class ImportCommand implements Callable<Integer> {
     @Parameters(
+            index = "0",
             paramLabel = "CONF",
             description =
-                    "Canal's folder with canal.properties, or one instance's folder in it. Or a Debezium connector's JSON or properties, or a KafkaConnector.")
+                    "Canal's folder with canal.properties, or one instance's folder in it. Or the adapter's folder alone. Or a Debezium connector's JSON or properties, or a KafkaConnector.")
     Path conf;
+
+    @Parameters(
+            index = "1",
+            arity = "0..1",
+            paramLabel = "ADAPTER",
+            description = "The folder of Canal's adapter, with application.yml. Its mappings become sinks.")
+    @Nullable
+    Path adapter;
 
     @Option(
             names = "--destination",
@@ -91,7 +103,7 @@ final class ImportCommand implements Callable<Integer> {
         if (withoutCursor && !cursors.isEmpty()) {
             throw new Problem(Reason.INVALID_SPEC, "Give either --cursor or --without-cursor.");
         }
-        List<DestinationDraft> drafts = DebeziumImporter.reads(conf) ? fromDebezium() : fromCanal();
+        List<DestinationDraft> drafts = drafts();
         Main.OUT.print(new ManifestWriter(namespace).write(drafts));
         if (Main.OUT.checkError()) {
             throw new Problem(Reason.SINK_FAILED, "Cannot write to standard output. Check where it leads.");
@@ -100,9 +112,22 @@ final class ImportCommand implements Callable<Integer> {
         return drafts.stream().allMatch(DestinationDraft::isComplete) ? 0 : 1;
     }
 
-    private List<DestinationDraft> fromCanal() {
+    private List<DestinationDraft> drafts() {
+        if (AdapterImporter.reads(conf) && (adapter == null || !AdapterImporter.reads(adapter))) {
+            return new AdapterImporter(conf, request(adapter == null ? conf : adapter)).drafts();
+        }
+        if (adapter == null) {
+            return DebeziumImporter.reads(conf) ? fromDebezium() : new CanalImporter(request(conf)).drafts();
+        }
+        if (!AdapterImporter.reads(adapter)) {
+            throw TextFile.invalid(adapter, "it is no folder with an application.yml. Name the adapter's conf folder");
+        }
+        return new AdapterImporter(adapter, request(conf)).drafts();
+    }
+
+    private CanalImporter.Request request(Path server) {
         List<Path> given = withoutCursor || !cursors.isEmpty() ? cursors : null;
-        return new CanalImporter(new CanalImporter.Request(conf, instances, given, overrides, zone)).drafts();
+        return new CanalImporter.Request(server, instances, given, overrides, zone);
     }
 
     private List<DestinationDraft> fromDebezium() {
@@ -119,10 +144,15 @@ final class ImportCommand implements Callable<Integer> {
     private static void printNotes(List<DestinationDraft> drafts) {
         var instancesByNote = new LinkedHashMap<String, List<String>>();
         for (DestinationDraft draft : drafts) {
+            boolean shares = drafts.stream()
+                            .filter(other -> other.instance().equals(draft.instance()))
+                            .count()
+                    > 1;
+            String label = shares ? draft.name() : draft.instance();
             draft.notes()
                     .forEach(note -> instancesByNote
                             .computeIfAbsent(note, _ -> new ArrayList<>())
-                            .add(draft.instance()));
+                            .add(label));
         }
         var notesByInstances = new LinkedHashMap<List<String>, List<String>>();
         instancesByNote.forEach((note, names) ->

@@ -50,6 +50,10 @@ final class CanalConfFolder {
         }
     }
 
+    static boolean isAt(Path folder) {
+        return Files.exists(folder.resolve(SERVER_FILE));
+    }
+
     NavigableSet<String> instances() {
         return instances;
     }

@@ -6,10 +6,12 @@ import canal.worker.problem.Reason;
 import java.nio.file.Path;
 import java.time.ZoneId;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Drafts a destination for each of a Canal server's instances. */
@@ -29,44 +31,81 @@ public final class CanalImporter {
 
     private final Request request;
     private final CanalConfFolder conf;
+    private final Set<String> adaptersOverrides;
 
     public CanalImporter(Request request) {
+        this(request, Set.of());
+    }
+
+    /** @param adaptersOverrides the names that need no note if the server has no use for them */
+    CanalImporter(Request request, Set<String> adaptersOverrides) {
         this.request = request;
         this.conf = new CanalConfFolder(request.conf(), request.overrides());
+        this.adaptersOverrides = adaptersOverrides;
     }
 
     public List<DestinationDraft> drafts() {
-        Collection<String> chosen = request.instances().isEmpty() ? conf.instances() : request.instances();
-        String known = String.join(", ", conf.instances());
-        if (!conf.instances().containsAll(chosen)) {
+        var drafts = new ArrayList<DestinationDraft>();
+        var taken = new HashSet<>(conf.instances());
+        for (String instance : chosen(request, conf.instances())) {
+            String wanted = DestinationDraft.nameOf(instance);
+            String name = wanted.equals(instance) ? wanted : DestinationDraft.unused(wanted, taken);
+            drafts.add(naming(instance, () -> draft(instance, name)));
+        }
+        return drafts;
+    }
+
+    static List<String> chosen(Request request, Set<String> all) {
+        List<String> chosen = request.instances().isEmpty() ? List.copyOf(all) : request.instances();
+        String known = String.join(", ", all);
+        if (!all.containsAll(chosen)) {
             throw invalid("--destination names an instance that Canal does not run. It runs " + known + ".");
         }
         if (chosen.size() > 1 && request.cursors() != null && !request.cursors().isEmpty()) {
             throw invalid("A cursor belongs to one instance. Choose one of " + known + " with --destination.");
         }
-        var drafts = new ArrayList<DestinationDraft>();
-        var taken = new HashSet<>(conf.instances());
-        for (String instance : chosen) {
-            String name = DestinationDraft.nameOf(instance);
-            for (int count = 2; !name.equals(instance) && !taken.add(name); count++) {
-                name = DestinationDraft.nameOf(instance) + "-" + count;
-            }
-            try {
-                drafts.add(draft(instance, name));
-            } catch (Problem problem) {
-                throw invalid("Cannot import %s. %s".formatted(instance, problem.getMessage()));
-            }
-        }
-        return drafts;
+        return chosen;
     }
 
-    private DestinationDraft draft(String instance, String name) {
+    /** Has any refusal name the instance. */
+    static <T> T naming(String instance, Supplier<T> work) {
+        try {
+            return work.get();
+        } catch (Problem problem) {
+            throw invalid("Cannot import %s. %s".formatted(instance, problem.getMessage()));
+        }
+    }
+
+    Set<String> instances() {
+        return conf.instances();
+    }
+
+    /** The one instance that sends to this topic, or else the only one that there is. */
+    Optional<String> publisherOf(String topic) {
+        List<String> publishers = instances().stream()
+                .filter(instance -> instances().size() == 1
+                        || conf.settingsOf(instance).text("canal.mq.topic").equals(Optional.of(topic)))
+                .toList();
+        return publishers.stream().findFirst().filter(_ -> publishers.size() == 1);
+    }
+
+    DestinationDraft draft(String instance, String name) {
+        return draft(instance, name, true);
+    }
+
+    /** With the sources, the cursor and the filters, for the adapter's sinks to be added. */
+    DestinationDraft withoutSink(String instance, String name) {
+        return draft(instance, name, false);
+    }
+
+    private DestinationDraft draft(String instance, String name, boolean withSink) {
         var draft = new DestinationDraft("Canal", instance, name);
         InstanceSettings settings = conf.settingsOf(instance);
+        adaptersOverrides.forEach(settings::ignore);
         String layout = settings.text("canal.instance." + instance + ".spring.xml", "canal.instance.global.spring.xml")
                 .orElse("file-instance.xml");
         CanalCursors cursors = cursors(draft, settings, layout);
-        if (!conf.hasServerSettings() && !settings.has("canal.serverMode")) {
+        if (withSink && !conf.hasServerSettings() && !settings.has("canal.serverMode")) {
             draft.toDo(
                     "canal.properties is missing or empty, so the sink is a guess. Put Canal's own beside the instance's folder.");
         }
@@ -74,7 +113,14 @@ public final class CanalImporter {
         new SourceImporter(settings, draft, cursors, layout).carryOver();
         new FilterImporter(settings, draft).carryOver(cursors, sinks.isBroker());
         timeZone(settings, draft);
-        sinks.carryOver();
+        if (withSink) {
+            sinks.carryOver();
+            Manifest.violations(draft.spec()).forEach(draft::toDo);
+        } else {
+            settings.unasked().stream()
+                    .filter(UnimportedSettings.OF_A_BROKER.asMatchPredicate())
+                    .forEach(settings::ignore);
+        }
         if (!layout.matches(".*\\b(file|default|memory|group)-instance\\.xml")) {
             draft.toDo(
                     "The Spring file %s is not one of Canal's own, and was not read. Check where it keeps the cursor, and what else it changes."
@@ -84,7 +130,6 @@ public final class CanalImporter {
             draft.toDo(
                     "canal.admin.manager is set, so Canal may have run with the console's settings and not these. Compare them.");
         }
-        Manifest.violations(draft.spec()).forEach(draft::toDo);
         UnimportedSettings.list(settings, draft);
         return draft;
     }

@@ -7,6 +7,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** A destination that is being built from Canal's or Debezium's settings, with the notes for its user. */
@@ -40,6 +41,15 @@ public final class DestinationDraft {
         return name.isEmpty() ? "destination" : name;
     }
 
+    /** The name, with a number if it is taken. It is then taken too. */
+    static String unused(String name, Set<String> taken) {
+        String unused = name;
+        for (int count = 2; !taken.add(unused); count++) {
+            unused = name + "-" + count;
+        }
+        return unused;
+    }
+
     /** The program that it replaces. */
     String origin() {
         return origin;
@@ -71,7 +81,7 @@ public final class DestinationDraft {
                 .toList();
     }
 
-    String name() {
+    public String name() {
         return name;
     }
 
@@ -87,6 +97,11 @@ public final class DestinationDraft {
     String secret(String purpose, Map<String, String> values) {
         secrets.put(name + "-" + purpose, values);
         return name + "-" + purpose;
+    }
+
+    void addNotesOf(DestinationDraft other) {
+        toDo.addAll(other.toDo);
+        notes.addAll(other.notes);
     }
 
     void note(String message) {

@@ -16,7 +16,6 @@ import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The settings that hold for one of Canal's instances. It remembers which were asked for. An empty one is not set. */
@@ -25,8 +24,6 @@ final class InstanceSettings {
     static final String WRITE_IT_BARE = "Correct it, with no quotes around it and no comment after it";
 
     private static final int MAX_FILE_MIB = 3;
-    private static final int MAX_SUBSTITUTIONS = 100;
-    private static final Pattern PLACEHOLDER = Pattern.compile("\\$\\{([^${}:]+)(?::([^{}]*))?}");
 
     private final Map<String, String> values = new TreeMap<>();
     private final Set<String> asked = new HashSet<>();
@@ -84,15 +81,8 @@ final class InstanceSettings {
         });
     }
 
-    /** Accepts the same words for true and false as Spring does. */
     boolean flag(String key, boolean byDefault) {
-        return text(key)
-                .map(value -> switch (value.toLowerCase(Locale.ROOT)) {
-                    case "true", "on", "yes", "1" -> true;
-                    case "false", "off", "no", "0" -> false;
-                    default -> throw invalid(key, "is neither true nor false. " + WRITE_IT_BARE);
-                })
-                .orElse(byDefault);
+        return text(key).map(value -> truth(key, value)).orElse(byDefault);
     }
 
     /** Whether it is set, which does not count as asking for it. */
@@ -103,6 +93,11 @@ final class InstanceSettings {
     /** Whether it is written so, which does not count as asking for it. */
     boolean matches(String key, Pattern value) {
         return value.matcher(values.getOrDefault(key, "").strip()).matches();
+    }
+
+    /** Counts it as asked for. */
+    void ignore(String key) {
+        asked.add(key);
     }
 
     /** The keys that are set and that nobody has asked for. */
@@ -116,22 +111,21 @@ final class InstanceSettings {
         return new Problem(Reason.INVALID_SPEC, key + " " + complaint + ".");
     }
 
+    /** Accepts the same words for true and false as Spring does. */
+    static boolean truth(String key, String value) {
+        return switch (value.toLowerCase(Locale.ROOT)) {
+            case "true", "on", "yes", "1" -> true;
+            case "false", "off", "no", "0" -> false;
+            default -> throw invalid(key, "is neither true nor false. " + WRITE_IT_BARE);
+        };
+    }
+
     private String resolve(String key, String written) {
-        String value = written;
-        Matcher placeholder = PLACEHOLDER.matcher(value);
-        for (int count = 0; placeholder.find(); count++) {
-            if (count > MAX_SUBSTITUTIONS || value.length() > MAX_FILE_MIB << 20) {
-                throw invalid(key, "has placeholders that refer to each other without end. Write its value out");
-            }
-            String name = placeholder.group(1);
-            String found = values.getOrDefault(name, placeholder.group(2));
-            if (found == null) {
-                throw invalid(key, "refers to ${%s}, which no file sets. Give it with -D%1$s=VALUE".formatted(name));
-            }
-            asked.add(name);
-            value = value.substring(0, placeholder.start()) + found + value.substring(placeholder.end());
-            placeholder = PLACEHOLDER.matcher(value);
-        }
+        String value = new Placeholders(name -> {
+                    asked.add(name);
+                    return Optional.ofNullable(values.get(name));
+                })
+                .resolve(key, written);
         if (value.indexOf('\uFFFD') >= 0) {
             throw invalid(key, "is not UTF-8. Save its file as UTF-8");
         }

@@ -33,7 +33,7 @@ final class UnimportedSettings {
     /** What Canal's own files write for a feature that is off. */
     private static final Pattern OFF = Pattern.compile("(?i)false|0|none|local");
 
-    private static final Pattern OF_A_BROKER = Pattern.compile("(canal\\.mq|kafka|rocketmq|rabbitmq|pulsarmq)\\..*");
+    static final Pattern OF_A_BROKER = Pattern.compile("(canal\\.mq|kafka|rocketmq|rabbitmq|pulsarmq)\\..*");
 
     /** The first that matches counts. */
     private static final List<Kind> KINDS = List.of(
@@ -69,6 +69,14 @@ final class UnimportedSettings {
             left.removeIf(kind.keys().asMatchPredicate());
         }
         note(draft, "they are not settings that this version knows. Check their spelling", left);
+    }
+
+    /** Of one of the adapter's files. */
+    static void noteUnknown(SpringSettings settings, DestinationDraft draft) {
+        note(
+                draft,
+                "they are not settings of %s that this version knows".formatted(settings.file()),
+                settings.unasked());
     }
 
     private static boolean isOfAnotherSink(String key, String mode) {

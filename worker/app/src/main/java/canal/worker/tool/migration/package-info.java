@@ -1,5 +1,5 @@
 /**
- * Turns the files of a Canal server into manifests that go on where it stopped. Every setting is carried over or
+ * Turns the files of Canal, its adapter or Debezium into manifests that go on where it stopped. Every setting is carried over or
  * listed, and a start position that could skip changes always comes with a note. No note quotes a secret.
  */
 @NullMarked
