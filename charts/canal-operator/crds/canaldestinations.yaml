@@ -6807,6 +6807,9 @@ spec:
                 description: "The state of each of spec.sinks, while a worker leads."
                 items:
                   properties:
+                    deadLetters:
+                      description: How many of its dead letters wait for a retry. Absent if there has never been one.
+                      type: integer
                     kind:
                       description: "Its kind, such as kafka."
                       type: string
@@ -6833,7 +6836,7 @@ spec:
                       description: Whether its changes come over a binlog connection that another sink uses too.
                       type: boolean
                     snapshot:
-                      description: "How far its copy of existing rows has come, at the slowest source. The fields are those of sources[].snapshot."
+                      description: "How far its copy of existing rows has come, at the slowest source. "
                       properties:
                         complete:
                           description: Whether the sink has confirmed all rows of all requests.

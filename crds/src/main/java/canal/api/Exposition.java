@@ -4,6 +4,7 @@ import java.math.BigDecimal;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.StringJoiner;
+import java.util.stream.Stream;
 
 /**
  * One page of metrics in Prometheus's text format. Its client libraries rename every counter to end in _total, which would
@@ -13,11 +14,23 @@ public final class Exposition {
     public static final String CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8";
 
     private final String[] commonLabels;
-    private final Map<String, Family> families = new LinkedHashMap<>();
+    private final Map<String, StringBuilder> families;
 
     /** Labels are given as name, value, name, value, here and below. */
     public Exposition(String... commonLabels) {
-        this.commonLabels = commonLabels.clone();
+        this(new LinkedHashMap<>(), commonLabels.clone());
+    }
+
+    private Exposition(Map<String, StringBuilder> families, String[] commonLabels) {
+        this.families = families;
+        this.commonLabels = commonLabels;
+    }
+
+    /** The same page, for samples that all have one more label. */
+    public Exposition labelled(String name, String value) {
+        return new Exposition(
+                families,
+                Stream.concat(Stream.of(commonLabels), Stream.of(name, value)).toArray(String[]::new));
     }
 
     public Family gauge(String name, String help) {
@@ -29,23 +42,26 @@ public final class Exposition {
     }
 
     public Family family(String name, String type, String help) {
-        return families.computeIfAbsent(name, _ -> new Family(name, type, help));
+        return new Family(
+                name,
+                families.computeIfAbsent(
+                        name,
+                        _ -> new StringBuilder(
+                                "# HELP " + name + " " + help + "\n# TYPE " + name + " " + type + "\n")));
     }
 
     public String text() {
-        var page = new StringBuilder();
-        families.values().forEach(family -> page.append(family.lines));
-        return page.toString();
+        return String.join("", families.values());
     }
 
     /** The samples of one name, which must stand together. */
     public final class Family {
         private final String name;
-        private final StringBuilder lines = new StringBuilder();
+        private final StringBuilder lines;
 
-        private Family(String name, String type, String help) {
+        private Family(String name, StringBuilder lines) {
             this.name = name;
-            lines.append("# HELP " + name + " " + help + "\n# TYPE " + name + " " + type + "\n");
+            this.lines = lines;
         }
 
         public void add(boolean holds, String... labels) {

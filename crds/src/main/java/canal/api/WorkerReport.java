@@ -81,10 +81,13 @@ public record WorkerReport(
             @JsonPropertyDescription("Whether its changes come over a binlog connection that another sink uses too.")
             boolean sharesConnection,
 
+            @JsonPropertyDescription("How far its copy of existing rows has come, at the slowest source. ") @Nullable
+            Snapshot snapshot,
+
             @JsonPropertyDescription(
-                    "How far its copy of existing rows has come, at the slowest source. The fields are those of sources[].snapshot.")
+                    "How many of its dead letters wait for a retry. Absent if there has never been one.")
             @Nullable
-            Snapshot snapshot) {}
+            Long deadLetters) {}
 
     @JsonIgnoreProperties(ignoreUnknown = true)
     public record Source(

@@ -48,19 +48,26 @@ final class CheckCommand implements Callable<Integer> {
         for (Manifest manifest : manifests.all()) {
             report.heading("Destination " + manifest.name());
             report.ok("The manifest is valid.");
-            check(manifest);
+            List<Manifest> views = manifest.perSink();
+            report.forgetRepeats();
+            for (Manifest view : views) {
+                check(view, views.size());
+            }
             report.heading("");
         }
         report.heading("Failures: %d. Warnings: %d.".formatted(report.failures(), report.warnings()));
         return report.failures() > 0 || (strict && report.warnings() > 0) ? 1 : 0;
     }
 
-    private void check(Manifest manifest) throws InterruptedException {
+    private void check(Manifest manifest, int sinks) throws InterruptedException {
+        String name = manifest.spec().sink().name();
+        report.qualifyHeadings(name == null ? "" : ", for sink " + name);
         Map<TableName, List<String>> tables = report.attempt(
-                        () -> DestinationFactory.of(manifest, Resources.wholeProcess(), requirements(manifest)))
+                        () -> DestinationFactory.of(manifest, Resources.wholeProcess(), requirements(manifest), sinks))
                 .map(destination -> checkSources(manifest, destination))
                 .orElse(Map.of());
-        report.heading("Sink");
+        report.qualifyHeadings("");
+        report.heading(name == null ? "Sink" : "Sink " + name);
         try {
             checkSink(manifest, tables);
         } catch (Problem problem) {
@@ -81,12 +88,12 @@ final class CheckCommand implements Callable<Integer> {
     private Map<TableName, List<String>> checkSources(Manifest manifest, Destination destination) {
         DestinationConfig config = destination.config();
         var sources = new SourceCheck(config.capture().selection(), destination.snapshot(), report);
-        List<SchemaCatalog> catalogs = config.sources().stream()
+        List<SchemaCatalog> catalogs = report.withoutRepeats(() -> config.sources().stream()
                 .flatMap(source -> sources.check(source).stream())
-                .toList();
+                .toList());
         var tables = new TablesCheck(config.capture().selection(), catalogs, report);
         if (catalogs.size() == config.sources().size()) {
-            tables.check(manifest.spec().tables());
+            tables.check(manifest.spec().tables(), manifest.spec().sink().name() != null);
             new OperationsCheck(config, catalogs, report).check();
         }
         return tables.delivered();

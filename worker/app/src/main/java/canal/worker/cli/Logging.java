@@ -3,6 +3,7 @@ package canal.worker.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import canal.api.Names;
+import canal.worker.problem.LogContext;
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.LoggerContext;
@@ -16,12 +17,15 @@ import ch.qos.logback.core.spi.ContextAwareBase;
 import com.fasterxml.jackson.databind.node.TextNode;
 import java.util.Locale;
 import org.slf4j.LoggerFactory;
+import org.slf4j.MDC;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.TypeConversionException;
 
 /** Logs to standard error, since standard output may carry the changes. In code, because XML slows the start. */
 public final class Logging extends ContextAwareBase implements Configurator {
+    private static final String SINK_KEY = "sink";
+
     @Override
     public ExecutionStatus configure(LoggerContext loggers) {
         writeWith(text(""), loggers);
@@ -50,7 +54,11 @@ public final class Logging extends ContextAwareBase implements Configurator {
         void applyTo(String destination) {
             var loggers = (LoggerContext) LoggerFactory.getILoggerFactory();
             loggers.putProperty("destination", destination);
-            writeWith(format == Format.JSON ? new Json(destination) : text("[%property{destination}] "), loggers);
+            writeWith(
+                    format == Format.JSON
+                            ? new Json(destination)
+                            : text("[%property{destination}%X{" + SINK_KEY + "}] "),
+                    loggers);
         }
     }
 
@@ -80,7 +88,16 @@ public final class Logging extends ContextAwareBase implements Configurator {
     private static void writeWith(Encoder<ILoggingEvent> encoder, LoggerContext loggers) {
         encoder.setContext(loggers);
         encoder.start();
-        var console = new ConsoleAppender<ILoggingEvent>();
+        var console = new ConsoleAppender<ILoggingEvent>() {
+            @Override
+            protected void append(ILoggingEvent event) {
+                // Logback's own context is not inherited by the threads that a sink starts.
+                if (!LogContext.sink().isEmpty()) {
+                    MDC.put(SINK_KEY, "/" + LogContext.sink());
+                }
+                super.append(event);
+            }
+        };
         console.setContext(loggers);
         console.setTarget("System.err");
         console.setEncoder(encoder);
@@ -109,6 +126,11 @@ public final class Logging extends ContextAwareBase implements Configurator {
             appendMemberSeparator(line);
             appendMemberName(line, "destination");
             line.append(TextNode.valueOf(destination));
+            if (!LogContext.sink().isEmpty()) {
+                appendMemberSeparator(line);
+                appendMemberName(line, SINK_KEY);
+                line.append(TextNode.valueOf(LogContext.sink()));
+            }
         }
     }
 }

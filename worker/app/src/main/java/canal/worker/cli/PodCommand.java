@@ -1,17 +1,16 @@
 package canal.worker.cli;
 
 import canal.api.Names;
-import canal.worker.config.DestinationFactory;
+import canal.worker.config.LaneFactory;
 import canal.worker.config.Resources;
 import canal.worker.config.SinkFactory;
-import canal.worker.engine.Destination;
+import canal.worker.engine.Lane;
 import canal.worker.engine.Warmup;
 import canal.worker.engine.Worker;
 import canal.worker.manifest.Manifest;
 import canal.worker.manifest.Secrets;
 import canal.worker.monitoring.HealthServer;
 import canal.worker.pod.PodElection;
-import canal.worker.sink.Sink;
 import canal.worker.state.Election;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
@@ -63,16 +62,23 @@ final class PodCommand implements Callable<Integer> {
                         manifest.secrets()::value,
                         System.getenv(),
                         resources.threads());
-                Sink sink =
-                        SinkFactory.inPod(manifest, resources, () -> otherLeadersHost(election), shutdown::because)) {
-            Destination destination = DestinationFactory.of(manifest, resources, sink);
-            Warmup.hold(destination, sink, LONGEST_WARMUP);
-            var worker = new Worker(destination, election, sink);
+                var sinks = new LaneFactory(
+                        manifest,
+                        resources,
+                        one -> SinkFactory.inPod(
+                                one, resources, () -> otherLeadersHost(election), shutdown::because))) {
+            for (Lane lane : sinks.lanes()) {
+                Warmup.hold(
+                        lane.destination(),
+                        lane.sink(),
+                        LONGEST_WARMUP.dividedBy(sinks.lanes().size()));
+            }
+            var worker = new Worker(sinks.lanes(), election);
             // Every pod that could lead is ready. If only the leader were, rollouts and evictions would deadlock.
             try (var _ = new HealthServer(
                     new InetSocketAddress(Names.HTTP_PORT), manifest.name(), worker::health, _ -> true)) {
                 shutdown.run(worker);
-                if (worker.hasLed() && manifest.spec().sink().tcp() != null) {
+                if (worker.hasLed() && manifest.spec().tcpSink().isPresent()) {
                     Thread.sleep(RELAY_TIME);
                 }
             }

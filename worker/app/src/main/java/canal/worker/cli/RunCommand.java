@@ -1,17 +1,15 @@
 package canal.worker.cli;
 
 import canal.api.StateSpec;
-import canal.worker.config.DestinationFactory;
+import canal.worker.config.LaneFactory;
 import canal.worker.config.Resources;
 import canal.worker.config.SinkFactory;
-import canal.worker.engine.Destination;
 import canal.worker.engine.Worker;
 import canal.worker.engine.WorkerHealth;
 import canal.worker.manifest.Manifest;
 import canal.worker.monitoring.HealthServer;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
-import canal.worker.sink.Sink;
 import canal.worker.state.Election;
 import canal.worker.state.etcd.StandaloneEtcd;
 import canal.worker.state.file.FileElection;
@@ -80,9 +78,11 @@ final class RunCommand implements Runnable {
         Resources resources = Resources.wholeProcess();
         try (var shutdown = new ShutdownHandler();
                 Election election = election(manifest, resources.threads());
-                Sink sink = SinkFactory.standalone(manifest, resources, bind, stateDir, shutdown::because)) {
-            Destination destination = DestinationFactory.of(manifest, resources, sink);
-            var worker = new Worker(destination, election, sink);
+                var sinks = new LaneFactory(
+                        manifest,
+                        resources,
+                        one -> SinkFactory.standalone(one, resources, bind, stateDir, shutdown::because))) {
+            var worker = new Worker(sinks.lanes(), election);
             try (var _ = serve(manifest.name(), worker::health)) {
                 shutdown.run(worker);
             }
@@ -109,8 +109,16 @@ final class RunCommand implements Runnable {
                 : new HealthServer(new InetSocketAddress(bind, httpPort), name, health, RunCommand::wantsClients);
     }
 
-    /** A worker that waits for its first client counts as ready, or a load balancer would never send it one. */
-    private static boolean wantsClients(WorkerHealth health) {
+    /**
+     * A worker that waits for its first client counts as ready, or a load balancer would never send it one. Nor must
+     * another sink's trouble keep clients away.
+     */
+    private static boolean wantsClients(WorkerHealth whole) {
+        WorkerHealth health = whole.sinks().stream()
+                .filter(sink -> sink.kind().equals("tcp"))
+                .map(WorkerHealth.SinkHealth::health)
+                .findFirst()
+                .orElse(whole);
         return health.streaming()
                 || health.problem()
                         .filter(problem -> problem.reason() == Reason.CONSUMER_STALLED)

@@ -1,5 +1,6 @@
 package canal.worker.cli;
 
+import canal.api.SinkSpec;
 import canal.worker.binlog.Cursor;
 import canal.worker.change.Change;
 import canal.worker.config.DestinationFactory;
@@ -45,6 +46,13 @@ final class TailCommand implements Runnable {
             description = "Of the captured tables, only those whose whole schema.table matches. Can be repeated.")
     List<String> include = new ArrayList<>();
 
+    @Option(
+            names = "--sink",
+            paramLabel = "NAME",
+            description = "With the tables, masks and row filters of this one of spec.sinks.")
+    @Nullable
+    String sink;
+
     @Option(names = "--no-follow", description = "Stop at the end of the log. It needs --since.")
     boolean noFollow;
 
@@ -59,7 +67,7 @@ final class TailCommand implements Runnable {
         if (noFollow && since == null) {
             throw new Problem(Reason.INVALID_SPEC, "--no-follow would show nothing from now on. Add --since.");
         }
-        Manifest manifest = manifests.one();
+        Manifest manifest = sink == null ? manifests.one() : viewOf(manifests.one(), sink);
         ZoneId zone = ZoneId.of(manifest.spec().timeZone());
         StartPosition start = since == null ? new StartPosition.Latest() : new StartPosition.Time(since.in(zone));
         TableFilter narrowed = include.isEmpty() ? TableFilter.ofClient("") : TableFilter.of(include, List.of());
@@ -69,6 +77,18 @@ final class TailCommand implements Runnable {
         } catch (InterruptedException | CancellationException _) {
             // Told to stop.
         }
+    }
+
+    private static Manifest viewOf(Manifest whole, String name) {
+        List<String> names = whole.spec().sinks().stream().map(SinkSpec::name).toList();
+        if (!names.contains(name)) {
+            throw new Problem(
+                    Reason.INVALID_SPEC,
+                    names.isEmpty()
+                            ? "The destination has no spec.sinks. Leave out --sink."
+                            : "There is no sink %s. Give --sink one of %s.".formatted(name, String.join(", ", names)));
+        }
+        return whole.perSink().get(names.indexOf(name));
     }
 
     private record Terminal(ChangePrinter printer) implements Tail.Screen {

@@ -3,6 +3,7 @@ package canal.worker.config;
 import canal.api.ChangesSpec;
 import canal.api.DestinationSpec;
 import canal.api.MysqlAccount;
+import canal.api.OperationSpec;
 import canal.api.SecretKeyRef;
 import canal.api.SecretRef;
 import canal.api.SourceTls;
@@ -10,6 +11,7 @@ import canal.api.TablesSpec;
 import canal.worker.bytes.MemoryBudget;
 import canal.worker.capture.CaptureSettings;
 import canal.worker.destination.DestinationConfig;
+import canal.worker.destination.Operation;
 import canal.worker.engine.Destination;
 import canal.worker.engine.Timeouts;
 import canal.worker.filter.ChangeSelection;
@@ -43,6 +45,14 @@ public final class DestinationFactory {
     }
 
     public static Destination of(Manifest manifest, Resources resources, SinkRequirements sink) {
+        return of(manifest, resources, sink, 1);
+    }
+
+    /**
+     * For one of that many sinks. They divide all that is held for long. The largest event stays what it is for one, so
+     * that another sink stops no stream: the heap is asked before each large allocation.
+     */
+    public static Destination of(Manifest manifest, Resources resources, SinkRequirements sink, int sinks) {
         DestinationSpec spec = manifest.spec();
 
         MemoryBudget memory = resources.memory();
@@ -53,12 +63,10 @@ public final class DestinationFactory {
                 spec.sources().stream()
                         .map(source -> SourceConfigFactory.of(source, manifest.secrets(), maxEventBytes))
                         .toList(),
-                spec.operations().stream().map(SourceConfigFactory::operation).toList(),
-                capture(
-                                spec.tables(),
-                                manifest.secrets(),
-                                kinds,
-                                memory.holdBytes() / spec.sources().size())
+                spec.operations().stream()
+                        .map(operation -> operation(operation, sinks))
+                        .toList(),
+                capture(manifest, kinds, memory.holdBytes() / spec.sources().size() / sinks)
                         .with(sink.marks(), sink.requiredTables()),
                 Duration.ofHours(spec.rewindHours()));
         return new Destination(
@@ -66,20 +74,31 @@ public final class DestinationFactory {
                 SnapshotSettingsFactory.of(spec, config.capture(), maxEventBytes, sink),
                 spec.ordering() == DestinationSpec.Ordering.COMMIT_TIME,
                 memory,
-                bufferBytes(spec.bufferMiB(), memory),
-                Math.min(encoderThreads, memory.maxEncoderThreads()),
+                bufferBytes(spec.bufferMiB(), memory) / sinks,
+                Math.clamp(memory.maxEncoderThreads() / sinks, 1, encoderThreads),
                 memory.applyTo(resources.threads()),
                 Timeouts.DEFAULT);
     }
 
     /** What the spec asks for, before a sink has added to it. */
     static ChangeSelection selection(Manifest manifest) {
-        return capture(
-                        manifest.spec().tables(),
-                        manifest.secrets(),
-                        kinds(manifest.spec().changes()),
-                        0)
-                .selection();
+        return capture(manifest, kinds(manifest.spec().changes()), 0).selection();
+    }
+
+    /** The tables that are captured for the manifest's sink. */
+    static TableFilter tables(Manifest manifest) {
+        TablesSpec tables = manifest.spec().tables();
+        return TableFilter.of(tables.include(), tables.exclude())
+                .narrowedTo(manifest.spec().sink().ownTables().include());
+    }
+
+    /** A transaction that stops one sink may be fine for the others, which must not lose it by an oversight. */
+    private static Operation operation(OperationSpec spec, int sinks) {
+        return spec.skipTransaction() != null && spec.sink() == null && sinks > 1
+                ? new Operation.Unclear(
+                        spec.name(),
+                        "Set sink to the one that is to lose the transaction, and give the operation a new name.")
+                : SourceConfigFactory.operation(spec);
     }
 
     private static long bufferBytes(int bufferMiB, MemoryBudget memory) {
@@ -114,10 +133,11 @@ public final class DestinationFactory {
         return ref == null ? null : secrets.value(ref);
     }
 
-    private static CaptureSettings capture(TablesSpec tables, Secrets secrets, Set<Kind> kinds, long holdBytes) {
-        ColumnFilter columns = TableRulesFactory.of(tables, secrets);
+    private static CaptureSettings capture(Manifest manifest, Set<Kind> kinds, long holdBytes) {
+        TablesSpec tables = manifest.spec().tables();
+        ColumnFilter columns = TableRulesFactory.of(tables, manifest.secrets());
         return new CaptureSettings(
-                new ChangeSelection(TableFilter.of(tables.include(), tables.exclude()), columns, kinds),
+                new ChangeSelection(tables(manifest), columns, kinds),
                 tables.definitions().stream()
                         .map(given ->
                                 new CaptureSettings.GivenDefinition(given.table(), given.at(), given.createTable()))

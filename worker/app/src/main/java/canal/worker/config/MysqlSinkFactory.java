@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.toMap;
 import canal.api.ChangesSpec;
 import canal.api.DestinationSpec;
 import canal.api.MysqlSinkSpec;
-import canal.worker.filter.TableFilter;
 import canal.worker.manifest.Manifest;
 import canal.worker.sink.Sink;
 import canal.worker.sink.TableRenames;
@@ -25,7 +24,7 @@ final class MysqlSinkFactory {
         boolean ddl = mysql.ddl() == MysqlSinkSpec.Ddl.APPLY;
         return new MysqlSettings(
                 manifest.name(),
-                TableFilter.of(spec.tables().include(), spec.tables().exclude()),
+                DestinationFactory.tables(manifest),
                 DestinationFactory.endpoint(mysql, manifest.secrets()),
                 new TableRenames(mysql.rename().stream()
                         .collect(

@@ -1,8 +1,10 @@
 package canal.worker.manifest;
 
 import canal.api.DestinationSpec;
+import canal.api.Hashes;
 import canal.api.Names;
 import canal.api.SpecRules;
+import canal.api.TablesSpec;
 import canal.worker.expression.CelCondition;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
@@ -12,14 +14,18 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A valid CanalDestination, as read from a file.
  *
  * @param secrets those in the same file
+ * @param sinkDigests for each sink, of its target and its tables as they are written
  */
-public record Manifest(String name, @Nullable String namespace, DestinationSpec spec, Secrets secrets) {
+public record Manifest(
+        String name, @Nullable String namespace, DestinationSpec spec, Secrets secrets, List<String> sinkDigests) {
     public static final String KIND = "CanalDestination";
     public static final String API_VERSION = Names.GROUP + "/v1alpha1";
 
@@ -130,10 +136,10 @@ public record Manifest(String name, @Nullable String namespace, DestinationSpec 
             throw invalid(String.join("\n", violations));
         }
         // The CRD cannot check these, since it has no parser for them.
-        for (int i = 0; i < spec.tables().rows().size(); i++) {
-            var _ = CelCondition.parse(
-                    "spec.tables.rows[" + i + "].where",
-                    spec.tables().rows().get(i).where());
+        requireConditions("spec", spec.tables().rows());
+        for (int i = 0; i < spec.sinks().size(); i++) {
+            requireConditions(
+                    "spec.sinks[" + i + "]", spec.sinks().get(i).ownTables().rows());
         }
         String namespace = destination.at("/metadata/namespace").textValue();
         var secrets = new InlineSecrets(documents.stream()
@@ -141,11 +147,37 @@ public record Manifest(String name, @Nullable String namespace, DestinationSpec 
                 .filter(secret -> namespace == null
                         || secret.at("/metadata/namespace").asText(namespace).equals(namespace))
                 .toList());
-        return new Manifest(name, namespace, spec, secrets);
+        return new Manifest(name, namespace, spec, secrets, sinkDigests(destination.path("spec"), spec));
+    }
+
+    private static List<String> sinkDigests(JsonNode written, DestinationSpec spec) {
+        return (spec.sinks().isEmpty()
+                        ? Stream.of(written.path("sink"))
+                        : written.path("sinks").valueStream())
+                .map(sink -> sink.<ObjectNode>deepCopy()
+                        .remove(List.of("name", "snapshot"))
+                        .toString())
+                .map(text -> Hashes.sha256(text).substring(0, 16))
+                .toList();
+    }
+
+    private static void requireConditions(String owner, List<TablesSpec.Rows> rows) {
+        for (int i = 0; i < rows.size(); i++) {
+            var _ = CelCondition.parse(
+                    owner + ".tables.rows[" + i + "].where", rows.get(i).where());
+        }
+    }
+
+    /** The manifest as each of its sinks sees it. */
+    public List<Manifest> perSink() {
+        List<DestinationSpec> specs = spec.perSink();
+        return IntStream.range(0, specs.size())
+                .mapToObj(i -> new Manifest(name, namespace, specs.get(i), secrets, List.of(sinkDigests.get(i))))
+                .toList();
     }
 
     public Manifest withSecrets(Secrets others) {
-        return new Manifest(name, namespace, spec, others);
+        return new Manifest(name, namespace, spec, others, sinkDigests);
     }
 
     /** A filter that was indented wrongly, and so lies outside spec, must not be ignored silently. */

@@ -4,8 +4,6 @@ import canal.api.Exposition;
 import canal.worker.engine.WorkerHealth;
 import canal.worker.problem.Warnings;
 import canal.worker.snapshot.SnapshotStatus;
-import java.util.Comparator;
-import java.util.stream.Stream;
 
 /** All that a worker serves at /metrics. docs/monitoring.md lists it. */
 final class WorkerMetrics {
@@ -24,6 +22,33 @@ final class WorkerMetrics {
                 .distinct()
                 .forEach(reason -> page.gauge("canal_worker_warning", "1 for each warning.")
                         .add(1, "reason", reason.label()));
+        health.lagSeconds()
+                .ifPresent(lag -> page.gauge("canal_worker_lag_seconds", "The greatest lag of any source or consumer.")
+                        .add(lag));
+        if (health.sinks().isEmpty()) {
+            addStream(health, page);
+        }
+        health.sinks().forEach(sink -> addSink(sink, page.labelled("sink", sink.name())));
+        JvmMetrics.addTo(page);
+        return page.text();
+    }
+
+    private static void addSink(WorkerHealth.SinkHealth sink, Exposition page) {
+        WorkerHealth health = sink.health();
+        page.gauge("canal_sink_streaming", "Whether changes flow to it.").add(health.streaming());
+        page.gauge("canal_sink_shares_connection", "Whether another sink uses its binlog connection too.")
+                .add(sink.sharesConnection());
+        health.problem()
+                .ifPresent(problem -> page.gauge("canal_sink_problem", "1 for what blocks it.")
+                        .add(1, "reason", problem.reason().label()));
+        health.lagSeconds()
+                .ifPresent(lag -> page.gauge(
+                                "canal_sink_lag_seconds", "The age of the oldest change that it has not confirmed.")
+                        .add(lag));
+        addStream(health, page);
+    }
+
+    private static void addStream(WorkerHealth health, Exposition page) {
         addProgress(health, page);
         health.traffic().ifPresent(traffic -> {
             page.gauge("canal_buffer_used_bytes", "Changes that wait for the sink.")
@@ -32,8 +57,6 @@ final class WorkerMetrics {
                     .add(traffic.statistics().capacityBytes());
             new CanalMetrics(page, health, traffic.statistics()).add(traffic.clients());
         });
-        JvmMetrics.addTo(page);
-        return page.text();
     }
 
     private static void addProgress(WorkerHealth health, Exposition page) {
@@ -59,12 +82,6 @@ final class WorkerMetrics {
                         .add(consumer.letters().total());
             }
         }
-        Stream.concat(
-                        health.sources().stream().map(WorkerHealth.SourceHealth::lagSeconds),
-                        health.consumers().stream().map(WorkerHealth.ConsumerHealth::lagSeconds))
-                .max(Comparator.naturalOrder())
-                .ifPresent(lag -> page.gauge("canal_worker_lag_seconds", "The greatest lag of any source or consumer.")
-                        .add(lag));
     }
 
     private static void addSnapshot(SnapshotStatus snapshot, Exposition page, String... labels) {

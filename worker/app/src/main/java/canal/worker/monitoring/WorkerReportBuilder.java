@@ -2,13 +2,15 @@ package canal.worker.monitoring;
 
 import canal.api.WorkerReport;
 import canal.worker.binlog.GtidSet;
+import canal.worker.buffer.GroupCursor;
+import canal.worker.buffer.WaitingLetters;
 import canal.worker.checkpoint.Checkpoint;
 import canal.worker.engine.WorkerHealth;
 import canal.worker.problem.Reason;
 import canal.worker.snapshot.SnapshotStatus;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.List;
+import java.util.Comparator;
 
 /** Converts the engine's health to the report that the operator reads. */
 final class WorkerReportBuilder {
@@ -41,7 +43,36 @@ final class WorkerReportBuilder {
                                 WorkerReport.Outcome.valueOf(done.result().name()),
                                 done.message()))
                         .toList(),
-                List.of());
+                health.sinks().stream().map(WorkerReportBuilder::sink).toList());
+    }
+
+    private static WorkerReport.Sink sink(WorkerHealth.SinkHealth sink) {
+        WorkerHealth health = sink.health();
+        return new WorkerReport.Sink(
+                sink.name(),
+                sink.kind(),
+                health.streaming(),
+                health.problem()
+                        .map(problem -> notice(problem.reason(), problem.getMessage()))
+                        .orElse(null),
+                health.consumers().stream()
+                        .map(WorkerHealth.ConsumerHealth::position)
+                        .reduce(GroupCursor::earliest)
+                        .map(GroupCursor::toString)
+                        .orElse(null),
+                health.lagSeconds().isPresent() ? health.lagSeconds().getAsLong() : null,
+                sink.sharesConnection(),
+                health.sources().stream()
+                        .flatMap(source -> source.snapshot().stream())
+                        .min(Comparator.comparingInt(SnapshotStatus::percent))
+                        .map(WorkerReportBuilder::snapshot)
+                        .orElse(null),
+                health.consumers().stream()
+                        .map(WorkerHealth.ConsumerHealth::letters)
+                        .filter(letters -> letters.total() > 0)
+                        .map(WaitingLetters::count)
+                        .findFirst()
+                        .orElse(null));
     }
 
     private static WorkerReport.Source source(WorkerHealth.SourceHealth reading) {

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The catalog at every position from which a reader may still resume: a base, and the steps after it.
@@ -33,6 +34,9 @@ public final class SchemaHistory {
     private int passed;
 
     private boolean unsaved;
+
+    /** The furthest position at which the reader has met DDL, or something that it has learnt. */
+    private volatile @Nullable PositionOrder lastChange;
 
     private SchemaHistory(HistoryBase base, List<HistoryStep> steps, HistoryChunkIndex chunkIndex) {
         this.base = base;
@@ -72,6 +76,12 @@ public final class SchemaHistory {
                             .toList(),
                     new HistoryChunkIndex());
         }
+    }
+
+    /** Whether the reader has met anything that concerns the history at or after that offset of a file of its log. */
+    public boolean hasChangedSince(long file, long offset) {
+        PositionOrder last = lastChange;
+        return last != null && last.compareTo(new PositionOrder(last.timeline(), file, offset)) >= 0;
     }
 
     public boolean reachesBackTo(PositionOrder position) {
@@ -244,6 +254,7 @@ public final class SchemaHistory {
     }
 
     private void insert(HistoryStep step) {
+        noteChange(step.at());
         if (!step.edits().isEmpty()) {
             steps.add(passed, step);
             unsaved = true;
@@ -251,7 +262,13 @@ public final class SchemaHistory {
         }
     }
 
+    private void noteChange(PositionOrder at) {
+        PositionOrder last = lastChange;
+        lastChange = last == null || at.compareTo(last) > 0 ? at : last;
+    }
+
     private void pass() {
+        noteChange(steps.get(passed).at());
         current = current.with(steps.get(passed++).edits());
     }
 }

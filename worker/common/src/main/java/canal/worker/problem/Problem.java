@@ -31,6 +31,11 @@ public final class Problem extends RuntimeException {
         return new Problem(reason, "At " + position + ": " + message, getCause());
     }
 
+    /** The same problem, with the name of one of several sinks before the message. */
+    public Problem ofSink(String name) {
+        return new Problem(reason, "Sink " + name + ": " + message, getCause());
+    }
+
     /** Any exception that is not a {@link Problem} already is a bug in the worker. */
     public static Problem of(Throwable failure) {
         if (failure instanceof Problem problem) {

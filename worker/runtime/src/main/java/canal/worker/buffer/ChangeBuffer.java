@@ -15,8 +15,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
@@ -35,6 +33,7 @@ public final class ChangeBuffer {
     /** A batch id is the term's epoch and then a counter of this many bits, so no two terms share one. */
     private static final int BATCH_BITS = 40;
 
+    private static final long FOREVER = 0;
     private static final String SOLE_CONSUMER = "";
 
     private final String id;
@@ -43,14 +42,15 @@ public final class ChangeBuffer {
     private final BooleanSupplier leading;
     private final Map<String, Subscription> subscriptions = new TreeMap<>();
     private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
-    private final List<CompletableFuture<Void>> awaitingStore = new ArrayList<>();
+
     private final List<Consumer<GroupCursor>> confirmationListeners = new ArrayList<>();
     private final List<SourceCounters> sourceCounters;
     private final WaitTimer fullTimer = new WaitTimer();
     private final ArrayPool chunks = new ArrayPool(Chunk.BYTES);
-    private final Semaphore storeRequests = new Semaphore(0);
+    private final StoreRequests storeRequests = new StoreRequests();
     private final Redelivery redelivery = new Redelivery();
     final ChangeCounter taken = new ChangeCounter();
+    private volatile @Nullable Lender lender;
     private long lastBatchId;
     private long lastStep;
     private boolean full;
@@ -118,13 +118,10 @@ public final class ChangeBuffer {
             if (isNew || subscription.mayGainTablesBy(filter)) {
                 restartSnapshotsFor(clientId, subscription, isNew);
             }
-            if (!subscription.subscribe(filter, parsed) && awaitingStore.isEmpty()) {
+            if (!subscription.subscribe(filter, parsed) && storeRequests.isEmpty()) {
                 return CompletableFuture.completedFuture(null);
             }
-            var stored = new CompletableFuture<Void>();
-            awaitingStore.add(stored);
-            storeRequests.release();
-            return stored;
+            return storeRequests.add();
         }
     }
 
@@ -187,7 +184,7 @@ public final class ChangeBuffer {
      */
     public synchronized CompletableFuture<Void> changeKeyPlacement(KeyPlacement changed) {
         placement = changed;
-        return whenStored();
+        return storeRequests.add();
     }
 
     public WaitingLetters letters() {
@@ -197,14 +194,11 @@ public final class ChangeBuffer {
     /** The result completes as that of {@link #changeKeyPlacement} does. */
     public synchronized CompletableFuture<Void> changeLetters(UnaryOperator<WaitingLetters> change) {
         letters = change.apply(letters);
-        return whenStored();
+        return storeRequests.add();
     }
 
-    private CompletableFuture<Void> whenStored() {
-        var stored = new CompletableFuture<Void>();
-        awaitingStore.add(stored);
-        storeRequests.release();
-        return stored;
+    public StoreRequests storeRequests() {
+        return storeRequests;
     }
 
     /**
@@ -274,8 +268,30 @@ public final class ChangeBuffer {
         return chunks;
     }
 
+    /** Sees entries on the pipeline's thread before they are put, and may lend them to other buffers. */
+    public interface Lender {
+        void lend(List<EncodedChange> entries) throws InterruptedException;
+    }
+
+    public void beforePut(Lender newLender) {
+        lender = newLender;
+    }
+
+    /** Adds the first of another buffer's entries, as far as they fit, and returns how many. */
+    int addBorrowed(List<EncodedChange> entries) {
+        Chunk.changeHolds(entries, 1);
+        int added = addWhatFits(entries, 0);
+        Chunk.changeHolds(entries.subList(added, entries.size()), -1);
+        listeners.forEach(Runnable::run);
+        return added;
+    }
+
     /** Adds entries, each source's in log order, waiting for as long as the buffer is full. */
     public void put(List<EncodedChange> entries) throws InterruptedException {
+        Lender present = lender;
+        if (present != null && !entries.isEmpty()) {
+            present.lend(entries);
+        }
         for (int added = 0; added < entries.size(); ) {
             added = addWhatFits(entries, added);
             listeners.forEach(Runnable::run);
@@ -299,7 +315,7 @@ public final class ChangeBuffer {
     /** Waits for as long as the buffer holds an entry that is larger than its capacity. */
     public synchronized void awaitOversizedConfirmed() throws InterruptedException {
         while (ring.isOverfull()) {
-            awaitSignal();
+            awaitSignal(FOREVER);
         }
     }
 
@@ -319,30 +335,6 @@ public final class ChangeBuffer {
 
     public synchronized GroupCursor putPosition() {
         return ring.head();
-    }
-
-    /** What to store, and what to run once it is stored. */
-    public record PendingCheckpoint(ConsumerProgress progress, Runnable onStored) {}
-
-    public synchronized PendingCheckpoint pendingCheckpoint() {
-        List<CompletableFuture<Void>> waiting = List.copyOf(awaitingStore);
-        return new PendingCheckpoint(progress(), () -> {
-            synchronized (this) {
-                awaitingStore.subList(0, waiting.size()).clear();
-            }
-            waiting.forEach(stored -> stored.complete(null));
-        });
-    }
-
-    /** Waits that long, or until a client or sink begins to wait for the checkpoint to be stored. */
-    public void awaitStoreRequest(Duration longest) throws InterruptedException {
-        if (storeRequests.tryAcquire(longest.toNanos(), TimeUnit.NANOSECONDS)) {
-            storeRequests.drainPermits();
-        }
-    }
-
-    public synchronized boolean hasClientWaitingForStore() {
-        return !awaitingStore.isEmpty();
     }
 
     /**
@@ -384,6 +376,11 @@ public final class ChangeBuffer {
         return full;
     }
 
+    /** Whether its consumers are about to have nothing left to do. */
+    public synchronized boolean isNearlyEmpty() {
+        return ring.weight() < ring.capacity() / 8;
+    }
+
     /** Whether the pipeline has waited that long for room, and no consumer has freed any meanwhile. */
     public synchronized boolean isStalledFor(Duration time) {
         return full && waiters > 0 && System.nanoTime() - waitingSinceNanos >= time.toNanos();
@@ -416,7 +413,8 @@ public final class ChangeBuffer {
         }
     }
 
-    private ConsumerProgress progress() {
+    /** What to store. */
+    public synchronized ConsumerProgress progress() {
         List<ConsumerProgress.Subscriber> clients = subscriptions.values().stream()
                 .map(Subscription::stored)
                 .filter(subscriber -> !subscriber.id().equals(SOLE_CONSUMER))
@@ -477,18 +475,25 @@ public final class ChangeBuffer {
      */
     public synchronized void awaitFreeing() throws InterruptedException {
         while (full) {
-            awaitSignal();
+            awaitSignal(FOREVER);
+        }
+    }
+
+    /** The same, for at most that long. */
+    public synchronized void awaitFreeing(Duration longest) throws InterruptedException {
+        if (full) {
+            awaitSignal(longest.toMillis());
         }
     }
 
     @SuppressWarnings("WaitNotInLoop") // Its callers loop.
-    private synchronized void awaitSignal() throws InterruptedException {
+    private synchronized void awaitSignal(long millis) throws InterruptedException {
         if (waiters++ == 0) {
             waitingSinceNanos = System.nanoTime();
         }
         fullTimer.begin();
         try {
-            wait();
+            wait(millis);
         } finally {
             waiters--;
             fullTimer.end();

@@ -130,12 +130,17 @@ final class ChangeRing {
 
     void freeBefore(long sequence) {
         tail = advance(tail, first, sequence);
+        int run = 0;
         for (; first < sequence; first++) {
             EncodedChange entry = get(first);
             weight -= weights[slot(first)];
             freed.add(entry);
-            if (entry.chunk() != null) {
-                entry.chunk().release();
+            Chunk chunk = entry.chunk();
+            run = chunk == null ? 0 : run + 1;
+            if (chunk != null
+                    && (first + 1 == sequence || !chunk.equals(get(first + 1).chunk()))) {
+                chunk.changeHolds(-run);
+                run = 0;
             }
             entries[slot(first)] = null;
         }

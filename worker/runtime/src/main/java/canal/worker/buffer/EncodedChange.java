@@ -55,6 +55,10 @@ public record EncodedChange(
         return (chunk == null ? length : chunk.weightOf(length)) + OVERHEAD_BYTES + gtidBytes(kind, after);
     }
 
+    EncodedChange at(Cursor other) {
+        return new EncodedChange(source, kind, tables, other, epochSeconds, rows, array, offset, length, chunk);
+    }
+
     /** A copy with bytes of its own, to keep after the buffer has let go of this one. */
     EncodedChange detached() {
         byte[] own = Arrays.copyOfRange(array, offset, offset + length);

@@ -83,34 +83,47 @@ public final class CheckpointFormat {
     private CheckpointFormat() {}
 
     public static byte[] write(Checkpoint checkpoint) {
-        ConsumerProgress progress = checkpoint.progress();
-        var sources = new LinkedHashMap<String, StoredSource>();
-        bySource(progress.start())
-                .forEach((name, start) -> sources.put(
-                        name, stored(start, requireNonNull(checkpoint.sources().get(name)))));
         try {
-            return JSON.writeValueAsBytes(new StoredCheckpoint(
-                    VERSION,
-                    progress.id(),
-                    sources,
-                    progress.subscribers().stream()
-                            .map(CheckpointFormat::stored)
-                            .toList(),
-                    progress.bookmarked() == null ? Map.of() : bySource(progress.bookmarked()),
-                    checkpoint.timelines(),
-                    checkpoint.operations().stream()
-                            .map(done -> new StoredOperation(done.operation(), done.result(), done.message()))
-                            .toList(),
-                    StoredPlacement.of(progress.placement()),
-                    progress.letters().equals(WaitingLetters.NONE) ? List.of() : List.of(progress.letters())));
+            return JSON.writeValueAsBytes(stored(checkpoint));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
     }
 
+    static ObjectNode tree(Checkpoint checkpoint) {
+        return JSON.valueToTree(stored(checkpoint));
+    }
+
+    private static StoredCheckpoint stored(Checkpoint checkpoint) {
+        ConsumerProgress progress = checkpoint.progress();
+        var sources = new LinkedHashMap<String, StoredSource>();
+        bySource(progress.start())
+                .forEach((name, start) -> sources.put(
+                        name, stored(start, requireNonNull(checkpoint.sources().get(name)))));
+        return new StoredCheckpoint(
+                VERSION,
+                progress.id(),
+                sources,
+                progress.subscribers().stream().map(CheckpointFormat::stored).toList(),
+                progress.bookmarked() == null ? Map.of() : bySource(progress.bookmarked()),
+                checkpoint.timelines(),
+                checkpoint.operations().stream()
+                        .map(done -> new StoredOperation(done.operation(), done.result(), done.message()))
+                        .toList(),
+                StoredPlacement.of(progress.placement()),
+                progress.letters().equals(WaitingLetters.NONE) ? List.of() : List.of(progress.letters()));
+    }
+
     public static Checkpoint read(byte[] bytes) {
         try {
-            JsonNode tree = JSON.readTree(bytes);
+            return read(JSON.readTree(bytes));
+        } catch (IOException e) {
+            throw unreadable(e);
+        }
+    }
+
+    static Checkpoint read(JsonNode tree) {
+        try {
             if (tree.path("format").asInt() > VERSION) {
                 throw new Problem(
                         Reason.STATE_DAMAGED,
@@ -125,11 +138,15 @@ public final class CheckpointFormat {
             }
             return checkpoint(JSON.treeToValue(tree, StoredCheckpoint.class));
         } catch (IOException | IllegalArgumentException e) {
-            throw new Problem(
-                    Reason.STATE_DAMAGED,
-                    "The checkpoint cannot be read. Restore it from a backup, or start afresh.",
-                    e);
+            throw unreadable(e);
         }
+    }
+
+    static Problem unreadable(Exception cause) {
+        return new Problem(
+                Reason.STATE_DAMAGED,
+                "The checkpoint cannot be read. Restore it from a backup, or start afresh.",
+                cause);
     }
 
     static Map<String, StoredCursor> bySource(GroupCursor groupCursor) {

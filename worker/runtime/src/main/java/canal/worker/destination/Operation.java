@@ -20,6 +20,9 @@ public sealed interface Operation {
     /** @param source null if there is only one */
     record SkipTransaction(String name, @Nullable String source, StartPosition.Offset at) implements Operation {}
 
+    /** One that cannot be carried out as it stands, but must not keep a spec that still holds it from running. */
+    record Unclear(String name, String remedy) implements Operation {}
+
     record DropSubscriber(String name, String id) implements Operation {}
 
     record DropSource(String name, String source) implements Operation {}

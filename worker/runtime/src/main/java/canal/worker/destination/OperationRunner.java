@@ -95,6 +95,7 @@ final class OperationRunner {
             String done = switch (operation) {
                 case Operation.Backfill backfill -> BackfillTracker.accept(backfill, destinationState);
                 case Operation.RetryDeadLetters retry -> retry(retry);
+                case Operation.Unclear unclear -> throw refusal(unclear.remedy());
                 case Operation.MoveCursor move -> move(move);
                 case Operation.SkipTransaction skip -> skip(skip);
                 case Operation.DropSubscriber drop -> dropSubscriber(drop.id());

@@ -26,6 +26,10 @@ public record SourceConfig(
         String acceptMissing,
         boolean semiSync) {
 
+    public SourceConfig with(List<BinlogSource> otherServers, StartPosition otherStart, boolean acknowledges) {
+        return new SourceConfig(name, otherServers, otherStart, afterProbes, rewind, acceptMissing, acknowledges);
+    }
+
     /** The server with that address, or the source's first server if the spec no longer lists it. */
     BinlogSource serverAt(String address) {
         return servers.stream()

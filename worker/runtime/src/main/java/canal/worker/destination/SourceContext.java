@@ -82,6 +82,14 @@ public record SourceContext(
         }
     }
 
+    /** Whether a reader of the other would pass on the same transactions as one of this, from that position on. */
+    public boolean deliversTheSameAs(SourceContext other, BinlogPosition from) {
+        return server.address().equals(other.server.address())
+                && skipped.equals(other.skipped)
+                && (leftOut.toString().equals(other.leftOut.toString())
+                        || (from.gtids().containsAll(leftOut) && from.gtids().containsAll(other.leftOut)));
+    }
+
     SourceContext at(BinlogSource otherAddress) {
         return new SourceContext(config, otherAddress, history, retention, leftOut, skipped, lastFailover);
     }

@@ -19,4 +19,9 @@ public record Destination(
         long bufferBytes,
         int encoderThreads,
         ThreadFactory threads,
-        Timeouts timeouts) {}
+        Timeouts timeouts) {
+
+    Destination with(DestinationConfig other) {
+        return new Destination(other, snapshot, byCommitTime, memory, bufferBytes, encoderThreads, threads, timeouts);
+    }
+}

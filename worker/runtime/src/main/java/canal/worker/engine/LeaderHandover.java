@@ -14,6 +14,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -174,7 +175,7 @@ final class LeaderHandover {
     }
 
     private boolean couldLead(Set<String> reachable) {
-        return reachable.contains(ReachabilityProbes.SINK)
+        return !ReachabilityProbes.sinksAmong(reachable).isEmpty()
                 && IntStream.range(0, sources().size()).allMatch(source -> reachesAnyServer(reachable, source));
     }
 
@@ -183,7 +184,11 @@ final class LeaderHandover {
      * lease back.
      */
     private boolean isBetter(Set<String> theirs, Set<String> own, WorkerHealth health) {
-        boolean better = !own.contains(ReachabilityProbes.SINK);
+        Set<String> ownSinks = ReachabilityProbes.sinksAmong(own);
+        if (!theirs.containsAll(ownSinks)) {
+            return false;
+        }
+        boolean better = !ownSinks.containsAll(ReachabilityProbes.sinksAmong(theirs));
         for (int source = 0; source < sources().size(); source++) {
             int gain = rank(theirs, source, health) - rank(own, source, health);
             if (gain < 0) {
@@ -213,7 +218,10 @@ final class LeaderHandover {
     }
 
     private static Optional<Problem> localProblem(WorkerHealth health) {
-        return health.problem().filter(problem -> MAY_BE_LOCAL.contains(problem.reason()));
+        return Stream.concat(Stream.of(health), health.sinks().stream().map(WorkerHealth.SinkHealth::health))
+                .flatMap(each -> each.problem().stream())
+                .filter(problem -> MAY_BE_LOCAL.contains(problem.reason()))
+                .findFirst();
     }
 
     private static @Nullable HandoverRecord recordIn(Optional<StateCell.Value> value) {

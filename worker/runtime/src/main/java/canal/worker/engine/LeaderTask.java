@@ -1,13 +1,13 @@
 package canal.worker.engine;
 
 import canal.worker.checkpoint.Checkpoint;
-import canal.worker.checkpoint.CheckpointFormat;
+import canal.worker.checkpoint.SinkCheckpoint;
 import canal.worker.destination.BackfillTracker;
+import canal.worker.destination.DestinationConfig;
 import canal.worker.destination.DestinationState;
 import canal.worker.destination.SourceFailover;
 import canal.worker.problem.Problem;
 import canal.worker.problem.RetryState;
-import canal.worker.sink.Sink;
 import canal.worker.state.Term;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
@@ -17,7 +17,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The leader's work for one term: load or create the {@link DestinationState}, store it, and stream from it. After a
+ * The leader's work for one term and one sink: load or create the {@link DestinationState}, store it, and stream from it. After a
  * source failover, or when the sink asks for a redelivery, it stores the new state and streams again.
  */
 final class LeaderTask {
@@ -25,24 +25,27 @@ final class LeaderTask {
 
     private final Destination destination;
     private final Term term;
-    private final Sink sink;
+    private final Lane lane;
+    private final Sharing sharing;
     private final BooleanSupplier handingOver;
     private final Consumer<Supplier<WorkerHealth>> showHealth;
     private final CheckpointWriter checkpointWriter;
     private final RetryState retryState = new RetryState();
 
     LeaderTask(
-            Destination destination,
+            Lane lane,
             Term term,
-            Sink sink,
+            CheckpointWriter checkpointWriter,
+            Sharing sharing,
             BooleanSupplier handingOver,
             Consumer<Supplier<WorkerHealth>> showHealth) {
         this.handingOver = handingOver;
-        this.destination = destination;
+        this.destination = lane.destination();
         this.term = term;
-        this.sink = sink;
+        this.lane = lane;
+        this.sharing = sharing;
         this.showHealth = showHealth;
-        this.checkpointWriter = new CheckpointWriter(term);
+        this.checkpointWriter = checkpointWriter;
     }
 
     /** Returns when the term ends, or a standby is to take over. */
@@ -50,9 +53,9 @@ final class LeaderTask {
         Optional<DestinationState> next = retrying(this::loadState);
         StreamingTask streaming = null;
         while (next.isPresent() && retrying(storing(next.get())).isPresent()) {
-            streaming = new StreamingTask(destination, next.get(), term, checkpointWriter, streaming);
+            streaming = new StreamingTask(lane, next.get(), term, checkpointWriter, streaming);
             next = streaming
-                    .run(sink, this::shouldLead, showHealth)
+                    .run(sharing, this::shouldLead, showHealth)
                     .map(LeaderTask::failOver)
                     .or(streaming::redelivering);
         }
@@ -63,13 +66,15 @@ final class LeaderTask {
     }
 
     private DestinationState loadState() {
-        return term.inheritedCheckpoint()
-                .map(CheckpointFormat::read)
-                .map(checkpoint -> DestinationState.resume(destination.config(), checkpoint, term.chunks()::get))
-                .orElseGet(() -> {
-                    BackfillTracker.requireGrants(destination.config(), destination.snapshot());
-                    return DestinationState.begin(destination.config());
-                });
+        SinkCheckpoint inherited = checkpointWriter.inheritedBy(lane.identity());
+        Checkpoint checkpoint = inherited.checkpoint();
+        if (checkpoint != null) {
+            return DestinationState.resume(destination.config(), checkpoint, term.chunks()::get);
+        }
+        DestinationConfig config =
+                inherited.late() ? destination.config().joining(checkpointWriter.predecessors()) : destination.config();
+        BackfillTracker.requireGrants(config, destination.snapshot());
+        return DestinationState.begin(config);
     }
 
     /**
@@ -79,7 +84,8 @@ final class LeaderTask {
     private Supplier<DestinationState> storing(DestinationState destinationState) {
         return () -> {
             if (destinationState.amended()) {
-                checkpointWriter.storeIfChanged(destinationState);
+                checkpointWriter.track(lane.identity(), () -> destinationState);
+                checkpointWriter.storeIfChanged();
             }
             return destinationState;
         };

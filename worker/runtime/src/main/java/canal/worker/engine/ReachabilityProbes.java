@@ -4,7 +4,6 @@ import canal.worker.destination.SourceConfig;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
 import canal.worker.problem.Threads;
-import canal.worker.sink.Sink;
 import canal.worker.source.BinlogSource;
 import canal.worker.source.SourceConnection;
 import java.util.HashMap;
@@ -19,6 +18,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
@@ -28,20 +28,24 @@ import java.util.stream.IntStream;
  * handshake.
  */
 final class ReachabilityProbes {
-    static final String SINK = "sink";
+    private static final String SINK = "sink";
 
     private final Destination destination;
-    private final Sink sink;
+    private final List<Lane> lanes;
     private final Map<String, Future<?>> latest = new HashMap<>();
 
-    ReachabilityProbes(Destination destination, Sink sink) {
+    ReachabilityProbes(Destination destination, List<Lane> lanes) {
         this.destination = destination;
-        this.sink = sink;
+        this.lanes = lanes;
     }
 
     /** Names one server of a source by its index in the spec. */
     static String key(int source, int server) {
         return source + "." + server;
+    }
+
+    static Set<String> sinksAmong(Set<String> keys) {
+        return keys.stream().filter(key -> key.startsWith(SINK)).collect(Collectors.toSet());
     }
 
     /** The index in the spec of the server that a source is read from. */
@@ -53,7 +57,7 @@ final class ReachabilityProbes {
                 : Math.max(0, addresses.indexOf(health.sources().get(source).address()));
     }
 
-    /** The keys of all servers that answer in time, and {@link #SINK} if the sink does. */
+    /** The keys of all servers that answer in time, and of the sinks that do. */
     Set<String> reachable() throws InterruptedException {
         Map<String, Future<?>> probes = new LinkedHashMap<>();
         List<SourceConfig> sources = destination.config().sources();
@@ -62,10 +66,14 @@ final class ReachabilityProbes {
                 probes.put(key(source, server), probe(source, server));
             }
         }
-        probes.put(SINK, start(SINK, () -> {
-            sink.probe();
-            return true;
-        }));
+        for (Lane lane : lanes) {
+            String key =
+                    lane.identity().isListed() ? SINK + "." + lane.identity().name() : SINK;
+            probes.put(key, start(key, () -> {
+                lane.sink().probe();
+                return true;
+            }));
+        }
         await(List.copyOf(probes.values()));
         probes.values().removeIf(probe -> probe.state() != Future.State.SUCCESS);
         return new TreeSet<>(probes.keySet());

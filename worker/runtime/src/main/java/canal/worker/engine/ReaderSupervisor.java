@@ -21,7 +21,8 @@ import org.slf4j.LoggerFactory;
  * Keeps the change buffer filled, with one pipeline and a reader thread for each source. If the pipeline fails, or a
  * consumer needs older changes, it restarts them all from the buffer's resume point.
  *
- * <p>It also stops them while a consumer is stalled, because a source cannot purge a file that is being read.
+ * <p>It also stops them while a consumer is stalled, because a source cannot purge a file that is being read,
+ * and while another sink's pipeline fills the buffer.
  */
 final class ReaderSupervisor implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ReaderSupervisor.class);
@@ -30,6 +31,7 @@ final class ReaderSupervisor implements AutoCloseable {
     private final List<SourceReader> sources;
     private final Supplier<Encoder> encoders;
     private final ChangeBuffer changeBuffer;
+    private final Sharing.Seat seat;
     private final Thread supervisor;
     private final List<BinlogRetentionMonitor> retentionMonitors;
     private volatile boolean closed;
@@ -39,7 +41,9 @@ final class ReaderSupervisor implements AutoCloseable {
             Destination destination,
             List<SourceReader> sources,
             Supplier<Encoder> encoders,
-            ChangeBuffer changeBuffer) {
+            ChangeBuffer changeBuffer,
+            Sharing.Seat seat) {
+        this.seat = seat;
         this.destination = destination;
         this.sources = sources;
         this.encoders = encoders;
@@ -76,7 +80,11 @@ final class ReaderSupervisor implements AutoCloseable {
             } catch (RuntimeException | Error e) {
                 pause = sources.getFirst().onEncodingFailure(Problem.of(e));
             }
+            boolean follows = seat.onStopped();
             Thread.interrupted();
+            if (follows && pause.isZero() && !stalled && !closed) {
+                seat.follow();
+            }
             if (!closed) {
                 sleepUnlessInterrupted(pause);
             }
@@ -99,6 +107,7 @@ final class ReaderSupervisor implements AutoCloseable {
 
     private Optional<Pipeline.Failure> readUntilInterrupted() {
         GroupCursor from = changeBuffer.resumePoint();
+        seat.onReading(from);
         var threads = new ArrayList<Thread>();
         try (var pipeline = new Pipeline(
                 () -> new RuleEncoder(encoders.get()),

@@ -23,6 +23,7 @@ import canal.worker.source.BinlogSource;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ThreadFactory;
@@ -64,6 +65,9 @@ final class SourceReader {
     private volatile long readUpToSeconds = CAUGHT_UP;
     private volatile @Nullable Successor successor;
     private volatile @Nullable BinlogRetentionMonitor retentionMonitor;
+    /** Another sink's reader, while that one fills this buffer too. */
+    private volatile @Nullable SourceReader standIn;
+
     private int failedProbes;
 
     /**
@@ -97,6 +101,21 @@ final class SourceReader {
         return connected || paused;
     }
 
+    boolean isSteady() {
+        return connected && retryState.current().isEmpty();
+    }
+
+    /** @param other null when this one is to read again */
+    void standInBy(@Nullable SourceReader other) {
+        readUpToSeconds = reading().readUpToSeconds;
+        paused |= other != null;
+        standIn = other;
+    }
+
+    private SourceReader reading() {
+        return Objects.requireNonNullElse(standIn, this);
+    }
+
     /** Call it before the reader is stopped for a stalled consumer. */
     void onPause() {
         paused = isConnected();
@@ -112,7 +131,7 @@ final class SourceReader {
     }
 
     List<Warnings.Warning> warnings() {
-        return Stream.concat(warnings.list().stream(), snapshotContext.warningAt(confirmed()).stream())
+        return Stream.concat(reading().warnings.list().stream(), snapshotContext.warningAt(confirmed()).stream())
                 .map(warning -> new Warnings.Warning(warning.reason(), named(warning.message())))
                 .toList();
     }
@@ -137,7 +156,7 @@ final class SourceReader {
     }
 
     WorkerHealth.SourceHealth health() {
-        long seconds = readUpToSeconds;
+        long seconds = reading().readUpToSeconds;
         // Asked first, or an answer that came in between would read as a server with no expiry.
         Optional<BinlogRetentionMonitor> answered =
                 Optional.ofNullable(retentionMonitor).filter(BinlogRetentionMonitor::hasAnswer);
@@ -293,6 +312,17 @@ final class SourceReader {
         }
     }
 
+    static void warnUnlessEnabled(SemiSyncAcknowledger semiSync, BinlogSource server, Warnings warnings) {
+        if (semiSync.isEnabled()) {
+            warnings.clear(Reason.SEMI_SYNC_OFF);
+        } else {
+            warnings.raise(
+                    Reason.SEMI_SYNC_OFF,
+                    "%s does not wait for semi-synchronous replicas. Install its semi-sync plugin and set rpl_semi_sync_source_enabled or rpl_semi_sync_master_enabled to ON."
+                            .formatted(server.address()));
+        }
+    }
+
     private Cursor confirmed() {
         return changeBuffer.confirmed().cursor(source);
     }
@@ -316,13 +346,8 @@ final class SourceReader {
             if (stuckAt == null) {
                 retryState.clear();
             }
-            if (sourceContext.config().semiSync() && !semiSync.isEnabled()) {
-                warnings.raise(
-                        Reason.SEMI_SYNC_OFF,
-                        "%s does not wait for semi-synchronous replicas. Install its semi-sync plugin and set rpl_semi_sync_source_enabled or rpl_semi_sync_master_enabled to ON."
-                                .formatted(sourceContext.server().address()));
-            } else {
-                warnings.clear(Reason.SEMI_SYNC_OFF);
+            if (sourceContext.config().semiSync()) {
+                warnUnlessEnabled(semiSync, sourceContext.server(), warnings);
             }
         }
 

@@ -41,6 +41,7 @@ final class StreamingTask {
     /** Streaming has stopped, so that a source can go on at another server. */
     record Interruption(DestinationState destinationState, CursorRange range, int source, BinlogSource successor) {}
 
+    private final Lane lane;
     private final Destination destination;
     private final DestinationState destinationState;
     private final Term term;
@@ -51,12 +52,13 @@ final class StreamingTask {
     private volatile boolean over;
 
     StreamingTask(
-            Destination destination,
+            Lane lane,
             DestinationState destinationState,
             Term term,
             CheckpointWriter checkpointWriter,
             @Nullable StreamingTask previous) {
-        this.destination = destination;
+        this.lane = lane;
+        this.destination = lane.destination();
         this.destinationState = destinationState;
         this.term = term;
         this.checkpointWriter = checkpointWriter;
@@ -79,13 +81,16 @@ final class StreamingTask {
     }
 
     /** Returns when a source is ready to fail over, or with nothing when the sink asks for a redelivery or this worker should lead no longer. */
-    Optional<Interruption> run(Sink sink, BooleanSupplier shouldLead, Consumer<Supplier<WorkerHealth>> showHealth)
+    Optional<Interruption> run(Sharing sharing, BooleanSupplier shouldLead, Consumer<Supplier<WorkerHealth>> showHealth)
             throws InterruptedException {
         Optional<SourceReader.Successor> successor = Optional.empty();
+        Sink sink = lane.sink();
+        checkpointWriter.track(lane.identity(), () -> destinationState.at(changeBuffer.progress()));
         // Closed in reverse: reading stops, the sink drains, and then its last acks are stored.
         try (Sink.Session session =
                         sink.open(changeBuffer, SinkThreads.of(destination.threads(), destination.memory()));
-                var readers = new ReaderSupervisor(destination, sources, sink::newEncoder, changeBuffer)) {
+                Sharing.Seat seat = sharing.join(destinationState, changeBuffer, sources);
+                var readers = new ReaderSupervisor(destination, sources, sink::newEncoder, changeBuffer, seat)) {
             showHealth.accept(() -> health(session));
             long began = System.nanoTime();
             long lastStored = began;
@@ -93,8 +98,15 @@ final class StreamingTask {
             while (shouldLead.getAsBoolean()
                     && successor.isEmpty()
                     && !changeBuffer.redelivery().isAsked()) {
-                changeBuffer.awaitStoreRequest(TICK);
+                if (!isClientWaiting()) {
+                    changeBuffer.storeRequests().awaitNext(TICK);
+                } else if (Thread.interrupted()) {
+                    throw new InterruptedException();
+                }
                 readers.stopIfNeeded();
+                seat.review();
+                // A write that another sink has asked for holds this one's state too.
+                lastStored += Math.max(0, checkpointWriter.lastAttemptNanos() - lastStored);
                 if (!snapshotHasMoved
                         && snapshotRows(changeBuffer.confirmed())
                                 != snapshotRows(destinationState.progress().start())) {
@@ -160,7 +172,7 @@ final class StreamingTask {
     }
 
     private boolean isClientWaiting() {
-        return changeBuffer.hasClientWaitingForStore() && storing.current().isEmpty();
+        return !changeBuffer.storeRequests().isEmpty() && storing.current().isEmpty();
     }
 
     /** The stream goes on while the store is unreachable, for as long as the lease lasts. */
@@ -168,10 +180,10 @@ final class StreamingTask {
         if (!term.isLeading()) {
             return;
         }
-        ChangeBuffer.PendingCheckpoint pending = changeBuffer.pendingCheckpoint();
+        Runnable onStored = changeBuffer.storeRequests().answer();
         try {
-            checkpointWriter.storeIfChanged(destinationState.at(pending.progress()));
-            pending.onStored().run();
+            checkpointWriter.storeIfChanged();
+            onStored.run();
             storing.clear();
         } catch (Problem | OutOfMemoryError e) {
             // A write that a stop has cut short is no fault, and the last write follows it.
@@ -229,6 +241,7 @@ final class StreamingTask {
                 shown,
                 sourceHealth,
                 consumers,
-                outcomes());
+                outcomes(),
+                List.of());
     }
 }

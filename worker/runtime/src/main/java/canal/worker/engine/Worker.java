@@ -1,5 +1,6 @@
 package canal.worker.engine;
 
+import canal.worker.checkpoint.SinkIdentity;
 import canal.worker.problem.Problem;
 import canal.worker.problem.RetryState;
 import canal.worker.problem.Threads;
@@ -7,6 +8,7 @@ import canal.worker.sink.Sink;
 import canal.worker.state.Election;
 import canal.worker.state.Term;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
@@ -25,18 +27,24 @@ public final class Worker {
 
     private final Destination destination;
     private final Election election;
-    private final Sink sink;
+    private final Lanes lanes;
     private final SlowConnectionMonitor connecting;
     private final LeaderHandover handover;
     private final RetryState retryState = new RetryState();
     private volatile Supplier<WorkerHealth> health = this::idle;
     private boolean hasLed;
 
+    /** For one sink, which goes on from whichever the checkpoint had. */
     public Worker(Destination destination, Election election, Sink sink) {
-        this.destination = destination;
+        this(List.of(new Lane(SinkIdentity.UNKNOWN, destination, sink, null)), election);
+    }
+
+    /** @param lanes which all have the same sources */
+    public Worker(List<Lane> lanes, Election election) {
+        this.destination = lanes.getFirst().destination();
         this.election = election;
-        this.sink = sink;
-        var probes = new ReachabilityProbes(destination, sink);
+        this.lanes = Lanes.of(lanes);
+        var probes = new ReachabilityProbes(destination, lanes);
         this.connecting = new SlowConnectionMonitor(probes);
         this.handover = new LeaderHandover(destination, probes, election.handover());
     }
@@ -132,13 +140,7 @@ public final class Worker {
 
     private void lead(Term term) throws InterruptedException {
         try {
-            new LeaderTask(
-                            destination,
-                            term,
-                            sink,
-                            () -> handover.cause(term.epoch()).isPresent(),
-                            shown -> health = shown)
-                    .lead();
+            lanes.lead(term, () -> handover.cause(term.epoch()).isPresent(), shown -> health = shown);
         } finally {
             health = this::idle;
         }

@@ -12,6 +12,8 @@ import canal.worker.snapshot.SnapshotStatus;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param epoch 0 unless it leads
  * @param streaming whether it reads all its sources and nothing blocks it
+ * @param sinks empty unless the spec lists them
  */
 public record WorkerHealth(
         long epoch,
@@ -28,7 +31,11 @@ public record WorkerHealth(
         List<Warnings.Warning> warnings,
         List<SourceHealth> sources,
         List<ConsumerHealth> consumers,
-        List<Checkpoint.Outcome> operations) {
+        List<Checkpoint.Outcome> operations,
+        List<SinkHealth> sinks) {
+
+    /** @param health as if it were the destination's only sink */
+    public record SinkHealth(String name, String kind, boolean sharesConnection, WorkerHealth health) {}
 
     public record SourceHealth(
             String source,
@@ -49,13 +56,28 @@ public record WorkerHealth(
             GroupCursor position,
             long lagSeconds,
             @Nullable Boolean encrypted,
-            WaitingLetters letters) {}
+            WaitingLetters letters) {
+
+        ConsumerHealth called(String name) {
+            return new ConsumerHealth(name, filter, position, lagSeconds, encrypted, letters);
+        }
+    }
+
+    /** The greatest lag of any source or consumer, if anything is read. */
+    public OptionalLong lagSeconds() {
+        return LongStream.concat(
+                        sources.stream().mapToLong(SourceHealth::lagSeconds),
+                        consumers.stream().mapToLong(ConsumerHealth::lagSeconds))
+                .max();
+    }
 
     WorkerHealth with(Problem cause) {
-        return new WorkerHealth(epoch, false, Optional.of(cause), traffic, warnings, sources, consumers, operations);
+        return new WorkerHealth(
+                epoch, false, Optional.of(cause), traffic, warnings, sources, consumers, operations, sinks);
     }
 
     public static WorkerHealth idle(long epoch, Optional<Problem> problem) {
-        return new WorkerHealth(epoch, false, problem, Optional.empty(), List.of(), List.of(), List.of(), List.of());
+        return new WorkerHealth(
+                epoch, false, problem, Optional.empty(), List.of(), List.of(), List.of(), List.of(), List.of());
     }
 }

@@ -81,6 +81,6 @@ class BookmarkTest {
     }
 
     private ConsumerProgress stored() {
-        return changeBuffer.pendingCheckpoint().progress();
+        return changeBuffer.progress();
     }
 }

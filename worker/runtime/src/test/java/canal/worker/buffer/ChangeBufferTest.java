@@ -103,7 +103,7 @@ class ChangeBufferTest {
         changeBuffer.put(transaction(1, "a", "b"));
         Subscription old = subscribe("1", "");
         Batch stored = old.take(ONE).orElseThrow();
-        ConsumerProgress checkpoint = changeBuffer.pendingCheckpoint().progress();
+        ConsumerProgress checkpoint = changeBuffer.progress();
         Batch notStored = old.take(ALL).orElseThrow();
 
         changeBuffer = new ChangeBuffer(checkpoint, 1 << 20, 2, () -> true);
@@ -218,12 +218,12 @@ class ChangeBufferTest {
 
     @Test
     void aSubscriptionIsAnsweredOnlyOnceASnapshotThatHoldsItIsStored() {
-        ChangeBuffer.PendingCheckpoint earlier = changeBuffer.pendingCheckpoint();
+        Runnable earlier = changeBuffer.storeRequests().answer();
         CompletableFuture<Void> stored = changeBuffer.subscribe("1", "s\\.a");
 
-        earlier.onStored().run();
+        earlier.run();
         assertThat(stored).isNotDone();
-        changeBuffer.pendingCheckpoint().onStored().run();
+        changeBuffer.storeRequests().answer().run();
         assertThat(stored).isDone();
     }
 
@@ -260,8 +260,7 @@ class ChangeBufferTest {
                         changeBuffer.subscription(Integer.toString(id)).orElseThrow();
                 int action = random.nextInt(20);
                 if (action == 0) {
-                    changeBuffer =
-                            new ChangeBuffer(changeBuffer.pendingCheckpoint().progress(), 1 << 20, step, () -> true);
+                    changeBuffer = new ChangeBuffer(changeBuffer.progress(), 1 << 20, step, () -> true);
                     held.forEach(List::clear);
                 } else if (action == 1) {
                     client.rollback();
@@ -296,7 +295,7 @@ class ChangeBufferTest {
     }
 
     private GroupCursor storedStart() {
-        return changeBuffer.pendingCheckpoint().progress().start();
+        return changeBuffer.progress().start();
     }
 
     /** Transaction n lies from offset 100 n to the next hundred, with one row in each of these tables. */

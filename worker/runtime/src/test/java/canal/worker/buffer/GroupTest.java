@@ -32,8 +32,7 @@ class GroupTest {
             for (int step = 2; !changeBuffer.confirmed().equals(all(at(100L * TRANSACTIONS + 100, 0))); step++) {
                 int action = random.nextInt(12);
                 if (action == 0) {
-                    changeBuffer =
-                            new ChangeBuffer(changeBuffer.pendingCheckpoint().progress(), 1 << 20, step, () -> true);
+                    changeBuffer = new ChangeBuffer(changeBuffer.progress(), 1 << 20, step, () -> true);
                 } else if (action < 5) {
                     putNextTransaction(changeBuffer, random.nextInt(SOURCES));
                 } else {

@@ -36,12 +36,13 @@ public final class BinlogSource {
      * A dump that would start before this offset starts at the file's head. MariaDB cannot start one between the format
      * description and the event that turns on encryption.
      */
-    private static final long FILE_HEAD_BYTES = 512;
+    public static final long FILE_HEAD_BYTES = 512;
 
     private final String address;
     private final Supplier<SourceConnection> connections;
     private final Duration heartbeat;
     private final long maxEventBytes;
+    private final DumpStarter following;
     private volatile String binlogFormat = "ROW";
     private volatile String provenGaleraNode = "";
     private volatile @Nullable Boolean encrypted;
@@ -53,10 +54,25 @@ public final class BinlogSource {
     /** @param connections opens a new connection each time */
     public BinlogSource(
             String address, Supplier<SourceConnection> connections, Duration heartbeat, long maxEventBytes) {
+        this(address, connections, heartbeat, maxEventBytes, DumpStarter.OWN_CONNECTION);
+    }
+
+    private BinlogSource(
+            String address,
+            Supplier<SourceConnection> connections,
+            Duration heartbeat,
+            long maxEventBytes,
+            DumpStarter following) {
+        this.following = following;
         this.address = address;
         this.connections = connections;
         this.heartbeat = heartbeat;
         this.maxEventBytes = maxEventBytes;
+    }
+
+    /** The same server, whose log is followed through that starter. A finite read still has a connection of its own. */
+    public BinlogSource followedThrough(DumpStarter starter) {
+        return new BinlogSource(address, connections, heartbeat, maxEventBytes, starter);
     }
 
     public String address() {
@@ -171,6 +187,7 @@ public final class BinlogSource {
             @Nullable SemiSyncAcknowledger semiSync,
             DumpInput.Listener listener) {
         SourceConnection connection = connect();
+        EventReader events = null;
         try {
             var server = new ServerQueries(connection, address());
             server.requireSameAs(from.file().timeline());
@@ -187,14 +204,19 @@ public final class BinlogSource {
             boolean fromHead = from.offset() < FILE_HEAD_BYTES || from.offset() > DumpRequest.From.Offset.MAX;
             var start =
                     new DumpRequest.From.Offset(from.file().name(), fromHead ? LogFile.FIRST_OFFSET : from.offset());
-            EventReader events = events(connection, start, finite, semiSync, listener);
+            events = events(connection, start, finite, semiSync, listener);
             events.startAt(start.file(), start.offset());
             LogFile file = identifyFile(from, events)
                     .withGaleraGtids(galera.map(GaleraNode::gtidScope).orElse(""));
             events.passOverUntil(from.offset());
             return new TransactionReader(events, from.movedTo(file, Math.max(from.offset(), events.end())), wanted);
         } catch (RuntimeException e) {
-            connection.close();
+            // A dump closes its connection, and may have another than this.
+            if (events == null) {
+                connection.close();
+            } else {
+                events.close();
+            }
             throw e;
         }
     }
@@ -207,7 +229,9 @@ public final class BinlogSource {
             DumpInput.Listener listener) {
         Duration silence =
                 from instanceof DumpRequest.From.Offset ? heartbeat.multipliedBy(MISSED_HEARTBEATS) : SEARCH_SILENCE;
-        SourceConnection.Dump dump = connection.dump(new DumpRequest(from, heartbeat, finite), semiSync);
+        var request = new DumpRequest(from, heartbeat, finite);
+        SourceConnection.Dump dump =
+                finite ? connection.dump(request, semiSync) : following.start(this, connection, request, semiSync);
         return new EventReader(new DumpInput(dump.bytes(), silence, listener), dump.checksummed(), maxEventBytes);
     }
 

@@ -115,6 +115,10 @@ public final class FilterSuggestions {
 
     private static String whyNone(TableFilter filter, List<TableName> tables) {
         List<TableName> excluded = tables.stream().filter(filter::includes).toList();
+        if (!excluded.isEmpty() && excluded.stream().noneMatch(filter::isWithinOuter)) {
+            return "A sink takes only what spec.tables.include matches too, which leaves out %s. Widen that."
+                    .formatted(named(excluded));
+        }
         if (!excluded.isEmpty()) {
             return "tables.exclude removes all that tables.include matches: %s. Narrow it.".formatted(named(excluded));
         }

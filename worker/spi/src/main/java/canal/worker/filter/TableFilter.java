@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Says which tables are wanted, and remembers its answers. */
 public final class TableFilter {
@@ -20,7 +21,12 @@ public final class TableFilter {
     private final Map<TableName, Boolean> answers;
     private final Predicate<TableName> hidden;
 
-    private TableFilter(TablePatterns include, TablePatterns exclude, boolean systemSchemasByDefault) {
+    /** A wider filter, which must accept a table too. */
+    private final @Nullable TableFilter outer;
+
+    private TableFilter(
+            TablePatterns include, TablePatterns exclude, boolean systemSchemasByDefault, @Nullable TableFilter outer) {
+        this.outer = outer;
         this.include = include;
         this.exclude = exclude;
         this.systemSchemasByDefault = systemSchemasByDefault;
@@ -34,6 +40,7 @@ public final class TableFilter {
         this.systemSchemasByDefault = whole.systemSchemasByDefault;
         this.answers = whole.answers;
         this.hidden = hidden;
+        this.outer = whole.outer;
     }
 
     /** @param tables asked each time, so its answers may change */
@@ -43,12 +50,19 @@ public final class TableFilter {
 
     /** A destination's filter. With nothing to include, it takes all but the system schemas. */
     public static TableFilter of(List<String> include, List<String> exclude) {
-        return new TableFilter(new TablePatterns(include), new TablePatterns(exclude), false);
+        return new TableFilter(new TablePatterns(include), new TablePatterns(exclude), false, null);
+    }
+
+    /** Only those of its tables that match one of these patterns too, if there are any. */
+    public TableFilter narrowedTo(List<String> patterns) {
+        return patterns.isEmpty()
+                ? this
+                : new TableFilter(new TablePatterns(patterns), exclude, systemSchemasByDefault, this);
     }
 
     /** A client's filter, as Canal's comma-separated list. An empty one takes all that the destination has. */
     public static TableFilter ofClient(String list) {
-        return new TableFilter(TablePatterns.parseList(list), new TablePatterns(List.of()), true);
+        return new TableFilter(TablePatterns.parseList(list), new TablePatterns(List.of()), true, null);
     }
 
     /** A name with an empty table stands for a database, which is wanted if some table in it could be. */
@@ -64,7 +78,7 @@ public final class TableFilter {
         if (answers.size() >= MAX_REMEMBERED) {
             answers.clear();
         }
-        boolean answer = includes(table) && !exclude.matches(table);
+        boolean answer = includes(table) && !exclude.matches(table) && (outer == null || outer.matches(table));
         answers.put(table, answer);
         return answer;
     }
@@ -88,11 +102,16 @@ public final class TableFilter {
 
     /** Whether each include pattern begins with one or more of these names, written out. */
     public boolean isConfinedTo(List<String> databases) {
-        return !include.isEmpty() && include.areConfinedTo(databases);
+        return (!include.isEmpty() && include.areConfinedTo(databases))
+                || (outer != null && outer.isConfinedTo(databases));
     }
 
     public List<String> includePatterns() {
         return include.texts();
+    }
+
+    boolean isWithinOuter(TableName table) {
+        return outer == null || outer.includes(table);
     }
 
     List<String> excludePatterns() {

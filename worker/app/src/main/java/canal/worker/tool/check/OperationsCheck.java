@@ -39,6 +39,8 @@ public final class OperationsCheck {
                             .ifPresentOrElse(
                                     why -> report.warn("Unless it is done already, it will be refused: " + why),
                                     () -> report.ok("Each of its patterns matches a table."));
+                case Operation.Unclear unclear ->
+                    report.warn("Unless it is done already, it will be refused: " + unclear.remedy());
                 case Operation.MoveCursor move -> find(move.source(), move.to());
                 case Operation.SkipTransaction skip -> find(skip.source(), skip.at());
                 case Operation.DropSource drop

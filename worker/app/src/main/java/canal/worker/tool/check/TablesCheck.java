@@ -22,6 +22,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Compares a destination's filters with the tables that its sources have. */
 public final class TablesCheck {
@@ -62,7 +63,8 @@ public final class TablesCheck {
         return delivered;
     }
 
-    public void check(TablesSpec spec) {
+    /** @param oneOfSeveral whether a rule may be meant for the tables of another sink */
+    public void check(TablesSpec spec, boolean oneOfSeveral) {
         report.heading("Tables");
 
         if (captured.isEmpty()) {
@@ -72,12 +74,18 @@ public final class TablesCheck {
                                     "The account sees no table outside the system schemas. Check its grants, or create the tables."));
         } else {
             report.ok("Captured: " + FilterSuggestions.named(List.copyOf(captured)) + ".");
-            spec.include().forEach(this::checkIncluded);
+            Stream.concat(spec.include().stream(), selection.tables().includePatterns().stream())
+                    .distinct()
+                    .forEach(this::checkIncluded);
         }
         FilterSuggestions.misspeltExclusions(selection.tables(), all).forEach(report::warn);
         List<ColumnRuleResolver> names =
                 catalogs.stream().map(ColumnRuleResolver::new).toList();
-        selection.columns().rules().forEach(rule -> checkColumns(rule, names));
+        selection
+                .columns()
+                .rules()
+                .forEach(rule -> checkColumns(
+                        rule, names, oneOfSeveral ? TableFilter.of(spec.include(), List.of()) : selection.tables()));
         catalogs.forEach(this::checkMasksAndFilters);
         catalogs.forEach(this::checkCascades);
     }
@@ -116,7 +124,7 @@ public final class TablesCheck {
     }
 
     /** The check reads no stored state, so it knows tables and columns only by their current names. */
-    private void checkColumns(ColumnFilter.Rule rule, List<ColumnRuleResolver> names) {
+    private void checkColumns(ColumnFilter.Rule rule, List<ColumnRuleResolver> names, TableFilter wanted) {
         boolean found = false;
         for (int i = 0; i < catalogs.size(); i++) {
             List<TableName> tables = names.get(i).tablesCalled(rule.table());
@@ -127,7 +135,7 @@ public final class TablesCheck {
                 rule.columns().stream()
                         .filter(column -> !columns.contains(column))
                         .forEach(column -> report.fail(ColumnRuleSuggestions.noColumn(rule, column, catalog)));
-                if (!selection.tables().acceptsAny(tables)) {
+                if (!wanted.acceptsAny(tables)) {
                     report.warn("%s names %s, which is not captured.".formatted(rule.field(), rule.table()));
                 }
             }

@@ -62,6 +62,11 @@ public final class BrokerSink implements PushSink {
         this.memory = memory;
     }
 
+    /** Whether it can send what an encoder has made for a sink with another topic, and otherwise the same settings. */
+    public boolean takesChangesOfAnyTopic() {
+        return routes.settings().onlyTopic() != null;
+    }
+
     @Override
     public Encoder newEncoder() {
         return outboxes.before(
@@ -157,7 +162,8 @@ public final class BrokerSink implements PushSink {
             if (publisher instanceof FramePublisher direct
                     && !(routes.settings().format() instanceof MessageFormat.Packing format
                             && format.mustPack(new FrameReader(batch.buffers())))) {
-                return direct.publishFrames(new FrameReader(batch.buffers()), batch.end());
+                return direct.publishFrames(
+                        new FrameReader(batch.buffers(), routes.settings().onlyTopic()), batch.end());
             }
             return publisher.publish(MessageFrames.read(batch.buffers(), batch.id(), routes.settings()), batch.end());
         }

@@ -8,6 +8,7 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Walks the {@link MessageFrames} of a batch where they lie in the change buffer, so that a publisher can copy each
@@ -17,6 +18,7 @@ public final class FrameReader {
     private static final ByteBuffer NO_BYTES = ByteBuffer.allocate(0);
 
     private final List<ByteBuffer> buffers;
+    private final @Nullable String onlyTopic;
     private ByteBuffer frames = NO_BYTES;
     private int nextBuffer;
 
@@ -32,6 +34,12 @@ public final class FrameReader {
     private String topic = "";
 
     public FrameReader(List<ByteBuffer> buffers) {
+        this(buffers, null);
+    }
+
+    /** @param onlyTopic holds in place of the frames' own, which may have been written for another sink */
+    public FrameReader(List<ByteBuffer> buffers, @Nullable String onlyTopic) {
+        this.onlyTopic = onlyTopic;
         this.buffers = buffers;
     }
 
@@ -54,11 +62,14 @@ public final class FrameReader {
 
     /** Another reader of the same frames, before the first of them. */
     public FrameReader fromStart() {
-        return new FrameReader(buffers);
+        return new FrameReader(buffers, onlyTopic);
     }
 
     /** Allocates only when the topic differs from the last one that was asked for. */
     public String topic() {
+        if (onlyTopic != null && !BrokerMessage.isFromOutbox(partition())) {
+            return onlyTopic;
+        }
         int length = keyAt - Integer.BYTES - topicAt;
         if (scratch.length < length) {
             scratch = new byte[length];

@@ -80,7 +80,7 @@ public final class MessageFrames {
 
     /** A batch's messages, in order within each partition. */
     public static List<BrokerMessage> read(List<ByteBuffer> buffers, long batchId, RoutingSettings settings) {
-        List<BrokerMessage> messages = new FrameReader(buffers).toMessages();
+        List<BrokerMessage> messages = new FrameReader(buffers, settings.onlyTopic()).toMessages();
         if (!(settings.format() instanceof MessageFormat.Packing format)) {
             return messages;
         }

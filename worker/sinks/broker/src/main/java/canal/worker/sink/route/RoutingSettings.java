@@ -47,6 +47,15 @@ public record RoutingSettings(
                 new OwnTopics(null, null));
     }
 
+    /** The topic of all but an outbox's messages, if there is one and its name has no bearing on their bytes. */
+    public @Nullable String onlyTopic() {
+        boolean plain = topicRules.isEmpty()
+                && ownTopics.ofTable() == null
+                && ownTopics.ofStatements() == null
+                && partitioning.topicCounts().isEmpty();
+        return plain && !(format instanceof MessageFormat.ByRow) ? topic : null;
+    }
+
     /**
      * @param ofTable names the topic of a table that no rule matches, in place of the one topic
      * @param ofStatements takes statements away from their tables' topics

@@ -77,7 +77,7 @@ public final class StdoutSink implements PushSink {
         return new SinkConnection() {
             @Override
             public CompletableFuture<?> write(SinkBatch batch) {
-                print(batch);
+                print(out, batch);
                 return CompletableFuture.completedFuture(true);
             }
 
@@ -101,8 +101,8 @@ public final class StdoutSink implements PushSink {
         return "Standard output";
     }
 
-    /** The thread of an earlier term may still be stuck in a write, and lines must not mix. */
-    private synchronized void print(SinkBatch batch) {
+    /** Another sink, or the thread of an earlier term, may be in a write, and lines must not mix. */
+    private static synchronized void print(OutputStream out, SinkBatch batch) {
         try {
             for (ByteBuffer bytes : batch.buffers()) {
                 for (int at = bytes.position(); at < bytes.limit(); at += MAX_WRITE_BYTES) {

@@ -53,7 +53,8 @@ class ClientHandlerTest {
         served.stopStoring();
         RawClient client = served.connect().logIn();
         client.send(4, Map.of(1, DESTINATION, 2, "1001"));
-        await().atMost(Duration.ofMinutes(1)).until(served.changeBuffer::hasClientWaitingForStore);
+        await().atMost(Duration.ofMinutes(1))
+                .until(() -> !served.changeBuffer.storeRequests().isEmpty());
 
         served.session.close();
 

@@ -64,7 +64,7 @@ final class Served implements AutoCloseable {
         sink = new TcpSink(settings, Optional::empty, limits);
         session = sink.open(changeBuffer, SinkThreads.wholeProcess());
         var _ = store.scheduleWithFixedDelay(
-                () -> changeBuffer.pendingCheckpoint().onStored().run(), 0, 5, TimeUnit.MILLISECONDS);
+                () -> changeBuffer.storeRequests().answer().run(), 0, 5, TimeUnit.MILLISECONDS);
     }
 
     static TcpSettings settings(String host, int port, ClientCredentials credentials) {
