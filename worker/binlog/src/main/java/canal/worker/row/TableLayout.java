@@ -18,7 +18,12 @@ public final class TableLayout {
     private final TableTraits traits;
     private final TableRules rules;
 
-    private TableLayout(TableName name, List<Column> columns, TableTraits traits, TableRules rules) {
+    /** Another table's layout whose columns it shares, or null. */
+    private final @Nullable TableLayout model;
+
+    private TableLayout(
+            TableName name, List<Column> columns, TableTraits traits, TableRules rules, @Nullable TableLayout model) {
+        this.model = model;
         this.traits = traits;
         this.rules = rules;
         this.name = name;
@@ -37,7 +42,8 @@ public final class TableLayout {
         }
         TableTraits traits =
                 definition == null ? TableTraits.NONE : definition.options().traits();
-        return new TableLayout(map.name(), new ColumnBinder(map, rules::needs).columns(definition), traits, rules);
+        return new TableLayout(
+                map.name(), new ColumnBinder(map, rules::needs).columns(definition), traits, rules, null);
     }
 
     /** Whether the table map has FULL metadata, and that gives the definition's names, types and key. */
@@ -47,7 +53,17 @@ public final class TableLayout {
 
     /** The layout of the rows that remain once the rules have been applied. */
     public TableLayout afterRules(List<Column> remaining, TableRules applied) {
-        return new TableLayout(name, remaining, traits, applied);
+        return new TableLayout(name, remaining, traits, applied, null);
+    }
+
+    /** For a table whose map, columns and rules are the same as this one's. */
+    public TableLayout forTwin(TableName twin, TableTraits twinsTraits) {
+        return new TableLayout(twin, columns, twinsTraits, rules, model());
+    }
+
+    /** The one layout that stands for all of its {@linkplain #forTwin twins}. Only its columns are theirs. */
+    public TableLayout model() {
+        return model == null ? this : model;
     }
 
     /** Whether consumers get the column with its real values. */

@@ -9,7 +9,6 @@ import canal.worker.row.Column;
 import canal.worker.row.RowImage;
 import canal.worker.row.RowReader;
 import canal.worker.row.RowsEvent;
-import canal.worker.row.TableLayout;
 import canal.worker.schema.LoggedStatement;
 import canal.worker.schema.TableName;
 import java.time.ZoneId;
@@ -49,7 +48,10 @@ public final class EntryEncoder implements Encoder {
     private static final byte[] NO_NAMES = EntryHeaderWriter.names(new TableName("", ""));
 
     private final RowReader rows;
-    private final LayoutCache<Table> tables = new LayoutCache<>(Table::new);
+    private final LayoutCache<EntryColumnWriter[]> columnWriters = new LayoutCache<>(
+            model -> model.columns().stream().map(EntryColumnWriter::new).toArray(EntryColumnWriter[]::new));
+    private final LayoutCache<Table> tables = new LayoutCache<>(
+            layout -> new Table(EntryHeaderWriter.names(layout.name()), columnWriters.get(layout.model())));
     private final EntryHeaderWriter headers = new EntryHeaderWriter();
     private final ByteWriter header = new ByteWriter();
 
@@ -168,9 +170,9 @@ public final class EntryEncoder implements Encoder {
         private final byte[] names;
         private final EntryColumnWriter[] columns;
 
-        Table(TableLayout layout) {
-            names = EntryHeaderWriter.names(layout.name());
-            columns = layout.columns().stream().map(EntryColumnWriter::new).toArray(EntryColumnWriter[]::new);
+        Table(byte[] names, EntryColumnWriter[] columns) {
+            this.names = names;
+            this.columns = columns;
         }
     }
 }

@@ -34,6 +34,20 @@ final class FlatJsonColumns {
 
     private record VaryingType(Column column, BytesBySqlType member) {}
 
+    /** For a table that has the columns of another. */
+    FlatJsonColumns(TableName name, FlatJsonColumns twin) {
+        this.name = name;
+        database = JsonStrings.quoted(name.schema());
+        table = JsonStrings.quoted(name.table());
+        labels = twin.labels;
+        names = twin.names;
+        deliveredCount = twin.deliveredCount;
+        mysqlTypes = twin.mysqlTypes;
+        keyNames = twin.keyNames;
+        sqlTypes = twin.sqlTypes;
+        varyingTypes = twin.varyingTypes;
+    }
+
     /** @param labels whether an ENUM or SET is given by its labels */
     FlatJsonColumns(TableLayout layout, boolean labels) {
         name = layout.name();

@@ -56,7 +56,8 @@ public final class FlatJsonEncoder implements Encoder {
 
     /** @param labels whether an ENUM or SET is given by its labels, and not by its number as in Canal */
     public FlatJsonEncoder(ZoneId zone, boolean labels) {
-        tables = new LayoutCache<>(layout -> new FlatJsonColumns(layout, labels));
+        var models = new LayoutCache<>(model -> new FlatJsonColumns(model, labels));
+        tables = new LayoutCache<>(layout -> new FlatJsonColumns(layout.name(), models.get(layout.model())));
         rows = new RowReader(zone);
     }
 

@@ -19,6 +19,7 @@ import canal.worker.row.RowsEvent;
 import canal.worker.row.TableLayout;
 import canal.worker.schema.ColumnDefinition;
 import canal.worker.schema.TableDefinition;
+import canal.worker.schema.TableName;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -108,6 +109,21 @@ class EncodersTest {
         assertThat(prepared).hasValue(10_000);
         assertThat(cache.get(layouts.getFirst())).isEqualTo(1);
         assertThat(new LayoutCache<>(_ -> "another").get(layouts.getFirst())).isEqualTo("another");
+    }
+
+    @Test
+    void aTwinHasItsModelsColumnsAndItsOwnName() {
+        TableLayout model = layout(_ -> true);
+        TableLayout twin = model.forTwin(new TableName("mall", "shard_7"), model.traits());
+        byte[] body = HexFormat.of().parseHex("0100000000000000" + "0307" + "00010203");
+        for (Encoder encoder : List.of(new EntryEncoder(UTC), new FlatJsonEncoder(UTC))) {
+            encoder.encode(new Change.Rows(ORIGIN, RowsEvent.parse(WRITE_V1, body, model)), 1, out);
+            assertThat(out.toString()).contains("shop", "tinyint").doesNotContain("mall");
+            out.reset();
+            encoder.encode(new Change.Rows(ORIGIN, RowsEvent.parse(WRITE_V1, body, twin)), 1, out);
+            assertThat(out.toString()).contains("mall", "shard_7", "tinyint").doesNotContain("shop");
+            out.reset();
+        }
     }
 
     private static TableLayout layout(Predicate<String> keepsColumn) {

@@ -3,7 +3,6 @@ package canal.worker.capture;
 import canal.worker.binlog.BinlogPosition;
 import canal.worker.binlog.QueryEvent;
 import canal.worker.row.TableLayout;
-import canal.worker.row.TableMap;
 import canal.worker.schema.ProvisionalCatalog;
 import canal.worker.schema.SchemaCatalog;
 import canal.worker.schema.SchemaHistory;
@@ -12,6 +11,7 @@ import canal.worker.schema.TableLookup;
 import canal.worker.schema.TableName;
 import canal.worker.source.BinlogSource;
 import canal.worker.source.HistoricalSchemaResolver;
+import canal.worker.transaction.MappedTable;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -59,11 +59,11 @@ final class CatalogSettler {
         }
     }
 
-    void beforeBinding(TableMap map, BinlogPosition transaction) {
+    void beforeBinding(MappedTable table, BinlogPosition transaction) {
         if (isProvisionalAt(transaction)
                 && !ProvisionalCatalog.isVouchedForByFiles(history.current())
-                && !(history.current().lookup(map.name()) instanceof TableLookup.Known(TableDefinition definition)
-                        && TableLayout.isConfirmedBy(map, definition))) {
+                && !(history.current().lookup(table.name()) instanceof TableLookup.Known(TableDefinition definition)
+                        && TableLayout.isConfirmedBy(table.parse(), definition))) {
             settle(transaction, false);
         }
     }

@@ -50,6 +50,7 @@ final class TableSchemaResolver {
     private final CaptureSettings settings;
     private final ChangeSelection selection;
     private final BoundLayouts bound;
+    private final TwinLayouts twins = new TwinLayouts();
     private final CatalogSettler settler;
 
     // The last answer, and what it was given for. Most row events are of the same table as the one before.
@@ -109,13 +110,15 @@ final class TableSchemaResolver {
 
     private TableLayout bind(MappedTable table, BinlogPosition transaction, PositionOrder at) {
         TableName name = table.name();
-        TableMap map = table.parse();
-        settler.beforeBinding(map, transaction);
+        settler.beforeBinding(table, transaction);
         Problem cause;
         switch (lookUp(table)) {
             case TableLookup.Known(TableDefinition definition) -> {
                 try {
-                    return layout(map, name, definition);
+                    return !selection.columns().rules().isEmpty()
+                                    && selection.columns().narrows(name)
+                            ? layout(table.parse(), name, definition)
+                            : twins.of(table, definition, () -> layout(table.parse(), name, definition));
                 } catch (Problem mismatch) {
                     if (mismatch.reason() != Reason.SCHEMA_MISMATCH) {
                         throw mismatch.at(transaction.toString());
@@ -127,6 +130,7 @@ final class TableSchemaResolver {
                 cause = new Problem(
                         Reason.SCHEMA_UNKNOWN, "The definition of %s is not known: %s.".formatted(name, why));
         }
+        TableMap map = table.parse();
         try {
             Optional<TableDefinition> recovered = supplied(name, transaction);
             if (recovered.isEmpty() && cause.reason() == Reason.SCHEMA_UNKNOWN) {

@@ -158,6 +158,20 @@ final class ChunkFetcher implements AutoCloseable {
         notifyAll();
     }
 
+    /** @param fetched none if the read has failed, and otherwise one for each slot up to one whose result ends the schedule */
+    synchronized void onRead(List<ResultQueue.Slot> slots, List<FetchResult.Fetched> fetched, long began) {
+        for (int i = 0; i < slots.size(); i++) {
+            ResultQueue.Slot slot = slots.get(i);
+            if (i < fetched.size()) {
+                onRead(slot, fetched.get(i), began);
+            } else if (results.end(slot, null) && slot.scheduled != null && job instanceof ScanSchedule schedule) {
+                schedule.retry(slot.scheduled, false);
+                results.dropFrom(slot);
+            }
+        }
+        notifyAll();
+    }
+
     synchronized void onProbed(ScanSchedule.Scheduled<BoundaryProbe> probe, boolean succeeded) {
         probe.scan().onProbed(probe.step(), succeeded);
         notifyAll();
@@ -182,11 +196,21 @@ final class ChunkFetcher implements AutoCloseable {
                 if (probe != null) {
                     yield new FetchTask.Probe(probe);
                 }
-                ScanSchedule.Scheduled<ChunkRead> read =
-                        results.hasRoom(false) ? schedule.nextRead(results.isQuiet()) : null;
-                yield read == null ? null : new FetchTask.Read(read.step(), results.begin(read));
+                yield results.hasRoom(false) ? nextRead(schedule) : null;
             }
         };
+    }
+
+    private @Nullable FetchTask nextRead(ScanSchedule schedule) {
+        List<ScanSchedule.Scheduled<ChunkRead>> small = schedule.nextSmallTables();
+        if (!small.isEmpty()) {
+            return new FetchTask.SmallTables(
+                    new SmallTablesRead(
+                            small.stream().map(ScanSchedule.Scheduled::step).toList()),
+                    results.beginTogether(small));
+        }
+        ScanSchedule.Scheduled<ChunkRead> read = schedule.nextRead(results.isQuiet());
+        return read == null ? null : new FetchTask.Read(read.step(), results.begin(read));
     }
 
     /** Starts another thread if there is work that no thread is free for. */

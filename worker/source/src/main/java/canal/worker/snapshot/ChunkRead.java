@@ -3,11 +3,12 @@ package canal.worker.snapshot;
 import static java.util.Objects.requireNonNull;
 
 import canal.worker.binlog.SnapshotProgress.TableProgress;
-import canal.worker.row.value.StorageType;
+import canal.worker.schema.TableName;
 import canal.worker.schema.UniqueIndex;
 import canal.worker.source.SourceConnection;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one chunk. The first read of a scan also finds the table's definition, its key and its last row. */
@@ -56,12 +57,7 @@ final class ChunkRead implements FetchJob, ScanStep {
         if (target.positionedAtStart()) {
             statements.add(session.fixPositionStatement());
         }
-        if (range == null) {
-            statements.addAll(UniqueIndex.queries(SourceTable.quoted(target.name())));
-            statements.addAll(session.definitions().queries(target.name()));
-        } else {
-            statements.addAll(lastStatements(session, range));
-        }
+        statements.addAll(range == null ? definitionQueries(session) : lastStatements(session, range));
         return statements;
     }
 
@@ -77,10 +73,63 @@ final class ChunkRead implements FetchJob, ScanStep {
         if (asked == null) {
             return new FetchFindings.NoKey();
         }
-        range = opens ? asked.endingAt(until) : asked;
+        return readRows(session, asked, maxChunkBytes()).finish();
+    }
+
+    /** Rows that have been read, of which a JSON column may still call for further queries in the same transaction. */
+    interface Rows {
+        long bytes();
+
+        FetchFindings.Chunk finish();
+    }
+
+    /** A table's definition, and the key in whose order it is read. */
+    record Definition(SourceTable table, ScanKey key) {}
+
+    TableName table() {
+        return target.name();
+    }
+
+    /** Past this a chunk is given up. */
+    long maxChunkBytes() {
+        return 2L * target.settings().chunkBytes();
+    }
+
+    /** What {@link #readDefinition} runs. */
+    List<String> definitionQueries(SnapshotSession session) {
+        var queries = new ArrayList<>(UniqueIndex.queries(SourceTable.quoted(target.name())));
+        queries.addAll(session.definitions().queries(target.name()));
+        return queries;
+    }
+
+    /** Empty if the table has no usable key. */
+    Optional<Definition> readDefinition(SnapshotSession session) {
+        SourceConnection connection = session.connection();
+        List<UniqueIndex> indexes = UniqueIndex.readAll(connection, SourceTable.quoted(target.name()));
+        SourceTable table = SourceTable.read(session, target.name(), target.rules());
+        return ScanKey.among(indexes, table.layout(), connection.version())
+                // A consumer can upsert only by a key that it gets, and the cursor stores the last key as it is.
+                .filter(key -> key.columns().stream().allMatch(table.layout()::reveals))
+                .filter(_ -> !target.rows().equals(ChosenRows.REFILL))
+                .map(key -> new Definition(table, key));
+    }
+
+    /** It may run a query. */
+    KeyRange wholeTable(SnapshotSession session, Definition definition, boolean knownToMix) {
+        String from = definition.table().from();
+        ScanKey key = definition.key().adjustedForUuids(session.connection(), from, knownToMix);
+        return new KeyRange(key, from + key.hint(), target.rows().condition(key), List.of(), List.of());
+    }
+
+    void readLastKey(SnapshotSession session, KeyRange whole) {
+        until = whole.readKey(session, whole.lastKeyQuery(), maxRowBytes);
+    }
+
+    Rows readRows(SnapshotSession session, KeyRange asked, long maxBytes) {
+        KeyRange covered = opens ? asked.endingAt(until) : asked;
+        range = covered;
         ChunkPages pages = new ChunkPages(session.pagePool());
         var chunk = new ChunkBuilder(asked.key(), session.doublesHaveFractions(), pages);
-        long maxBytes = 2L * target.settings().chunkBytes();
         session.connection().forEachRawRow(asked.rowsQuery(limit), maxRowBytes, (row, length) -> {
             if (rows > 0 && chunk.bytes() + length > maxBytes) {
                 throw new TooMuchException();
@@ -88,9 +137,20 @@ final class ChunkRead implements FetchJob, ScanStep {
             chunk.add(row, length);
             rows++;
         });
-        List<ChunkEvent> parts = chunk.finish(session.connection(), asked.from());
-        boolean last = until.isEmpty() || (range.upTo().equals(until) && !isCutShort(parts));
-        return new FetchFindings.Chunk(asked.key(), parts, pages, asked.after().isEmpty(), last);
+        return new Rows() {
+            @Override
+            public long bytes() {
+                return chunk.bytes();
+            }
+
+            @Override
+            public FetchFindings.Chunk finish() {
+                List<ChunkEvent> parts = chunk.finish(session.connection(), asked.from());
+                boolean last = until.isEmpty() || (covered.upTo().equals(until) && !isCutShort(parts));
+                return new FetchFindings.Chunk(
+                        asked.key(), parts, pages, asked.after().isEmpty(), last);
+            }
+        };
     }
 
     /** Whether its range may have more rows than these, which it has read. */
@@ -128,43 +188,35 @@ final class ChunkRead implements FetchJob, ScanStep {
 
     /** Finds the rest of the table, and sends the query for it ahead. Null if the table has no usable key. */
     private @Nullable KeyRange open(SnapshotSession session) {
-        SourceConnection connection = session.connection();
-        List<UniqueIndex> indexes = UniqueIndex.readAll(connection, SourceTable.quoted(target.name()));
-        SourceTable table = SourceTable.read(session, target.name(), target.rules());
-        return ScanKey.among(indexes, table.layout(), connection.version())
-                // A consumer can upsert only by a key that it gets, and the cursor stores the last key as it is.
-                .filter(key -> key.columns().stream().allMatch(table.layout()::reveals))
-                .filter(_ -> !target.rows().equals(ChosenRows.REFILL))
-                .map(key -> open(session, table, key, mixesUuids))
+        return readDefinition(session)
+                .map(found -> open(session, found, mixesUuids))
                 .orElse(null);
     }
 
-    private KeyRange open(SnapshotSession session, SourceTable table, ScanKey declared, boolean knownToMix) {
-        ScanKey key = declared.adjustedForUuids(session.connection(), table.from(), knownToMix);
-        var whole = new KeyRange(key, table.from() + key.hint(), target.rows().condition(key), List.of(), List.of());
+    private KeyRange open(SnapshotSession session, Definition definition, boolean knownToMix) {
+        KeyRange whole = wholeTable(session, definition, knownToMix);
+        ScanKey key = whole.key();
         if (knownToMix || !canResume(key)) {
             // From the table's start a chunk needs no upper bound, which saves a small table one round trip of three.
             var statements = new ArrayList<>(List.of(whole.lastKeyQuery()));
             statements.addAll(lastStatements(session, whole));
             session.sendAhead(statements);
-            until = whole.readKey(session, whole.lastKeyQuery(), maxRowBytes);
+            readLastKey(session, whole);
             return whole;
         }
-        until = whole.readKey(session, whole.lastKeyQuery(), maxRowBytes);
+        readLastKey(session, whole);
         if (key.comparesUnlikeUuids(target.start().lastKey(), until)) {
             foundMixedUuids = true;
-            return open(session, table, declared, true);
+            return open(session, definition, true);
         }
         KeyRange rest = whole.startingAfter(target.start().lastKey()).endingAt(until);
         session.sendAhead(lastStatements(session, rest));
         return rest;
     }
 
-    /** The rows of a JSON column may call for further queries, in the same transaction. */
     private List<String> lastStatements(SnapshotSession session, KeyRange asked) {
         var statements = new ArrayList<>(List.of(asked.rowsQuery(limit)));
-        if (asked.key().layout().columns().stream()
-                .noneMatch(column -> column.format().storage() == StorageType.JSON)) {
+        if (!asked.hasJson()) {
             statements.addAll(session.lastStatements());
         }
         return statements;

@@ -1,6 +1,7 @@
 package canal.worker.snapshot;
 
 import canal.worker.problem.Problem;
+import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +35,7 @@ final class FetchThread implements Runnable {
                 }
                 switch (task) {
                     case FetchTask.Read read -> read(read);
+                    case FetchTask.SmallTables tables -> read(tables);
                     case FetchTask.Probe probe -> probe(probe);
                     case FetchTask.Keyless(KeylessScan scan) -> scan(scan);
                 }
@@ -72,6 +74,19 @@ final class FetchThread implements Runnable {
             result = new FetchResult.Failed(Problem.of(e));
         }
         fetcher.onRead(read.slot(), result, began);
+    }
+
+    private void read(FetchTask.SmallTables tables) {
+        long began = System.nanoTime();
+        List<FetchResult.Fetched> results = List.of();
+        try {
+            results = session().read(tables.read());
+        } catch (RuntimeException | Error e) {
+            // If the fault lasts, the table that has it will meet and report it when it is read alone.
+            LOG.debug("Cannot read small tables together: {}", Problem.of(e).getMessage());
+            disconnect();
+        }
+        fetcher.onRead(tables.slots(), results, began);
     }
 
     private void probe(FetchTask.Probe probe) {

@@ -1,6 +1,7 @@
 package canal.worker.snapshot;
 
 import canal.worker.row.Column;
+import canal.worker.row.value.StorageType;
 import java.util.List;
 import java.util.function.Predicate;
 
@@ -22,6 +23,12 @@ record KeyRange(ScanKey key, String from, String only, List<String> after, List<
 
     KeyRange endingAt(List<String> bound) {
         return new KeyRange(key, from, only, after, bound);
+    }
+
+    /** The rows of a JSON column may call for further queries, in the same transaction. */
+    boolean hasJson() {
+        return key.layout().columns().stream()
+                .anyMatch(column -> column.format().storage() == StorageType.JSON);
     }
 
     String rowsQuery(int limit) {

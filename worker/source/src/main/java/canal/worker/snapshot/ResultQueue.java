@@ -24,9 +24,13 @@ final class ResultQueue {
         /** The watermark of a read that had ended before this one, and all that follow it, began. */
         private final @Nullable LowWatermark floor;
 
+        /** Slots whose reads share a chunk's memory have one number, and count as one towards the queue's length. */
+        private final long group;
+
         private @Nullable FetchResult result;
 
-        private Slot(ScanSchedule.@Nullable Scheduled<ChunkRead> scheduled, @Nullable LowWatermark floor) {
+        private Slot(ScanSchedule.@Nullable Scheduled<ChunkRead> scheduled, @Nullable LowWatermark floor, long group) {
+            this.group = group;
 
             this.scheduled = scheduled;
             this.floor = floor;
@@ -41,6 +45,7 @@ final class ResultQueue {
     private final Set<Slot> running = new HashSet<>();
 
     private int length = MIN_LENGTH;
+    private long groups;
     private @Nullable LowWatermark lastRemoved;
 
     ResultQueue(SnapshotSettings settings) {
@@ -56,9 +61,11 @@ final class ResultQueue {
 
     /** @param streaming whether the results come from one query, so that more places would gain nothing */
     boolean hasRoom(boolean streaming) {
-        long dropped = running.stream().filter(slot -> !slots.contains(slot)).count();
+        var taken = new HashSet<Long>();
+        slots.forEach(slot -> taken.add(slot.group));
+        running.forEach(slot -> taken.add(slot.group));
         return slots.isEmpty()
-                || (slots.size() + dropped < (streaming ? MIN_LENGTH : length)
+                || (taken.size() < (streaming ? MIN_LENGTH : length)
                         && slots.stream().noneMatch(this::mustBeTakenFirst));
     }
 
@@ -70,10 +77,12 @@ final class ResultQueue {
     }
 
     Slot begin(ScanSchedule.@Nullable Scheduled<ChunkRead> scheduled) {
-        var slot = new Slot(scheduled, lastRemoved);
-        slots.add(slot);
-        running.add(slot);
-        return slot;
+        return begin(scheduled, groups++);
+    }
+
+    List<Slot> beginTogether(List<ScanSchedule.Scheduled<ChunkRead>> reads) {
+        long group = groups++;
+        return reads.stream().map(read -> begin(read, group)).toList();
     }
 
     /** Returns false if the read has been dropped meanwhile. */
@@ -117,17 +126,28 @@ final class ResultQueue {
     }
 
     void removeFirst() {
-        if (slots.removeFirst().result instanceof FetchResult.Fetched fetched) {
+        Slot removed = slots.removeFirst();
+        if (removed.result instanceof FetchResult.Fetched fetched) {
             lastRemoved = fetched.lowWatermark();
             if (fetched.findings() instanceof FetchFindings.Chunk chunk) {
                 chunk.pages().release();
             }
+        }
+        if (!slots.isEmpty() && slots.getFirst().group == removed.group) {
+            return;
         }
         if (first() == null) {
             length = Math.min(length + 1, maxLength);
         } else if (running.isEmpty()) {
             length = Math.max(length - 1, MIN_LENGTH);
         }
+    }
+
+    private Slot begin(ScanSchedule.@Nullable Scheduled<ChunkRead> scheduled, long group) {
+        var slot = new Slot(scheduled, lastRemoved, group);
+        slots.add(slot);
+        running.add(slot);
+        return slot;
     }
 
     private boolean mustBeTakenFirst(Slot slot) {

@@ -111,18 +111,11 @@ final class SnapshotSession implements AutoCloseable {
 
     /** Does a job in one transaction, and in one round trip if the job knows all of its statements beforehand. */
     FetchResult.Fetched read(FetchJob job) {
-        position = null;
-        Supplier<LowWatermark> lowWatermark = begin(job.firstStatements(this));
-        FetchFindings findings = job.run(this);
-        if (!ending) {
-            sendAhead(lastStatements());
-        }
-        end();
-        Supplier<BinlogPosition> logEnd = source.askForLogEnd();
-        return fetched(
-                findings,
-                lowWatermark.get(),
-                requireNonNullElse(position, logEnd).get().order());
+        return read(job.firstStatements(this), () -> List.of(job.run(this))).getFirst();
+    }
+
+    List<FetchResult.Fetched> read(SmallTablesRead tables) {
+        return read(tables.firstStatements(this), () -> tables.run(this));
     }
 
     /** What {@link #read} runs after a job, which may send these ahead behind its own last statement. */
@@ -194,6 +187,20 @@ final class SnapshotSession implements AutoCloseable {
 
     static String cell(List<@Nullable String> row, int column) {
         return requireNonNullElse(row.get(column), "");
+    }
+
+    private List<FetchResult.Fetched> read(List<String> firstStatements, Supplier<List<FetchFindings>> work) {
+        position = null;
+        Supplier<LowWatermark> begun = begin(firstStatements);
+        List<FetchFindings> findings = work.get();
+        if (!ending) {
+            sendAhead(lastStatements());
+        }
+        end();
+        Supplier<BinlogPosition> logEnd = source.askForLogEnd();
+        LowWatermark lowWatermark = begun.get();
+        PositionOrder at = requireNonNullElse(position, logEnd).get().order();
+        return findings.stream().map(found -> fetched(found, lowWatermark, at)).toList();
     }
 
     /** Getting the result may take a query, so it must wait until the answers to the following statements are read. */

@@ -7,6 +7,10 @@ record TableSize(long rows, long bytes) {
     /** For a table of which nothing is known, whose rows may be huge. */
     private static final int FEW_ROWS = 32;
 
+    TableSize plus(TableSize other) {
+        return new TableSize(rows + other.rows, bytes + other.bytes);
+    }
+
     /** How many rows to ask for before any has been seen. */
     int firstChunkRows(SnapshotSettings settings) {
         double fitting = (double) rows * settings.chunkBytes() / Math.max(1, bytes) / 2;

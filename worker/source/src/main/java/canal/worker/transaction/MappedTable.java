@@ -1,8 +1,10 @@
 package canal.worker.transaction;
 
+import canal.worker.bytes.ByteReader;
 import canal.worker.mysql.ServerVersion;
 import canal.worker.row.TableMap;
 import canal.worker.schema.TableName;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 
 /** A table as a table-map event describes it. Equal events give the same instance, so it can key a cache. */
@@ -32,6 +34,19 @@ public final class MappedTable {
         return server.equals(other.server)
                 && Arrays.equals(
                         body, MappedTables.ID_BYTES, body.length, other.body, MappedTables.ID_BYTES, other.body.length);
+    }
+
+    /** All that it says but the table's id and name. */
+    public ByteBuffer columnBytes() {
+        var fields = new ByteReader(body);
+        fields.skip(MappedTables.ID_BYTES + 2);
+        fields.skip(fields.packed() + 1);
+        fields.skip(fields.packed() + 1);
+        return ByteBuffer.wrap(body, fields.position(), fields.remaining());
+    }
+
+    public ServerVersion server() {
+        return server;
     }
 
     boolean isWanted() {

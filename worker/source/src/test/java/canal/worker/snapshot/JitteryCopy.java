@@ -63,6 +63,7 @@ final class JitteryCopy {
     private final BinlogPosition start;
     private final SchemaHistory history;
     private final AtomicInteger reads = new AtomicInteger();
+    private final AtomicInteger roundTrips = new AtomicInteger();
     private final AtomicInteger mostReads = new AtomicInteger();
     private final Map<String, List<String>> copiedKeys = new HashMap<>();
     private final Map<String, String> loggedVersions = new HashMap<>();
@@ -90,7 +91,7 @@ final class JitteryCopy {
         selection = new ChangeSelection(
                 filter,
                 new ColumnFilter(List.of()),
-                EnumSet.of(ChangeSelection.Kind.INSERTS, ChangeSelection.Kind.UPDATES));
+                EnumSet.of(ChangeSelection.Kind.INSERTS, ChangeSelection.Kind.UPDATES, ChangeSelection.Kind.DELETES));
         var settings = new SnapshotSettings(
                 List.of(new SnapshotRequest(SnapshotRequest.INITIAL, filter::accepts, List.of(filter))),
                 OptionalInt.empty(),
@@ -152,7 +153,7 @@ final class JitteryCopy {
 
     void mustHaveEachRowOnce(List<String> tables) {
         for (String table : tables) {
-            assertThat(copiedKeys.get(table))
+            assertThat(copiedKeys.getOrDefault(table, List.of()))
                     .as(table)
                     .isEqualTo(server.rows("SELECT k FROM " + table + " ORDER BY k").stream()
                             .map(List::getFirst)
@@ -162,6 +163,10 @@ final class JitteryCopy {
 
     int updatesBeforeTheirRows() {
         return updatesBeforeTheirRows;
+    }
+
+    int roundTrips() {
+        return roundTrips.get();
     }
 
     int mostReadsAtOnce() {
@@ -204,6 +209,7 @@ final class JitteryCopy {
 
         @Override
         public void sendAhead(List<String> statements) {
+            roundTrips.incrementAndGet();
             mostReads.accumulateAndGet(reads.incrementAndGet(), Math::max);
             LockSupport.parkNanos(ThreadLocalRandom.current().nextLong(MAX_DELAY_NANOS));
             reads.decrementAndGet();

@@ -82,6 +82,36 @@ class ParallelSnapshotTest {
         copy.mustHaveEachRowOnce(List.of("tight.t"));
     }
 
+    @Test
+    void smallTablesShareTheirRoundTripsAndOddOnesAmongThemAreCopiedToo() {
+        MysqlServer server = MysqlServer.shared(Flavor.MYSQL_8_4);
+        server.execute("CREATE DATABASE many");
+        List<String> tables =
+                IntStream.range(10, 70).mapToObj(n -> "many.t" + n).toList();
+        for (String table : tables) {
+            create(server, table, "INT", 5, Integer::toString);
+            server.execute("ALTER TABLE %s STATS_AUTO_RECALC = 0".formatted(table));
+        }
+        var plain = new JitteryCopy(server, "many", MysqlServer.CAPTURE_USER, 2);
+        plain.run(plain.start(), Integer.MAX_VALUE);
+
+        plain.mustHaveEachRowOnce(tables);
+        // Read one at a time, each would take two.
+        assertThat(plain.roundTrips()).isLessThan(tables.size());
+
+        server.execute(
+                "ALTER TABLE many.t14 ADD doc JSON DEFAULT (JSON_ARRAY(1.50, 1e0))",
+                "ALTER TABLE many.t20 DROP PRIMARY KEY",
+                "DELETE FROM many.t25",
+                "INSERT INTO many.t30 (k, v) SELECT 5 + a.k * 25 + b.k * 5 + c.k, 0 FROM many.t10 a, many.t10 b, many.t10 c",
+                "UPDATE many.t40 SET pad = REPEAT('x', 50000)",
+                "UPDATE many.t66 SET pad = REPEAT('x', 300000) WHERE k = 2");
+        var odd = new JitteryCopy(server, "many", MysqlServer.CAPTURE_USER, 2);
+        odd.run(odd.start(), Integer.MAX_VALUE);
+
+        odd.mustHaveEachRowOnce(tables);
+    }
+
     private static void copyUnderWrites(MysqlServer server) throws SQLException {
         List<String> tables = fill(server, "side_by_side");
         var copy = new JitteryCopy(server, "side_by_side", MysqlServer.CAPTURE_USER, 3);
