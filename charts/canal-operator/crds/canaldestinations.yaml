@@ -1896,6 +1896,20 @@ spec:
                         required:
                         - name
                         type: object
+                      deadLetters:
+                        description: "Set aside a row that the target refuses, with the reason, and go on. By default the stream stops at it."
+                        properties:
+                          limit:
+                            default: 10000
+                            description: The stream stops at a refused row once this many letters are waiting.
+                            minimum: 1.0
+                            type: integer
+                          to:
+                            description: "The table, index, stream or topic that gets them. The defaults are in docs/dead-letters.md."
+                            maxLength: 255
+                            minLength: 1
+                            type: string
+                        type: object
                       indexPrefix:
                         description: "A table that indexes does not mention gets the index <indexPrefix><schema>.<table>, in lower case."
                         maxLength: 64
@@ -1936,9 +1950,10 @@ spec:
                                 properties:
                                   embed:
                                     default: Object
-                                    description: "Object puts the rows under the join's name. Fields puts their fields among the parent's, and with many each is an array of the values that are not NULL."
+                                    description: "Object puts the rows under the join's name. Fields puts their fields among the parent's, and with many each is an array of the values that are not NULL. None is like Fields with none of its own, for a table that only leads to another."
                                     enum:
                                     - Fields
+                                    - None
                                     - Object
                                     type: string
                                   fields:
@@ -4491,6 +4506,17 @@ spec:
                           required:
                           - name
                           type: object
+                        deadLetters:
+                          properties:
+                            limit:
+                              default: 10000
+                              minimum: 1.0
+                              type: integer
+                            to:
+                              maxLength: 255
+                              minLength: 1
+                              type: string
+                          type: object
                         indexPrefix:
                           maxLength: 64
                           pattern: "^[a-z0-9][-a-z0-9_.]*$"
@@ -4526,6 +4552,7 @@ spec:
                                       default: Object
                                       enum:
                                       - Fields
+                                      - None
                                       - Object
                                       type: string
                                     fields:

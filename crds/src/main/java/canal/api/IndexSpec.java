@@ -111,7 +111,7 @@ public record IndexSpec(
             List<Field> fields,
 
             @JsonPropertyDescription(
-                    "Object puts the rows under the join's name. Fields puts their fields among the parent's, and with many each is an array of the values that are not NULL.")
+                    "Object puts the rows under the join's name. Fields puts their fields among the parent's, and with many each is an array of the values that are not NULL. None is like Fields with none of its own, for a table that only leads to another.")
             @Default("Object")
             Embed embed,
 
@@ -150,6 +150,8 @@ public record IndexSpec(
         @JsonProperty("Object")
         OBJECT,
         @JsonProperty("Fields")
-        FIELDS
+        FIELDS,
+        @JsonProperty("None")
+        NONE
     }
 }

@@ -31,6 +31,17 @@ final class OpenSearchRules {
             indexName(path + ".indexPrefix", spec.indexPrefix(), OpenSearchSpec.MAX_PREFIX);
         }
         indexName(path + ".stateIndex", spec.stateIndex(), OpenSearchSpec.MAX_PREFIX);
+        DeadLettersSpec letters = spec.deadLetters();
+        if (letters != null) {
+            String name = letters.toOr(OpenSearchSpec.LETTER_INDEX);
+            indexName(path + ".deadLetters.to", name, IndexSpec.MAX_NAME);
+            rules.require(
+                    !name.equals(spec.stateIndex())
+                            && spec.indexes().stream().map(IndexSpec::name).noneMatch(name::equals),
+                    path + ".deadLetters.to",
+                    "that index has another use: choose another name");
+            rules.require(letters.limit() >= 1, path + ".deadLetters.limit", "give a number of at least 1");
+        }
         atMost(path + ".indexes", spec.indexes(), OpenSearchSpec.MAX_INDEXES);
         rules.each(path + ".indexes", spec.indexes(), (entry, index) -> {
             rules.require(
@@ -71,10 +82,14 @@ final class OpenSearchRules {
             column(entry + ".parentColumn", match.parentColumn());
         });
         fields(path + ".fields", join.fields());
+        rules.require(
+                join.embed() != IndexSpec.Embed.NONE || join.fields().isEmpty(),
+                path + ".fields",
+                "embed: None shows no fields: leave them out");
         String separator = join.separator();
         if (separator != null) {
             rules.require(
-                    join.many() && join.embed() == IndexSpec.Embed.FIELDS,
+                    join.many() && join.embed() != IndexSpec.Embed.OBJECT,
                     path + ".separator",
                     "it needs many: true and embed: Fields");
             rules.require(

@@ -47,7 +47,12 @@ public record OpenSearchSpec(
         @Default(STATE_INDEX)
         @Pattern(IndexSpec.NAME)
         @Size(max = MAX_PREFIX)
-        String stateIndex) {
+        String stateIndex,
+
+        @JsonPropertyDescription(DeadLettersSpec.DOC) @Nullable
+        DeadLettersSpec deadLetters) {
+
+    public static final String LETTER_INDEX = "canal-dead-letters";
 
     static final int MAX_PREFIX = 64;
     static final int MAX_INDEXES = 200;

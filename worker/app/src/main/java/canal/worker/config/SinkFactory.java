@@ -4,6 +4,7 @@ import canal.api.BrokerSpec;
 import canal.api.FormatSpec;
 import canal.api.MysqlSinkSpec;
 import canal.api.Names;
+import canal.api.OpenSearchSpec;
 import canal.api.SecretRef;
 import canal.api.SinkSpec;
 import canal.api.StdoutSpec;
@@ -103,6 +104,7 @@ public final class SinkFactory {
         return switch (manifest.spec().sink().chosen()) {
             case BrokerSpec broker -> BrokerSinkFactory.sink(manifest, broker, resources.memory());
             case MysqlSinkSpec mysql -> MysqlSinkFactory.of(manifest, mysql);
+            case OpenSearchSpec opensearch -> OpenSearchSinkFactory.of(manifest, opensearch);
             case StdoutSpec stdout -> stdout(manifest, stdout, fatal);
             default -> throw new IllegalArgumentException("Clients pull from the TCP sink");
         };

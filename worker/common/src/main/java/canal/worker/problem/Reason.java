@@ -47,6 +47,7 @@ public enum Reason {
     CHANGE_NOT_APPLIED("ChangeNotApplied"),
     TOO_MANY_DEAD_LETTERS("TooManyDeadLetters"),
     TARGET_BEHIND("TargetBehind"),
+    INDEX_REBUILDING("IndexRebuilding"),
     CONSUMER_STALLED("ConsumerStalled"),
 
     FILTER_MATCHES_NOTHING("FilterMatchesNothing"),

@@ -1,0 +1,120 @@
+package canal.e2e.sink.opensearch;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import canal.e2e.Manifest;
+import canal.e2e.Worker;
+import canal.e2e.cases.Comparison;
+import canal.e2e.sink.Sources;
+import canal.testbed.Child;
+import canal.testbed.MysqlServer;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+@Tag("server")
+@Tag("long")
+class FencingTest {
+    private final MysqlServer source = Sources.MYSQL;
+    private final IndexCopy target = IndexCopy.shared();
+
+    /** With gc_deletes at 0 the server forgets a deleted document's version at once, as it otherwise does in a minute. */
+    @Test
+    void aDeposedLeadersLateWriteBringsBackNeitherAnOlderNorADeletedDocument() {
+        target.request("PUT", "/os_fence.t", "{\"settings\": {\"gc_deletes\": \"0s\"}}");
+        Manifest manifest = target.addressedBy(Sources.schema("os_fence"));
+        var late = new CompletableFuture<Front.Request>();
+        var release = new CompletableFuture<Front.Answer>();
+        try (var front = new Front(target.server());
+                Worker leader = Worker.streaming(manifest.with("sink/opensearch/url", front.url()));
+                Worker successor = Worker.start(manifest)) {
+            successor.kill();
+            front.handle(
+                    request -> request.isBulk() && late.complete(request) ? release.join() : front.forward(request));
+            source.execute("INSERT INTO os_fence.t VALUES (1, 'old'), (2, 'old')");
+            await().atMost(Duration.ofMinutes(1)).until(late::isDone);
+            leader.process().signal("STOP");
+            Child.start(new ProcessBuilder(
+                            "cp",
+                            "-RT",
+                            leader.stateFolder().toString(),
+                            successor.stateFolder().toString()))
+                    .awaitExit(Duration.ofMinutes(1));
+            successor.restart();
+            source.execute("UPDATE os_fence.t SET pad = 'new' WHERE id = 1", "DELETE FROM os_fence.t WHERE id = 2");
+            Sources.awaitConfirmed(successor);
+            assertThat(target.documents("os_fence.t")).hasToString("{1={\"id\":1,\"pad\":\"new\"}}");
+
+            await().during(Duration.ofMillis(600))
+                    .until(() -> target.documents("os_fence.t").size() == 1);
+            release.complete(front.forward(late.join()));
+            assertThat(target.documents("os_fence.t")).hasToString("{1={\"id\":1,\"pad\":\"new\"}}");
+
+            leader.process().signal("CONT");
+            assertThat(Sources.awaitProblem(leader, "LeadershipLost")).contains("Another worker has taken over");
+            source.execute("INSERT INTO os_fence.t VALUES (3, 'later')");
+            Sources.awaitConfirmed(successor);
+            Comparison.assertEqual(source, "os_fence", target);
+        }
+    }
+
+    @Test
+    void aRequestThatArrivesTwiceAndAnOldCheckpointChangeNothingAndARewindEndsEqual() {
+        Manifest manifest = target.addressedBy(Sources.schema("os_repeat"));
+        MysqlServer.Position start = source.position();
+        var bulks = new CopyOnWriteArrayList<Front.Request>();
+        try (var front = new Front(target.server());
+                Worker worker = Worker.streaming(manifest.with("sink/opensearch/url", front.url()));
+                Worker restored = Worker.start(worker.manifest())) {
+            restored.kill();
+            front.handle(request -> {
+                Stream.of(request).filter(Front.Request::isBulk).forEach(bulks::add);
+                return front.forward(request);
+            });
+            source.execute(
+                    "INSERT INTO os_repeat.t VALUES (9, 'emptied')",
+                    "TRUNCATE os_repeat.t",
+                    "INSERT INTO os_repeat.t VALUES (1, 'old')");
+            Sources.awaitConfirmed(worker);
+            Front.Request first = bulks.getLast();
+            worker.process().signal("STOP");
+            Child.start(new ProcessBuilder(
+                            "cp",
+                            "-RT",
+                            worker.stateFolder().toString(),
+                            restored.stateFolder().toString()))
+                    .awaitExit(Duration.ofMinutes(1));
+            worker.process().signal("CONT");
+            source.execute("UPDATE os_repeat.t SET pad = 'middle'");
+            Sources.awaitConfirmed(worker);
+            source.execute("UPDATE os_repeat.t SET pad = 'new'");
+            Sources.awaitConfirmed(worker);
+            assertThat(front.forward(first).body()).contains("version_conflict_engine_exception");
+
+            worker.kill();
+            bulks.clear();
+            restored.restart();
+            source.execute("INSERT INTO os_repeat.t VALUES (2, 'later')");
+            Sources.awaitConfirmed(restored);
+            assertThat(bulks.toString()).contains("later").doesNotContain("middle", "old");
+
+            restored.restart(restored.manifest()
+                    .with(
+                            "operations",
+                            List.of(Map.of(
+                                    "name",
+                                    "back",
+                                    "moveCursor",
+                                    Map.of("file", start.file(), "offset", start.offset())))));
+            await().atMost(Duration.ofMinutes(1)).until(() -> bulks.toString().contains("emptied"));
+            Sources.awaitConfirmed(restored);
+            Comparison.assertEqual(source, "os_repeat", target);
+        }
+    }
+}

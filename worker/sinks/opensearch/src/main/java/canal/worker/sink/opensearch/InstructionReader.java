@@ -1,0 +1,78 @@
+package canal.worker.sink.opensearch;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import canal.worker.change.CascadePlan;
+import canal.worker.row.RowOperation;
+import canal.worker.sink.LetterDraft;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Reads what {@link DocumentEncoder} has written. The results are views of the batch's bytes. */
+final class InstructionReader {
+    private static final int MAX_KNOWN = 512;
+
+    private final boolean hasDrafts;
+    private final Map<ByteBuffer, Object> known = new HashMap<>();
+
+    InstructionReader(boolean hasDrafts) {
+        this.hasDrafts = hasDrafts;
+    }
+
+    List<Instruction> read(ByteBuffer in) {
+        var instructions = new ArrayList<Instruction>(1);
+        while (in.hasRemaining()) {
+            instructions.add(in.get() == Instruction.DDL ? Json.read(part(in), Instruction.Ddl.class) : rows(in));
+        }
+        return instructions;
+    }
+
+    @SuppressWarnings("EnumOrdinal") // Written by the same process.
+    private Instruction.Rows rows(ByteBuffer in) {
+        RowOperation operation = RowOperation.values()[in.get()];
+        boolean inDoubt = in.get() != 0;
+        String position = UTF_8.decode(part(in)).toString();
+        Shape shape = shared(part(in), Shape.class);
+        CascadePlan cascade = shared(part(in), CascadePlan.class);
+        var rows = new ArrayList<Instruction.RowChange>();
+        for (ByteBuffer all = part(in); all.hasRemaining(); ) {
+            rows.add(new Instruction.RowChange(
+                    part(all),
+                    part(all),
+                    part(all),
+                    all.get() != 0,
+                    part(all),
+                    part(all),
+                    part(all),
+                    hasDrafts && shape != null ? LetterDraft.read(all) : null));
+        }
+        return new Instruction.Rows(operation, inDoubt, position, shape, cascade, rows);
+    }
+
+    /** Every event of a table repeats these. */
+    private <T> @Nullable T shared(ByteBuffer bytes, Class<T> type) {
+        if (!bytes.hasRemaining()) {
+            return null;
+        }
+        Object value = known.get(bytes);
+        if (value == null) {
+            if (known.size() >= MAX_KNOWN) {
+                known.clear();
+            }
+            value = Json.read(bytes, type);
+            known.put(ByteBuffer.allocate(bytes.remaining()).put(bytes).flip(), value);
+        }
+        return type.cast(value);
+    }
+
+    private static ByteBuffer part(ByteBuffer in) {
+        int length = in.getInt();
+        ByteBuffer part = in.slice(in.position(), length);
+        in.position(in.position() + length);
+        return part;
+    }
+}

@@ -1,0 +1,27 @@
+package canal.worker.sink.opensearch;
+
+import canal.worker.sink.LetterDraft;
+import canal.worker.sink.SinkBatch;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A document's new state.
+ *
+ * @param document null deletes it
+ * @param cause the row that it is made from, while that row's batch is at hand and dead letters are kept
+ */
+record Write(
+        Index index,
+        String id,
+        @Nullable ByteBuffer document,
+        @Nullable Cause cause) {
+    private static final int OVERHEAD_BYTES = 160;
+
+    /** @param order rises with each row of the stream */
+    record Cause(SinkBatch batch, int change, LetterDraft draft, long order) {}
+
+    long weight() {
+        return OVERHEAD_BYTES + id.length() + (document == null ? 0 : document.remaining());
+    }
+}
