@@ -69,24 +69,27 @@ public record DestinationState(
                 continue;
             }
             anyNew = true;
-            sourceContexts.add(source.askAny(source.servers().getFirst(), server -> {
-                PositionResolver.Found found =
-                        new PositionResolver(server).find(source.start(), checkpoint.timelines());
-                BinlogPosition start = found.position();
-                var historicalSchema = new HistoricalSchemaResolver(server, start);
-                CascadeGraph.refusal(
-                                historicalSchema.present(), config.capture().selection())
-                        .ifPresent(refusal -> {
-                            throw refusal;
-                        });
-                starts.put(source.name(), Cursor.at(start));
-                return SourceContext.begin(
-                        source,
-                        server,
-                        found,
-                        historicalSchema.firstCatalog(
-                                config.capture().selection().tables()::accepts));
-            }));
+            sourceContexts.add(source.askAny(
+                    source.servers().getFirst(),
+                    server -> server.savingConnections(() -> {
+                        PositionResolver.Found found =
+                                new PositionResolver(server).find(source.start(), checkpoint.timelines());
+                        BinlogPosition start = found.position();
+                        var historicalSchema = new HistoricalSchemaResolver(server, start);
+                        CascadeGraph.refusal(
+                                        historicalSchema.present(),
+                                        config.capture().selection())
+                                .ifPresent(refusal -> {
+                                    throw refusal;
+                                });
+                        starts.put(source.name(), Cursor.at(start));
+                        return SourceContext.begin(
+                                source,
+                                server,
+                                found,
+                                historicalSchema.firstCatalog(
+                                        config.capture().selection().tables()::accepts));
+                    })));
         }
         return new DestinationState(
                 config,

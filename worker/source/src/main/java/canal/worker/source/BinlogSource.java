@@ -43,6 +43,7 @@ public final class BinlogSource {
     private final Duration heartbeat;
     private final long maxEventBytes;
     private final DumpStarter following;
+    private final ScopedValue<SpareConnection> spare = ScopedValue.newInstance();
     private volatile String binlogFormat = "ROW";
     private volatile String provenGaleraNode = "";
     private volatile @Nullable Boolean encrypted;
@@ -77,6 +78,13 @@ public final class BinlogSource {
 
     public String address() {
         return address;
+    }
+
+    /** Does work on this thread whose queries, and the scan that follows them, take turns on one connection. */
+    public <T> T savingConnections(Supplier<T> work) {
+        try (var connection = new SpareConnection()) {
+            return ScopedValue.where(spare, connection).call(work::get);
+        }
     }
 
     /** A connection that the caller closes. */
@@ -163,9 +171,29 @@ public final class BinlogSource {
         return encrypted;
     }
 
+    /** The question must leave the connection fit for further queries. */
     <T> T ask(BiFunction<ServerQueries, SourceConnection, T> question) {
-        try (SourceConnection connection = connect()) {
-            return question.apply(new ServerQueries(connection, address()), connection);
+        ServerQueries server = spareOrNew();
+        boolean kept = false;
+        try {
+            T answer = question.apply(server, server.connection());
+            if (spare.isBound()) {
+                spare.get().keep(server);
+                kept = true;
+            }
+            return answer;
+        } finally {
+            if (!kept) {
+                server.connection().close();
+            }
+        }
+    }
+
+    /** As {@link #ask}, for a question that ends in a dump. */
+    <T> T askAndClose(BiFunction<ServerQueries, SourceConnection, T> question) {
+        ServerQueries server = spareOrNew();
+        try (SourceConnection connection = server.connection()) {
+            return question.apply(server, connection);
         }
     }
 
@@ -179,6 +207,20 @@ public final class BinlogSource {
         return events;
     }
 
+    private ServerQueries spareOrNew() {
+        ServerQueries kept = spare.isBound() ? spare.get().take() : null;
+        if (kept != null) {
+            return kept;
+        }
+        SourceConnection connection = connect();
+        try {
+            return new ServerQueries(connection, address());
+        } catch (RuntimeException e) {
+            connection.close();
+            throw e;
+        }
+    }
+
     private TransactionReader open(
             BinlogPosition from,
             Predicate<TableName> wanted,
@@ -186,10 +228,10 @@ public final class BinlogSource {
             boolean finite,
             @Nullable SemiSyncAcknowledger semiSync,
             DumpInput.Listener listener) {
-        SourceConnection connection = connect();
+        ServerQueries server = spareOrNew();
+        SourceConnection connection = server.connection();
         EventReader events = null;
         try {
-            var server = new ServerQueries(connection, address());
             server.requireSameAs(from.file().timeline());
             binlogFormat = server.binlogFormat();
             if (!finite) {

@@ -174,7 +174,7 @@ public final class PositionResolver {
 
     /** Lets the server search: it skips the transactions in the set, so the first one that it sends is the start. */
     private Found afterGtids(LogFile known, GtidSet gtids) {
-        BinlogPosition position = source.ask((server, connection) -> {
+        BinlogPosition position = source.askAndClose((server, connection) -> {
             if (!server.hasGtids()) {
                 throw notFound(source.address() + " does not have gtid_mode=ON, which a GTID set needs");
             }

@@ -38,6 +38,10 @@ final class ServerQueries {
         }
     }
 
+    SourceConnection connection() {
+        return connection;
+    }
+
     String binlogFormat() {
         return variable("binlog_format");
     }
