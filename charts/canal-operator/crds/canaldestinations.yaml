@@ -2107,6 +2107,20 @@ spec:
                         maxLength: 63
                         minLength: 1
                         type: string
+                      deadLetters:
+                        description: "Set aside a row that the target refuses, with the reason, and go on. By default the stream stops at it."
+                        properties:
+                          limit:
+                            default: 10000
+                            description: The stream stops at a refused row once this many letters are waiting.
+                            minimum: 1.0
+                            type: integer
+                          to:
+                            description: "The table, index, stream or topic that gets them. The defaults are in docs/dead-letters.md."
+                            maxLength: 255
+                            minLength: 1
+                            type: string
+                        type: object
                       history:
                         default: false
                         description: Also add each version of each row to the table <name>__history.
@@ -2267,6 +2281,9 @@ spec:
                     - fieldPath: .port
                       message: "host ends in another port: remove one of the two"
                       rule: "!has(self.port) || !self.host.matches(r'^([^:]+|\\[.+\\]):([1-9][0-9]{0,3}|[1-5][0-9]{4}|6[0-4][0-9]{3}|65[0-4][0-9]{2}|655[0-2][0-9]|6553[0-5])$') || int(self.host.substring(self.host.lastIndexOf(':') + 1)) == self.port"
+                    - fieldPath: .deadLetters.to
+                      message: name the table as schema.table
+                      rule: "!has(self.deadLetters) || !has(self.deadLetters.to) || self.deadLetters.to.matches(r'^[^.]+\\.[^.]+$')"
                   rabbitmq:
                     description: Publish to RabbitMQ.
                     properties:
@@ -4683,6 +4700,17 @@ spec:
                           maxLength: 63
                           minLength: 1
                           type: string
+                        deadLetters:
+                          properties:
+                            limit:
+                              default: 10000
+                              minimum: 1.0
+                              type: integer
+                            to:
+                              maxLength: 255
+                              minLength: 1
+                              type: string
+                          type: object
                         history:
                           default: false
                           type: boolean
@@ -4820,6 +4848,9 @@ spec:
                       - fieldPath: .port
                         message: "host ends in another port: remove one of the two"
                         rule: "!has(self.port) || !self.host.matches(r'^([^:]+|\\[.+\\]):([1-9][0-9]{0,3}|[1-5][0-9]{4}|6[0-4][0-9]{3}|65[0-4][0-9]{2}|655[0-2][0-9]|6553[0-5])$') || int(self.host.substring(self.host.lastIndexOf(':') + 1)) == self.port"
+                      - fieldPath: .deadLetters.to
+                        message: name the table as schema.table
+                        rule: "!has(self.deadLetters) || !has(self.deadLetters.to) || self.deadLetters.to.matches(r'^[^.]+\\.[^.]+$')"
                       description: As spec.sink.postgresql.
                     rabbitmq:
                       properties:

@@ -20,7 +20,15 @@ final class PostgresqlRules {
         rules.require(
                 SpecRules.matches(MysqlSinkSpec.TABLE, 129, spec.bookmarkTable()),
                 path + ".bookmarkTable",
-                "name the table as schema.table");
+                PostgresqlSpec.NAME_A_TABLE);
+        DeadLettersSpec letters = spec.deadLetters();
+        if (letters != null) {
+            rules.require(
+                    letters.to() == null || SpecRules.matches(MysqlSinkSpec.TABLE, 255, letters.to()),
+                    path + ".deadLetters.to",
+                    PostgresqlSpec.NAME_A_TABLE);
+            rules.range(path + ".deadLetters.limit", letters.limit(), 1, Integer.MAX_VALUE);
+        }
         rules.each(path + ".rename", spec.rename(), this::rename);
         rules.once(path + ".rename", spec.rename().stream().map(rule -> folded(rule.from())));
     }

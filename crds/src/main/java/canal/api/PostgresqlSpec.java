@@ -16,6 +16,11 @@ import org.jspecify.annotations.Nullable;
 
 @ValidationRule(value = MysqlAddress.HOST_RULE, message = MysqlAddress.HOST_REMEDY, fieldPath = ".host")
 @ValidationRule(value = MysqlAddress.PORT_RULE, message = MysqlAddress.PORT_REMEDY, fieldPath = ".port")
+@ValidationRule(
+        value = "!has(self.deadLetters) || !has(self.deadLetters.to) || self.deadLetters.to.matches(r'"
+                + MysqlSinkSpec.TABLE + "')",
+        message = PostgresqlSpec.NAME_A_TABLE,
+        fieldPath = ".deadLetters.to")
 public record PostgresqlSpec(
         @JsonPropertyDescription(
                 "The target's host name or address. It may end in a port, as in db:5432 or [::1]:5432.")
@@ -69,12 +74,16 @@ public record PostgresqlSpec(
         @Default(DEFAULT_BOOKMARK_TABLE)
         @Pattern(MysqlSinkSpec.TABLE)
         @Size(max = 129)
-        String bookmarkTable)
+        String bookmarkTable,
+
+        @JsonPropertyDescription(DeadLettersSpec.DOC) @Nullable
+        DeadLettersSpec deadLetters)
         implements MysqlAddress {
 
     static final int MAX_NAME = 63;
     static final int MAX_USERNAME = 128;
     static final int MAX_COLUMNS = 1600;
+    static final String NAME_A_TABLE = "name the table as schema.table";
     static final String COLUMNS_OF_A_TABLE = "columns belong to a table: give from and to as schema.table";
 
     private static final int POSTGRESQL_PORT = 5432;

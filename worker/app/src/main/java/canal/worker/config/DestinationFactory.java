@@ -112,8 +112,6 @@ public final class DestinationFactory {
     }
 
     static Endpoint endpoint(MysqlAccount account, Secrets secrets) {
-        SourceTls tls = account.tls();
-        SecretRef client = tls.clientCertificateSecretRef();
         return new Endpoint(
                 account.hostName(),
                 account.portNumber(),
@@ -122,11 +120,16 @@ public final class DestinationFactory {
                         ? TokenLoginFactory.rds(account.awsIam())
                         : new Password.Fixed(
                                 Objects.requireNonNullElse(valueOf(account.passwordSecretRef(), secrets), "")),
-                new TlsSettings(
-                        TlsSettings.Mode.valueOf(tls.mode().name()),
-                        valueOf(tls.caSecretRef(), secrets),
-                        client == null ? null : secrets.value(client.certificate()),
-                        client == null ? null : secrets.value(client.privateKey())));
+                tls(account.tls(), secrets));
+    }
+
+    static TlsSettings tls(SourceTls tls, Secrets secrets) {
+        SecretRef client = tls.clientCertificateSecretRef();
+        return new TlsSettings(
+                TlsSettings.Mode.valueOf(tls.mode().name()),
+                valueOf(tls.caSecretRef(), secrets),
+                client == null ? null : secrets.value(client.certificate()),
+                client == null ? null : secrets.value(client.privateKey()));
     }
 
     private static @Nullable String valueOf(@Nullable SecretKeyRef ref, Secrets secrets) {

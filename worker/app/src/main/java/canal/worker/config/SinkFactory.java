@@ -5,6 +5,7 @@ import canal.api.FormatSpec;
 import canal.api.MysqlSinkSpec;
 import canal.api.Names;
 import canal.api.OpenSearchSpec;
+import canal.api.PostgresqlSpec;
 import canal.api.SecretRef;
 import canal.api.SinkSpec;
 import canal.api.StdoutSpec;
@@ -105,6 +106,7 @@ public final class SinkFactory {
             case BrokerSpec broker -> BrokerSinkFactory.sink(manifest, broker, resources.memory());
             case MysqlSinkSpec mysql -> MysqlSinkFactory.of(manifest, mysql);
             case OpenSearchSpec opensearch -> OpenSearchSinkFactory.of(manifest, opensearch);
+            case PostgresqlSpec postgresql -> PostgresqlSinkFactory.of(manifest, postgresql);
             case StdoutSpec stdout -> stdout(manifest, stdout, fatal);
             default -> throw new IllegalArgumentException("Clients pull from the TCP sink");
         };

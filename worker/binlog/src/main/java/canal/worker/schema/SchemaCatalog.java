@@ -134,6 +134,15 @@ public final class SchemaCatalog {
                 .toList();
     }
 
+    /** This catalog with those tables under their names, as consumers still have them. */
+    public SchemaCatalog withTablesInCutOver() {
+        return with(entries.dependents().values().stream()
+                .flatMap(entry -> entry instanceof ShadowTable shadow && shadow.departed() != null
+                        ? Stream.of(new CatalogEdit(CatalogKey.of(shadow.original()), shadow.departed()))
+                        : Stream.empty())
+                .toList());
+    }
+
     /** What consumers see of a statement that runs now. */
     public VisibleDdl visibleDdlOf(QueryEvent event) {
         return isAboutTemporaries(event)

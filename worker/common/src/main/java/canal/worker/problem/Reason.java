@@ -62,6 +62,8 @@ public enum Reason {
     TABLE_NOT_COPIED("TableNotCopied"),
     SNAPSHOT_STALLED("SnapshotStalled"),
     SEMI_SYNC_OFF("SemiSyncOff"),
+    VALUE_CHANGED("ValueChanged"),
+    NAME_CHANGED("NameChanged"),
     SHADOW_WRITTEN("ShadowWritten"),
 
     INTERNAL_ERROR("InternalError");

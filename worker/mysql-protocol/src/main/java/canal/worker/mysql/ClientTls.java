@@ -35,7 +35,11 @@ final class ClientTls {
 
     /** @throws Problem if the certificates or the key cannot be read */
     ClientTls(Endpoint endpoint) {
-        TlsSettings tls = endpoint.tls();
+        this(endpoint.tls(), endpoint.address(), true);
+    }
+
+    /** @param deferred whether a server that is not trusted gets through the handshake, and shows in {@link #rejection} */
+    ClientTls(TlsSettings tls, String server, boolean deferred) {
         var builder = SslContextBuilder.forClient()
                 .sslProvider(SslProvider.JDK)
                 .endpointIdentificationAlgorithm(tls.checksName() ? "HTTPS" : null);
@@ -44,8 +48,9 @@ final class ClientTls {
                 trust = null;
                 builder.trustManager(InsecureTrustManagerFactory.INSTANCE);
             } else {
-                trust = new DeferredTrustManager(verifier(tls.caPem()));
-                builder.trustManager(trust);
+                X509ExtendedTrustManager verifier = verifier(tls.caPem());
+                trust = deferred ? new DeferredTrustManager(verifier) : null;
+                builder.trustManager(trust == null ? verifier : trust);
             }
             if (tls.certificatePem() != null && tls.keyPem() != null) {
                 builder.keyManager(stream(tls.certificatePem()), stream(PemKeys.asPkcs8(tls.keyPem())));
@@ -55,7 +60,7 @@ final class ClientTls {
             throw new Problem(
                     Reason.TLS_FAILED,
                     "Cannot read the TLS files for %s. Give certificates as PEM, and the key as unencrypted PEM, "
-                                    .formatted(endpoint.address())
+                                    .formatted(server)
                             + "in PKCS #8 or RSA form.",
                     e);
         }

@@ -1,5 +1,7 @@
 package canal.worker.mysql;
 
+import io.netty.handler.ssl.JdkSslContext;
+import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,8 +24,17 @@ public record TlsSettings(
      * Anybody can get a certificate from the public authorities, so such a certificate proves nothing unless the host
      * name is checked too.
      */
-    boolean checksName() {
+    public boolean checksName() {
         return mode == Mode.VERIFY_IDENTITY || (mode == Mode.VERIFY_CA && caPem == null);
+    }
+
+    /**
+     * For a client library that takes the JDK's sockets. It must check the host's name itself.
+     *
+     * @param server for the message, if the certificates or the key cannot be read
+     */
+    public SSLContext sslContext(String server) {
+        return ((JdkSslContext) new ClientTls(this, server, false).context()).context();
     }
 
     @Override

@@ -172,8 +172,10 @@ final class TransactionDispatcher implements TransactionEvent.Receiver {
         List<QueryEvent> held = history.current().heldFor(table);
         history.release(historyPosition(rows.metadata()), table);
         preamble.clear();
+        SchemaCatalog earlier = history.current();
         for (int i = 0; i < held.size(); i++) {
-            statement(rows.metadata(), i + 1, held.get(i), true);
+            earlier = i == 0 ? earlier : earlier.after(held.get(i - 1));
+            statement(rows.metadata(), i + 1, held.get(i), true, earlier);
         }
         return true;
     }
@@ -194,8 +196,10 @@ final class TransactionDispatcher implements TransactionEvent.Receiver {
             // A snapshot may have listed the tables while the cut-over had renamed this one away.
             context.snapshotCoordinator().onStatement(event);
         }
+        SchemaCatalog earlier = statements.contains(event) ? before : before.withTablesInCutOver();
         for (int i = 0; shown && i < statements.size(); i++) {
-            statement(metadata, i + 1 < statements.size() ? i + 1 : 0, shownAs(statements.get(i)), lasting);
+            earlier = i == 0 ? earlier : earlier.after(statements.get(i - 1));
+            statement(metadata, i + 1 < statements.size() ? i + 1 : 0, shownAs(statements.get(i)), lasting, earlier);
         }
     }
 
@@ -226,7 +230,7 @@ final class TransactionDispatcher implements TransactionEvent.Receiver {
     }
 
     /** @param extra 0 for the event's own change, or the number, from 1, of one that comes before that */
-    private void statement(EventMetadata metadata, int extra, QueryEvent event, boolean lasting) {
+    private void statement(EventMetadata metadata, int extra, QueryEvent event, boolean lasting, SchemaCatalog before) {
         LoggedStatement statement = StatementClassifier.describe(event);
         ChangeKind kind = ChangeKind.DATA;
         switch (statement.kind()) {
@@ -251,7 +255,8 @@ final class TransactionDispatcher implements TransactionEvent.Receiver {
                 redacted,
                 lasting ? context.unloggedGuard().withSystemZone(event) : null,
                 null,
-                context.history().current());
+                context.history().current(),
+                before);
         if (extra == 0) {
             emit(kind, ChangeSelection.subjects(statement), metadata, change, event.sql().length);
         } else {

@@ -45,14 +45,25 @@ public sealed interface Change {
      * @param refilled set on the TRUNCATE that a snapshot sends before it sends all rows of this table. With no
      *     event, the change only announces a table that a snapshot begins to read
      * @param schema the source's tables afterwards, if it is from the log of a running stream
+     * @param before the same, before it ran
      */
     record Sql(
             ChangeOrigin origin,
             LoggedStatement statement,
             @Nullable QueryEvent event,
             @Nullable TableLayout refilled,
-            @Nullable SchemaCatalog schema)
+            @Nullable SchemaCatalog schema,
+            @Nullable SchemaCatalog before)
             implements Change {
+        public Sql(
+                ChangeOrigin origin,
+                LoggedStatement statement,
+                @Nullable QueryEvent event,
+                @Nullable TableLayout refilled,
+                @Nullable SchemaCatalog schema) {
+            this(origin, statement, event, refilled, schema, null);
+        }
+
         public Sql(ChangeOrigin origin, LoggedStatement statement, QueryEvent event, TableLayout refilled) {
             this(origin, statement, event, refilled, null);
         }

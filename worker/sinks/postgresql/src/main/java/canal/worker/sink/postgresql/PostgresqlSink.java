@@ -1,0 +1,114 @@
+package canal.worker.sink.postgresql;
+
+import static java.util.stream.Collectors.joining;
+
+import canal.worker.change.Encoder;
+import canal.worker.filter.ChangeSelection.Kind;
+import canal.worker.problem.Problem;
+import canal.worker.problem.Reason;
+import canal.worker.problem.Warnings;
+import canal.worker.schema.TableName;
+import canal.worker.schema.sql.QualifiedName;
+import canal.worker.sink.RowSink;
+import canal.worker.sink.RowWriter;
+import canal.worker.sink.RunnerSettings;
+import canal.worker.sink.SinkReport;
+import canal.worker.sink.SinkTerm;
+import canal.worker.sink.SinkWait;
+import canal.worker.sink.postgresql.mapping.Mapping;
+import canal.worker.sink.postgresql.target.TargetConnection;
+import java.time.Duration;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Keeps tables in PostgreSQL equal to the source's. */
+public final class PostgresqlSink implements RowSink {
+    /** The server idles between two batches, and each costs it a commit. */
+    private static final long BATCH_BYTES = 4 * 1024 * 1024;
+
+    private static final Duration SLOW_CONNECTION = Duration.ofSeconds(5);
+    private static final Duration SLOW_BATCH = Duration.ofSeconds(10);
+
+    private final PostgresqlSettings settings;
+    private final Mapping mapping;
+
+    public PostgresqlSink(PostgresqlSettings settings) {
+        this.settings = settings;
+        this.mapping = Mapping.of(settings.spec());
+    }
+
+    @Override
+    public Encoder newEncoder() {
+        return new ChangeEncoder(settings, mapping);
+    }
+
+    @Override
+    public RunnerSettings runnerSettings() {
+        return new RunnerSettings(
+                "postgresql-sink", RunnerSettings.Blocking.IN_SOCKETS, BATCH_BYTES, 1, RunnerSettings.Retry.ROW_BY_ROW);
+    }
+
+    /** It stops at DML that was logged as a statement, carries out cascades itself, and creates tables that have no rows. */
+    @Override
+    public Set<Kind> kinds(Set<Kind> chosen) {
+        Set<Kind> kinds = EnumSet.of(Kind.UNLOGGED_ROWS, Kind.CASCADE_PLANS, Kind.EMPTY_TABLES);
+        kinds.addAll(RowSink.super.kinds(chosen));
+        return kinds;
+    }
+
+    @Override
+    public TableName targetOf(TableName table) {
+        QualifiedName name = mapping.names().table(table);
+        return new TableName(name.schema(), name.table());
+    }
+
+    @Override
+    public RowWriter connect(SinkTerm term) {
+        return PostgresqlRowWriter.open(settings, mapping, term);
+    }
+
+    @Override
+    public void probe() {
+        new TargetConnection(settings.target()).close();
+    }
+
+    @Override
+    public void check(Map<TableName, List<String>> tables, SinkReport report) {
+        try (var target = new TargetConnection(settings.target())) {
+            new TargetCheck(settings, target, report).run(tables);
+        }
+    }
+
+    @Override
+    public List<Warnings.Warning> warnings() {
+        return mapping.notices().warnings();
+    }
+
+    @Override
+    public Optional<Problem> slowness(SinkWait waiting) {
+        if (!waiting.connected() && waiting.hasLasted(SLOW_CONNECTION)) {
+            return Optional.of(new Problem(
+                    Reason.SINK_UNREACHABLE,
+                    "Still connecting to %s after %d s. Check that it runs and can be reached, and that no other session locks the bookmark table."
+                            .formatted(this, SLOW_CONNECTION.toSeconds())));
+        }
+        if (!waiting.hasLasted(SLOW_BATCH)) {
+            return Optional.empty();
+        }
+        String tables = waiting.tables().isEmpty()
+                ? ""
+                : waiting.tables().stream().map(TableName::toString).collect(joining(", ", ", with changes to ", ""));
+        return Optional.of(new Problem(
+                Reason.SINK_FAILED,
+                "%s has taken more than %d s over one batch%s. Unless it is rewriting a table or building an index, another session probably holds a lock: see pg_stat_activity there."
+                        .formatted(this, SLOW_BATCH.toSeconds(), tables)));
+    }
+
+    @Override
+    public String toString() {
+        return "PostgreSQL at " + settings.target();
+    }
+}

@@ -1,0 +1,138 @@
+package canal.worker.sink.postgresql.ddl;
+
+import static java.util.stream.Collectors.toMap;
+
+import canal.worker.problem.Problem;
+import canal.worker.problem.Reason;
+import canal.worker.schema.TableName;
+import canal.worker.schema.sql.QualifiedName;
+import canal.worker.sink.postgresql.mapping.Mapping;
+import canal.worker.sink.postgresql.mapping.Refusal;
+import canal.worker.sink.postgresql.mapping.Sql;
+import canal.worker.sink.postgresql.mapping.TargetNames;
+import canal.worker.sink.postgresql.rows.TableWriter;
+import canal.worker.sink.postgresql.target.BookmarkRow;
+import canal.worker.sink.postgresql.target.TargetConnection;
+import canal.worker.sink.postgresql.target.TargetTable;
+import canal.worker.sink.postgresql.target.TargetTables;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** Carries out plans, within a transaction that the caller commits. */
+public final class DdlRunner {
+    private static final String EMPTY_AND_COPY =
+            "To go on, add a backfill of the table to spec.operations, and empty the table in the target. Or";
+
+    private final TargetConnection target;
+    private final TargetTables tables;
+    private final Mapping mapping;
+    private final BookmarkRow bookmark;
+
+    public DdlRunner(TargetConnection target, TargetTables tables, Mapping mapping, BookmarkRow bookmark) {
+        this.target = target;
+        this.tables = tables;
+        this.mapping = mapping;
+        this.bookmark = bookmark;
+    }
+
+    /** @throws Problem if the statement cannot be followed, unless the user has skipped it */
+    public void run(DdlPlan plan) {
+        if (bookmark.isSkipped(plan.position())) {
+            return;
+        }
+        for (Step step : plan.steps()) {
+            try {
+                run(step, plan);
+            } catch (Refusal refusal) {
+                String remedy = step instanceof Step.Alter ? EMPTY_AND_COPY : "Put that right in the target. Or";
+                throw stop(plan, Reason.CHANGE_NOT_APPLIED, refusal.why(), remedy);
+            }
+            tables.forget();
+        }
+    }
+
+    private void run(Step step, DdlPlan plan) {
+        switch (step) {
+            case Step.Stop stop -> {
+                if (stop.unlessEmpty().isEmpty()) {
+                    throw stop(plan, stop.reason(), stop.why(), "To go on,");
+                }
+                if (stop.unlessEmpty().stream().anyMatch(this::holdsRows)) {
+                    throw stop(plan, stop.reason(), stop.why(), EMPTY_AND_COPY);
+                }
+            }
+            case Step.Create create -> tables.findOrCreate(create.shape());
+            case Step.Empty empty -> empty(empty.table(), empty.refill(), plan);
+            case Step.Drop drop -> {
+                if (mapping.keepsDeleted()) {
+                    empty(drop.table(), false, plan);
+                }
+                if (!mapping.softDeletes() && exists(nameOf(drop.table()))) {
+                    target.execute("DROP TABLE " + Sql.name(nameOf(drop.table())));
+                }
+            }
+            case Step.Rename rename -> rename(rename);
+            case Step.Alter alter -> {
+                if (!exists(nameOf(alter.after().source()))) {
+                    tables.findOrCreate(alter.after());
+                } else if (new TableAlterer(target, tables, mapping, alter).run()) {
+                    bookmark.copies().add(alter.after().source());
+                }
+            }
+        }
+    }
+
+    private void empty(TableName table, boolean refill, DdlPlan plan) {
+        tables.find(nameOf(table))
+                .ifPresent(
+                        found -> new TableWriter(target, found, found.columns(), mapping).empty(refill, plan.micros()));
+    }
+
+    /** By way of spare names, since tables may trade theirs. */
+    private void rename(Step.Rename rename) {
+        Map<QualifiedName, QualifiedName> bySpareName = new LinkedHashMap<>();
+        for (Step.Move move : rename.moves()) {
+            setAside(nameOf(move.from()), nameOf(move.to()), bySpareName);
+            if (mapping.history()) {
+                setAside(TargetNames.history(nameOf(move.from())), TargetNames.history(nameOf(move.to())), bySpareName);
+            }
+        }
+        bySpareName.forEach((spare, to) -> {
+            if (!spare.schema().equals(to.schema())) {
+                TargetTables.createSchema(to.schema(), target);
+                target.execute("ALTER TABLE %s SET SCHEMA %s".formatted(Sql.name(spare), Sql.name(to.schema())));
+            }
+            target.execute("ALTER TABLE %s RENAME TO %s"
+                    .formatted(Sql.name(new QualifiedName(to.schema(), spare.table())), Sql.name(to.table())));
+        });
+        bookmark.copies().follow(rename.moves().stream().collect(toMap(Step.Move::from, Step.Move::to)));
+    }
+
+    private void setAside(QualifiedName from, QualifiedName to, Map<QualifiedName, QualifiedName> bySpareName) {
+        if (exists(from)) {
+            String spare = TargetTables.unusedName("canal_renamed_");
+            target.execute("ALTER TABLE %s RENAME TO %s".formatted(Sql.name(from), spare));
+            bySpareName.put(new QualifiedName(from.schema(), spare), to);
+        }
+    }
+
+    private boolean holdsRows(TableName table) {
+        return exists(nameOf(table)) && target.holds("SELECT true FROM " + Sql.name(nameOf(table)) + " LIMIT 1");
+    }
+
+    private boolean exists(QualifiedName table) {
+        return TargetTable.read(table, target).isPresent();
+    }
+
+    private QualifiedName nameOf(TableName table) {
+        return mapping.names().table(table);
+    }
+
+    private Problem stop(DdlPlan plan, Reason reason, String why, String remedy) {
+        return new Problem(
+                        reason,
+                        "%s cannot be followed in %s: %s. %s make the change there by hand, and then run: %s"
+                                .formatted(plan.summary(), target, why, remedy, bookmark.howToSkip(plan.position())))
+                .at(plan.position());
+    }
+}

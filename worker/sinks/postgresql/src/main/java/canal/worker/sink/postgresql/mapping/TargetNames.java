@@ -1,0 +1,103 @@
+package canal.worker.sink.postgresql.mapping;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import canal.api.PostgresqlSpec;
+import canal.worker.schema.TableName;
+import canal.worker.schema.sql.QualifiedName;
+import canal.worker.sink.TableRenames;
+import com.google.common.hash.Hashing;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
+
+/** The target's name for each of the source's: the same, unless a rule renames it or PostgreSQL cannot have it. */
+public final class TargetNames {
+    public static final String DELETED_AT = "_deleted_at";
+    public static final String VERSION = "_version";
+    public static final String OPERATION = "_operation";
+    public static final String CHANGED_AT = "_changed_at";
+    public static final String HISTORY_SUFFIX = "__history";
+
+    private static final int MAX_BYTES = 63;
+    private static final int HASH_DIGITS = 8;
+    private static final String SYSTEM_PREFIX = "pg_";
+    private static final Set<String> SYSTEM_COLUMNS = Set.of("tableoid", "xmin", "cmin", "xmax", "cmax", "ctid");
+
+    private record TableColumn(String table, String column) {}
+
+    private final TableRenames tables;
+    private final Map<TableColumn, String> columns = new HashMap<>();
+    private final BiConsumer<String, String> onChanged;
+
+    /** @param onChanged is told of each name that PostgreSQL cannot have, and of what it has become */
+    public TargetNames(List<PostgresqlSpec.Rename> rules, BiConsumer<String, String> onChanged) {
+        var renames = new HashMap<QualifiedName, QualifiedName>();
+        for (PostgresqlSpec.Rename rule : rules) {
+            renames.put(TableRenames.parse(rule.from()), TableRenames.parse(rule.to()));
+            rule.columns().forEach(column -> columns.put(key(rule.from(), column.from()), column.to()));
+        }
+        this.tables = new TableRenames(renames);
+        this.onChanged = onChanged;
+    }
+
+    public QualifiedName table(TableName source) {
+        QualifiedName name = tables.apply(new QualifiedName(source.schema(), source.table()));
+        String schema = name.schema();
+        return new QualifiedName(
+                noted(schema, schema.startsWith(SYSTEM_PREFIX) ? hashed("_" + schema) : shortened(schema)),
+                noted(name.table(), shortened(name.table())));
+    }
+
+    public String column(TableName table, String column) {
+        String name = columns.getOrDefault(key(table.toString(), column), column);
+        return noted(name, SYSTEM_COLUMNS.contains(name) ? hashed(name) : shortened(name));
+    }
+
+    /** Every other name, in any case, that a source's table could have and share this one's table in the target. */
+    public List<TableName> sharingWith(TableName source) {
+        QualifiedName target = tables.apply(new QualifiedName(source.schema(), source.table()));
+        Stream<QualifiedName> own =
+                Stream.of(target).filter(name -> tables.apply(name).equals(name));
+        return Stream.concat(own, tables.renamedTo(target).stream())
+                .map(name -> new TableName(name.schema(), name.table()))
+                .filter(name -> !name.toString().equalsIgnoreCase(source.toString()))
+                .toList();
+    }
+
+    public static QualifiedName history(QualifiedName table) {
+        return new QualifiedName(table.schema(), shortened(table.table() + HISTORY_SUFFIX));
+    }
+
+    /** PostgreSQL would cut a longer name without a word, and two could then be one. */
+    public static String shortened(String name) {
+        return bytes(name) <= MAX_BYTES ? name : hashed(name);
+    }
+
+    private static String hashed(String name) {
+        String start = name;
+        while (bytes(start) > MAX_BYTES - 1 - HASH_DIGITS) {
+            start = start.substring(0, start.offsetByCodePoints(start.length(), -1));
+        }
+        return start + "_" + Hashing.sha256().hashString(name, UTF_8).toString().substring(0, HASH_DIGITS);
+    }
+
+    private String noted(String name, String result) {
+        if (!result.equals(name)) {
+            onChanged.accept(name, result);
+        }
+        return result;
+    }
+
+    private static int bytes(String name) {
+        return name.getBytes(UTF_8).length;
+    }
+
+    private static TableColumn key(String table, String column) {
+        return new TableColumn(table.toLowerCase(Locale.ROOT), column.toLowerCase(Locale.ROOT));
+    }
+}

@@ -1,0 +1,78 @@
+package canal.worker.sink.postgresql.rows;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import canal.worker.bytes.ByteWriter;
+
+/** The escapes of COPY's text format. */
+final class CopyText {
+    /** What a bytea begins with, escaped. */
+    static final byte[] HEX_PREFIX = "\\\\x".getBytes(US_ASCII);
+
+    private static final byte[] DIGITS = "0123456789abcdef".getBytes(US_ASCII);
+
+    private CopyText() {}
+
+    static void mark(byte letter, ByteWriter out) {
+        out.put('\\');
+        out.put(letter);
+    }
+
+    /** Escapes what has been written from there on, and returns whether it holds a NUL, which no escape helps. */
+    static boolean escapeFrom(int start, ByteWriter out) {
+        byte[] bytes = out.array();
+        int from = out.length();
+        int escapes = 0;
+        boolean nul = false;
+        for (int at = start; at < from; at++) {
+            if (bytes[at] == '\\' || (bytes[at] & 0xF0) == 0) {
+                escapes += letterOf(bytes[at]) == 0 ? 0 : 1;
+                nul |= bytes[at] == 0;
+            }
+        }
+        out.extend(escapes);
+        bytes = out.array();
+        // Backwards, so that nothing is overwritten before it has been read.
+        for (int to = out.length(); from < to; ) {
+            byte letter = letterOf(bytes[--from]);
+            if (letter == 0) {
+                bytes[--to] = bytes[from];
+            } else {
+                bytes[--to] = letter;
+                bytes[--to] = '\\';
+            }
+        }
+        return nul;
+    }
+
+    /** Turns what has been written from there on into hex. */
+    static void hexFrom(int start, ByteWriter out) {
+        int from = out.length();
+        out.extend(from - start);
+        byte[] bytes = out.array();
+        for (int to = out.length(); from > start; ) {
+            int value = bytes[--from];
+            bytes[--to] = DIGITS[value & 0xF];
+            bytes[--to] = DIGITS[value >> 4 & 0xF];
+        }
+    }
+
+    static byte unescaped(byte letter) {
+        return switch (letter) {
+            case 't' -> '\t';
+            case 'n' -> '\n';
+            case 'r' -> '\r';
+            default -> letter;
+        };
+    }
+
+    private static byte letterOf(byte value) {
+        return switch (value) {
+            case '\\' -> '\\';
+            case '\t' -> 't';
+            case '\n' -> 'n';
+            case '\r' -> 'r';
+            default -> 0;
+        };
+    }
+}

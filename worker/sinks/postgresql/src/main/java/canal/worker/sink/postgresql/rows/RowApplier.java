@@ -1,0 +1,263 @@
+package canal.worker.sink.postgresql.rows;
+
+import static java.util.stream.Collectors.joining;
+
+import canal.worker.mysql.Endpoint;
+import canal.worker.problem.Problem;
+import canal.worker.problem.Reason;
+import canal.worker.row.RowOperation;
+import canal.worker.schema.TableName;
+import canal.worker.sink.LetterDraft;
+import canal.worker.sink.SinkBatch;
+import canal.worker.sink.SinkTerm;
+import canal.worker.sink.postgresql.mapping.Mapping;
+import canal.worker.sink.postgresql.mapping.Refusal;
+import canal.worker.sink.postgresql.mapping.Sql;
+import canal.worker.sink.postgresql.target.BookmarkRow;
+import canal.worker.sink.postgresql.target.LetterTable;
+import canal.worker.sink.postgresql.target.TargetConnection;
+import canal.worker.sink.postgresql.target.TargetTables;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Applies events, each row followed by its cascades. It cannot be used after a failure. */
+public final class RowApplier {
+    /**
+     * What the destination's spec says of rows.
+     *
+     * @param sources every source and standby
+     * @param allowUnloggedCascades whether the part of a cascade that cannot be followed is left out
+     * @param allChanges false if some operation is not delivered, so that the target may rightly differ from the source
+     */
+    public record Policy(List<Endpoint> sources, boolean allowUnloggedCascades, boolean allChanges) {}
+
+    /** The images of one row, as the encoder wrote them. An insert's or a delete's are the same. */
+    private record Images(Row first, Row last) {}
+
+    private final TargetConnection target;
+    private final Mapping mapping;
+    private final Policy policy;
+    private final SinkTerm term;
+    private final @Nullable LetterTable letters;
+    private final PendingTables pending;
+    private final CascadeRunner cascades;
+
+    public RowApplier(
+            TargetConnection target,
+            TargetTables tables,
+            Mapping mapping,
+            Policy policy,
+            SinkTerm term,
+            BookmarkRow bookmark,
+            @Nullable LetterTable letters) {
+        this.target = target;
+        this.mapping = mapping;
+        this.policy = policy;
+        this.term = term;
+        this.letters = letters;
+        this.pending = new PendingTables(target, tables, mapping);
+        this.cascades = new CascadeRunner(
+                target, tables, pending, mapping, bookmark, policy.sources(), policy.allowUnloggedCascades());
+    }
+
+    /**
+     * Some rows may wait for {@link #flush}. Unless the batch goes row by row, a {@link Refusal} may be of any row so far.
+     *
+     * @param index of the event's change in the batch
+     */
+    public void add(EncodedRows event, SinkBatch batch, int index) {
+        int number = 0;
+        Images images = null;
+        RowChanges changes = null;
+        try {
+            changes = event.has(EncodedRows.UNCAPTURED) ? null : new RowChanges(pending.of(event), mapping);
+            boolean lenient = changes != null && isLenient(event, changes);
+            if (changes != null
+                    && event.operation() == RowOperation.INSERT
+                    && !batch.isRowByRow()
+                    && changes.pending().offerBlock(event, lenient)) {
+                return;
+            }
+            while (event.lines().hasRemaining() || event.parents().hasRemaining()) {
+                number++;
+                images = changes == null ? null : read(event, changes.pending().table());
+                row(event, changes, images, lenient, batch, index);
+            }
+        } catch (Refusal refusal) {
+            if (!batch.isRowByRow()) {
+                throw refusal;
+            }
+            if (changes != null && images != null) {
+                term.addFailureDetail("The row has the key (%s). %s"
+                        .formatted(keyOf(images.first(), changes.pending().table()), refusal.detail()));
+            }
+            throw notApplied(refusal, event, number, batch.position(index).toString());
+        }
+    }
+
+    /** Sends all that waits. */
+    public void flush() {
+        pending.flush();
+        rest();
+    }
+
+    /** Closes any connection to the source. */
+    public void rest() {
+        cascades.rest();
+    }
+
+    /** How many tables have had rows since {@link #endTransaction}. */
+    public int tablesTouched() {
+        return pending.touched();
+    }
+
+    public void endTransaction() {
+        pending.endTransaction();
+    }
+
+    /** After a flush, when the target's tables may have changed. */
+    public void forget() {
+        pending.forget();
+    }
+
+    private boolean isLenient(EncodedRows event, RowChanges changes) {
+        return event.has(EncodedRows.IN_DOUBT)
+                || !policy.allChanges()
+                || (letters != null
+                        && event.operation() != RowOperation.INSERT
+                        && (event.operation() == RowOperation.DELETE
+                                || letters.concerns(
+                                        changes.pending().table().shape.source())));
+    }
+
+    private static Images read(EncodedRows event, BoundTable table) {
+        Row first = Row.read(event.lines(), table.columns.size());
+        return new Images(
+                first,
+                event.operation() == RowOperation.UPDATE ? Row.read(event.lines(), table.columns.size()) : first);
+    }
+
+    private void row(
+            EncodedRows event,
+            @Nullable RowChanges changes,
+            @Nullable Images images,
+            boolean lenient,
+            SinkBatch batch,
+            int index) {
+        // The parent's old values may have to be read from the target, so this comes first.
+        Runnable cascade = event.cascade().hasRemaining()
+                ? cascades.prepare(
+                        event, changes, identity(event, changes, images).orElse(null), batch.position(index))
+                : null;
+        if (changes != null && images != null) {
+            if (!batch.isRowByRow()) {
+                change(event, changes, images, lenient);
+                pending.limitMemory();
+            } else if (letters == null) {
+                changeAtOnce(event, changes, images, lenient);
+            } else {
+                changeOrSetAside(event, changes, images, lenient, letters, batch, index);
+            }
+        }
+        if (cascade != null) {
+            cascade.run();
+        }
+    }
+
+    private void change(EncodedRows event, RowChanges changes, Images images, boolean lenient) {
+        BoundTable table = changes.pending().table();
+        Row first = table.fit(images.first(), event);
+        switch (event.operation()) {
+            case INSERT -> changes.insert(first, event.micros(), lenient);
+            case DELETE -> changes.delete(first, event.micros(), lenient);
+            case UPDATE ->
+                changes.update(
+                        first, table.fit(images.last(), event), event.micros(), lenient, event.has(EncodedRows.EDITS));
+        }
+    }
+
+    private void changeAtOnce(EncodedRows event, RowChanges changes, Images images, boolean lenient) {
+        change(event, changes, images, lenient);
+        changes.pending().flush();
+    }
+
+    /** A retry reads a row from the source, so it can mend anything but a delete. */
+    private void changeOrSetAside(
+            EncodedRows event,
+            RowChanges changes,
+            Images images,
+            boolean lenient,
+            LetterTable letterTable,
+            SinkBatch batch,
+            int index) {
+        LetterDraft draft = LetterDraft.read(event.drafts());
+        Refusal refusal = target.attempt(() -> changeAtOnce(event, changes, images, lenient))
+                .orElse(null);
+        if (refusal == null) {
+            return;
+        }
+        changes.pending().discard();
+        Optional<Row> old = identity(event, changes, images);
+        if (event.operation() == RowOperation.DELETE && old.isEmpty()) {
+            // A row that the target cannot even be asked for is not there.
+            return;
+        }
+        if (!refusal.isAboutRow() || event.operation() == RowOperation.DELETE) {
+            throw refusal;
+        }
+        if (event.operation() == RowOperation.UPDATE && changes.movesKey(images.first(), images.last())) {
+            old.ifPresent(row -> changes.delete(row, event.micros(), true));
+            changes.pending().flush();
+        }
+        letterTable.add(batch, index, draft, (refusal.why() + ". " + refusal.detail()).strip());
+    }
+
+    /** What the row is found by. Empty if the target has no such table, or cannot hold those values. */
+    private static Optional<Row> identity(EncodedRows event, @Nullable RowChanges changes, @Nullable Images images) {
+        try {
+            return changes == null || images == null
+                    ? Optional.empty()
+                    : Optional.of(changes.pending().table().fit(images.first(), event));
+        } catch (Refusal _) {
+            return Optional.empty();
+        }
+    }
+
+    private static String keyOf(Row row, BoundTable table) {
+        return table.shape.key().stream()
+                .map(i -> table.columns.get(i).name() + "=" + row.value(i))
+                .collect(joining(", "));
+    }
+
+    /** A status holds no row's values, so it names the row by its place in the log. */
+    private Problem notApplied(Refusal refusal, EncodedRows event, int number, String transaction) {
+        TableName source = PendingTables.shapeOf(event).source();
+        String what = switch (event.operation()) {
+            case INSERT -> "insert into";
+            case UPDATE -> "update of";
+            case DELETE -> "delete from";
+        };
+        String place = event.has(EncodedRows.SNAPSHOT)
+                ? "a copied row"
+                : "row %d of the event at offset %d, in the transaction at %s"
+                        .formatted(Math.max(number, 1), event.offset(), transaction);
+        boolean differs =
+                refusal.why().equals(PendingRows.NO_SUCH_ROW) || refusal.why().contains("23505");
+        return new Problem(
+                Reason.CHANGE_NOT_APPLIED,
+                "The %s %s%s cannot be applied to %s: %s. It is %s%s. Put that right, and the stream goes on.%s"
+                        .formatted(
+                                what,
+                                Sql.shown(mapping.names().table(source)),
+                                event.cascade().hasRemaining() ? ", or its cascade," : "",
+                                target,
+                                refusal.why(),
+                                place,
+                                number > 0 ? ", and the worker's log has its key" : "",
+                                differs
+                                        ? " Or add a backfill of %s to spec.operations, which repairs the table. If the target has rows there that the source lacks, empty that table first."
+                                                .formatted(source)
+                                        : ""));
+    }
+}

@@ -1,0 +1,143 @@
+package canal.worker.sink.postgresql.rows;
+
+import static java.util.stream.Collectors.joining;
+
+import canal.worker.sink.postgresql.mapping.Mapping;
+import canal.worker.sink.postgresql.mapping.Refusal;
+import canal.worker.sink.postgresql.rows.PendingRows.Kind;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides how each change of a row reaches its table. Most are left with the {@link PendingRows}. The others need the
+ * stored row, and are sent at once.
+ *
+ * <p>A change is lenient if the target may rightly lack its row, or have it already.
+ */
+record RowChanges(PendingRows pending, Mapping mapping) {
+    void insert(Row row, long micros, boolean lenient) {
+        if (!row.isComplete()) {
+            throw Refusal.ofRow(
+                    "the log leaves out %s, whose default is not known. Set binlog_row_image=FULL, pass over this transaction with skipTransaction, and backfill the table"
+                            .formatted(table().columns
+                                    .get(row.present().nextClearBit(0))
+                                    .name()));
+        }
+        pending.add(lenient && pending.hasKey() ? Kind.UPSERT : Kind.INSERT, new Edit(row, micros));
+    }
+
+    void delete(Row before, long micros, boolean lenient) {
+        var edit = new Edit(before, micros);
+        if (isFoldable(before)) {
+            pending.add(lenient ? Kind.DELETE_IF_PRESENT : Kind.DELETE, edit);
+        } else {
+            pending.flush();
+            check(edit, table().writer.delete(matchOf(before), List.of(edit)), lenient);
+        }
+    }
+
+    void update(Row before, Row logged, long micros, boolean lenient, boolean mayHoldEdits) {
+        Row after = mayHoldEdits ? withWholeJson(before, logged, lenient).orElse(null) : logged;
+        if (after == null) {
+            return;
+        }
+        if (pending.hasKey() && isFoldable(before) && !movesKey(before, after)) {
+            Kind kind = !lenient ? Kind.UPDATE : after.isComplete() ? Kind.UPSERT : Kind.UPDATE_IF_PRESENT;
+            pending.add(kind, new Edit(before, after, micros, 1));
+        } else if (mapping.keepsDeleted() && movesKey(before, after)) {
+            // The old key ends as deleted, and the new one begins.
+            (after.isComplete() ? Optional.of(after) : stored(before, lenient).map(old -> old.overlaidBy(after)))
+                    .ifPresent(whole -> replace(before, whole, micros, lenient));
+        } else if (table().plain && after.isComplete()) {
+            replace(before, after, micros, lenient);
+        } else {
+            updateInPlace(new Edit(before, after, micros, 1), lenient);
+        }
+    }
+
+    boolean movesKey(Row before, Row after) {
+        for (int column : table().key) {
+            if (after.has(column) && !after.hasSameCell(column, before)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** The row as the target has it, in the source's order of columns. */
+    Optional<Row> stored(Row before, boolean lenient) {
+        String all =
+                table().columns.stream().map(column -> "t." + column.quoted()).collect(joining(", "));
+        return select(before, all, lenient).map(Row::of);
+    }
+
+    private void replace(Row before, Row after, long micros, boolean lenient) {
+        delete(before, micros, lenient);
+        insert(after, micros, lenient);
+    }
+
+    private void updateInPlace(Edit edit, boolean lenient) {
+        pending.flush();
+        Row after = edit.values();
+        if (lenient && movesKey(edit.match(), after) && isFoldable(after)) {
+            table().writer.delete(table().byKey, List.of(new Edit(after, edit.micros())));
+        }
+        var unchanged = new BitSet();
+        after.present().stream().forEach(i -> unchanged.set(i, after.hasSameCell(i, edit.match())));
+        long found = table().writer.update(matchOf(edit.match()), List.of(edit), unchanged);
+        check(edit, found, lenient);
+        if (found == 0 && after.isComplete()) {
+            insert(after, edit.micros(), true);
+        }
+    }
+
+    /** With a MINIMAL image, a partial JSON update can only be applied to the document that the target has. */
+    private Optional<Row> withWholeJson(Row before, Row after, boolean lenient) {
+        Row whole = after;
+        for (int i = 0; i < after.columns(); i++) {
+            if (after.hasEdits(i)) {
+                String edited =
+                        JsonUpdates.sql("t." + table().columns.get(i).quoted(), after.cell(i), table().fitter(i));
+                Optional<List<@Nullable String>> document = select(before, edited, lenient);
+                if (document.isEmpty()) {
+                    return Optional.empty();
+                }
+                whole = whole.with(i, document.get().getFirst());
+            }
+        }
+        return Optional.of(whole);
+    }
+
+    private Optional<List<@Nullable String>> select(Row before, String results, boolean lenient) {
+        pending.flush();
+        var edit = new Edit(before, 0);
+        List<List<@Nullable String>> rows = table().writer.select(matchOf(before), List.of(edit), _ -> results, "");
+        check(edit, rows.size(), lenient);
+        return rows.stream().findFirst();
+    }
+
+    private boolean isFoldable(Row before) {
+        for (int column : table().key) {
+            if (!before.has(column)) {
+                return false;
+            }
+        }
+        return pending.hasKey() || before.isComplete();
+    }
+
+    private Match matchOf(Row before) {
+        return pending.hasKey() && isFoldable(before) ? table().byKey : new Match(Match.Kind.VALUES, before.present());
+    }
+
+    private static void check(Edit edit, long found, boolean lenient) {
+        if (!lenient) {
+            PendingRows.expect(List.of(edit), found);
+        }
+    }
+
+    private BoundTable table() {
+        return pending.table();
+    }
+}

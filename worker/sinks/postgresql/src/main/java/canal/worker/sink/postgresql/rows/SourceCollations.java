@@ -1,0 +1,72 @@
+package canal.worker.sink.postgresql.rows;
+
+import canal.worker.mysql.Endpoint;
+import canal.worker.mysql.MysqlConnection;
+import canal.worker.mysql.SqlLiterals;
+import canal.worker.problem.Problem;
+import canal.worker.problem.Reason;
+import canal.worker.schema.TableName;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Asks the source whether two texts are the same in one of its columns. PostgreSQL has none of its collations. */
+final class SourceCollations implements AutoCloseable {
+    private final List<Endpoint> sources;
+    private @Nullable MysqlConnection connection;
+
+    /** @param sources every source and standby */
+    SourceCollations(List<Endpoint> sources) {
+        this.sources = sources;
+    }
+
+    /** Empty if the source has no such column any more. */
+    Optional<Boolean> areEqual(TableName table, String column, String one, String other) {
+        MysqlConnection source = connect();
+        return source
+                .rows(
+                        "SELECT CHARACTER_SET_NAME, COLLATION_NAME FROM information_schema.COLUMNS WHERE TABLE_SCHEMA = %s AND TABLE_NAME = %s AND LOWER(COLUMN_NAME) = %s"
+                                .formatted(
+                                        SqlLiterals.text(table.schema()),
+                                        SqlLiterals.text(table.table()),
+                                        SqlLiterals.text(column)))
+                .stream()
+                .findFirst()
+                .map(row -> row.getFirst() != null
+                        && Objects.equals(
+                                source.rows("SELECT CONVERT(%s USING %s) COLLATE %s = CONVERT(%s USING %2$s)"
+                                                .formatted(
+                                                        SqlLiterals.text(one),
+                                                        row.getFirst(),
+                                                        row.getLast(),
+                                                        SqlLiterals.text(other)))
+                                        .getFirst()
+                                        .getFirst(),
+                                "1"));
+    }
+
+    private MysqlConnection connect() {
+        String failure = "";
+        for (int i = 0; connection == null && i < sources.size(); i++) {
+            try {
+                connection = MysqlConnection.open(sources.get(i));
+            } catch (Problem problem) {
+                failure = problem.getMessage();
+            }
+        }
+        if (connection == null) {
+            throw new Problem(Reason.SINK_FAILED, "A cascade needs the source to compare two texts. " + failure);
+        }
+        return connection;
+    }
+
+    /** The next question opens another connection. */
+    @Override
+    public void close() {
+        if (connection != null) {
+            connection.close();
+            connection = null;
+        }
+    }
+}

@@ -1,0 +1,242 @@
+package canal.worker.sink.postgresql.rows;
+
+import static canal.worker.sink.postgresql.mapping.TargetNames.CHANGED_AT;
+import static canal.worker.sink.postgresql.mapping.TargetNames.DELETED_AT;
+import static canal.worker.sink.postgresql.mapping.TargetNames.OPERATION;
+import static java.util.stream.Collectors.joining;
+
+import canal.worker.sink.postgresql.mapping.Mapping;
+import canal.worker.sink.postgresql.mapping.Sql;
+import canal.worker.sink.postgresql.mapping.TargetColumn;
+import canal.worker.sink.postgresql.mapping.TargetNames;
+import canal.worker.sink.postgresql.target.TargetConnection;
+import canal.worker.sink.postgresql.target.TargetTable;
+import canal.worker.sink.postgresql.target.TargetTable.Trait;
+import canal.worker.sink.postgresql.target.TargetTables;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** The statements that change one table, each for many rows. They also keep its soft deletes and its history. */
+public final class TableWriter {
+    /** COPY takes one more round trip than INSERT, which a few short rows do not repay. */
+    private static final int COPY_FROM_BYTES = 2048;
+
+    /** A statement's FROM or USING, and its WHERE. */
+    private record Join(String from, String where) {}
+
+    private final TargetConnection target;
+    private final TargetTable table;
+    private final List<TargetColumn> columns;
+    private final Mapping mapping;
+
+    /** @param columns the target's, for each cell of a row */
+    public TableWriter(TargetConnection target, TargetTable table, List<TargetColumn> columns, Mapping mapping) {
+        this.target = target;
+        this.table = table;
+        this.columns = columns;
+        this.mapping = mapping;
+    }
+
+    /** @param refill whether the rows are about to come again, so that they are not kept as deleted */
+    public void empty(boolean refill, long micros) {
+        String time = EditSet.timeOf(Long.toString(micros));
+        if (mapping.keepsDeleted() || table.has(Trait.FOREIGN_KEYS) || !table.has(Trait.MAY_TRUNCATE)) {
+            String change = mapping.softDeletes() && !refill
+                    ? "UPDATE %s t SET %s = %s".formatted(table.quoted(), DELETED_AT, time)
+                    : "DELETE FROM " + table.quoted() + " t";
+            target.execute(recorded(change + " WHERE true" + live("t"), "delete", time));
+        } else {
+            target.execute("TRUNCATE " + table.quoted());
+        }
+    }
+
+    boolean canCopy() {
+        return !mapping.history()
+                && !table.has(Trait.ROW_SECURITY)
+                && columns.stream().noneMatch(TargetColumn::generated);
+    }
+
+    void copy(List<ByteBuffer> lines) {
+        target.copy("COPY %s (%s) FROM STDIN".formatted(table.quoted(), names(writable())), lines);
+    }
+
+    /** Their values must be complete, and each stands for one row. */
+    void insert(List<Edit> edits) {
+        if (canCopy() && edits.stream().mapToLong(edit -> edit.values().size()).sum() >= COPY_FROM_BYTES) {
+            copy(edits.stream().map(edit -> edit.values().line()).toList());
+            return;
+        }
+        var set = new EditSet(edits, columns);
+        String values = writable().mapToObj(set::value).collect(joining(", "));
+        String insert = "INSERT INTO %s AS t (%s) OVERRIDING SYSTEM VALUE SELECT %s FROM %s"
+                .formatted(table.quoted(), names(writable()), values, set.subquery());
+        // The RETURNING of an INSERT cannot name what it selects from, so all rows of one share a time.
+        target.execute(
+                recorded(
+                        insert,
+                        "insert",
+                        EditSet.timeOf(Long.toString(edits.getFirst().micros()))),
+                set.parameters());
+    }
+
+    /**
+     * Sets the columns that each edit's values have, and returns how many rows it has found.
+     *
+     * @param unchanged columns that are not set even so
+     */
+    long update(Match match, List<Edit> edits, BitSet unchanged) {
+        var present = new BitSet();
+        edits.forEach(edit -> present.or(edit.values().present()));
+        present.andNot(unchanged);
+        var set = new EditSet(edits, columns);
+        String assignments = writable()
+                .filter(present::get)
+                .mapToObj(i -> columns.get(i).quoted() + " = " + set.valueOrStored(i))
+                .collect(joining(", "));
+        if (assignments.isEmpty()) {
+            return select(match, edits, _ -> "true", "").size();
+        }
+        String time = mapping.history() ? set.time() : "";
+        Join join = join(match, set);
+        String update =
+                "UPDATE %s t SET %s FROM %s WHERE %s".formatted(table.quoted(), assignments, join.from(), join.where());
+        return target.execute(recorded(update, "update", time), set.parameters());
+    }
+
+    /** Returns how many rows it has found. */
+    long delete(Match match, List<Edit> edits) {
+        var set = new EditSet(edits, columns);
+        String time = mapping.keepsDeleted() ? set.time() : "";
+        Join join = join(match, set);
+        String start = mapping.softDeletes()
+                ? "UPDATE %s t SET %s = %s FROM ".formatted(table.quoted(), DELETED_AT, time)
+                : "DELETE FROM " + table.quoted() + " t USING ";
+        return target.execute(
+                recorded(start + join.from() + " WHERE " + join.where(), "delete", time), set.parameters());
+    }
+
+    /** Removes the rows that were kept as deleted under keys that are about to be used again. */
+    void purge(Match key, List<Edit> edits) {
+        var set = new EditSet(edits, columns);
+        String equal = equality(key, set);
+        target.execute(
+                "DELETE FROM %s t USING %s WHERE %s AND t.%s IS NOT NULL"
+                        .formatted(table.quoted(), set.subquery(), equal, DELETED_AT),
+                set.parameters());
+    }
+
+    /** @param results SQL on the table {@code t} and the edits {@code v}, whose {@code n} counts them from 0 */
+    List<List<@Nullable String>> select(
+            Match match, List<Edit> edits, Function<EditSet, String> results, String ending) {
+        var set = new EditSet(edits, columns);
+        String list = results.apply(set);
+        Join join = join(match, set);
+        return target.rows(
+                "SELECT %s FROM %s t, %s WHERE %s %s"
+                        .formatted(list, table.quoted(), join.from(), join.where(), ending),
+                set.parameters());
+    }
+
+    /** SQL that says whether the stored row has the edit's values already. */
+    String holdsValues(EditSet set) {
+        return stored("t", writable()) + " = "
+                + EditSet.fingerprint(
+                        writable().mapToObj(i -> typed(set.value(i), i)).toList());
+    }
+
+    /** Text without what a collation may ignore: case, accents and trailing spaces. */
+    static String folded(String text) {
+        return "upper(regexp_replace(normalize(rtrim(%s::text), NFKD), '[\\u0300-\\u036f]', '', 'g') COLLATE \"und-x-icu\")"
+                .formatted(text);
+    }
+
+    private Join join(Match match, EditSet set) {
+        if (match.kind() != Match.Kind.VALUES) {
+            String equal = equality(match, set);
+            return new Join(set.subquery(), equal + live("t") + match.condition());
+        }
+        List<Integer> compared = writable().filter(match.columns()::get).boxed().toList();
+        String wanted = EditSet.fingerprint(
+                compared.stream().map(i -> typed(set.matched(i), i)).toList());
+        String count = set.count();
+        // One scan serves all edits, however many rows are equal.
+        String places = """
+                (SELECT * FROM (
+                     SELECT v.*, s.tableoid AS part, s.ctid AS place, row_number() OVER (PARTITION BY v.n) AS number
+                     FROM %s s JOIN %s ON %s = %s%s) v
+                 WHERE v.number <= %s) v""".formatted(
+                        table.quoted(),
+                        set.subquery(),
+                        stored("s", compared.stream().mapToInt(i -> i)),
+                        wanted,
+                        live("s"),
+                        count);
+        return new Join(places, "t.tableoid = v.part AND t.ctid = v.place");
+    }
+
+    private String equality(Match match, EditSet set) {
+        var conditions = new ArrayList<>(List.of("true"));
+        match.columns().stream().forEach(i -> {
+            String stored = "t." + columns.get(i).quoted();
+            String wanted = set.matched(i);
+            boolean text = columns.get(i).isText() && match.kind() != Match.Kind.KEY;
+            if (set.matchesNull(i)) {
+                conditions.add(stored + " IS NOT DISTINCT FROM " + wanted);
+                return;
+            }
+            if (text) {
+                conditions.add(folded(stored) + " = " + folded(wanted));
+            }
+            if (!text || match.kind() != Match.Kind.RESEMBLANCE) {
+                conditions.add(stored + " = " + wanted);
+            }
+        });
+        return String.join(" AND ", conditions);
+    }
+
+    /** The same change, which also adds a version of each row to the history, and still counts those rows. */
+    private String recorded(String change, String operation, String time) {
+        if (!mapping.history()) {
+            return change;
+        }
+        List<String> names =
+                TargetTables.versioned(table).stream().map(TargetColumn::quoted).toList();
+        return "WITH changed AS (%s RETURNING %s, %s) INSERT INTO %s (%s, %s, %s) SELECT changed.*, '%s' FROM changed"
+                .formatted(
+                        change,
+                        names.stream().map(name -> "t." + name).collect(joining(", ")),
+                        time,
+                        Sql.name(TargetNames.history(table.name())),
+                        String.join(", ", names),
+                        CHANGED_AT,
+                        OPERATION,
+                        operation);
+    }
+
+    private String live(String alias) {
+        return mapping.softDeletes() ? " AND " + alias + "." + DELETED_AT + " IS NULL" : "";
+    }
+
+    private String stored(String alias, IntStream chosen) {
+        return EditSet.fingerprint(
+                chosen.mapToObj(i -> alias + "." + columns.get(i).quoted()).toList());
+    }
+
+    /** With the column's modifiers, so that it is spelt as a stored value is. */
+    private String typed(String value, int column) {
+        return value + "::" + columns.get(column).type();
+    }
+
+    private IntStream writable() {
+        return IntStream.range(0, columns.size()).filter(i -> !columns.get(i).generated());
+    }
+
+    private String names(IntStream chosen) {
+        return chosen.mapToObj(i -> columns.get(i).quoted()).collect(joining(", "));
+    }
+}

@@ -1,0 +1,10 @@
+/**
+ * Applies rows many at a time, on the sink's thread.
+ *
+ * <p>Changes of one key are folded into their net effect. Every statement's count of rows is checked, so a target that
+ * differs from the source stops the stream.
+ */
+@NullMarked
+package canal.worker.sink.postgresql.rows;
+
+import org.jspecify.annotations.NullMarked;
