@@ -3,6 +3,7 @@ package canal.worker.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import canal.api.Release;
+import canal.worker.checkpoint.CheckpointFormat;
 import canal.worker.manifest.Manifest;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
@@ -61,7 +62,10 @@ public final class Main {
         if (readsManifest(args)) {
             // Jackson takes as long to study the spec's types as picocli takes for the options, and there is a second
             // core.
-            Thread.ofPlatform().name("preload").daemon().start(Manifest::preload);
+            Thread.ofPlatform().name("preload").daemon().start(() -> {
+                Manifest.preload();
+                CheckpointFormat.preload();
+            });
         }
         var main = withCommandsFor(args)
                 .registerConverter(TimeArgument.class, TimeArgument::parse)

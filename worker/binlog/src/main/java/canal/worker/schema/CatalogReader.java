@@ -15,6 +15,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -103,7 +104,7 @@ final class CatalogReader {
         String columns = "ORDINAL_POSITION, COLUMN_NAME, COLUMN_TYPE, CHARACTER_SET_NAME, " + generation
                 + ", EXTRA, IS_NULLABLE, COLUMN_DEFAULT";
         var details = new ColumnDetails(settings.server());
-        forEachPart("COLUMNS", columns, "TRUE", (parts, row) -> {
+        forEachPart("COLUMNS", columns, withoutViewsOfSys(), (parts, row) -> {
             int position = Integer.parseInt(text(row, 2));
             if (position == 1) {
                 HeapGuard.require(0);
@@ -121,6 +122,18 @@ final class CatalogReader {
                 parts.versioning = new Versioning(text(row, 3), false);
             }
         });
+    }
+
+    /** On most servers they have more columns than all tables together, and MariaDB must open each to list those. */
+    private String withoutViewsOfSys() {
+        return only != null
+                ? "TRUE"
+                : tables.keySet().stream()
+                        .map(CatalogKey::name)
+                        .filter(table -> table.schema().equalsIgnoreCase("sys"))
+                        .map(table -> " OR TABLE_NAME = " + SqlLiterals.text(table.table()))
+                        .sorted()
+                        .collect(Collectors.joining("", "(TABLE_SCHEMA <> 'sys'", ")"));
     }
 
     /** Not from COLUMN_KEY, which says PRI also for a unique key that stands in for a missing primary one. */

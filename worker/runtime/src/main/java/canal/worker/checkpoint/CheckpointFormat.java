@@ -82,6 +82,11 @@ public final class CheckpointFormat {
 
     private CheckpointFormat() {}
 
+    /** Has Jackson study the stored types, which the first change would otherwise wait for. It logs nothing. */
+    public static void preload() {
+        var _ = JSON.writerFor(StoredCheckpoint.class);
+    }
+
     public static byte[] write(Checkpoint checkpoint) {
         try {
             return JSON.writeValueAsBytes(stored(checkpoint));
