@@ -188,10 +188,11 @@ public final class BinlogStreamReader {
                             input.source().binlogFormat(), input.source().address());
             // The very first transaction may move rows that are still to be copied.
             snapshotCoordinator.advance(reached);
+            var buffer = new TransactionBuffer(settings.holdBytes(), true);
             while (reached.order().compareTo(end) < 0) {
                 boolean skipped = isSkipped(reader.position());
                 reader.tolerateFaults(skipped);
-                var buffer = new TransactionBuffer(settings.holdBytes(), !skipped && !onlyDdl);
+                buffer.reset(!skipped && !onlyDdl);
                 if (guarded && unloggedGuard.refresh(reached)) {
                     reader.forgetTables();
                 }
@@ -199,6 +200,10 @@ public final class BinlogStreamReader {
                         reader.expectNext(guarded && !skipped ? unloggedGuard.screening(buffer) : buffer);
                 ContinuityCheck.requireNotAcross(transaction.start(), transaction.end(), resumedAfter.position());
                 handle(transaction, buffer);
+                if (transaction.ending() instanceof Ending.XaPrepare) {
+                    // That one is kept until the commit.
+                    buffer = new TransactionBuffer(settings.holdBytes(), true);
+                }
                 reached = transaction.end();
                 snapshotCoordinator.onTransaction(transaction);
                 snapshotCoordinator.advance(reached);

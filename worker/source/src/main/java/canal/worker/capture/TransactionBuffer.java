@@ -12,7 +12,7 @@ final class TransactionBuffer implements TransactionEvent.Receiver {
     private static final int EVENT_OVERHEAD_BYTES = 128;
 
     private final long limit;
-    private final boolean withRows;
+    private boolean withRows;
     private final List<TransactionEvent> events = new ArrayList<>();
     private long bytes;
     private boolean complete = true;
@@ -42,6 +42,14 @@ final class TransactionBuffer implements TransactionEvent.Receiver {
             events.add(event);
             bytes += event.size() + EVENT_OVERHEAD_BYTES;
         }
+    }
+
+    /** Empties it for the next transaction. */
+    void reset(boolean keepsRows) {
+        withRows = keepsRows;
+        events.clear();
+        bytes = 0;
+        complete = true;
     }
 
     boolean isComplete() {

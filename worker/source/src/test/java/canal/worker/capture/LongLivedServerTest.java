@@ -12,7 +12,6 @@ import canal.worker.filter.ColumnFilter;
 import canal.worker.filter.TableFilter;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
-import canal.worker.schema.ProvisionalCatalog;
 import canal.worker.schema.TableName;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -28,6 +27,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 class LongLivedServerTest {
     private static final long BACKLOG_BYTES = 32 << 20;
     private static final String FIRST_ROW = "INSERT orders id=1 a=2 b=3";
+    private static final String LABELLED_ROW = "INSERT labelled id=1 a=2 b=3";
 
     @Test
     void digestsSayWhichDdlLiesAhead() throws SQLException {
@@ -59,16 +59,17 @@ class LongLivedServerTest {
                 var trial = new Trial(server)) {
             age(trial, "other (id int PRIMARY KEY, b int, a int)", "twin LIKE other");
             BinlogPosition start = backlog(trial, "INSERT INTO other VALUES (1, 2, 3)");
-            BinlogPosition minimal = trial.end();
-            trial.run("SET GLOBAL binlog_row_metadata = MINIMAL; INSERT INTO orders VALUES (2, 2, 3)");
-            trial.run("SET GLOBAL binlog_row_metadata = FULL");
-            fill(trial);
             trial.restartServer();
             assertStartsAtOnce(server, trial, start);
-            assertThat(ProvisionalCatalog.isProvisional(trial.catalog())).isTrue();
+            assertReadsOnce(server, trial, FIRST_ROW, "INSERT other id=1 b=2 a=3");
+
+            BinlogPosition minimal = trial.end();
+            trial.run("USE seen; SET GLOBAL binlog_row_metadata = MINIMAL; INSERT INTO orders VALUES (2, 2, 3)");
+            trial.run("SET GLOBAL binlog_row_metadata = FULL");
+            fill(trial);
 
             // These keep their CREATE_TIME, and only a FULL table map tells them apart.
-            trial.run("USE seen; RENAME TABLE orders TO away, other TO orders, away TO other");
+            trial.run("RENAME TABLE orders TO away, other TO orders, away TO other");
             assertStartsAtOnce(server, trial, start);
             assertStopsAfter(trial, FIRST_ROW, "INSERT other id=1 b=2 a=3");
             assertStartsAtOnce(server, trial, minimal);
@@ -84,22 +85,31 @@ class LongLivedServerTest {
     private static void tryDigests(MysqlOptions options) throws SQLException {
         try (var server = MysqlServer.start(options.withFlags("--performance-schema=ON"));
                 var trial = new Trial(server)) {
-            age(trial, "renamed LIKE orders", "hidden LIKE orders");
-            BinlogPosition start = backlog(trial, "INSERT INTO renamed VALUES (1, 2, 3)");
+            age(trial, "renamed LIKE orders", "hidden LIKE orders", "labelled LIKE orders");
+            BinlogPosition start = backlog(trial, """
+                    SET GLOBAL binlog_row_metadata = FULL; INSERT INTO labelled VALUES (1, 2, 3);
+                    SET GLOBAL binlog_row_metadata = MINIMAL; INSERT INTO renamed VALUES (1, 2, 3)""");
             trial.run("""
-                    DO SLEEP(0.3); ALTER TABLE orders ADD c int FIRST, ADD INDEX (a); DROP TEMPORARY TABLE IF EXISTS scratch;
+                    DO SLEEP(1); ALTER TABLE orders ADD c int FIRST, ADD INDEX (a); DROP TEMPORARY TABLE IF EXISTS scratch;
+                    ALTER TABLE labelled RENAME COLUMN a TO x;
                     ALTER TABLE unseen.filler RENAME COLUMN b TO c; INSERT INTO orders VALUES (0, 2, 2, 3)""");
             assertStartsAtOnce(server, trial, start);
-            assertDelivers(trial, FIRST_ROW, "INSERT renamed id=1 a=2 b=3", "INSERT orders c=0 id=2 a=2 b=3");
+            assertReadsOnce(
+                    server,
+                    trial,
+                    FIRST_ROW,
+                    LABELLED_ROW,
+                    "INSERT renamed id=1 a=2 b=3",
+                    "INSERT orders c=0 id=2 a=2 b=3");
 
             trial.run("ALTER TABLE renamed RENAME COLUMN a TO x");
             assertStartsAtOnce(server, trial, start);
-            assertStopsAfter(trial, FIRST_ROW);
+            assertStopsAfter(trial, FIRST_ROW, LABELLED_ROW);
 
             // It would be wrong to undo this.
-            assertThatThrownBy(() -> trial.run("ALTER TABLE orders ADD b int")).hasMessageContaining("Duplicate");
+            assertThatThrownBy(() -> trial.run("ALTER TABLE orders ADD a int")).hasMessageContaining("Duplicate");
             trial.startAt(start);
-            assertStopsAfter(trial, FIRST_ROW);
+            assertStopsAfter(trial, FIRST_ROW, LABELLED_ROW);
 
             // The first has a digest and is not counted, and the second is counted and has no digest.
             trial.run("SET GLOBAL super_read_only = ON");
@@ -127,7 +137,7 @@ class LongLivedServerTest {
             trial.restartServer();
             trial.run("USE seen");
             assertStartsAtOnce(server, trial, start);
-            assertDelivers(trial, FIRST_ROW);
+            assertReadsOnce(server, trial, FIRST_ROW);
 
             // A database's default has no time, and a table that is gone has none either.
             trial.run("""
@@ -182,6 +192,12 @@ class LongLivedServerTest {
         trial.startAt(start);
         // A server fills the socket's buffers for a dump that is closed at once.
         assertThat(bytesSent(server) - before).isLessThan(BACKLOG_BYTES / 2);
+    }
+
+    private static void assertReadsOnce(MysqlServer server, Trial trial, String... rows) {
+        long before = bytesSent(server);
+        assertDelivers(trial, rows);
+        assertThat(bytesSent(server) - before).isLessThan(BACKLOG_BYTES * 3 / 2);
     }
 
     private static void assertDelivers(Trial trial, String... rows) {
