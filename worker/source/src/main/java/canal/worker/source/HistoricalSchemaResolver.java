@@ -6,6 +6,7 @@ import canal.worker.binlog.LogFile;
 import canal.worker.binlog.PositionOrder;
 import canal.worker.binlog.QueryEvent;
 import canal.worker.binlog.Timeline;
+import canal.worker.bytes.HeapGuard;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
 import canal.worker.schema.DdlReplay;
@@ -35,6 +36,12 @@ import org.jspecify.annotations.Nullable;
 public final class HistoricalSchemaResolver {
     /** Reading less than this takes no longer than looking for another proof. */
     private static final long SHORT_LOG_BYTES = 8 << 20;
+
+    /** About as much log as can be read in the time that replaying the DDL of one column takes. */
+    private static final long LOG_BYTES_PER_COLUMN = 4096;
+
+    /** A replay makes a second catalog. */
+    private static final long HEAP_BYTES_PER_COLUMN = 128;
 
     private record PositionedDdl(PositionOrder at, QueryEvent statement) {}
 
@@ -103,6 +110,7 @@ public final class HistoricalSchemaResolver {
         long behind = index.bytes() - ahead;
         if (index.oldest().suffix() == 1
                 && behind <= ahead / 2
+                && replayPaysFor(ahead)
                 && (behind < SHORT_LOG_BYTES || !search.promisesToBeShort())) {
             search.replayFrom(index.oldest());
         }
@@ -152,6 +160,15 @@ public final class HistoricalSchemaResolver {
     /** All DDL from the first position on. */
     public List<QueryEvent> statements() {
         return logged().stream().map(PositionedDdl::statement).toList();
+    }
+
+    private boolean replayPaysFor(long logBytes) {
+        long columns = present().tableNames().stream()
+                .mapToLong(table -> present().lookup(table) instanceof TableLookup.Known known
+                        ? known.definition().columns().size()
+                        : 0)
+                .sum();
+        return columns * LOG_BYTES_PER_COLUMN <= logBytes && HeapGuard.has(columns * HEAP_BYTES_PER_COLUMN);
     }
 
     private <T> T ask(BiFunction<ServerQueries, SourceConnection, T> question) {
