@@ -43,7 +43,7 @@ final class LogClock {
             return null;
         }
         EventMetadata last = transaction.last();
-        long stated = last.epochSeconds() > nowSeconds
+        double stated = last.epochSeconds() > nowSeconds
                 ? 0
                 : last.epochSeconds() - (last.serverId() == serverId ? 0 : FOREIGN_CLOCK_SECONDS);
         GtidEvent gtid = transaction.gtid();
