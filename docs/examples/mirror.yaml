@@ -1,5 +1,5 @@
 # Keeps the schema shop_copy of another MySQL equal to shop: first the existing rows, then every change, with DDL.
-# Create the target's tables first, empty. It also needs the Secret mysql (password).
+# The sink creates the target's tables. It also needs the Secret mysql (password).
 apiVersion: v1
 kind: Secret
 metadata:

@@ -1089,6 +1089,20 @@ spec:
                         maxLength: 249
                         minLength: 1
                         type: string
+                      deadLetters:
+                        description: "Set aside a row that the target refuses, with the reason, and go on. By default the stream stops at it."
+                        properties:
+                          limit:
+                            default: 10000
+                            description: The stream stops at a refused row once this many letters are waiting.
+                            minimum: 1.0
+                            type: integer
+                          to:
+                            description: "The table, index, stream or topic that gets them. The defaults are in docs/dead-letters.md."
+                            maxLength: 255
+                            minLength: 1
+                            type: string
+                        type: object
                       debezium:
                         description: Options of the formats DebeziumJson and Avro. The defaults are Debezium's.
                         properties:
@@ -1718,6 +1732,8 @@ spec:
                       rule: "!has(self.topic) || !has(self.topicPrefix) || (self.format in ['DebeziumJson', 'Avro'])"
                     - message: "give format: Avro and schemaRegistry together"
                       rule: has(self.schemaRegistry) == (self.format == 'Avro')
+                    - message: "give either oversizedRows: Skip or deadLetters"
+                      rule: '!has(self.deadLetters) || self.oversizedRows != ''Skip'''
                     - message: "DebeziumJson and Avro need a topicPrefix, which is Debezium's topic.prefix"
                       rule: "has(self.topicPrefix) || !(self.format in ['DebeziumJson', 'Avro'])"
                     - message: "debezium is for the formats DebeziumJson and Avro: set format, or remove it"
@@ -1749,6 +1765,20 @@ spec:
                         - Apply
                         - Skip
                         type: string
+                      deadLetters:
+                        description: "Set aside a row that the target refuses, with the reason, and go on. By default the stream stops at it."
+                        properties:
+                          limit:
+                            default: 10000
+                            description: The stream stops at a refused row once this many letters are waiting.
+                            minimum: 1.0
+                            type: integer
+                          to:
+                            description: "The table, index, stream or topic that gets them. The defaults are in docs/dead-letters.md."
+                            maxLength: 255
+                            minLength: 1
+                            type: string
+                        type: object
                       host:
                         description: "The target's host name or address. It may end in a port, as in db:3306 or [::1]:3306."
                         maxLength: 253
@@ -1865,6 +1895,9 @@ spec:
                       rule: "!has(self.port) || !self.host.matches(r'^([^:]+|\\[.+\\]):([1-9][0-9]{0,3}|[1-5][0-9]{4}|6[0-4][0-9]{3}|65[0-4][0-9]{2}|655[0-2][0-9]|6553[0-5])$') || int(self.host.substring(self.host.lastIndexOf(':') + 1)) == self.port"
                     - message: "awsIam sends a token as a clear-text password: give no passwordSecretRef, and set tls.mode to VerifyIdentity or VerifyCA"
                       rule: "!has(self.awsIam) || (!has(self.passwordSecretRef) && self.tls.mode in ['VerifyCA', 'VerifyIdentity'])"
+                    - fieldPath: .deadLetters.to
+                      message: "name a table of its own, as schema.table"
+                      rule: "!has(self.deadLetters) || !has(self.deadLetters.to) || (self.deadLetters.to.matches('^[^.]+[.][^.]+$') && self.deadLetters.to != self.bookmarkTable)"
                   opensearch:
                     description: "Keep indexes in OpenSearch or Elasticsearch equal to the tables, or to joins of them."
                     properties:
@@ -2302,6 +2335,20 @@ spec:
                             type: string
                         required:
                         - name
+                        type: object
+                      deadLetters:
+                        description: "Set aside a row that the target refuses, with the reason, and go on. By default the stream stops at it."
+                        properties:
+                          limit:
+                            default: 10000
+                            description: The stream stops at a refused row once this many letters are waiting.
+                            minimum: 1.0
+                            type: integer
+                          to:
+                            description: "The table, index, stream or topic that gets them. The defaults are in docs/dead-letters.md."
+                            maxLength: 255
+                            minLength: 1
+                            type: string
                         type: object
                       debezium:
                         description: Options of the formats DebeziumJson and Avro. The defaults are Debezium's.
@@ -2780,6 +2827,8 @@ spec:
                       rule: "!has(self.topic) || !has(self.topicPrefix) || (self.format in ['DebeziumJson', 'Avro'])"
                     - message: "give format: Avro and schemaRegistry together"
                       rule: has(self.schemaRegistry) == (self.format == 'Avro')
+                    - message: "give either oversizedRows: Skip or deadLetters"
+                      rule: '!has(self.deadLetters) || self.oversizedRows != ''Skip'''
                     - message: "DebeziumJson and Avro need a topicPrefix, which is Debezium's topic.prefix"
                       rule: "has(self.topicPrefix) || !(self.format in ['DebeziumJson', 'Avro'])"
                     - message: "debezium is for the formats DebeziumJson and Avro: set format, or remove it"
@@ -2968,6 +3017,20 @@ spec:
                             type: string
                         required:
                         - name
+                        type: object
+                      deadLetters:
+                        description: "Set aside a row that the target refuses, with the reason, and go on. By default the stream stops at it."
+                        properties:
+                          limit:
+                            default: 10000
+                            description: The stream stops at a refused row once this many letters are waiting.
+                            minimum: 1.0
+                            type: integer
+                          to:
+                            description: "The table, index, stream or topic that gets them. The defaults are in docs/dead-letters.md."
+                            maxLength: 255
+                            minLength: 1
+                            type: string
                         type: object
                       debezium:
                         description: Options of the formats DebeziumJson and Avro. The defaults are Debezium's.
@@ -3510,6 +3573,8 @@ spec:
                       rule: "!has(self.topic) || !has(self.topicPrefix) || (self.format in ['DebeziumJson', 'Avro'])"
                     - message: "give format: Avro and schemaRegistry together"
                       rule: has(self.schemaRegistry) == (self.format == 'Avro')
+                    - message: "give either oversizedRows: Skip or deadLetters"
+                      rule: '!has(self.deadLetters) || self.oversizedRows != ''Skip'''
                     - message: "DebeziumJson and Avro need a topicPrefix, which is Debezium's topic.prefix"
                       rule: "has(self.topicPrefix) || !(self.format in ['DebeziumJson', 'Avro'])"
                     - message: "debezium is for the formats DebeziumJson and Avro: set format, or remove it"
@@ -3836,6 +3901,17 @@ spec:
                           maxLength: 249
                           minLength: 1
                           type: string
+                        deadLetters:
+                          properties:
+                            limit:
+                              default: 10000
+                              minimum: 1.0
+                              type: integer
+                            to:
+                              maxLength: 255
+                              minLength: 1
+                              type: string
+                          type: object
                         debezium:
                           properties:
                             binary:
@@ -4365,6 +4441,8 @@ spec:
                         rule: "!has(self.topic) || !has(self.topicPrefix) || (self.format in ['DebeziumJson', 'Avro'])"
                       - message: "give format: Avro and schemaRegistry together"
                         rule: has(self.schemaRegistry) == (self.format == 'Avro')
+                      - message: "give either oversizedRows: Skip or deadLetters"
+                        rule: '!has(self.deadLetters) || self.oversizedRows != ''Skip'''
                       - message: "DebeziumJson and Avro need a topicPrefix, which is Debezium's topic.prefix"
                         rule: "has(self.topicPrefix) || !(self.format in ['DebeziumJson', 'Avro'])"
                       - message: "debezium is for the formats DebeziumJson and Avro: set format, or remove it"
@@ -4392,6 +4470,17 @@ spec:
                           - Apply
                           - Skip
                           type: string
+                        deadLetters:
+                          properties:
+                            limit:
+                              default: 10000
+                              minimum: 1.0
+                              type: integer
+                            to:
+                              maxLength: 255
+                              minLength: 1
+                              type: string
+                          type: object
                         host:
                           maxLength: 253
                           minLength: 1
@@ -4492,6 +4581,9 @@ spec:
                         rule: "!has(self.port) || !self.host.matches(r'^([^:]+|\\[.+\\]):([1-9][0-9]{0,3}|[1-5][0-9]{4}|6[0-4][0-9]{3}|65[0-4][0-9]{2}|655[0-2][0-9]|6553[0-5])$') || int(self.host.substring(self.host.lastIndexOf(':') + 1)) == self.port"
                       - message: "awsIam sends a token as a clear-text password: give no passwordSecretRef, and set tls.mode to VerifyIdentity or VerifyCA"
                         rule: "!has(self.awsIam) || (!has(self.passwordSecretRef) && self.tls.mode in ['VerifyCA', 'VerifyIdentity'])"
+                      - fieldPath: .deadLetters.to
+                        message: "name a table of its own, as schema.table"
+                        rule: "!has(self.deadLetters) || !has(self.deadLetters.to) || (self.deadLetters.to.matches('^[^.]+[.][^.]+$') && self.deadLetters.to != self.bookmarkTable)"
                       description: As spec.sink.mysql.
                     name:
                       description: "The sink's name, under which its cursor is kept. Status, metrics and operations use it."
@@ -4866,6 +4958,17 @@ spec:
                               type: string
                           required:
                           - name
+                          type: object
+                        deadLetters:
+                          properties:
+                            limit:
+                              default: 10000
+                              minimum: 1.0
+                              type: integer
+                            to:
+                              maxLength: 255
+                              minLength: 1
+                              type: string
                           type: object
                         debezium:
                           properties:
@@ -5268,6 +5371,8 @@ spec:
                         rule: "!has(self.topic) || !has(self.topicPrefix) || (self.format in ['DebeziumJson', 'Avro'])"
                       - message: "give format: Avro and schemaRegistry together"
                         rule: has(self.schemaRegistry) == (self.format == 'Avro')
+                      - message: "give either oversizedRows: Skip or deadLetters"
+                        rule: '!has(self.deadLetters) || self.oversizedRows != ''Skip'''
                       - message: "DebeziumJson and Avro need a topicPrefix, which is Debezium's topic.prefix"
                         rule: "has(self.topicPrefix) || !(self.format in ['DebeziumJson', 'Avro'])"
                       - message: "debezium is for the formats DebeziumJson and Avro: set format, or remove it"
@@ -5426,6 +5531,17 @@ spec:
                               type: string
                           required:
                           - name
+                          type: object
+                        deadLetters:
+                          properties:
+                            limit:
+                              default: 10000
+                              minimum: 1.0
+                              type: integer
+                            to:
+                              maxLength: 255
+                              minLength: 1
+                              type: string
                           type: object
                         debezium:
                           properties:
@@ -5882,6 +5998,8 @@ spec:
                         rule: "!has(self.topic) || !has(self.topicPrefix) || (self.format in ['DebeziumJson', 'Avro'])"
                       - message: "give format: Avro and schemaRegistry together"
                         rule: has(self.schemaRegistry) == (self.format == 'Avro')
+                      - message: "give either oversizedRows: Skip or deadLetters"
+                        rule: '!has(self.deadLetters) || self.oversizedRows != ''Skip'''
                       - message: "DebeziumJson and Avro need a topicPrefix, which is Debezium's topic.prefix"
                         rule: "has(self.topicPrefix) || !(self.format in ['DebeziumJson', 'Avro'])"
                       - message: "debezium is for the formats DebeziumJson and Avro: set format, or remove it"

@@ -89,6 +89,9 @@ final class BrokerRules {
                 broker.maxMessageBytes(),
                 BrokerSpec.MIN_MESSAGE_BYTES,
                 BrokerSpec.MAX_MESSAGE_BYTES);
+        if (broker.deadLetters() != null) {
+            deadLetters(path, broker, broker.deadLetters());
+        }
         tls(path + ".tls", broker.tls());
         rules.secret(path + ".credentialsSecretRef", broker.credentialsSecretRef());
         List<String> allowed = broker.allowedProperties();
@@ -98,6 +101,16 @@ final class BrokerRules {
                     path + ".properties",
                     name + " cannot be set: use only " + String.join(", ", allowed));
         }
+    }
+
+    private void deadLetters(String path, BrokerSpec broker, DeadLettersSpec letters) {
+        rules.require(broker.oversizedRows() != BrokerSpec.OversizedRows.SKIP, path, BrokerSpec.SKIP_OR_LETTERS);
+        rules.range(path + ".deadLetters.limit", letters.limit(), 1, Integer.MAX_VALUE);
+        name(path + ".deadLetters.to", broker.deadLetterTopic(), broker);
+        rules.require(
+                !broker.deadLetterTopic().equals(broker.defaultTopic()),
+                path + ".deadLetters.to",
+                "name a topic of its own, since consumers of changes cannot read letters");
     }
 
     private void format(String path, BrokerSpec broker) {

@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
         value = "!has(self.topic) || !has(self.topicPrefix) || " + FormatSpec.IS_DEBEZIUM,
         message = BrokerSpec.TOPIC_OR_PREFIX)
 @ValidationRule(value = "has(self.schemaRegistry) == (self.format == 'Avro')", message = BrokerSpec.NEEDS_REGISTRY)
+@ValidationRule(value = "!has(self.deadLetters) || self.oversizedRows != 'Skip'", message = BrokerSpec.SKIP_OR_LETTERS)
 public abstract sealed class BrokerSpec extends FormatSpec permits KafkaSpec, RocketMqSpec, RabbitMqSpec {
     public static final int MIN_MESSAGE_BYTES = 1024;
     public static final int MAX_MESSAGE_BYTES = 512 * 1024 * 1024;
@@ -34,6 +35,7 @@ public abstract sealed class BrokerSpec extends FormatSpec permits KafkaSpec, Ro
 
     static final String NEEDS_TOPIC = "give a topic, or a topicPrefix for a topic for each table";
     static final String TOPIC_OR_PREFIX = "give either topic or topicPrefix";
+    static final String SKIP_OR_LETTERS = "give either oversizedRows: Skip or deadLetters";
     static final String NEEDS_REGISTRY = "give format: Avro and schemaRegistry together";
 
     @SpecField
@@ -74,6 +76,10 @@ public abstract sealed class BrokerSpec extends FormatSpec permits KafkaSpec, Ro
             "What to do with a row or statement that fits no message: stop the stream, or leave it out with a warning.")
     @Default("Stop")
     private OversizedRows oversizedRows = OversizedRows.STOP;
+
+    @SpecField
+    @JsonPropertyDescription(DeadLettersSpec.DOC)
+    private @Nullable DeadLettersSpec deadLetters;
 
     @SpecField
     private @Nullable BrokerTls tls;
@@ -137,6 +143,15 @@ public abstract sealed class BrokerSpec extends FormatSpec permits KafkaSpec, Ro
 
     public OversizedRows oversizedRows() {
         return oversizedRows;
+    }
+
+    public @Nullable DeadLettersSpec deadLetters() {
+        return deadLetters;
+    }
+
+    public String deadLetterTopic() {
+        String usual = defaultTopic() + "-dead-letters";
+        return deadLetters == null ? usual : deadLetters.toOr(usual);
     }
 
     @JsonProperty

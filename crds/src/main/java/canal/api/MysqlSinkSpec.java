@@ -17,6 +17,11 @@ import org.jspecify.annotations.Nullable;
 @ValidationRule(value = MysqlAddress.HOST_RULE, message = MysqlAddress.HOST_REMEDY, fieldPath = ".host")
 @ValidationRule(value = MysqlAddress.PORT_RULE, message = MysqlAddress.PORT_REMEDY, fieldPath = ".port")
 @ValidationRule(value = AwsIamSpec.MYSQL_RULE, message = AwsIamSpec.MYSQL_REMEDY)
+@ValidationRule(
+        value =
+                "!has(self.deadLetters) || !has(self.deadLetters.to) || (self.deadLetters.to.matches('^[^.]+[.][^.]+$') && self.deadLetters.to != self.bookmarkTable)",
+        message = MysqlSinkSpec.LETTER_TABLE,
+        fieldPath = ".deadLetters.to")
 public record MysqlSinkSpec(
         @JsonPropertyDescription(
                 "The target's host name or address. It may end in a port, as in db:3306 or [::1]:3306.")
@@ -58,11 +63,15 @@ public record MysqlSinkSpec(
         @Default(DEFAULT_BOOKMARK_TABLE)
         @Pattern(TABLE)
         @Size(max = 129)
-        String bookmarkTable)
+        String bookmarkTable,
+
+        @JsonPropertyDescription(DeadLettersSpec.DOC) @Nullable
+        DeadLettersSpec deadLetters)
         implements MysqlAccount {
 
     static final String TABLE = "^[^.]+\\.[^.]+$";
     static final String SCHEMA_OR_TABLE = "^[^.]+(\\.[^.]+)?$";
+    static final String LETTER_TABLE = "name a table of its own, as schema.table";
     static final String LIKE_FOR_LIKE = "rename a schema to a schema, or schema.table to schema.table";
 
     private static final String DEFAULT_BOOKMARK_TABLE = "canal_operator.bookmarks";
@@ -75,6 +84,12 @@ public record MysqlSinkSpec(
         rename = Defaults.list(rename);
         ddl = requireNonNullElse(ddl, Ddl.SKIP);
         bookmarkTable = requireNonNullElse(bookmarkTable, DEFAULT_BOOKMARK_TABLE);
+    }
+
+    /** By default it lies beside the bookmarks, where the account has its grants. */
+    public String deadLetterTable() {
+        String usual = bookmarkTable.split("\\.", 2)[0] + ".dead_letters";
+        return deadLetters == null ? usual : deadLetters.toOr(usual);
     }
 
     @ValidationRule(value = "self.from.contains('.') == self.to.contains('.')", message = LIKE_FOR_LIKE)

@@ -159,6 +159,14 @@ public final class SpecRules {
                 matches(MysqlSinkSpec.TABLE, 129, mysql.bookmarkTable()),
                 path + ".bookmarkTable",
                 "name the table as schema.table");
+        if (mysql.deadLetters() != null) {
+            range(path + ".deadLetters.limit", mysql.deadLetters().limit(), 1, Integer.MAX_VALUE);
+            require(
+                    matches(MysqlSinkSpec.TABLE, 255, mysql.deadLetterTable())
+                            && !mysql.deadLetterTable().equals(mysql.bookmarkTable()),
+                    path + ".deadLetters.to",
+                    MysqlSinkSpec.LETTER_TABLE);
+        }
         each(
                 path + ".rename",
                 mysql.rename(),

@@ -11,6 +11,7 @@ import canal.worker.manifest.Manifest;
 import canal.worker.sink.Sink;
 import canal.worker.sink.broker.BrokerCredentials;
 import canal.worker.sink.broker.BrokerSink;
+import canal.worker.sink.broker.LetterTopic;
 import canal.worker.sink.broker.MessageSink;
 import canal.worker.sink.broker.RoutingSettingsFactory;
 import canal.worker.sink.kafka.KafkaBroker;
@@ -33,6 +34,7 @@ public final class BrokerSinkFactory {
                 broker(manifest, spec, routes),
                 routes,
                 Outboxes.of(spec),
+                LetterTopic.of(spec),
                 ZoneId.of(manifest.spec().timeZone()),
                 memory);
     }

@@ -3,13 +3,16 @@ package canal.worker.config;
 import static java.util.stream.Collectors.toMap;
 
 import canal.api.ChangesSpec;
+import canal.api.DeadLettersSpec;
 import canal.api.DestinationSpec;
 import canal.api.MysqlSinkSpec;
+import canal.api.SourceSpec;
 import canal.worker.manifest.Manifest;
 import canal.worker.sink.Sink;
 import canal.worker.sink.TableRenames;
 import canal.worker.sink.mysql.MysqlSettings;
 import canal.worker.sink.mysql.MysqlSink;
+import java.util.LinkedHashMap;
 
 /** Builds the MySQL sink and its settings from a manifest. */
 final class MysqlSinkFactory {
@@ -21,6 +24,7 @@ final class MysqlSinkFactory {
 
     private static MysqlSettings settings(Manifest manifest, MysqlSinkSpec mysql) {
         DestinationSpec spec = manifest.spec();
+        DeadLettersSpec letters = mysql.deadLetters();
         boolean ddl = mysql.ddl() == MysqlSinkSpec.Ddl.APPLY;
         return new MysqlSettings(
                 manifest.name(),
@@ -37,7 +41,15 @@ final class MysqlSinkFactory {
                 spec.changes().deletes(),
                 spec.sources().size() > 1,
                 spec.sources().stream()
-                        .flatMap(source -> SourceConfigFactory.endpoints(source, manifest.secrets()))
-                        .toList());
+                        .collect(toMap(
+                                SourceSpec::name,
+                                source -> SourceConfigFactory.endpoints(source, manifest.secrets())
+                                        .toList(),
+                                (first, _) -> first,
+                                LinkedHashMap::new)),
+                TableRulesFactory.of(spec.tables(), manifest.secrets()),
+                letters == null
+                        ? null
+                        : new MysqlSettings.Letters(TableRenames.parse(mysql.deadLetterTable()), letters.limit()));
     }
 }

@@ -40,6 +40,15 @@ public record WaitingLetters(
     public record Pile(long count, List<Table> tables) {
         static final Pile EMPTY = new Pile(0, List.of());
 
+        private boolean concerns(TableName name) {
+            for (Table each : tables) {
+                if (each.table().equals(name.table()) && each.schema().equals(name.schema())) {
+                    return true;
+                }
+            }
+            return false;
+        }
+
         /** A letter that came again is not counted, and yet its row must be read again. */
         Pile plus(long letters, List<Table> more) {
             var merged = new LinkedHashMap<TableName, Keys>();
@@ -67,8 +76,7 @@ public record WaitingLetters(
 
     /** Whether the target may lack rows of this table, or hold older versions of them. */
     public boolean concern(TableName table) {
-        return Stream.concat(open.tables().stream(), taken.tables().stream())
-                .anyMatch(each -> each.name().equals(table));
+        return open.concerns(table) || taken.concerns(table);
     }
 
     /** @param places the last of these letters' places, by source */

@@ -10,16 +10,25 @@ import canal.worker.sink.route.RoutingRules;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /** Checks that a broker answers, and has a topic for each captured table. */
 final class BrokerCheck {
     private BrokerCheck() {}
 
     /** @param tables with their delivered columns */
-    static void check(RoutingRules routes, MessageSink broker, Map<TableName, List<String>> tables, SinkReport report)
+    static void check(
+            RoutingRules routes,
+            @Nullable LetterTopic letters,
+            MessageSink broker,
+            Map<TableName, List<String>> tables,
+            SinkReport report)
             throws InterruptedException {
         var topics = new TreeSet<>(routes.fixedTopics());
         tables.keySet().forEach(table -> topics.add(routes.topicOf(table)));
+        if (letters != null) {
+            topics.add(letters.name());
+        }
         List<Problem> problems = broker.check(topics);
         problems.forEach(report::fail);
         if (problems.isEmpty()) {

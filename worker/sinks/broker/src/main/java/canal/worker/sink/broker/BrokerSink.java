@@ -10,6 +10,7 @@ import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
 import canal.worker.problem.Warnings;
 import canal.worker.schema.TableName;
+import canal.worker.sink.DeadLetters;
 import canal.worker.sink.PushSink;
 import canal.worker.sink.RunnerSettings;
 import canal.worker.sink.SinkBatch;
@@ -24,6 +25,7 @@ import canal.worker.sink.route.MessageFormat;
 import canal.worker.sink.route.MessageFrames;
 import canal.worker.sink.route.RoutingRules;
 import canal.worker.sink.route.SizeLimit;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.List;
@@ -31,6 +33,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** Puts any {@link MessageSink} on the runner: it routes and formats changes, and hands each batch over as messages. */
 public final class BrokerSink implements PushSink {
@@ -47,14 +50,22 @@ public final class BrokerSink implements PushSink {
     private final ZoneId zone;
     private final MemoryBudget memory;
     private final MessageSink broker;
+    private final @Nullable LetterTopic letterTopic;
     private final Warnings warnings = new Warnings();
 
     /** @param zone in which a TIMESTAMP is shown */
     public BrokerSink(MessageSink broker, RoutingRules routes, ZoneId zone, MemoryBudget memory) {
-        this(broker, routes, Outboxes.NONE, zone, memory);
+        this(broker, routes, Outboxes.NONE, null, zone, memory);
     }
 
-    public BrokerSink(MessageSink broker, RoutingRules routes, Outboxes outboxes, ZoneId zone, MemoryBudget memory) {
+    public BrokerSink(
+            MessageSink broker,
+            RoutingRules routes,
+            Outboxes outboxes,
+            @Nullable LetterTopic letterTopic,
+            ZoneId zone,
+            MemoryBudget memory) {
+        this.letterTopic = letterTopic;
         this.outboxes = outboxes;
         this.broker = broker;
         this.routes = routes;
@@ -69,8 +80,10 @@ public final class BrokerSink implements PushSink {
 
     @Override
     public Encoder newEncoder() {
+        Encoder changes = routes.newEncoder(zone, memory, warnings);
+        // An outbox's row is never a letter: it is usually deleted at once, and a retry could not read it again.
         return outboxes.before(
-                routes.newEncoder(zone, memory, warnings),
+                letterTopic == null ? changes : new LetterEncoder(changes, zone),
                 zone,
                 new SizeLimit(routes.settings(), memory, warnings),
                 warnings);
@@ -116,12 +129,17 @@ public final class BrokerSink implements PushSink {
 
     @Override
     public void check(Map<TableName, List<String>> tables, SinkReport report) throws InterruptedException {
-        BrokerCheck.check(routes, broker, outboxes.check(tables, report), report);
+        BrokerCheck.check(routes, letterTopic, broker, outboxes.check(tables, report), report);
     }
 
     @Override
     public SinkConnection connect(SinkTerm term) throws InterruptedException {
-        return new PublisherConnection(broker.connect(term), routes);
+        LetterTopic topic = letterTopic;
+        if (topic == null) {
+            return new PublisherConnection(broker.connect(term), routes, SinkBatch::buffers);
+        }
+        var letters = new DeadLetters(term, topic.limit());
+        return new PublisherConnection(broker.connect(term), routes, batch -> topic.framesOf(batch, letters));
     }
 
     @Override
@@ -148,7 +166,12 @@ public final class BrokerSink implements PushSink {
         return broker.toString();
     }
 
-    private record PublisherConnection(Publisher publisher, RoutingRules routes) implements SinkConnection {
+    private interface Frames {
+        List<ByteBuffer> of(SinkBatch batch) throws InterruptedException;
+    }
+
+    private record PublisherConnection(Publisher publisher, RoutingRules routes, Frames frames)
+            implements SinkConnection {
         @Override
         public Optional<SinkBookmark> bookmark() throws InterruptedException {
             return publisher.bookmark();
@@ -159,13 +182,14 @@ public final class BrokerSink implements PushSink {
             if (batch.length() > LARGE_BATCH_BYTES) {
                 HeapGuard.require(COPIES_OF_A_MESSAGE * batch.length());
             }
+            List<ByteBuffer> buffers = frames.of(batch);
             if (publisher instanceof FramePublisher direct
                     && !(routes.settings().format() instanceof MessageFormat.Packing format
-                            && format.mustPack(new FrameReader(batch.buffers())))) {
+                            && format.mustPack(new FrameReader(buffers)))) {
                 return direct.publishFrames(
-                        new FrameReader(batch.buffers(), routes.settings().onlyTopic()), batch.end());
+                        new FrameReader(buffers, routes.settings().onlyTopic()), batch.end());
             }
-            return publisher.publish(MessageFrames.read(batch.buffers(), batch.id(), routes.settings()), batch.end());
+            return publisher.publish(MessageFrames.read(buffers, batch.id(), routes.settings()), batch.end());
         }
 
         @Override

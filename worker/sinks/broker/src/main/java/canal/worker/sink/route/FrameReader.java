@@ -125,6 +125,16 @@ public final class FrameReader {
         target.put(at, frames, headersAt, headersLength());
     }
 
+    /** The whole frame, where it lies. */
+    public ByteBuffer view() {
+        int start = headersAt - Integer.BYTES;
+        return frames.slice(start, end - start);
+    }
+
+    public ByteBuffer valueView() {
+        return frames.slice(valueAt, valueLength());
+    }
+
     /** Copies of all messages. */
     public List<BrokerMessage> toMessages() {
         var messages = new ArrayList<BrokerMessage>();

@@ -4,6 +4,7 @@ import canal.worker.bytes.ByteWriter;
 import canal.worker.problem.Reason;
 import canal.worker.row.RowOperation;
 import canal.worker.schema.sql.QualifiedName;
+import canal.worker.schema.sql.SqlStatement;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -20,6 +21,8 @@ sealed interface ApplyInstruction {
     byte ROWS = 1;
     byte DDL = 2;
     byte BLOCKED = 3;
+    byte ANNOUNCEMENT = 4;
+    byte OUTLINE = 5;
     long SNAPSHOT = -1;
 
     /** A source transaction ends here. */
@@ -32,11 +35,39 @@ sealed interface ApplyInstruction {
      * @param inDoubt if so, each update ends with one more image: a whole row to put in the old one's place first, or nothing
      * @param shape a {@link TableShape}'s bytes, or none if the table is not captured
      * @param cascade a {@link CascadeShape} as JSON, or nothing
-     * @param rows each is its images, which {@link SqlRowValues} reads
+     * @param rows each is its images, which {@link SqlRowValues} reads. With dead letters, the draft of one comes first
+     *     unless it is a delete, and an update that is not in doubt ends with the whole new row, or nothing
      */
     record Rows(
             RowOperation operation, long offset, boolean inDoubt, ByteBuffer shape, ByteBuffer cascade, ByteBuffer rows)
             implements ApplyInstruction {}
+
+    /** A snapshot begins to read this table. */
+    record Announcement(TableShape shape) implements ApplyInstruction {}
+
+    /**
+     * Which tables the statement that follows makes or takes away.
+     *
+     * @param like the target's table that a CREATE copies
+     * @param moves in the target's names
+     * @param arrivals the source's names for the tables that it gives a name
+     * @param departures the target's tables or schemas that it may leave with no successor
+     */
+    record Outline(
+            Verb verb,
+            @Nullable QualifiedName like,
+            List<SqlStatement.Move> moves,
+            List<QualifiedName> arrivals,
+            List<QualifiedName> departures,
+            boolean fromMariaDb)
+            implements ApplyInstruction {
+        enum Verb {
+            CREATE,
+            CHANGE,
+            RENAME,
+            DROP
+        }
+    }
 
     /**
      * A statement that commits by itself, in the target's names.
@@ -74,7 +105,7 @@ sealed interface ApplyInstruction {
         var all = new ArrayList<ApplyInstruction>(1);
         do {
             all.add(read(in));
-        } while (all.getLast() instanceof Rows && in.hasRemaining());
+        } while ((all.getLast() instanceof Rows || all.getLast() instanceof Outline) && in.hasRemaining());
         return all;
     }
 
@@ -83,6 +114,8 @@ sealed interface ApplyInstruction {
             case COMMIT -> new Commit();
             case ROWS ->
                 new Rows(RowOperation.values()[in.get()], in.getLong(), in.get() != 0, sized(in), sized(in), sized(in));
+            case ANNOUNCEMENT -> new Announcement(TableShape.read(in));
+            case OUTLINE -> fromJson(sized(in), Outline.class);
             case DDL -> fromJson(in, Ddl.class);
             case BLOCKED -> fromJson(in, BlockedStatement.class);
             default -> throw new IllegalStateException("These bytes are no instruction");
@@ -107,7 +140,11 @@ sealed interface ApplyInstruction {
         ByteBuffer.wrap(out.array()).putInt(begun, out.length() - begun - Integer.BYTES);
     }
 
-    static void writeStatement(ApplyInstruction ddlOrBlocked, ByteWriter out) {
+    static void writeStatement(Outline outline, ApplyInstruction ddlOrBlocked, ByteWriter out) {
+        byte[] json = toJson(outline);
+        out.put(OUTLINE);
+        out.putBigEndian(json.length, Integer.BYTES);
+        out.put(json);
         out.put(ddlOrBlocked instanceof Ddl ? DDL : BLOCKED);
         out.put(toJson(ddlOrBlocked));
     }

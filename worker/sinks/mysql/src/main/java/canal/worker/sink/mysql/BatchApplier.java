@@ -1,41 +1,75 @@
 package canal.worker.sink.mysql;
 
+import static java.util.Objects.requireNonNull;
+
 import canal.worker.mysql.SqlLiterals;
 import canal.worker.problem.Problem;
-import canal.worker.schema.sql.DdlRewriter;
+import canal.worker.problem.Reason;
 import canal.worker.schema.sql.QualifiedName;
+import canal.worker.sink.DeadLetters;
 import canal.worker.sink.SinkBatch;
 import canal.worker.sink.SinkBookmark;
 import canal.worker.sink.SinkTerm;
+import canal.worker.sink.mysql.ApplyInstruction.Outline;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Applies batches over one connection. It cannot be used after a failure. */
 final class BatchApplier {
+    private static final Logger LOG = LoggerFactory.getLogger(BatchApplier.class);
+
+    private final MysqlSettings settings;
+    private final String streamId;
     private final TargetConnection target;
     private final BookmarkRow row;
     private final StatementBatch statements;
     private final DdlRunner ddl;
     private final TargetTables tables;
+    private final SourceTables sources;
+    private final MissingTables missing;
     private final RowStatementWriter rows;
-    private final QualifiedName bookmarkTable;
+
+    /** Null unless the spec asks for dead letters. */
+    private final @Nullable RowTriage triage;
+
     private boolean inTransaction;
+
+    /** Whether the open transaction holds a part of one of the source's, and so cannot be committed yet. */
+    private boolean halfway;
 
     /** Claims the bookmark row, which fences earlier leaders. */
     BatchApplier(MysqlSettings settings, SinkTerm term, TargetConnection target) {
+        this.settings = settings;
+        this.streamId = term.streamId();
         this.target = target;
         this.row = new BookmarkRow(settings, term, target);
         this.statements = new StatementBatch(target);
         this.ddl = new DdlRunner(target, row);
         this.tables = new TargetTables(settings, target, statements);
+        this.sources = new SourceTables(settings);
+        this.missing = new MissingTables(settings, streamId, target, statements, sources);
+        MysqlSettings.Letters asked = settings.deadLetters();
+        DeadLetters letters = asked == null ? null : new DeadLetters(term, asked.limit());
         this.rows = new RowStatementWriter(
                 statements,
                 tables,
                 new RowFailures(target),
-                new CascadeRunner(settings, target, statements, tables, row));
-        this.bookmarkTable = settings.bookmarkTable();
+                new CascadeRunner(settings, target, statements, tables, row, missing, letters),
+                letters);
+        this.triage = asked == null
+                ? null
+                : new RowTriage(
+                        target,
+                        statements,
+                        rows,
+                        sources,
+                        requireNonNull(letters),
+                        new LetterTable(asked.table(), target, statements));
     }
 
     Optional<SinkBookmark> bookmark() {
@@ -47,80 +81,169 @@ final class BatchApplier {
     }
 
     /** All source transactions that end in the batch share one commit. One that goes on in the next batch stays open. */
-    void apply(SinkBatch batch) {
+    void apply(SinkBatch batch) throws InterruptedException {
         List<List<ApplyInstruction>> instructions = IntStream.range(0, batch.size())
                 .mapToObj(index -> ApplyInstruction.readAll(batch.bytes(index)))
                 .toList();
         int lastCommit = instructions.lastIndexOf(List.of(new ApplyInstruction.Commit()));
         tables.review();
+        int prepared = 0;
         for (int i = 0; i < instructions.size(); i++) {
+            Outline outline = null;
             for (ApplyInstruction instruction : instructions.get(i)) {
                 switch (instruction) {
                     case ApplyInstruction.Rows event -> {
-                        begin();
-                        rows.add(event, batch.position(i), batch.isRowByRow());
+                        prepared = i < prepared ? prepared : begin(batch, instructions, i);
+                        if (triage == null) {
+                            rows.add(event, batch.position(i), batch.isRowByRow());
+                        } else {
+                            triage.add(i, event);
+                        }
                     }
                     case ApplyInstruction.Commit _ -> {
+                        halfway = false;
                         if (batch.isRowByRow() || i == lastCommit) {
                             commit(batch, batch.bookmarkAfter(i));
                         }
                     }
-                    case ApplyInstruction.Ddl statement -> run(statement, batch, i);
-                    case ApplyInstruction.BlockedStatement blocked -> {
-                        ApplyInstruction.Ddl statement = pass(blocked);
-                        if (statement != null) {
-                            run(statement, batch, i);
+                    case ApplyInstruction.Announcement(TableShape shape) -> {
+                        if (missing.isMissing(shape.name())) {
+                            commit(batch, batch.bookmarkBefore(i));
+                            missing.create(shape, placeOf(batch, i, ApplyInstruction.SNAPSHOT));
                         }
                     }
+                    case Outline next -> outline = next;
+                    case ApplyInstruction.Ddl statement -> run(statement, requireNonNull(outline), batch, i);
+                    case ApplyInstruction.BlockedStatement blocked -> pass(blocked, requireNonNull(outline), batch, i);
                 }
             }
         }
-        statements.send();
+        send(batch);
     }
 
-    private void begin() {
+    void removeDeadLetters(int beforeRound) {
+        if (triage != null) {
+            triage.remove(streamId, beforeRound);
+        }
+    }
+
+    /**
+     * Makes ready for the run of row events that starts here, and returns where it ends. CREATE TABLE commits, so it must
+     * come before the first of them.
+     */
+    private int begin(SinkBatch batch, List<List<ApplyInstruction>> instructions, int from)
+            throws InterruptedException {
+        var written = new LinkedHashMap<QualifiedName, Runnable>();
+        int end = from;
+        for (; end < instructions.size() && instructions.get(end).getFirst() instanceof ApplyInstruction.Rows; end++) {
+            int index = end;
+            for (ApplyInstruction instruction : instructions.get(index)) {
+                if (instruction instanceof ApplyInstruction.Rows event
+                        && event.shape().hasRemaining()) {
+                    written.putIfAbsent(
+                            TableShape.nameIn(event.shape()),
+                            () -> missing.create(
+                                    TableShape.read(event.shape()), placeOf(batch, index, event.offset())));
+                }
+            }
+        }
+        List<QualifiedName> absent =
+                written.keySet().stream().filter(missing::isMissing).toList();
+        if (!absent.isEmpty()) {
+            if (halfway) {
+                target.execute("ROLLBACK");
+            } else {
+                commit(batch, batch.bookmarkBefore(from));
+            }
+            absent.forEach(table -> requireNonNull(written.get(table)).run());
+            if (halfway) {
+                throw new Problem(
+                        Reason.CHANGE_NOT_APPLIED,
+                        "%s was created in the middle of a large transaction, which begins again. The stream goes on by itself."
+                                .formatted(SqlText.shown(absent)));
+            }
+        }
         if (!inTransaction) {
             inTransaction = true;
             statements.add("BEGIN");
         }
+        halfway = true;
+        written.keySet().forEach(missing::onWriting);
+        return end;
+    }
+
+    private void send(SinkBatch batch) {
+        if (triage != null) {
+            triage.flush(batch);
+        }
+        statements.send();
     }
 
     /** COMMIT is sent by itself, after the row counts are checked: a server does not stop at a statement that finds no row. */
-    private void commit(SinkBatch batch, SinkBookmark bookmark) {
+    private void commit(SinkBatch batch, SinkBookmark bookmark) throws InterruptedException {
         if (!inTransaction) {
             return;
+        }
+        if (triage != null) {
+            triage.flush(batch);
         }
         statements.add(row.moveTo(bookmark), 1, row::notMoved);
         statements.send();
         tables.requireNoTriggerWrote();
+        if (triage != null) {
+            triage.store();
+        }
         target.execute("COMMIT");
         inTransaction = false;
+        halfway = false;
         batch.onCommitted(bookmark);
     }
 
-    private void run(ApplyInstruction.Ddl statement, SinkBatch batch, int index) {
+    private void run(ApplyInstruction.Ddl statement, Outline outline, SinkBatch batch, int index)
+            throws InterruptedException {
         commit(batch, batch.bookmarkBefore(index));
         SinkBookmark bookmark = batch.bookmarkAfter(index);
-        ddl.run(statement, bookmark);
+        // A statement that was cut short may itself have taken its tables away.
+        Optional<ApplyInstruction.Ddl> left = ddl.isSettled(statement)
+                ? Optional.of(statement)
+                : missing.narrow(statement, outline, batch.source(index));
+        try {
+            left.ifPresentOrElse(each -> ddl.run(each, bookmark), () -> target.execute(row.moveTo(bookmark)));
+        } catch (Problem problem) {
+            if (problem.reason() != Reason.CHANGE_NOT_APPLIED || !missing.createsLater(statement, outline)) {
+                throw problem;
+            }
+            LOG.info(
+                    "{} does not take the CREATE at {} as it is. {} is created with its first row",
+                    target.address(),
+                    statement.position(),
+                    SqlText.shown(statement.subjects()));
+            target.execute(row.moveTo(bookmark));
+        }
         batch.onCommitted(bookmark);
         tables.reset();
+        sources.forget();
+        missing.onPassed(outline);
     }
 
-    /** Returns what to run instead, if anything. Throws unless the user has skipped it or it affects no rows. */
-    private ApplyInstruction.@Nullable Ddl pass(ApplyInstruction.BlockedStatement blocked) {
+    /** Throws unless the user has skipped it or it affects no rows. */
+    private void pass(ApplyInstruction.BlockedStatement blocked, Outline outline, SinkBatch batch, int index)
+            throws InterruptedException {
+        send(batch);
         if (row.isSkipped(blocked.position())) {
-            return null;
+            missing.onPassed(outline);
+        } else if (blocked.affectedTables().isEmpty()
+                || blocked.affectedTables().stream().anyMatch(this::holdsRows)) {
+            throw new Problem(
+                            blocked.reason(),
+                            "%s To go on, make the change in the target by hand, and then run: %s"
+                                    .formatted(blocked.why(), row.howToSkip(blocked.position())))
+                    .at(blocked.position());
+        } else if (blocked.otherwise() == null) {
+            missing.onPassed(outline);
+        } else {
+            run(blocked.otherwise(), outline, batch, index);
         }
-        statements.send();
-        if (!blocked.affectedTables().isEmpty()
-                && blocked.affectedTables().stream().noneMatch(this::holdsRows)) {
-            return blocked.otherwise();
-        }
-        throw new Problem(
-                        blocked.reason(),
-                        "%s To go on, make the change in the target by hand, and then run: %s"
-                                .formatted(blocked.why(), row.howToSkip(blocked.position())))
-                .at(blocked.position());
     }
 
     private boolean holdsRows(QualifiedName name) {
@@ -130,8 +253,11 @@ final class BatchApplier {
                 .rows("SELECT TABLE_NAME FROM information_schema.TABLES WHERE TABLE_TYPE <> 'VIEW' AND " + listed)
                 .stream()
                 .map(found -> new QualifiedName(name.schema(), TargetConnection.cell(found, 0)))
-                .filter(table -> !table.equals(bookmarkTable))
-                .anyMatch(table -> !target.rows("SELECT 1 FROM " + DdlRewriter.quoted(table) + " LIMIT 1")
-                        .isEmpty());
+                .filter(table -> !settings.isOwn(table))
+                .anyMatch(target::holdsRows);
+    }
+
+    private static SourceTables.Place placeOf(SinkBatch batch, int index, long offset) {
+        return new SourceTables.Place(batch.source(index), batch.position(index), offset);
     }
 }

@@ -4,7 +4,6 @@ import canal.worker.mysql.SqlLiterals;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
 import canal.worker.schema.sql.DdlRewriter;
-import canal.worker.schema.sql.QualifiedName;
 import canal.worker.sink.SinkBookmark;
 import canal.worker.sink.SinkTerm;
 import java.util.List;
@@ -44,7 +43,7 @@ final class BookmarkRow {
         this.target = target;
         this.table = DdlRewriter.quoted(settings.bookmarkTable());
         this.whereOurs = " WHERE id = " + SqlLiterals.text(term.streamId());
-        createTableIfMissing(settings.bookmarkTable());
+        target.createOwnTable(settings.bookmarkTable(), COLUMNS);
         takeLock(read(""));
         target.execute("BEGIN");
         claimed = read(" FOR UPDATE");
@@ -106,15 +105,6 @@ final class BookmarkRow {
 
     private String update(String assignments) {
         return "UPDATE " + table + " SET " + assignments + whereOurs + " AND epoch = " + term.epoch();
-    }
-
-    /** An account that finds the table there needs no right to create it. */
-    private void createTableIfMissing(QualifiedName name) {
-        if (!target.has(name)) {
-            target.execute("CREATE DATABASE IF NOT EXISTS " + DdlRewriter.quoted(name.schema()));
-            target.execute("CREATE TABLE IF NOT EXISTS " + table + " " + COLUMNS);
-        }
-        TargetTables.requireTransactional(name, target);
     }
 
     /** Throws unless this term may write. */

@@ -7,6 +7,7 @@ import canal.worker.change.CascadePlan;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
 import canal.worker.row.RowOperation;
+import canal.worker.sink.DeadLetters;
 import canal.worker.sink.cascade.CascadeWalk;
 import canal.worker.sink.cascade.RowMatch;
 import java.nio.ByteBuffer;
@@ -25,6 +26,8 @@ final class CascadeRunner {
     private final StatementBatch statements;
     private final TargetTables tables;
     private final BookmarkRow bookmark;
+    private final MissingTables missing;
+    private final @Nullable DeadLetters letters;
     private final Map<ByteBuffer, CascadeShape> shapes = new HashMap<>();
 
     CascadeRunner(
@@ -32,12 +35,16 @@ final class CascadeRunner {
             TargetConnection target,
             StatementBatch statements,
             TargetTables tables,
-            BookmarkRow bookmark) {
+            BookmarkRow bookmark,
+            MissingTables missing,
+            @Nullable DeadLetters letters) {
         this.settings = settings;
         this.target = target;
         this.statements = statements;
         this.tables = tables;
         this.bookmark = bookmark;
+        this.missing = missing;
+        this.letters = letters;
     }
 
     /**
@@ -51,10 +58,13 @@ final class CascadeRunner {
         Map<String, @Nullable String> before = values(event.rows(), shape.columns());
         Map<String, @Nullable String> changed = values(event.rows(), shape.columns());
         var cascadeTarget = new SqlCascadeTarget(
-                settings.renames(), target, statements, tables, new RowFailures(target), transaction);
+                settings.renames(), target, statements, tables, missing, new RowFailures(target), transaction);
         boolean delete = event.operation() == RowOperation.DELETE;
         if (parent != null && (delete || !changed.isEmpty())) {
             complete(before, changed, cascade, parent, cascadeTarget);
+        }
+        if (letters != null && (delete || !changed.isEmpty())) {
+            letters.onCascade(cascade);
         }
         var walk = new CascadeWalk<>(cascade, cascadeTarget, why -> requireSkipped(cascade, transaction, why));
         return delete ? () -> walk.deleted(before) : () -> walk.updated(before, changed);

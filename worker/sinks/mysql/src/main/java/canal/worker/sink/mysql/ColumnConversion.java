@@ -72,8 +72,9 @@ final class ColumnConversion {
     /** Says what has gone wrong, without the value. */
     String describeMismatch() {
         return to.hasLabels()
-                ? "its column %s lacks a label of the source's".formatted(to.name())
-                : "its column %s, of type %s, would round or cut the value".formatted(to.name(), to.spelling());
+                ? TargetTable.ITS_COLUMN + "%s lacks a label of the source's".formatted(to.name())
+                : TargetTable.ITS_COLUMN
+                        + "%s, of type %s, would round or cut the value".formatted(to.name(), to.spelling());
     }
 
     private Optional<String> labelled(EnumLabels labels, long stored) {

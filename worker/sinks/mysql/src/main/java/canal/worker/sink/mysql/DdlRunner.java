@@ -47,6 +47,11 @@ final class DdlRunner {
         target.execute(SqlText.ROW_SETTINGS);
     }
 
+    /** Whether the user has skipped it, or an earlier connection has begun it. */
+    boolean isSettled(Ddl ddl) {
+        return row.isSkipped(ddl.position()) || row.unfinishedDdl().startsWith(ddl.position() + " ");
+    }
+
     private void execute(Ddl ddl, String ddlRecord, SinkBookmark after) {
         String zone = zones.choose(ddl).orElseThrow(() -> failure(ddl, 0, NO_ZONE));
         String reset = ddl.session().prepare(target, ddl.sql());
@@ -59,7 +64,11 @@ final class DdlRunner {
                     target.run(String.join(";", settings, row.recordDdl(ddlRecord), ddl.ifDenied(), row.moveTo(after)));
         }
         if (outcome.refusal().isPresent()) {
-            throw failure(ddl, outcome.done().size(), outcome.refusal().get());
+            Problem failure =
+                    failure(ddl, outcome.done().size(), outcome.refusal().get());
+            target.execute(reset);
+            target.execute(SqlText.ROW_SETTINGS);
+            throw failure;
         }
         target.execute(reset);
     }

@@ -40,8 +40,17 @@ final class MysqlRowWriter implements RowWriter {
     }
 
     @Override
-    public void apply(SinkBatch batch) {
-        onTarget(() -> applier.apply(batch));
+    public void apply(SinkBatch batch) throws InterruptedException {
+        try {
+            applier.apply(batch);
+        } catch (Problem problem) {
+            throw failed(problem);
+        }
+    }
+
+    @Override
+    public void removeDeadLetters(int beforeRound) {
+        onTarget(() -> applier.removeDeadLetters(beforeRound));
     }
 
     @Override
@@ -68,9 +77,13 @@ final class MysqlRowWriter implements RowWriter {
         try {
             call.run();
         } catch (Problem problem) {
-            term.addFailureDetail(target.withheld());
-            throw asSinkProblem(problem);
+            throw failed(problem);
         }
+    }
+
+    private Problem failed(Problem problem) {
+        term.addFailureDetail(target.withheld());
+        return asSinkProblem(problem);
     }
 
     /** The MySQL client was written for sources, so its reasons name the source. */

@@ -1,12 +1,15 @@
 package canal.worker.sink.mysql;
 
+import canal.worker.filter.ColumnFilter;
 import canal.worker.filter.TableFilter;
 import canal.worker.mysql.Endpoint;
 import canal.worker.schema.TableName;
 import canal.worker.schema.sql.QualifiedName;
 import canal.worker.sink.TableRenames;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What to apply, and where.
@@ -17,7 +20,8 @@ import java.util.stream.Stream;
  * @param allowUnloggedCascades whether the part of a cascade that cannot be followed is left out, and does not stop it
  * @param deletes false if the target is to keep the rows that the source removes
  * @param severalSources whether each table may get rows from more than one server
- * @param sources every source and standby, to ask for the unique keys of a table
+ * @param sources by name, each with its standbys, to ask for the definition of a table
+ * @param deadLetters null if a refused row stops the stream
  */
 public record MysqlSettings(
         String destination,
@@ -31,7 +35,29 @@ public record MysqlSettings(
         boolean allowUnloggedCascades,
         boolean deletes,
         boolean severalSources,
-        List<Endpoint> sources) {
+        Map<String, List<Endpoint>> sources,
+        ColumnFilter columns,
+        @Nullable Letters deadLetters) {
+    private static final int MAX_NAME = 64;
+    private static final String FILLED_SUFFIX = "_tables";
+
+    public record Letters(QualifiedName table, int limit) {}
+
+    /** See {@link FilledTables}. */
+    QualifiedName filledTable() {
+        String name = bookmarkTable.table();
+        int room = MAX_NAME - FILLED_SUFFIX.length();
+        return new QualifiedName(
+                bookmarkTable.schema(), name.substring(0, Math.min(name.length(), room)) + FILLED_SUFFIX);
+    }
+
+    /** Whether it is one of the target's tables in which the sink keeps its own records. */
+    boolean isOwn(QualifiedName table) {
+        return table.equals(bookmarkTable)
+                || table.equals(filledTable())
+                || (deadLetters != null && table.equals(deadLetters.table()));
+    }
+
     boolean captures(QualifiedName source) {
         return captured.accepts(new TableName(source.schema(), source.table()));
     }

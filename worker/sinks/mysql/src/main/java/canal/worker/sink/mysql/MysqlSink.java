@@ -36,10 +36,10 @@ public final class MysqlSink implements RowSink {
         return new SqlEncoder(settings);
     }
 
-    /** It stops at DML that was logged as a statement, and carries out cascades itself. */
+    /** It stops at DML that was logged as a statement, carries out cascades itself, and creates tables. */
     @Override
     public Set<Kind> kinds(Set<Kind> chosen) {
-        Set<Kind> kinds = EnumSet.of(Kind.UNLOGGED_ROWS, Kind.CASCADE_PLANS);
+        Set<Kind> kinds = EnumSet.of(Kind.UNLOGGED_ROWS, Kind.CASCADE_PLANS, Kind.EMPTY_TABLES);
         kinds.addAll(RowSink.super.kinds(chosen));
         return kinds;
     }
@@ -57,7 +57,11 @@ public final class MysqlSink implements RowSink {
         findings.warnings().forEach(report::warn);
         if (findings.problems().isEmpty()) {
             report.ok(
-                    "The target has each table, %d in all, and the account may change them.".formatted(tables.size()));
+                    findings.missing() == 0
+                            ? "The target has each table, %d in all, and the account may change them."
+                                    .formatted(tables.size())
+                            : "The target lacks %d of the %d tables. The account may create those, and change all."
+                                    .formatted(findings.missing(), tables.size()));
         }
     }
 

@@ -46,7 +46,7 @@ record RowFailures(TargetConnection target) {
                                 key.isEmpty() ? "" : ", and the worker's log has its key",
                                 differs
                                         ? " Or add a backfill of %s to spec.operations, which repairs the table. If the target has rows there that the source lacks, empty that table first."
-                                                .formatted(table.sourceName())
+                                                .formatted(SqlText.shown(table.source()))
                                         : ""));
     }
 

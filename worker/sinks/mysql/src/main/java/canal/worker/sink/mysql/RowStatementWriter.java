@@ -1,11 +1,21 @@
 package canal.worker.sink.mysql;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.util.Objects.requireNonNull;
 
 import canal.worker.binlog.BinlogPosition;
 import canal.worker.problem.Problem;
+import canal.worker.row.RowOperation;
+import canal.worker.schema.TableName;
+import canal.worker.schema.sql.QualifiedName;
+import canal.worker.sink.DeadLetters;
+import canal.worker.sink.LetterDraft;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -25,18 +35,69 @@ final class RowStatementWriter {
     /** An INSERT that takes more rows for as long as it is the last statement of the batch. */
     private record OpenInsert(long statementNumber, TargetTable table, BitSet columns, boolean replaces) {}
 
+    /**
+     * One row of an event.
+     *
+     * @param first the new row of an insert, and otherwise what finds the old one
+     * @param after the columns that an update sets, and else the same as {@code first}
+     * @param whole an update's third image, if it has one
+     * @param failure makes the problem from a clause that says what went wrong
+     */
+    record Row(
+            ApplyInstruction.Rows event,
+            TargetTable table,
+            SqlRowValues first,
+            SqlRowValues after,
+            @Nullable SqlRowValues whole,
+            @Nullable LetterDraft draft,
+            Function<String, Problem> failure) {
+        LetterDraft requireDraft() {
+            return requireNonNull(draft);
+        }
+
+        /** Whether the log has all of an update's new row. */
+        boolean isWhole() {
+            return whole != null
+                    && !whole.present().isEmpty()
+                    && (!event.inDoubt() || after.present().isEmpty());
+        }
+
+        /** Whether an update changes the values by which its row is found. */
+        boolean changesIdentity() {
+            SqlRowValues set = isWhole() ? requireNonNull(whole) : after;
+            BitSet columns = first.present();
+            columns.and(set.present());
+            return columns.stream().anyMatch(column -> !Arrays.equals(first.sql(column), set.sql(column)));
+        }
+
+        boolean mayChangeAny(List<String> columns) {
+            BitSet named = table.columnsNamed(columns);
+            return event.inDoubt() ? !named.isEmpty() : named.intersects(after.present());
+        }
+    }
+
+    private record Failure(Problem problem, String why) {}
+
     private final StatementBatch statements;
     private final TargetTables tables;
     private final RowFailures failures;
     private final CascadeRunner cascades;
+    private final @Nullable DeadLetters letters;
     private @Nullable OpenInsert openInsert;
+    private @Nullable Failure lastFailure;
 
     /** The session must have {@link SqlText#ROW_SETTINGS}. */
-    RowStatementWriter(StatementBatch statements, TargetTables tables, RowFailures failures, CascadeRunner cascades) {
+    RowStatementWriter(
+            StatementBatch statements,
+            TargetTables tables,
+            RowFailures failures,
+            CascadeRunner cascades,
+            @Nullable DeadLetters letters) {
         this.statements = statements;
         this.tables = tables;
         this.failures = failures;
         this.cascades = cascades;
+        this.letters = letters;
     }
 
     /**
@@ -46,12 +107,17 @@ final class RowStatementWriter {
      * @param rowByRow gives each row a statement of its own, so that a refusal names the very row
      */
     void add(ApplyInstruction.Rows event, BinlogPosition transaction, boolean rowByRow) {
+        forEachRow(event, transaction, row -> write(row, rowByRow));
+    }
+
+    /** As {@link #add}, for a caller that writes each row itself. */
+    void forEachRow(ApplyInstruction.Rows event, BinlogPosition transaction, Consumer<Row> writing) {
         TargetTable table = event.shape().hasRemaining() ? tables.of(event.shape()) : null;
         for (int number = 1; event.rows().hasRemaining(); number++) {
             // The parent's old values may have to be read from the target, so this comes first.
             Runnable cascade = event.cascade().hasRemaining() ? cascades.prepare(event, table, transaction) : null;
             if (table != null) {
-                addRow(event, table, transaction, number, rowByRow);
+                writing.accept(read(event, table, transaction, number));
             }
             if (cascade != null) {
                 cascade.run();
@@ -59,16 +125,29 @@ final class RowStatementWriter {
         }
     }
 
-    private void addRow(
-            ApplyInstruction.Rows event, TargetTable table, BinlogPosition transaction, int number, boolean rowByRow) {
-        var first = new SqlRowValues(event.rows(), table.columns());
-        Function<String, Problem> failure = why -> failures.of(event, table, first, number, transaction, why);
-        table.convert(first, failure);
-        boolean lenient = event.inDoubt();
+    /** What went wrong, if the problem is that of a row. */
+    @SuppressWarnings("ReferenceEquality") // The very one that was thrown.
+    Optional<String> causeOf(Problem problem) {
+        return Optional.ofNullable(lastFailure)
+                .filter(last -> last.problem() == problem)
+                .map(Failure::why);
+    }
+
+    /** Whether the row's table has dead letters, so that the target may lack the row or hold an older version. */
+    boolean mayLack(Row row) {
+        QualifiedName source = row.table().source();
+        return letters != null && letters.concern(new TableName(source.schema(), source.table()));
+    }
+
+    void write(Row row, boolean rowByRow) {
+        TargetTable table = row.table();
+        Function<String, Problem> failure = row.failure();
+        SqlRowValues first = converted(row, row.first());
+        boolean lenient = row.event().inDoubt();
         if (lenient) {
             tables.compareKeys(table);
         }
-        switch (event.operation()) {
+        switch (row.event().operation()) {
             case INSERT -> {
                 table.completeIfSequence(first);
                 if (lenient) {
@@ -77,23 +156,46 @@ final class RowStatementWriter {
                     insert(table, first, rowByRow, failure);
                 }
             }
-            case DELETE -> delete(table, first, lenient ? StatementBatch.ANY : 1, failure);
+            case DELETE -> delete(table, first, lenient || mayLack(row) ? StatementBatch.ANY : 1, failure);
             case UPDATE -> {
-                SqlRowValues after = next(event, table, failure);
                 if (lenient) {
-                    updateInDoubt(table, first, after, next(event, table, failure), rowByRow, failure);
+                    updateInDoubt(
+                            table, first, converted(row, row.after()), converted(row, row.whole()), rowByRow, failure);
                 } else {
-                    update(table, first, after, 1, failure);
+                    // Some new values in an older version would make a row that the source never had.
+                    SqlRowValues set = mayLack(row) && row.isWhole() ? row.whole() : row.after();
+                    update(table, first, converted(row, set), 1, failure);
                 }
             }
         }
     }
 
-    private static SqlRowValues next(
-            ApplyInstruction.Rows event, TargetTable table, Function<String, Problem> failure) {
-        var cells = new SqlRowValues(event.rows(), table.columns());
-        table.convert(cells, failure);
-        return cells;
+    void insertWhole(Row update) {
+        insert(update.table(), converted(update, update.whole()), true, update.failure());
+    }
+
+    void removeOldVersion(Row update) {
+        delete(update.table(), converted(update, update.first()), StatementBatch.ANY, update.failure());
+    }
+
+    private Row read(ApplyInstruction.Rows event, TargetTable table, BinlogPosition transaction, int number) {
+        ByteBuffer in = event.rows();
+        boolean update = event.operation() == RowOperation.UPDATE;
+        LetterDraft draft = letters == null || event.operation() == RowOperation.DELETE ? null : LetterDraft.read(in);
+        var first = new SqlRowValues(in, table.columns());
+        SqlRowValues after = update ? new SqlRowValues(in, table.columns()) : first;
+        SqlRowValues whole =
+                update && (event.inDoubt() || letters != null) ? new SqlRowValues(in, table.columns()) : null;
+        return new Row(event, table, first, after, whole, draft, why -> {
+            Problem problem = failures.of(event, table, first, number, transaction, why);
+            lastFailure = new Failure(problem, why);
+            return problem;
+        });
+    }
+
+    private static SqlRowValues converted(Row row, @Nullable SqlRowValues image) {
+        row.table().convert(requireNonNull(image), row.failure());
+        return image;
     }
 
     /** The target may lack the row, or hold a stale one that conflicts with it. So the whole row is written, if the binlog has it. */

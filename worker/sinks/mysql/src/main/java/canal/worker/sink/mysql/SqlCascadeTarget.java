@@ -20,6 +20,7 @@ record SqlCascadeTarget(
         TargetConnection target,
         StatementBatch statements,
         TargetTables tables,
+        MissingTables missing,
         RowFailures failures,
         BinlogPosition transaction)
         implements CascadeTarget<String> {
@@ -27,6 +28,9 @@ record SqlCascadeTarget(
     public List<List<@Nullable String>> read(
             RowMatch<String> rows, List<String> columns, Map<String, @Nullable String> unlessHolding, int limit) {
         QualifiedName table = nameOf(rows);
+        if (missing.isMissing(table)) {
+            return List.of();
+        }
         String literals =
                 columns.stream().map(name -> literal(column(table, name))).collect(joining(","));
         String differing = unlessHolding.isEmpty()
@@ -41,12 +45,17 @@ record SqlCascadeTarget(
 
     @Override
     public void delete(RowMatch<String> rows) {
-        add(rows, "DELETE FROM " + DdlRewriter.quoted(nameOf(rows)));
+        if (!missing.isMissing(nameOf(rows))) {
+            add(rows, "DELETE FROM " + DdlRewriter.quoted(nameOf(rows)));
+        }
     }
 
     @Override
     public void update(RowMatch<String> rows, Map<String, @Nullable String> values) {
         QualifiedName table = nameOf(rows);
+        if (missing.isMissing(table)) {
+            return;
+        }
         var assignments = new TreeMap<String, String>(String.CASE_INSENSITIVE_ORDER);
         tables.columnsOf(table).values().stream()
                 .filter(TargetColumn::setOnUpdate)

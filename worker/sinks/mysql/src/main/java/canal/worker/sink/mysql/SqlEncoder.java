@@ -16,8 +16,10 @@ import canal.worker.row.RowReader;
 import canal.worker.row.RowsEvent;
 import canal.worker.row.TableLayout;
 import canal.worker.row.value.SqlValueWriter;
+import canal.worker.schema.TableTraits;
 import canal.worker.schema.sql.DdlRewriter;
 import canal.worker.schema.sql.QualifiedName;
+import canal.worker.sink.LetterDraft;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
@@ -32,11 +34,11 @@ final class SqlEncoder implements Encoder {
     /**
      * What is the same for all rows of a layout.
      *
+     * @param own whether the target keeps the sink's own records under its name
      * @param key empty unless the table has a primary key, all of which is delivered
      */
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
-    private record Table(
-            QualifiedName name, byte[] shape, List<Column> columns, List<String> quotedNames, List<Column> key) {}
+    private record Table(boolean own, byte[] shape, List<Column> columns, List<String> quotedNames, List<Column> key) {}
 
     private final MysqlSettings settings;
     private final StatementPlanner statements;
@@ -46,9 +48,13 @@ final class SqlEncoder implements Encoder {
     private final RowReader reader = new RowReader(ZoneOffset.UTC);
     private final SqlValueWriter sql = new SqlValueWriter();
 
+    /** Null unless the spec asks for dead letters. */
+    private final LetterDraft.@Nullable Writer drafts;
+
     SqlEncoder(MysqlSettings settings) {
         this.settings = settings;
         this.statements = new StatementPlanner(settings);
+        this.drafts = settings.deadLetters() == null ? null : new LetterDraft.Writer();
     }
 
     @Override
@@ -56,8 +62,7 @@ final class SqlEncoder implements Encoder {
         switch (change) {
             case Change.Begin _ -> {}
             case Change.Commit _ -> out.put(ApplyInstruction.COMMIT);
-            case Change.Sql statement ->
-                statements.plan(statement).ifPresent(planned -> ApplyInstruction.writeStatement(planned, out));
+            case Change.Sql statement -> statement(statement, out);
             case Change.Rows rows -> {
                 return rows(rows, out);
             }
@@ -65,11 +70,20 @@ final class SqlEncoder implements Encoder {
         return 0;
     }
 
+    private void statement(Change.Sql change, ByteWriter out) {
+        if (change.event() != null) {
+            statements.write(change, change.event(), out);
+        } else if (change.refilled() != null && !tables.get(change.refilled()).own()) {
+            out.put(ApplyInstruction.ANNOUNCEMENT);
+            out.put(tables.get(change.refilled()).shape());
+        }
+    }
+
     private int rows(Change.Rows change, ByteWriter out) {
         RowsEvent event = change.event();
         Table table = tables.get(event.layout());
-        if (table.name().equals(settings.bookmarkTable())) {
-            // Bookmark rows are not applied. The source has some if it is itself a sink's target.
+        if (table.own()) {
+            // Bookmarks and the like are not applied. The source has some if it is itself a sink's target.
             return 0;
         }
         CascadePlan plan = change.cascade();
@@ -91,6 +105,9 @@ final class SqlEncoder implements Encoder {
                     cascade.write(reader, out);
                 }
                 if (captured) {
+                    if (drafts != null && event.operation() != RowOperation.DELETE) {
+                        drafts.write(change, reader, out);
+                    }
                     row(event, table, change.inDoubt(), out);
                 }
             }
@@ -109,12 +126,20 @@ final class SqlEncoder implements Encoder {
             image(table, before, identity(event, table), out);
         }
         if (operation == RowOperation.UPDATE && inDoubt) {
-            boolean whole = after.isComplete() && table.columns().stream().noneMatch(after::isPartial);
+            boolean whole = isWhole(table, after);
             image(table, after, column -> !whole && mustBeSet(column), out);
             image(table, whole ? after : before, _ -> whole || before.isComplete(), out);
         } else if (operation != RowOperation.DELETE) {
             image(table, after, this::mustBeSet, out);
+            if (operation == RowOperation.UPDATE && drafts != null) {
+                boolean whole = isWhole(table, after);
+                image(table, after, _ -> whole, out);
+            }
         }
+    }
+
+    private static boolean isWhole(Table table, RowImage after) {
+        return after.isComplete() && table.columns().stream().noneMatch(after::isPartial);
     }
 
     /** Foreign keys can change while a layout stays. */
@@ -133,6 +158,18 @@ final class SqlEncoder implements Encoder {
         RowImage before = reader.before();
         if (!table.key().isEmpty() && table.key().stream().allMatch(before::has)) {
             return Column::isKey;
+        }
+        // With dead letters the target may hold an older version, which only a key finds.
+        TableTraits.UniqueKey standIn =
+                drafts == null ? null : event.layout().traits().uniqueKey();
+        if (standIn != null) {
+            List<Column> key = table.columns().stream()
+                    .filter(column -> standIn.columns().stream().anyMatch(column.name()::equalsIgnoreCase))
+                    .filter(before::has)
+                    .toList();
+            if (key.size() == standIn.columns().size()) {
+                return key::contains;
+            }
         }
         boolean partOfAKey = !before.isComplete()
                 && event.layout().columns().stream()
@@ -178,20 +215,9 @@ final class SqlEncoder implements Encoder {
                 layout.columns().stream().filter(Column::delivered).toList();
         List<Column> key = layout.columns().stream().filter(Column::isKey).toList();
         boolean keyed = key.stream().allMatch(Column::delivered);
-        List<TableShape.Field> fields = columns.stream()
-                .map(column -> TableShape.Field.of(column, keyed && column.isKey()))
-                .toList();
         return new Table(
-                name,
-                new TableShape(
-                                layout.name().toString(),
-                                name,
-                                fields,
-                                columns.stream()
-                                        .map(Column::name)
-                                        .filter(layout.rules()::hasBlurred)
-                                        .toList())
-                        .toBytes(),
+                settings.isOwn(name),
+                TableShape.of(layout, name).toBytes(),
                 columns,
                 columns.stream()
                         .map(column -> DdlRewriter.quoted(column.name()))

@@ -13,6 +13,8 @@ import java.util.function.Function;
 final class StatementBatch {
     static final int ANY = -1;
     static final String NO_SUCH_ROW = "the target has no such row";
+    static final String CHANGED_A_VALUE = "the target refused it, or changed a value to make it fit";
+    static final String TOO_LARGE = "it takes ";
 
     private static final int USUAL_BYTES = 768 * 1024;
     /** A value of this size is sent straight from the change buffer, with no copy. */
@@ -24,7 +26,7 @@ final class StatementBatch {
     private static final Set<String> DEPRECATION_CODES = Set.of("1287", "4079");
 
     /** @param failure makes the problem from a clause that says what went wrong */
-    private record Expectation(int rows, int warnings, Function<String, Problem> failure) {}
+    private record Expectation(int rows, int warnings, Function<String, Problem> failure, boolean writes) {}
 
     private record LargeValue(int at, ByteBuffer bytes) {}
 
@@ -34,7 +36,6 @@ final class StatementBatch {
     private final List<Expectation> expectations = new ArrayList<>();
     private long largeBytes;
     private long begun;
-    private long writes;
     private long writesSent;
 
     StatementBatch(TargetConnection target) {
@@ -49,7 +50,8 @@ final class StatementBatch {
     /** Adds a whole statement that touches no rows. */
     void add(String statement) {
         add(statement, ANY, target::refused);
-        writes--;
+        expectations.removeLast();
+        expectations.add(new Expectation(ANY, ANY, target::refused, false));
     }
 
     void add(String statement, int rows, Function<String, Problem> failure) {
@@ -63,7 +65,8 @@ final class StatementBatch {
     /** Expects the last statement to touch one more row than before. */
     void expectAnotherRow() {
         Expectation last = expectations.removeLast();
-        expectations.add(new Expectation(last.rows() == ANY ? ANY : last.rows() + 1, last.warnings(), last.failure()));
+        expectations.add(
+                new Expectation(last.rows() == ANY ? ANY : last.rows() + 1, last.warnings(), last.failure(), true));
     }
 
     /** Changes whenever a statement begins or the batch is sent. */
@@ -103,15 +106,25 @@ final class StatementBatch {
             throw expectations
                     .getFirst()
                     .failure()
-                    .apply("it takes %d bytes, and the target's max_allowed_packet is %d"
-                            .formatted(size(), target.maxPacketBytes()));
+                    .apply(TOO_LARGE
+                            + "%d bytes, and the target's max_allowed_packet is %d"
+                                    .formatted(size(), target.maxPacketBytes()));
         }
-        check(target.run(parts()));
+        MultiStatementResult outcome = target.run(parts());
+        // The server counts the statement that it refuses, and runs none after it.
+        for (int i = 0; i < Math.min(outcome.done().size() + 1, expectations.size()); i++) {
+            writesSent += expectations.get(i).writes() ? 1 : 0;
+        }
+        check(outcome);
+        discard();
+    }
+
+    /** Drops all that was added, which a failure leaves behind. */
+    void discard() {
         text.reset();
         largeValues.clear();
         expectations.clear();
         largeBytes = 0;
-        writesSent = writes;
         begun++;
     }
 
@@ -123,8 +136,7 @@ final class StatementBatch {
         if (!expectations.isEmpty()) {
             text.put(';');
         }
-        expectations.add(new Expectation(rows, warnings, failure));
-        writes++;
+        expectations.add(new Expectation(rows, warnings, failure, true));
         begun++;
     }
 
@@ -154,7 +166,7 @@ final class StatementBatch {
             if (expected.warnings() != ANY
                     && done.warnings() > expected.warnings()
                     && (i < expectations.size() - 1 || done.warnings() - deprecationWarnings() > expected.warnings())) {
-                throw expected.failure().apply("the target refused it, or changed a value to make it fit");
+                throw expected.failure().apply(CHANGED_A_VALUE);
             }
             if (expected.rows() != ANY && done.rows() != expected.rows()) {
                 throw expected.failure()

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import canal.worker.binlog.QueryEvent;
+import canal.worker.bytes.ByteWriter;
 import canal.worker.change.Change;
 import canal.worker.change.ChangeOrigin;
 import canal.worker.problem.Reason;
@@ -55,17 +56,23 @@ final class StatementPlanner {
         this.settings = settings;
     }
 
-    Optional<ApplyInstruction> plan(Change.Sql change) {
-        QueryEvent event = change.event();
-        if (event == null) {
-            return Optional.empty();
-        }
+    void write(Change.Sql change, QueryEvent event, ByteWriter out) {
         String text = change.statement().sql();
         var dialect = new SqlDialect(event.server(), event.sqlMode());
         SqlStatement sql = SqlParser.parse(text, dialect, event.database());
         var logged = new LoggedDdl(
                 change.origin(), event, text, dialect, sql, RowEffects.of(sql, text, dialect), change.schema());
-        if (sql instanceof SqlStatement.Dml || TokenScanner.runsQuery(sql, text, dialect)) {
+        plan(logged)
+                .ifPresent(planned -> ApplyInstruction.writeStatement(
+                        new StatementOutliner(settings)
+                                .outline(sql, event.server().mariaDb()),
+                        planned,
+                        out));
+    }
+
+    private Optional<ApplyInstruction> plan(LoggedDdl logged) {
+        SqlStatement sql = logged.sql();
+        if (sql instanceof SqlStatement.Dml || TokenScanner.runsQuery(sql, logged.text(), logged.dialect())) {
             String tables = sql.targets().isEmpty() ? "" : " to " + SqlText.shown(sql.targets());
             return rowsMissing(
                     logged,
@@ -217,7 +224,7 @@ final class StatementPlanner {
     /** Triggers and events would repeat what the log holds already, and views and routines hold no rows. */
     private boolean concernsTarget(SqlStatement sql) {
         return switch (sql) {
-            case SqlStatement.CreateTable create -> !target(create.table()).equals(settings.bookmarkTable());
+            case SqlStatement.CreateTable create -> !settings.isOwn(target(create.table()));
             case SqlStatement.CreateDatabase create -> !holdsBookmarks(create.name());
             case SqlStatement.AlterDatabase _, SqlStatement.DropDatabase _, SqlStatement.DropTables _ -> true;
             case SqlStatement.AlterTable _,

@@ -21,8 +21,13 @@ public final class TargetCheck {
 
     private static final List<String> DDL_PRIVILEGES = List.of("CREATE", "ALTER", "DROP", "INDEX", "REFERENCES");
 
-    /** @param warnings what may be wrong, though the account cannot tell */
-    public record Findings(List<Problem> problems, List<String> warnings) {}
+    private static final List<String> NEW_TABLE_PRIVILEGES = List.of("CREATE", "SELECT", "INSERT", "UPDATE", "DELETE");
+
+    /**
+     * @param warnings what may be wrong, though the account cannot tell
+     * @param missing how many tables the sink will create
+     */
+    public record Findings(List<Problem> problems, List<String> warnings, int missing) {}
 
     private TargetCheck() {}
 
@@ -30,6 +35,7 @@ public final class TargetCheck {
     public static Findings of(MysqlSettings settings, Map<TableName, List<String>> tables) {
         var problems = new ArrayList<Problem>();
         var warnings = new ArrayList<String>();
+        var missing = new ArrayList<QualifiedName>();
         try (var target = new TargetConnection(settings.target())) {
             if (target.value("SELECT @@read_only").equals(Optional.of("1"))) {
                 problems.add(new Problem(
@@ -42,7 +48,9 @@ public final class TargetCheck {
                 QualifiedName table = settings.renames().apply(new QualifiedName(source.schema(), source.table()));
                 names.add(table);
                 try {
-                    if (problems.size() < MAX_PROBLEMS) {
+                    if (!target.has(table)) {
+                        missing.add(table);
+                    } else if (problems.size() < MAX_PROBLEMS) {
                         checkTable(table, columns, target);
                         TargetTriggerCheck.requireHarmless(table, settings, target);
                     }
@@ -51,6 +59,12 @@ public final class TargetCheck {
                 }
             });
             var grants = new TargetGrants(target);
+            if (!missing.isEmpty()) {
+                checkCreation(settings, missing, grants, target, problems, warnings);
+            }
+            if (settings.deadLetters() != null) {
+                checkLetters(settings.deadLetters().table(), grants, target, problems);
+            }
             if (settings.tableDdl() || settings.databaseDdl()) {
                 lacking(grants, DDL_PRIVILEGES, names)
                         .forEach(grant -> problems.add(new Problem(
@@ -65,7 +79,52 @@ public final class TargetCheck {
         } catch (Problem problem) {
             problems.add(problem);
         }
-        return new Findings(problems, warnings);
+        return new Findings(problems, warnings, missing.size());
+    }
+
+    private static void checkCreation(
+            MysqlSettings settings,
+            List<QualifiedName> missing,
+            TargetGrants grants,
+            TargetConnection target,
+            List<Problem> problems,
+            List<String> warnings) {
+        boolean hasRecord = target.has(settings.filledTable());
+        var needed = new ArrayList<>(lacking(grants, NEW_TABLE_PRIVILEGES, missing));
+        needed.addAll(lacking(
+                grants,
+                hasRecord ? List.of("SELECT", "INSERT", "UPDATE") : List.of("CREATE", "SELECT", "INSERT", "UPDATE"),
+                List.of(settings.filledTable())));
+        if (!needed.isEmpty()) {
+            problems.add(new Problem(
+                    Reason.GRANT_MISSING,
+                    "%s has no table %s, or hides it from this account, which may not create it. Grant it %s, create the table, or leave it out of spec.tables."
+                            .formatted(target.address(), some(missing), String.join(" and ", needed))));
+        } else if (hasRecord && target.has(settings.bookmarkTable())) {
+            List<QualifiedName> vanished = new ArrayList<>(missing);
+            vanished.retainAll(FilledTables.ofDestination(settings, target));
+            if (!vanished.isEmpty()) {
+                warnings.add(
+                        "%s has held rows on %s, and is gone. Unless the destination starts afresh, the stream will stop there until it is restored."
+                                .formatted(some(vanished), target.address()));
+            }
+        }
+    }
+
+    private static void checkLetters(
+            QualifiedName table, TargetGrants grants, TargetConnection target, List<Problem> problems) {
+        List<String> privileges = target.has(table)
+                ? List.of("SELECT", "INSERT", "DELETE")
+                : List.of("CREATE", "SELECT", "INSERT", "DELETE");
+        lacking(grants, privileges, List.of(table))
+                .forEach(grant -> problems.add(new Problem(
+                        Reason.GRANT_MISSING,
+                        "The account may not keep dead letters on %s. Grant it %s."
+                                .formatted(target.address(), grant))));
+    }
+
+    private static String some(List<QualifiedName> tables) {
+        return SqlText.shown(tables.getFirst()) + (tables.size() == 1 ? "" : " (and " + (tables.size() - 1) + " more)");
     }
 
     /** For each schema, what GRANT must be given so that all of these tables have these privileges. */

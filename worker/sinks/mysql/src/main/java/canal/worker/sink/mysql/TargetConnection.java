@@ -8,6 +8,7 @@ import canal.worker.mysql.MysqlConnection;
 import canal.worker.mysql.ServerVersion;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
+import canal.worker.schema.sql.DdlRewriter;
 import canal.worker.schema.sql.QualifiedName;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -93,6 +94,27 @@ final class TargetConnection implements AutoCloseable {
                 .isEmpty();
     }
 
+    boolean holdsRows(QualifiedName table) {
+        return !rows("SELECT 1 FROM " + DdlRewriter.quoted(table) + " LIMIT 1").isEmpty();
+    }
+
+    /** An account that finds the table there needs no right to create it. */
+    void createOwnTable(QualifiedName name, String columns) {
+        if (!has(name)) {
+            execute("CREATE DATABASE IF NOT EXISTS " + DdlRewriter.quoted(name.schema()));
+            execute("CREATE TABLE IF NOT EXISTS " + DdlRewriter.quoted(name) + " " + columns);
+        }
+        TargetTables.requireTransactional(name, this);
+    }
+
+    /** The server's words, if the last failure's message could not quote them. That failure is then forgotten. */
+    Optional<String> takeWords() {
+        Optional<String> words = Optional.of(withheldWords).filter(text -> !text.isEmpty());
+        withheldRow = "";
+        withheldWords = "";
+        return words;
+    }
+
     /** Notes which row has failed, for the log alone. */
     void withhold(String row) {
         withheldRow = row;
@@ -100,13 +122,13 @@ final class TargetConnection implements AutoCloseable {
 
     /** What the last failure's message could not say, since it holds values. Empty if there is nothing. */
     String withheld() {
-        return (withheldRow + " " + withheldWords).strip();
+        return (withheldRow + (withheldWords.isEmpty() ? "" : " The target said: " + withheldWords)).strip();
     }
 
     private String shown(String refusal) {
         String shown = ServerErrorRedactor.withoutValues(refusal);
         if (!shown.equals(refusal)) {
-            withheldWords = "The target said: " + refusal.replaceAll("\\p{Cntrl}", "?");
+            withheldWords = refusal.replaceAll("\\p{Cntrl}", "?");
         }
         return shown;
     }

@@ -22,6 +22,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A source table's shape, joined with what the target says of its own table. Writes the clauses of statements. */
 final class TargetTable {
+    /** Begins each reason why a value cannot be stored as it is. */
+    static final String ITS_COLUMN = "its column ";
 
     private static final byte[] AND = " AND ".getBytes(UTF_8);
     private static final byte[] LIMIT = " LIMIT 1".getBytes(UTF_8);
@@ -123,7 +125,7 @@ final class TargetTable {
         return sourceKeys;
     }
 
-    private BitSet columnsNamed(List<String> names) {
+    BitSet columnsNamed(List<String> names) {
         var columns = new BitSet();
         for (int column = 0; column < columns(); column++) {
             columns.set(
@@ -145,7 +147,7 @@ final class TargetTable {
         return shape.name();
     }
 
-    String sourceName() {
+    QualifiedName source() {
         return shape.source();
     }
 
@@ -171,8 +173,9 @@ final class TargetTable {
     void convert(SqlRowValues row, Function<String, Problem> failure) {
         for (int column = fillingNulls.nextSetBit(0); column >= 0; column = fillingNulls.nextSetBit(column + 1)) {
             if (row.isNull(column)) {
-                throw failure.apply("its column %s would put a value of its own in the place of a null"
-                        .formatted(shape.fields().get(column).name()));
+                throw failure.apply(ITS_COLUMN
+                        + "%s would put a value of its own in the place of a null"
+                                .formatted(shape.fields().get(column).name()));
             }
         }
         if (conversions.isEmpty()) {

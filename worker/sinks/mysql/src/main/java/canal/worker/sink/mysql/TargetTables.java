@@ -133,7 +133,7 @@ final class TargetTables {
         String fault;
         if (found.isEmpty()) {
             fault =
-                    "has no table %s, or hides it from this account. Create it, grant it, or leave it out of spec.tables.";
+                    "has no table %s, or hides it from this account. Grant the account CREATE on it and in the schema of bookmarkTable, create it, or leave it out of spec.tables.";
         } else if (!List.of("BASE TABLE", "SEQUENCE").contains(TargetConnection.cell(found.getFirst(), 0))) {
             fault =
                     "has %s as a view or with system versioning, which cannot take logged rows. Leave it out of spec.tables.";

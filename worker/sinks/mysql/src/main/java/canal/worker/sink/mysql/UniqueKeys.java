@@ -9,6 +9,7 @@ import canal.worker.problem.Problem;
 import canal.worker.schema.UniqueIndex;
 import canal.worker.schema.sql.DdlRewriter;
 import canal.worker.schema.sql.QualifiedName;
+import com.google.common.collect.Iterables;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -88,7 +89,7 @@ final class UniqueKeys {
 
     private Optional<Set<Set<Part>>> askSource(QualifiedName table) {
         for (QualifiedName name : settings.sourcesOf(table)) {
-            for (Endpoint source : settings.sources()) {
+            for (Endpoint source : Iterables.concat(settings.sources().values())) {
                 try (MysqlConnection connection = MysqlConnection.open(source)) {
                     return Optional.of(read(name, connection));
                 } catch (Problem _) {
