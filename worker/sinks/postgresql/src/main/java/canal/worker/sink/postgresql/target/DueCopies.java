@@ -1,0 +1,73 @@
+package canal.worker.sink.postgresql.target;
+
+import canal.worker.schema.TableName;
+import canal.worker.sink.SinkTerm;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The tables that must be copied again. They are stored with the bookmark, so a new leader knows of them. */
+public final class DueCopies {
+    private static final Logger LOG = LoggerFactory.getLogger(DueCopies.class);
+
+    private final SinkTerm term;
+    private final Consumer<String> store;
+    private final Set<String> patterns = new TreeSet<>();
+    private String request = "";
+
+    /** @param stored the request's name and the tables' patterns, a line each; or empty */
+    DueCopies(String stored, SinkTerm term, Consumer<String> store) {
+        this.term = term;
+        this.store = store;
+        stored.lines().findFirst().ifPresent(name -> request = name);
+        stored.lines().skip(1).forEach(patterns::add);
+    }
+
+    public void add(TableName table) {
+        LOG.info("The log does not say what a new column of {} holds, so that table is copied again", table);
+        patterns.add(patternOf(table));
+        request = TargetTables.unusedName("Altered-");
+        store.accept(request + "\n" + String.join("\n", patterns));
+    }
+
+    /** @param renames the new name for each old one */
+    public void follow(Map<TableName, TableName> renames) {
+        renames.entrySet().stream()
+                .filter(rename -> patterns.contains(patternOf(rename.getKey())))
+                .map(Map.Entry::getValue)
+                .toList()
+                .forEach(this::add);
+    }
+
+    /** Between transactions. It forgets tables that have been copied. */
+    public void review() {
+        if (!request.isEmpty() && term.hasCopied(request)) {
+            request = "";
+            patterns.clear();
+            store.accept("");
+        }
+    }
+
+    /** Between transactions. If the readers do not know of the request yet, that ends this session. */
+    public void ask() throws InterruptedException {
+        review();
+        if (!request.isEmpty()) {
+            term.copyAgain(request, List.copyOf(patterns));
+        }
+    }
+
+    private static String patternOf(TableName table) {
+        var pattern = new StringBuilder();
+        table.toString()
+                .codePoints()
+                .forEach(each -> pattern.append(
+                        Character.isLetterOrDigit(each) || each == '_'
+                                ? Character.toString(each)
+                                : "\\x{%x}".formatted(each)));
+        return pattern.toString();
+    }
+}

@@ -1,0 +1,7 @@
+/**
+ * A connection to PostgreSQL, and what its catalog says of a table. A connection belongs to one thread.
+ */
+@NullMarked
+package canal.worker.sink.postgresql.target;
+
+import org.jspecify.annotations.NullMarked;
