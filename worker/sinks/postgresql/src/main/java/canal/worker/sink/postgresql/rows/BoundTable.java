@@ -80,6 +80,11 @@ final class BoundTable {
         passesOrdinaryValues = fitters.stream().allMatch(ValueFitter::passesOrdinaryValues);
     }
 
+    /** MariaDB keeps a sequence in a table of one row, and logs each new state of it as an insert. */
+    boolean isSequence() {
+        return key.length == 0 && shape.fields().getFirst().name().equals("next_not_cached_value");
+    }
+
     /** Whether the event's lines can go to the target as they are. */
     boolean takesAsItIs(EncodedRows event) {
         return passesOrdinaryValues && !event.has(EncodedRows.ODD_DATES | EncodedRows.NULS | EncodedRows.INCOMPLETE);

@@ -82,7 +82,7 @@ final class PendingRows {
         boolean possible = hopeful
                 ? event.has(EncodedRows.SNAPSHOT) && table.enforcesKey && !metRows
                 : folded.isEmpty() && !(hasKey() && mapping.softDeletes());
-        if (!possible || !table.takesAsItIs(event) || !table.writer.canCopy()) {
+        if (!possible || !table.takesAsItIs(event) || !table.writer.canCopy() || table.isSequence()) {
             return false;
         }
         if (!folded.isEmpty() || (!blocks.isEmpty() && blocksInDoubt != hopeful)) {

@@ -25,6 +25,10 @@ record RowChanges(PendingRows pending, Mapping mapping) {
                                     .get(row.present().nextClearBit(0))
                                     .name()));
         }
+        if (table().isSequence()) {
+            pending.flush();
+            table().writer.empty(true, micros);
+        }
         pending.add(lenient && pending.hasKey() ? Kind.UPSERT : Kind.INSERT, new Edit(row, micros));
     }
 
