@@ -11,7 +11,7 @@ import canal.worker.sink.postgresql.PostgresqlSettings;
 import canal.worker.sink.postgresql.PostgresqlSink;
 import canal.worker.sink.postgresql.ddl.DdlPolicy;
 import canal.worker.sink.postgresql.rows.RowApplier;
-import canal.worker.sink.postgresql.target.TargetSettings;
+import canal.worker.sink.postgresql.server.TargetSettings;
 
 /** Builds the PostgreSQL sink and its settings from a manifest. */
 final class PostgresqlSinkFactory {

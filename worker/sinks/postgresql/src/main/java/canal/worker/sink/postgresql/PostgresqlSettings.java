@@ -5,7 +5,7 @@ import canal.worker.schema.sql.QualifiedName;
 import canal.worker.sink.TableRenames;
 import canal.worker.sink.postgresql.ddl.DdlPolicy;
 import canal.worker.sink.postgresql.rows.RowApplier;
-import canal.worker.sink.postgresql.target.TargetSettings;
+import canal.worker.sink.postgresql.server.TargetSettings;
 import java.util.Optional;
 
 /** What to apply, and where. */

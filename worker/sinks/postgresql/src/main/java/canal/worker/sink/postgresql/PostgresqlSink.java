@@ -16,7 +16,7 @@ import canal.worker.sink.SinkReport;
 import canal.worker.sink.SinkTerm;
 import canal.worker.sink.SinkWait;
 import canal.worker.sink.postgresql.mapping.Mapping;
-import canal.worker.sink.postgresql.target.TargetConnection;
+import canal.worker.sink.postgresql.server.TargetConnection;
 import java.time.Duration;
 import java.util.EnumSet;
 import java.util.List;

@@ -11,10 +11,10 @@ import canal.worker.sink.postgresql.mapping.Refusal;
 import canal.worker.sink.postgresql.mapping.Sql;
 import canal.worker.sink.postgresql.mapping.TargetNames;
 import canal.worker.sink.postgresql.rows.TableWriter;
-import canal.worker.sink.postgresql.target.BookmarkRow;
-import canal.worker.sink.postgresql.target.TargetConnection;
-import canal.worker.sink.postgresql.target.TargetTable;
-import canal.worker.sink.postgresql.target.TargetTables;
+import canal.worker.sink.postgresql.server.BookmarkRow;
+import canal.worker.sink.postgresql.server.TargetConnection;
+import canal.worker.sink.postgresql.server.TargetTable;
+import canal.worker.sink.postgresql.server.TargetTables;
 import java.util.LinkedHashMap;
 import java.util.Map;
 

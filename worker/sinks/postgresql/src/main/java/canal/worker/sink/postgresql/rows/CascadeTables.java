@@ -1,6 +1,6 @@
 package canal.worker.sink.postgresql.rows;
 
-import static canal.worker.sink.postgresql.target.TargetConnection.cell;
+import static canal.worker.sink.postgresql.server.TargetConnection.cell;
 import static java.util.stream.Collectors.joining;
 
 import canal.worker.schema.TableName;
@@ -9,9 +9,9 @@ import canal.worker.sink.cascade.RowMatch;
 import canal.worker.sink.postgresql.mapping.Mapping;
 import canal.worker.sink.postgresql.mapping.Sql;
 import canal.worker.sink.postgresql.mapping.TargetColumn;
-import canal.worker.sink.postgresql.target.TargetConnection;
-import canal.worker.sink.postgresql.target.TargetTable;
-import canal.worker.sink.postgresql.target.TargetTables;
+import canal.worker.sink.postgresql.server.TargetConnection;
+import canal.worker.sink.postgresql.server.TargetTable;
+import canal.worker.sink.postgresql.server.TargetTables;
 import com.google.common.hash.Hashing;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;

@@ -1,10 +1,10 @@
 package canal.worker.sink.postgresql.rows;
 
-import static canal.worker.sink.postgresql.target.TargetConnection.cell;
+import static canal.worker.sink.postgresql.server.TargetConnection.cell;
 
 import canal.worker.sink.postgresql.mapping.Mapping;
 import canal.worker.sink.postgresql.mapping.Refusal;
-import canal.worker.sink.postgresql.target.TargetConnection;
+import canal.worker.sink.postgresql.server.TargetConnection;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.BitSet;

@@ -1,6 +1,6 @@
-package canal.worker.sink.postgresql.target;
+package canal.worker.sink.postgresql.server;
 
-import static canal.worker.sink.postgresql.target.TargetConnection.cell;
+import static canal.worker.sink.postgresql.server.TargetConnection.cell;
 
 import canal.worker.schema.sql.QualifiedName;
 import canal.worker.sink.postgresql.mapping.Refusal;
@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param id its oid
  */
-public record TargetTable(QualifiedName name, String id, List<TargetColumn> columns, List<Index> indexes, Set<Trait> traits) {
+public record TargetTable(
+        QualifiedName name, String id, List<TargetColumn> columns, List<Index> indexes, Set<Trait> traits) {
     /** In the order of the columns of {@link #TABLE}. */
     public enum Trait {
         NOT_A_TABLE,
@@ -85,7 +86,8 @@ public record TargetTable(QualifiedName name, String id, List<TargetColumn> colu
                     cell(row, 4),
                     Integer.parseInt(cell(row, 5)),
                     isTrue(row, 6),
-                    isTrue(row, 7), isTrue(row, 8)));
+                    isTrue(row, 7),
+                    isTrue(row, 8)));
         }
         List<Index> indexes = target.rows(INDEXES, cell(table, 0)).stream()
                 .map(row -> new Index(

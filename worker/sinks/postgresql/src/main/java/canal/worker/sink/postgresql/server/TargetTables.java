@@ -1,4 +1,4 @@
-package canal.worker.sink.postgresql.target;
+package canal.worker.sink.postgresql.server;
 
 import static canal.worker.sink.postgresql.mapping.TargetNames.CHANGED_AT;
 import static canal.worker.sink.postgresql.mapping.TargetNames.DELETED_AT;
@@ -119,7 +119,8 @@ public final class TargetTables {
     private TargetTable create(TableShape shape, QualifiedName name) {
         createSchema(name.schema(), target);
         target.execute(shape.fields().stream()
-                .map(field -> Sql.name(nameOf(shape, field)) + " " + field.type().postgresql())
+                .map(field ->
+                        Sql.name(nameOf(shape, field)) + " " + field.type().postgresql())
                 .collect(joining(", ", "CREATE TABLE " + Sql.name(name) + " (", ")")));
         addKey(TargetTable.read(name, target).orElseThrow(), shape);
         LOG.info("Creating {} in {}", Sql.shown(name), target);
@@ -133,7 +134,8 @@ public final class TargetTables {
         for (TableShape.Field field : shape.fields()) {
             String column = nameOf(shape, field);
             if ((mapping.keepsDeleted() && column.equals(DELETED_AT))
-                    || (mapping.history() && List.of(VERSION, OPERATION, CHANGED_AT).contains(column))) {
+                    || (mapping.history()
+                            && List.of(VERSION, OPERATION, CHANGED_AT).contains(column))) {
                 throw Refusal.ofTable(
                         "the sink needs the name of its column " + column + ". Give that another with rename");
             }

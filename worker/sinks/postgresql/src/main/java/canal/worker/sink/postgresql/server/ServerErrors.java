@@ -1,4 +1,4 @@
-package canal.worker.sink.postgresql.target;
+package canal.worker.sink.postgresql.server;
 
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
@@ -44,7 +44,8 @@ final class ServerErrors {
             return unreachable(target, e);
         }
         return switch (state.substring(0, 2)) {
-            case "22", "23", "54", "P0" -> Refusal.ofRow(withoutValues(state, messageOf(e)), String.valueOf(e.getMessage()));
+            case "22", "23", "54", "P0" ->
+                Refusal.ofRow(withoutValues(state, messageOf(e)), String.valueOf(e.getMessage()));
             case "0A", "2B", "3F", "42" -> Refusal.ofTable(words(e) + " (" + state + ")");
             case "25" -> failed(target, e, "Give the address of a server that accepts writes.");
             default -> failed(target, e, "The stream goes on once that is put right.");
@@ -85,7 +86,8 @@ final class ServerErrors {
                                 target.address(),
                                 e.getCause() == null
                                         ? words(e)
-                                        : Objects.requireNonNullElse(e.getCause().getMessage(), "it hung up")));
+                                        : Objects.requireNonNullElse(
+                                                e.getCause().getMessage(), "it hung up")));
     }
 
     private static Problem failed(TargetSettings target, SQLException e, String remedy) {

@@ -1,4 +1,4 @@
-package canal.worker.sink.postgresql.target;
+package canal.worker.sink.postgresql.server;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -45,7 +45,8 @@ public final class TargetConnection implements AutoCloseable {
     public TargetConnection(TargetSettings settings) {
         this.settings = settings;
         try {
-            String url = "jdbc:postgresql://" + settings.address() + "/" + URLEncoder.encode(settings.database(), UTF_8);
+            String url =
+                    "jdbc:postgresql://" + settings.address() + "/" + URLEncoder.encode(settings.database(), UTF_8);
             connection = Objects.requireNonNull(new Driver().connect(url, properties(settings)));
         } catch (SQLException e) {
             throw ServerErrors.ofLogin(e, settings);

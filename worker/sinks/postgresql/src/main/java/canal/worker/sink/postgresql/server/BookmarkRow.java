@@ -1,6 +1,6 @@
-package canal.worker.sink.postgresql.target;
+package canal.worker.sink.postgresql.server;
 
-import static canal.worker.sink.postgresql.target.TargetConnection.cell;
+import static canal.worker.sink.postgresql.server.TargetConnection.cell;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import canal.worker.problem.Problem;
@@ -100,7 +100,9 @@ public final class BookmarkRow {
     /** Throws unless this term may write. */
     private Stored read(String locking) {
         Optional<Stored> stored = target
-                .rows("SELECT epoch, bookmark, skipped, copying FROM " + table + " WHERE id = ?" + locking, term.streamId())
+                .rows(
+                        "SELECT epoch, bookmark, skipped, copying FROM " + table + " WHERE id = ?" + locking,
+                        term.streamId())
                 .stream()
                 .findFirst()
                 .map(row -> new Stored(Long.parseLong(cell(row, 0)), cell(row, 1), cell(row, 2), cell(row, 3)));

@@ -1,4 +1,4 @@
-package canal.worker.sink.postgresql.target;
+package canal.worker.sink.postgresql.server;
 
 import canal.worker.mysql.TlsSettings;
 import java.util.Objects;

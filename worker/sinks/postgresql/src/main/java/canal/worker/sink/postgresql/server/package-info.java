@@ -2,6 +2,6 @@
  * A connection to PostgreSQL, and what its catalog says of a table. A connection belongs to one thread.
  */
 @NullMarked
-package canal.worker.sink.postgresql.target;
+package canal.worker.sink.postgresql.server;
 
 import org.jspecify.annotations.NullMarked;
