@@ -29,7 +29,7 @@ class JoinsTest {
 
     @Test
     void joinedDocumentsEqualTheSourceAfterACopyUnderWritesAndFailuresInTheMiddleOfBatches() {
-        run(SEED, 3);
+        run(SEED, 2);
     }
 
     @Test
@@ -57,6 +57,8 @@ class JoinsTest {
             shop.execute("DELETE FROM customers");
             killOnceTheFirstHave(worker, shop, "NOT%20customer_id:1");
             assertEqual(shop, worker);
+            shop.execute("INSERT INTO items SELECT 1, n, 's1', 1 FROM " + Copies.numbers(100_000));
+            assertThat(Sources.awaitProblem(worker, "ChangeNotApplied")).contains("its joined rows take more than");
             assertThat(worker.log()).doesNotContain("OutOfMemory");
         }
     }
@@ -112,7 +114,7 @@ class JoinsTest {
         var cut = new AtomicInteger();
         var leaks = new CopyOnWriteArrayList<String>();
         try (var front = new Front(target.server());
-                Worker worker = Worker.start(Copies.initial(shop.manifest(front.url()), 60))) {
+                Worker worker = Worker.start(Copies.initial(shop.manifest(front.url()), 100))) {
             front.handle(request -> {
                 Stream.of("secret-", "phone-", "password-")
                         .filter(request.body()::contains)

@@ -20,6 +20,7 @@ import org.junit.jupiter.api.Test;
 
 /** One worker for each test. A table's index is compared with SELECT. */
 @Tag("server")
+@Tag("long")
 class TablesTest {
     private final MysqlServer source = Sources.MYSQL;
     private final IndexCopy target = IndexCopy.shared();
@@ -73,7 +74,6 @@ class TablesTest {
     }
 
     @Test
-    @Tag("long")
     void partialImagesAndCascadesAreWorkedOutFromTheIndex() {
         try (Worker worker = start("os_parts")) {
             execute(
@@ -104,7 +104,6 @@ class TablesTest {
     }
 
     @Test
-    @Tag("long")
     void whatCannotBeFollowedStopsTheStreamAndTheRemedyWorks() {
         try (Worker worker = start("os_stops")) {
             Manifest manifest = worker.manifest();
@@ -138,7 +137,6 @@ class TablesTest {
     }
 
     @Test
-    @Tag("long")
     void aRefusedDocumentStopsTheStreamUntilDeadLettersTakeItAndIsRetriedFromTheSource() {
         target.request("PUT", "/os_letters.t", "{\"mappings\": {\"properties\": {\"v\": {\"type\": \"integer\"}}}}");
         try (Worker worker = start("os_letters")) {
@@ -171,7 +169,6 @@ class TablesTest {
     }
 
     @Test
-    @Tag("long")
     void twoSourcesShareAnIndexThroughAnAddedColumnAndOneCannotEmptyIt() {
         try (MysqlServer other = MysqlServer.start(Flavor.MYSQL_8_4)) {
             schema = "os_group";
@@ -217,6 +214,82 @@ class TablesTest {
                         "[{\"id\":1,\"n\":9}, {\"id\":2,\"n\":9}, {\"id\":3,\"n\":3}, {\"id\":4,\"n\":9}]");
                 awaitDocuments("os_group.own", "[{\"id\":2}]");
             }
+        }
+    }
+
+    /** A rebuild would show that the two paths see different definitions. */
+    @Test
+    void aRowHasTheSameDocumentAndIdWhetherItIsCopiedLoggedOrJoined() {
+        String columns = ColumnSample.ALL.stream()
+                .map(column -> column.name() + " " + column.type())
+                .collect(joining(", "));
+        String values = ColumnSample.ALL.stream().map(ColumnSample::literal).collect(joining(", "));
+        for (Flavor flavor : List.of(Flavor.MYSQL_8_4, Flavor.MARIADB_10_11)) {
+            MysqlServer server = MysqlServer.shared(flavor);
+            String name = "os_paths_" + server.port();
+            server.execute(
+                    "CREATE DATABASE " + name + " CHARACTER SET utf8mb4",
+                    "USE " + name,
+                    "CREATE TABLE t (a INT NOT NULL, b VARCHAR(9) NOT NULL, %s, UNIQUE (b, a))".formatted(columns),
+                    "CREATE TABLE joined LIKE t",
+                    "CREATE TABLE root (id INT PRIMARY KEY)",
+                    "CREATE TABLE unused (id INT PRIMARY KEY)",
+                    "INSERT INTO t VALUES (1, 'x:y', %s)".formatted(values),
+                    "INSERT INTO joined SELECT * FROM t",
+                    "INSERT INTO root VALUES (1)");
+            Manifest manifest = target.addressedBy(
+                            Copies.initial(Manifest.of("orders", server).including(name + "\\..*")))
+                    .with(
+                            "sink/opensearch/indexes",
+                            IndexCopy.yaml(
+                                    "[{name: %s, table: %1$s.root, joins: [{name: j, table: %1$s.joined, match: [{column: a, parentColumn: id}]}]}]"
+                                            .formatted(name)));
+            try (Worker worker = Worker.streaming(manifest)) {
+                Copies.awaitComplete(worker);
+                Map<String, JsonNode> copied = target.documents(name + ".t");
+                server.execute(
+                        "USE " + name,
+                        "DELETE FROM t",
+                        "ALTER TABLE t ADD INDEX (a)",
+                        "INSERT INTO t SELECT * FROM joined");
+                Sources.awaitConfirmed(worker, server);
+                assertThat(target.documents(name + ".t"))
+                        .containsOnlyKeys("x%3Ay:1")
+                        .isEqualTo(copied);
+                assertThat(target.documents(name).get("1").get("j")).isEqualTo(copied.get("x%3Ay:1"));
+                assertThat(target.concrete(name + ".t")).isEqualTo(name + ".t");
+                assertThat(target.exists(name + ".unused")).isTrue();
+            }
+        }
+    }
+
+    @Test
+    void anIndexThatAnotherProductHasFilledLosesItsDocumentsToADeleteOrATruncateOfRowsThatWereNeverSeen() {
+        Sources.schema("os_adopted");
+        schema = "os_adopted";
+        execute(
+                "CREATE TABLE u (id INT PRIMARY KEY, code VARCHAR(9))",
+                "INSERT INTO t (id) VALUES (1)",
+                "INSERT INTO u VALUES (1, 'a'), (2, 'b')");
+        target.request("PUT", "/os_adopted.t/_doc/1", "{\"id\": 1}");
+        Stream.of("a", "b").forEach(id -> target.request("PUT", "/os-adopted/_doc/" + id, "{}"));
+        Manifest manifest = target.addressedBy(Sources.fromNowOn(schema))
+                .with(
+                        "sink/opensearch/indexes",
+                        IndexCopy.yaml("[{name: os-adopted, table: os_adopted.u, id: [code]}]"));
+        try (Worker worker = Worker.streaming(manifest)) {
+            execute(
+                    "TRUNCATE t",
+                    "DELETE FROM u WHERE id = 1",
+                    "INSERT INTO u VALUES (3, NULL), (4, NULL)",
+                    "UPDATE u SET code = 'c' WHERE id = 3");
+            Sources.awaitConfirmed(worker);
+            assertThat(target.documents("os_adopted.t")).isEmpty();
+            assertThat(target.documents("os-adopted")).containsOnlyKeys("b", "c");
+
+            execute("UPDATE u SET code = 'c' WHERE id = 4");
+            assertThat(Sources.awaitProblem(worker, "ChangeNotApplied"))
+                    .contains("code of os_adopted.u is the same in two rows");
         }
     }
 

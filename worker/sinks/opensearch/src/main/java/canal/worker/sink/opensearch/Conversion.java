@@ -134,6 +134,11 @@ final class Conversion {
         if (from.kind() != ValueKind.TEXT) {
             return Optional.empty();
         }
-        return Optional.of(JsonEdits.apply(text, new byte[0]));
+        try {
+            // Through a tree, as the server too keeps one of two equal keys, and reads a fraction as a double.
+            return Optional.of(Json.value(Json.bytes(Json.MAPPER.readTree(text))));
+        } catch (JsonProcessingException _) {
+            return Optional.empty();
+        }
     }
 }

@@ -47,6 +47,14 @@ final class DocumentReader {
         });
     }
 
+    /** Makes all that this connection has written searchable. */
+    void refresh(Index index) {
+        if (!index.isRefreshed()) {
+            refresh(index.concrete());
+            index.setRefreshed(true);
+        }
+    }
+
     void refresh(String index) {
         JsonNode shards = server.call("POST", path(index) + "/_refresh", null).path("_shards");
         requireComplete(index, shards.path("failed").asInt() == 0);
@@ -79,10 +87,11 @@ final class DocumentReader {
         }
     }
 
-    long count(String index) {
-        JsonNode answer = server.call("GET", path(index) + "/_count", null);
-        requireComplete(index, answer.path("_shards").path("failed").asInt() == 0);
-        return answer.path("count").asLong();
+    boolean isEmpty(Index index) {
+        refresh(index);
+        JsonNode answer = server.call("GET", path(index.concrete()) + "/_count", null);
+        requireComplete(index.name(), answer.path("_shards").path("failed").asInt() == 0);
+        return answer.path("count").asLong() == 0;
     }
 
     private void release(String scroll) {

@@ -38,7 +38,13 @@ record Field(
             case CHAR, VARCHAR, BINARY, VARBINARY, BIT -> column.declaredLength();
             case ENUM, SET -> column.members();
             case DECIMAL -> format.precision() - format.scale();
-            default -> format.lengthBytes() > 0 ? (1L << (Byte.SIZE * format.lengthBytes())) - 1 : format.size();
+            case TINYINT, SMALLINT, MEDIUMINT, INT, BIGINT -> Byte.SIZE * (long) format.size();
+            case YEAR -> Short.SIZE;
+            case TINYTEXT, TINYBLOB -> 0xFF;
+            case TEXT, BLOB -> 0xFFFF;
+            case MEDIUMTEXT, MEDIUMBLOB -> 0xFF_FFFF;
+            case LONGTEXT, LONGBLOB -> 0xFFFF_FFFFL;
+            default -> 0;
         };
         return new Field(
                 column.name(),

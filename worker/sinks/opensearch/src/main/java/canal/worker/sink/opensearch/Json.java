@@ -82,20 +82,30 @@ final class Json {
         }
     }
 
-    /** The value that the parser is at, in one spelling whatever its spaces and escapes were. */
+    /** As {@link #value(JsonParser)}, for a whole text. */
+    static String value(byte[] json) {
+        try (JsonParser in = MAPPER.createParser(json)) {
+            in.nextToken();
+            return value(in);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** The value that the parser is at, spaced as MySQL prints JSON, whatever its spaces and escapes were. */
     static String value(JsonParser in) throws IOException {
         JsonToken token = in.currentToken();
         if (token == JsonToken.START_OBJECT) {
-            var members = new StringJoiner(",", "{", "}");
+            var members = new StringJoiner(", ", "{", "}");
             while (in.nextToken() == JsonToken.FIELD_NAME) {
                 String name = quote(in.currentName());
                 in.nextToken();
-                members.add(name + ":" + value(in));
+                members.add(name + ": " + value(in));
             }
             return members.toString();
         }
         if (token == JsonToken.START_ARRAY) {
-            var elements = new StringJoiner(",", "[", "]");
+            var elements = new StringJoiner(", ", "[", "]");
             while (in.nextToken() != JsonToken.END_ARRAY) {
                 elements.add(value(in));
             }

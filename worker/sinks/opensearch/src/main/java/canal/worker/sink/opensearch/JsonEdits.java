@@ -5,10 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import canal.worker.bytes.ByteWriter;
 import canal.worker.row.value.JsonPacker;
 import canal.worker.row.value.TextValueWriter;
-import com.fasterxml.jackson.core.JsonParser;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.ByteBuffer;
 import java.time.ZoneOffset;
 import java.util.Base64;
 import java.util.HashMap;
@@ -17,8 +13,7 @@ import java.util.HashMap;
 final class JsonEdits {
     private JsonEdits() {}
 
-    /** With no edits, it gives the document as the server would store it. */
-    static String apply(String document, byte[] edits) {
+    private static String apply(String document, byte[] edits) {
         byte[] text = document.getBytes(UTF_8);
         var stored = new ByteWriter();
         new JsonPacker(true, _ -> "").pack(text, 0, text.length, stored);
@@ -26,12 +21,7 @@ final class JsonEdits {
         stored.put(edits);
         var result = new ByteWriter();
         new TextValueWriter(ZoneOffset.UTC).writePatched(stored.array(), 0, end, end, stored.length(), result);
-        try (JsonParser in = Json.parser(ByteBuffer.wrap(result.array(), 0, result.length()))) {
-            in.nextToken();
-            return Json.value(in);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return Json.value(result.toByteArray());
     }
 
     /** @param edits by field, in Base64 */

@@ -207,14 +207,12 @@ final class OpenSearchWriter implements RowWriter {
             Table table = event.shape() == null ? null : tableFor(event, event.shape());
             foresee();
             CascadePlan plan = event.cascade();
-            if (plan != null && event.operation() == RowOperation.DELETE && done++ >= skipped) {
-                // All of an event's rows share one search for each foreign key. Until that is done, it does not count.
-                done--;
+            if (plan != null && event.operation() == RowOperation.DELETE && done >= skipped) {
+                // All of an event's rows share one search for each foreign key.
                 cascade(event, plan)
                         .deleted(event.rows().stream()
                                 .map(row -> referenced(row, table, plan))
                                 .toList());
-                done++;
             }
             for (Instruction.RowChange row : event.rows()) {
                 if (done >= skipped) {

@@ -194,6 +194,9 @@ final class SchemaFollower {
                 requireUnshared(table);
                 deleted.add(table.index());
             }
+            Stream.concat(ddl.emptied().stream(), ddl.dropped().stream())
+                    .distinct()
+                    .forEach(this::emptyUnclaimed);
             // An index that somebody else has made keeps its name and mapping.
             for (Index index : List.copyOf(deleted)) {
                 if (index.notes().adopted()
@@ -320,8 +323,20 @@ final class SchemaFollower {
         private void empty(Table table) {
             requireUnshared(table);
             // Its views may hold documents that it has never had the rows of.
-            if (table.isWatched() || !table.isEmpty()) {
+            if ((table.isWatched() && ddl.created().isEmpty()) || !table.isEmpty()) {
                 successors.add(emptyLike(table.index()));
+            }
+        }
+
+        /** An index that another product has filled, and to which no row has gone yet. */
+        private void emptyUnclaimed(TableName table) {
+            if (!table.table().isEmpty() && nameOf(source).isEmpty()) {
+                indexes.find(tables.indexOf(table.toString()))
+                        .filter(index ->
+                                index.notes().copy() == null && index.notes().view() == null)
+                        .filter(index -> !reader.isEmpty(index))
+                        .ifPresent(index ->
+                                successors.add(indexes.successor(index.name(), false, Json.object(), notes -> notes)));
             }
         }
 

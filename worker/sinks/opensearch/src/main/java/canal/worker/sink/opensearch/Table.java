@@ -186,8 +186,7 @@ final class Table {
 
     /** Only with no pending writes. */
     boolean isEmpty() {
-        refresh();
-        return reader.count(index.concrete()) == 0;
+        return reader.isEmpty(index);
     }
 
     /** What it holds on the heap until it is drained. */
@@ -215,7 +214,7 @@ final class Table {
 
     /** As the table is now. The receiver may change it. */
     private void search(JsonNode query, Consumer<Row> found) {
-        refresh();
+        reader.refresh(index);
         Set<String> overlaid = Set.copyOf(pending.keySet());
         List<Row> unsent = overlaid.stream().flatMap(id -> read(id).stream()).toList();
         reader.search(index.concrete(), query, (id, row) -> {
@@ -224,13 +223,6 @@ final class Table {
             }
         });
         unsent.forEach(found);
-    }
-
-    private void refresh() {
-        if (!index.isRefreshed()) {
-            reader.refresh(index.concrete());
-            index.setRefreshed(true);
-        }
     }
 
     /** How many equal rows there are, in a number of reads that grows with its logarithm. */
