@@ -1,11 +1,12 @@
 package canal.e2e.sink.opensearch;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
-
 import canal.e2e.Manifest;
 import canal.e2e.Worker;
 import canal.e2e.cases.Comparison;
+import canal.e2e.sink.ColumnSample;
 import canal.e2e.sink.Sources;
 import canal.e2e.snapshot.Copies;
 import canal.testbed.Flavor;

@@ -1,6 +1,7 @@
 package canal.worker.sink.opensearch;
 
 import canal.worker.format.typed.ValueKind;
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.google.common.base.CharMatcher;
 import java.math.BigDecimal;
 import java.math.RoundingMode;

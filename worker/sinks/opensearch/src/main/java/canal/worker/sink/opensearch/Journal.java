@@ -2,7 +2,6 @@ package canal.worker.sink.opensearch;
 
 import static canal.worker.sink.opensearch.SearchServer.path;
 import static java.util.stream.Collectors.toSet;
-
 import canal.worker.bytes.HeapGuard;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;

@@ -2,7 +2,6 @@ package canal.worker.sink.opensearch;
 
 import static canal.worker.sink.opensearch.SearchServer.path;
 import static java.nio.charset.StandardCharsets.UTF_8;
-
 import canal.api.DeadLettersSpec;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;

@@ -1,7 +1,6 @@
 package canal.worker.sink.opensearch;
 
 import static java.util.stream.Collectors.toSet;
-
 import canal.worker.filter.ChangeSelection.Kind;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
