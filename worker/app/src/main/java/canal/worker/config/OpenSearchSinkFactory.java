@@ -2,6 +2,7 @@ package canal.worker.config;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toMap;
+
 import canal.api.DestinationSpec;
 import canal.api.OpenSearchSpec;
 import canal.api.OperationSpec;

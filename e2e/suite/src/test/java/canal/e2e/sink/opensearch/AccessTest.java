@@ -2,6 +2,7 @@ package canal.e2e.sink.opensearch;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import canal.e2e.Manifest;
 import canal.e2e.Worker;
 import canal.e2e.cases.Comparison;

@@ -2,10 +2,12 @@ package canal.e2e.sink.opensearch;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+
 import canal.e2e.Manifest;
 import canal.e2e.Worker;
 import canal.e2e.cases.Comparison;
 import canal.e2e.sink.Sources;
+import canal.e2e.snapshot.Copies;
 import canal.testbed.Child;
 import canal.testbed.MysqlServer;
 import java.time.Duration;
@@ -13,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -60,6 +63,40 @@ class FencingTest {
             source.execute("INSERT INTO os_fence.t VALUES (3, 'later')");
             Sources.awaitConfirmed(successor);
             Comparison.assertEqual(source, "os_fence", target);
+        }
+    }
+
+    /** Each of these would do harm if it were applied twice. */
+    @Test
+    void aFailureAfterASwapOrInTheMiddleOfAnEventRepeatsNeither() {
+        Manifest manifest = target.addressedBy(Sources.schema("os_twice"));
+        var bulks = new AtomicInteger();
+        var swaps = new AtomicInteger();
+        try (var front = new Front(target.server());
+                Worker worker = Worker.streaming(manifest.with("sink/opensearch/url", front.url()))) {
+            source.execute(
+                    "USE os_twice",
+                    "CREATE TABLE u (id INT PRIMARY KEY, a INT, b INT)",
+                    "INSERT INTO u VALUES (1, 2, 3)",
+                    "INSERT INTO t SELECT n, CONCAT(n, REPEAT(' ', 500000)) FROM " + Copies.numbers(24));
+            Sources.awaitConfirmed(worker);
+            front.handle(request -> {
+                Front.Answer answer = front.forward(request);
+                boolean lost = request.isBulk()
+                        ? bulks.incrementAndGet() == 2
+                        : request.body().contains("remove_index") && swaps.incrementAndGet() <= 2;
+                return lost ? Front.Answer.error(503, "answer_lost") : answer;
+            });
+            source.execute(
+                    "USE os_twice",
+                    "SET binlog_row_image = MINIMAL",
+                    "UPDATE t SET id = id - 1 ORDER BY id",
+                    "ALTER TABLE u RENAME COLUMN a TO b, RENAME COLUMN b TO a",
+                    "CREATE TABLE v LIKE u",
+                    "RENAME TABLE u TO spare, v TO u, spare TO v");
+            Sources.awaitConfirmed(worker);
+            assertThat(swaps).hasValue(2);
+            Comparison.assertEqual(source, "os_twice", target);
         }
     }
 

@@ -2,6 +2,7 @@ package canal.e2e.sink.opensearch;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
+
 import canal.testbed.OpenSearchServer;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;

@@ -2,6 +2,7 @@ package canal.e2e.sink.opensearch;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import canal.e2e.Manifest;
 import canal.e2e.sink.SourceTable;
 import canal.e2e.sink.StateTarget;

@@ -2,6 +2,7 @@ package canal.e2e.sink.opensearch;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+
 import canal.e2e.Manifest;
 import canal.e2e.Worker;
 import canal.e2e.sink.Sources;

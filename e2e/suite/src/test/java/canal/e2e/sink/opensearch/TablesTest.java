@@ -3,6 +3,7 @@ package canal.e2e.sink.opensearch;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+
 import canal.e2e.Manifest;
 import canal.e2e.Worker;
 import canal.e2e.cases.Comparison;

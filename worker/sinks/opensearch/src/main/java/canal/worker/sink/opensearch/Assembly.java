@@ -3,6 +3,7 @@ package canal.worker.sink.opensearch;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
+
 import canal.api.IndexSpec;
 import canal.worker.bytes.MemoryBudget;
 import canal.worker.format.typed.ValueKind;

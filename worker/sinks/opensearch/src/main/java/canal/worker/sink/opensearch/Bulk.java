@@ -1,6 +1,7 @@
 package canal.worker.sink.opensearch;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
 import com.fasterxml.jackson.databind.JsonNode;

@@ -1,8 +1,9 @@
 package canal.worker.sink.opensearch;
 
 import static java.util.stream.Collectors.groupingBy;
-import canal.worker.change.CascadePlan.Link;
+
 import canal.worker.change.CascadePlan;
+import canal.worker.change.CascadePlan.Link;
 import canal.worker.schema.TableName;
 import canal.worker.schema.sql.ForeignKeyReference.Action;
 import java.util.Collections;

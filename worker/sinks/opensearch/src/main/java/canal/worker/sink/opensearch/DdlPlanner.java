@@ -1,11 +1,12 @@
 package canal.worker.sink.opensearch;
 
 import static canal.worker.sink.opensearch.Alteration.folded;
+
 import canal.worker.binlog.QueryEvent;
 import canal.worker.bytes.ByteWriter;
 import canal.worker.change.Change;
-import canal.worker.filter.ChangeSelection.Kind;
 import canal.worker.filter.ChangeSelection;
+import canal.worker.filter.ChangeSelection.Kind;
 import canal.worker.filter.ColumnFilter;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;

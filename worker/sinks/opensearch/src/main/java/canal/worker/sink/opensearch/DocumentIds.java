@@ -2,6 +2,7 @@ package canal.worker.sink.opensearch;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
+
 import com.google.common.base.Utf8;
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;

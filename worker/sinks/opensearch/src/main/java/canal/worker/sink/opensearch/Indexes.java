@@ -1,6 +1,7 @@
 package canal.worker.sink.opensearch;
 
 import static canal.worker.sink.opensearch.SearchServer.path;
+
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
 import com.fasterxml.jackson.databind.JsonNode;

@@ -14,6 +14,8 @@ sealed interface Instruction {
     byte ROWS = 1;
     byte DDL = 2;
 
+    String position();
+
     /**
      * The rows of one event.
      *

@@ -1,6 +1,7 @@
 package canal.worker.sink.opensearch;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import canal.worker.change.CascadePlan;
 import canal.worker.row.RowOperation;
 import canal.worker.sink.LetterDraft;

@@ -2,6 +2,7 @@ package canal.worker.sink.opensearch;
 
 import static canal.worker.sink.opensearch.SearchServer.path;
 import static java.util.stream.Collectors.toSet;
+
 import canal.worker.bytes.HeapGuard;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
@@ -136,8 +137,8 @@ final class Journal {
     }
 
     /** Leaves only the progress stored, once all else is done. */
-    void clear() {
-        store(entry.bookmark(), entry.begun(), List.of(), List.of());
+    void clear(Map<String, Integer> begun) {
+        store(entry.bookmark(), begun, List.of(), List.of());
     }
 
     /** Throws if another connection has taken over. */

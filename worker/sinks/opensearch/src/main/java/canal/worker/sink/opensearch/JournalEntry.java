@@ -1,6 +1,7 @@
 package canal.worker.sink.opensearch;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
 import com.fasterxml.jackson.core.JsonParser;
@@ -19,7 +20,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param version the highest that has been given out
  * @param bookmark of the changes that the writes complete, or empty
- * @param begun by change after the bookmark, how many of its rows the writes complete too
+ * @param begun by change after the bookmark, how many of its rows the writes complete too. For DDL, the number that marks
+ *     the indexes that it builds
  * @param stale the documents of views that are to be made again once the writes are done
  * @param writes some of which may not have been sent yet
  */

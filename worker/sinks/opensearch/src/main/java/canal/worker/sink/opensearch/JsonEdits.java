@@ -1,6 +1,7 @@
 package canal.worker.sink.opensearch;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import canal.worker.bytes.ByteWriter;
 import canal.worker.row.value.JsonPacker;
 import canal.worker.row.value.TextValueWriter;

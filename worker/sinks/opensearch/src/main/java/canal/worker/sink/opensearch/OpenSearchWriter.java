@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -33,6 +34,7 @@ final class OpenSearchWriter implements RowWriter {
     private final Refusals refusals;
     private final Journal journal;
     private final Tables tables;
+    private final HiddenCopies hidden;
     private final SchemaFollower schema;
     private final List<View> views;
     private final InstructionReader instructions;
@@ -55,7 +57,8 @@ final class OpenSearchWriter implements RowWriter {
         refusals = new Refusals(settings, server, term);
         journal = new Journal(settings, server, term, refusals);
         tables = new Tables(settings, term.streamId(), journal.indexes(), reader, facts, this::listenerOf);
-        schema = new SchemaFollower(settings, journal, tables, reader, facts, activity);
+        hidden = new HiddenCopies(settings, journal, tables, reader, facts);
+        schema = new SchemaFollower(settings, journal, tables, hidden, reader, facts, activity);
         views = settings.views().stream()
                 .map(view -> new View(settings, view, journal, tables, refusals))
                 .toList();
@@ -69,7 +72,7 @@ final class OpenSearchWriter implements RowWriter {
         OpenSearchWriter writer = null;
         try {
             writer = new OpenSearchWriter(settings, server, term, activity);
-            writer.recover(settings.ownPrefix("rows", term.streamId()));
+            writer.recover(term.streamId());
             return writer;
         } catch (RuntimeException e) {
             server.close();
@@ -117,17 +120,17 @@ final class OpenSearchWriter implements RowWriter {
         server.close();
     }
 
-    private void recover(String hiddenCopies) {
+    private void recover(String streamId) {
         journal.redo();
-        schema.dropUnusedCopies(hiddenCopies);
-        settings.views().stream().flatMap(OpenSearchSettings::tablesOf).forEach(schema::widen);
+        hidden.settle(streamId);
         views.forEach(view -> view.settle(activity));
         updateViews(journal.entry().stale());
         clear();
     }
 
+    /** It must precede the replacement of an index, which writes that were sent again would undo. */
     private void clear() {
-        journal.clear();
+        journal.clear(begun);
         holdsRows = false;
         activity.accept("");
     }
@@ -190,10 +193,12 @@ final class OpenSearchWriter implements RowWriter {
         }
 
         private void follow(Instruction.Ddl ddl) {
-            commitAndClear();
-            String step = DocumentIds.hash(journal.entry().bookmark() + " " + batch.source(change) + " "
-                    + ddl.position() + " " + ddl.emptied());
-            schema.follow(ddl, batch.source(change), step);
+            commit();
+            // Stored first, so that the statement has the same number if a failure makes it come again.
+            int step = begun.computeIfAbsent(
+                    changeId(), _ -> ThreadLocalRandom.current().nextInt());
+            clear();
+            schema.follow(ddl, batch.source(change), Integer.toHexString(step));
             ddl.created().stream()
                     .filter(shape -> tables.named(shape.table().toString()).isEmpty())
                     .forEach(shape -> schema.prepare(shape, batch.source(change), ddl.position()));
@@ -267,7 +272,8 @@ final class OpenSearchWriter implements RowWriter {
             if (table.isPresent() && schema.takes(table.get(), shape, batch.source(change))) {
                 return table.get();
             }
-            commitAndClear();
+            commit();
+            clear();
             schema.prepare(shape, batch.source(change), event.position());
             views.stream().filter(view -> view.reads(shape.table())).forEach(view -> view.settle(activity));
             activity.accept("");
@@ -328,14 +334,6 @@ final class OpenSearchWriter implements RowWriter {
             }
         }
 
-        /** Before an index is replaced. Writes that were sent again after that would undo it. */
-        private void commitAndClear() {
-            commit();
-            if (holdsRows) {
-                clear();
-            }
-        }
-
         private void commit() {
             List<Write> writes = tables.drain();
             if (done > 0) {
@@ -358,8 +356,8 @@ final class OpenSearchWriter implements RowWriter {
 
         /** The same whenever the change in hand is read, and whatever comes before it. */
         private String changeId() {
-            return batch.source(change) + " "
-                    + (changes.get(change).getFirst() instanceof Instruction.Rows rows ? rows.position() : "");
+            Instruction first = changes.get(change).getFirst();
+            return batch.source(change) + (first instanceof Instruction.Ddl ? " DDL " : " ") + first.position();
         }
     }
 }

@@ -2,6 +2,7 @@ package canal.worker.sink.opensearch;
 
 import static canal.worker.sink.opensearch.SearchServer.path;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import canal.api.DeadLettersSpec;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
@@ -105,8 +106,7 @@ final class Refusals {
         Index.Copy copy = write.index().notes().copy();
         String index = write.index().name();
         TableName table = copy != null ? copy.shape().table() : tables.getOrDefault(index, new TableName("", index));
-        Write.Cause cause = write.cause();
-        if (letters == null || cause == null) {
+        if (letters == null) {
             term.addFailureDetail(
                     "The document %s of %s is refused: %s".formatted(Json.quote(write.id()), index, reason));
             throw new Problem(
@@ -114,7 +114,19 @@ final class Refusals {
                     "A document for a row of %s cannot be written to the index %s: %s, or set deadLetters. The worker's log has its id."
                             .formatted(table, index, why));
         }
-        return letters.refuse(cause.batch(), cause.change(), cause.draft(), reason);
+        Write.Cause cause = write.cause();
+        if (cause != null) {
+            return letters.refuse(cause.batch(), cause.change(), cause.draft(), reason);
+        }
+        ByteBuffer document = write.document();
+        return letters.refuseStored(
+                table,
+                index + " " + write.id(),
+                Json.object().put("_index", index).put("_id", write.id()).toString(),
+                document == null || document.remaining() > MAX_LETTER_ROW_BYTES
+                        ? null
+                        : UTF_8.decode(document.duplicate()).toString(),
+                reason);
     }
 
     private void refuseAll(List<DeadLetter> refused) {

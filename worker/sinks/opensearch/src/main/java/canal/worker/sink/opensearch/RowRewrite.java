@@ -1,6 +1,7 @@
 package canal.worker.sink.opensearch;
 
 import static canal.worker.sink.opensearch.Alteration.folded;
+
 import canal.worker.format.typed.ValueKind;
 import java.util.HashSet;
 import java.util.LinkedHashMap;

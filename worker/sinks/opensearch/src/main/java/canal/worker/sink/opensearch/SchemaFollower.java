@@ -1,6 +1,7 @@
 package canal.worker.sink.opensearch;
 
 import static java.util.stream.Collectors.toSet;
+
 import canal.worker.filter.ChangeSelection.Kind;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
@@ -14,8 +15,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
-import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -35,6 +34,7 @@ final class SchemaFollower {
     private final Journal journal;
     private final Indexes indexes;
     private final Tables tables;
+    private final HiddenCopies hidden;
     private final DocumentReader reader;
     private final SourceFacts facts;
     private final Consumer<String> activity;
@@ -44,6 +44,7 @@ final class SchemaFollower {
             OpenSearchSettings settings,
             Journal journal,
             Tables tables,
+            HiddenCopies hidden,
             DocumentReader reader,
             SourceFacts facts,
             Consumer<String> activity) {
@@ -51,6 +52,7 @@ final class SchemaFollower {
         this.journal = journal;
         this.indexes = journal.indexes();
         this.tables = tables;
+        this.hidden = hidden;
         this.reader = reader;
         this.facts = facts;
         this.activity = activity;
@@ -80,11 +82,7 @@ final class SchemaFollower {
         requireFree(index, shape.table(), Set.of());
         Optional<Table> found = tables.find(shape.table());
         if (found.isEmpty()) {
-            var copy = new Index.Copy(
-                    shape,
-                    unneeded(shape, source, _ -> true),
-                    Set.of(nameOf(source)),
-                    settings.backfillsOf(shape.table()));
+            Index.Copy copy = hidden.first(shape, source, Set.of(nameOf(source)));
             indexes.extend(index, properties(copy), index.notes().of(copy));
         } else {
             Set<String> sources = Set.copyOf(Sets.union(found.get().copy().sources(), Set.of(nameOf(source))));
@@ -95,49 +93,6 @@ final class SchemaFollower {
                     .ifPresent(built -> replace(List.of(built), List.of()));
         }
         tables.forget();
-    }
-
-    /** Deletes the hidden copies that no view reads any more. They would be out of date if one came to need them again. */
-    void dropUnusedCopies(String prefix) {
-        Set<String> used = settings.views().stream()
-                .flatMap(OpenSearchSettings::tablesOf)
-                .map(tables::indexOf)
-                .flatMap(name -> indexes.find(name).stream())
-                .map(Index::concrete)
-                .collect(toSet());
-        replace(
-                List.of(),
-                indexes.matching(prefix + "*").stream()
-                        .filter(index -> !used.contains(index.concrete()))
-                        .toList());
-    }
-
-    /** Has a hidden copy keep the columns that its views have come to need. Only a backfill can bring their values. */
-    void widen(String table) {
-        Index index = indexes.find(tables.indexOf(table)).orElse(null);
-        Index.Copy copy = index == null ? null : index.notes().copy();
-        if (index == null || copy == null) {
-            return;
-        }
-        TableName name = copy.shape().table();
-        Set<String> needed = copy.shape().fields().stream()
-                .filter(field -> copy.leftOut().contains(field.name()) && settings.needs(name, field.column()))
-                .map(Field::name)
-                .collect(toSet());
-        Set<String> backfills = settings.backfillsOf(name);
-        if (!needed.isEmpty()
-                && copy.backfills().containsAll(backfills)
-                && !new Table(index, copy, reader, null).isEmpty()) {
-            throw new Problem(
-                    Reason.INVALID_SPEC,
-                    "The indexes now need %s of %s, which they have not kept so far. Add a backfill of that table to spec.operations, under a new name."
-                            .formatted(String.join(", ", new TreeSet<>(needed)), name));
-        }
-        var wider = new Index.Copy(
-                copy.shape(), Set.copyOf(Sets.difference(copy.leftOut(), needed)), copy.sources(), backfills);
-        if (!wider.equals(copy)) {
-            indexes.extend(index, properties(wider), index.notes().of(wider));
-        }
     }
 
     /**
@@ -209,7 +164,7 @@ final class SchemaFollower {
         /** Gives the index to put in place, if one has had to be built. */
         Optional<Index> move(Instruction.Move move, Table table, Set<String> sources) {
             Index index = table.index();
-            Index.Copy to = copyAfter(move, table.copy(), sources);
+            Index.Copy to = hidden.after(move, table.copy(), source, sources);
             TableName target = move.to().table();
             boolean shared = sources.size() > 1;
             String name = tables.indexOf(target.toString());
@@ -239,35 +194,6 @@ final class SchemaFollower {
                     notes -> notes.of(to).builtBy(id));
             copy(table, new Table(successor, to, reader, null), rewrite);
             return Optional.of(successor);
-        }
-
-        private Index.Copy copyAfter(Instruction.Move move, Index.Copy before, Set<String> sources) {
-            Alteration alteration = move.alteration();
-            Shape shape = move.to().withKeyOrderOf(before.shape());
-            if (sources.size() > 1) {
-                // Another source may be ahead of this one.
-                shape = shape.with(before.shape().fields().stream()
-                        .filter(field -> !alteration.removes(field.column()))
-                        .toList());
-            }
-            Function<Field, Optional<Field>> origin = field -> Optional.of(Alteration.folded(field.column()))
-                    .filter(column -> !alteration.added().contains(column)
-                            || alteration.ifMissing().contains(column))
-                    .flatMap(
-                            column -> before.shape().column(alteration.renamed().getOrDefault(column, column)));
-            Predicate<Field> lacked = field -> origin.apply(field)
-                    .filter(old -> before.leftOut().contains(old.name()))
-                    .isPresent();
-            var leftOut = new TreeSet<>(
-                    unneeded(shape, source, field -> origin.apply(field).isEmpty()));
-            shape.fields().stream().filter(lacked).map(Field::name).forEach(leftOut::add);
-            TableName table = shape.table();
-            shape.fields().stream()
-                    .filter(field -> settings.needs(table, field.column()))
-                    .map(Field::name)
-                    .forEach(leftOut::remove);
-            shape.key().forEach(leftOut::remove);
-            return new Index.Copy(shape, leftOut, sources, before.backfills());
         }
 
         private void requireMovable(Table table, Index.Copy to, String name) {
@@ -431,19 +357,6 @@ final class SchemaFollower {
 
     private ObjectNode properties(Index.Copy copy) {
         return copy.stored().properties(settings.isHidden(copy.shape().table().toString()));
-    }
-
-    /** Of these fields, those that neither a view, nor the key, nor a cascade needs. */
-    private Set<String> unneeded(Shape shape, String source, Predicate<Field> among) {
-        List<Field> unused = shape.fields().stream()
-                .filter(among)
-                .filter(field -> !shape.key().contains(field.name()) && !settings.needs(shape.table(), field.column()))
-                .toList();
-        Set<String> linked = unused.isEmpty() ? Set.of() : facts.foreignKeyColumns(source, shape.table());
-        return unused.stream()
-                .filter(field -> !linked.contains(Alteration.folded(field.column())))
-                .map(Field::name)
-                .collect(toSet());
     }
 
     /** The only source has no name here, so that it may be given another. */

@@ -1,6 +1,7 @@
 package canal.worker.sink.opensearch;
 
 import static java.util.stream.Collectors.toSet;
+
 import canal.worker.mysql.Endpoint;
 import canal.worker.mysql.MysqlConnection;
 import canal.worker.mysql.SqlLiterals;

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toMap;
+
 import canal.api.IndexSpec;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;

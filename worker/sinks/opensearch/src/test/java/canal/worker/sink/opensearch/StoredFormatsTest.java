@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
@@ -40,7 +41,8 @@ class StoredFormatsTest {
                         new JournalEntry.Stored("shop.a", "1", UTF_8.encode("{\"id\":1,\"j\":{\"k\": [\"}\", 1.10]}}")),
                         new JournalEntry.Stored("shop.a", "数\"", null),
                         new JournalEntry.Stored("shop.b", "1", UTF_8.encode("{}")));
-        assertThat(entry.pieces().stream().map(UTF_8::decode).collect(joining())).isEqualTo(JOURNAL);
+        assertThat(entry.pieces().stream().map(UTF_8::decode).collect(joining()))
+                .isEqualTo(JOURNAL);
     }
 
     @Test
@@ -53,14 +55,17 @@ class StoredFormatsTest {
         JsonNode description = Json.MAPPER.readTree(INDEX);
         Index.Notes notes = new Index("shop.a", "shop.a", description).notes();
 
-        assertThat(Objects.requireNonNull(notes.copy()).stored().fields()).extracting(Field::name).containsExactly("id");
+        assertThat(Objects.requireNonNull(notes.copy()).stored().fields())
+                .extracting(Field::name)
+                .containsExactly("id");
         assertThat(Json.MAPPER.readTree(Json.bytes(notes))).isEqualTo(description.at("/mappings/_meta/canal_operator"));
     }
 
     @Test
     void whatALaterReleaseHasWrittenIsRefused() {
         assertThatThrownBy(() -> read("{\"format\":2,\"writes\":{}}")).hasMessageContaining("A later release");
-        assertThatThrownBy(() -> new Index("a", "a", Json.MAPPER.readTree(INDEX.replace("\"format\": 1", "\"format\": 2"))))
+        assertThatThrownBy(() ->
+                        new Index("a", "a", Json.MAPPER.readTree(INDEX.replace("\"format\": 1", "\"format\": 2"))))
                 .hasMessageContaining("A later release");
     }
 
