@@ -115,6 +115,8 @@ class TablesTest {
                     "ALTER TABLE p DROP PARTITION a");
             assertThat(Sources.awaitProblem(worker, "RowsNotLogged")).contains("Delete the index os_stops.p,");
             target.request("DELETE", "/os_stops.p", "");
+            execute("INSERT INTO p VALUES (8)", "DELETE FROM p WHERE id = 8");
+            assertThat(Sources.awaitProblem(worker, "TargetBehind")).contains("os_stops.p, has been deleted");
             worker.restart(Copies.backfill(manifest, "one", "os_stops\\.p"));
             Copies.awaitComplete(worker);
             assertEqual(worker);

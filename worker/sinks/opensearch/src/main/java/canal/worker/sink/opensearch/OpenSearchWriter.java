@@ -35,6 +35,7 @@ final class OpenSearchWriter implements RowWriter {
     private final Journal journal;
     private final Tables tables;
     private final HiddenCopies hidden;
+    private final Receipts receipts;
     private final SchemaFollower schema;
     private final List<View> views;
     private final InstructionReader instructions;
@@ -58,6 +59,7 @@ final class OpenSearchWriter implements RowWriter {
         journal = new Journal(settings, server, term, refusals);
         tables = new Tables(settings, term.streamId(), journal.indexes(), reader, facts, this::listenerOf);
         hidden = new HiddenCopies(settings, journal, tables, reader, facts);
+        receipts = new Receipts(settings, server, term.streamId());
         schema = new SchemaFollower(settings, journal, tables, hidden, reader, facts, activity);
         views = settings.views().stream()
                 .map(view -> new View(settings, view, journal, tables, refusals))
@@ -201,7 +203,11 @@ final class OpenSearchWriter implements RowWriter {
             schema.follow(ddl, batch.source(change), Integer.toHexString(step));
             ddl.created().stream()
                     .filter(shape -> tables.named(shape.table().toString()).isEmpty())
-                    .forEach(shape -> schema.prepare(shape, batch.source(change), ddl.position()));
+                    .forEach(shape -> create(shape, ddl.position()));
+            ddl.moves().stream()
+                    .filter(move -> !move.from().equals(move.to().table())
+                            && tables.find(move.to().table()).isPresent())
+                    .forEach(move -> receipts.onCreated(move.to().table()));
             // A copy may have been replaced.
             views.forEach(view -> view.settle(activity));
             activity.accept("");
@@ -274,11 +280,23 @@ final class OpenSearchWriter implements RowWriter {
             }
             commit();
             clear();
-            schema.prepare(shape, batch.source(change), event.position());
+            if (table.isPresent()) {
+                schema.prepare(shape, batch.source(change), event.position());
+            } else {
+                if (tables.named(shape.table().toString()).isEmpty()) {
+                    receipts.requireNothingLost(shape.table());
+                }
+                create(shape, event.position());
+            }
             views.stream().filter(view -> view.reads(shape.table())).forEach(view -> view.settle(activity));
             activity.accept("");
             foreseen = change;
             return tables.find(shape.table()).orElseThrow();
+        }
+
+        private void create(Shape shape, String position) {
+            schema.prepare(shape, batch.source(change), position);
+            receipts.onCreated(shape.table());
         }
 
         /** Tells tables which rows the rest of the batch will look for. */
