@@ -1490,7 +1490,7 @@ spec:
                             type: integer
                           revision:
                             default: 0
-                            description: "Keys stay on the RocketMQ queues, or the Kafka partitions under recordKeys, that a topic had when it was first used. Change this number to move them to those that it has now."
+                            description: "Keys stay on the RocketMQ queues, the Pulsar partitions, or the Kafka partitions under recordKeys, that a topic had when it was first used. Change this number to move them to those that it has now."
                             maximum: 100000.0
                             minimum: 0.0
                             type: integer
@@ -2317,6 +2317,629 @@ spec:
                     - fieldPath: .deadLetters.to
                       message: name the table as schema.table
                       rule: "!has(self.deadLetters) || !has(self.deadLetters.to) || self.deadLetters.to.matches(r'^[^.]+\\.[^.]+$')"
+                  pulsar:
+                    description: Publish to Pulsar.
+                    properties:
+                      accessMode:
+                        default: Exclusive
+                        description: "Exclusive fences a deposed leader, and every other producer of the topic. Shared lets several destinations write to one topic."
+                        enum:
+                        - Exclusive
+                        - Shared
+                        type: string
+                      adminUrl:
+                        description: "The brokers' web service, through which topics are created. Without it the brokers create them, and only with one partition."
+                        maxLength: 2048
+                        pattern: "^https?://([-a-zA-Z0-9_.]+|\\[[0-9a-fA-F:]+\\])(:[0-9]{1,5})?/?$"
+                        type: string
+                      compression:
+                        default: None
+                        description: How messages are compressed.
+                        enum:
+                        - LZ4
+                        - None
+                        - Snappy
+                        - Zlib
+                        - Zstd
+                        type: string
+                      createTopics:
+                        description: "Create the topics that are missing. Otherwise the stream stops and names them. By default true with a topicPrefix, and else false."
+                        type: boolean
+                      credentialsSecretRef:
+                        description: A Secret with the username and password for Pulsar's basic authentication.
+                        properties:
+                          name:
+                            description: A Secret in the destination's namespace.
+                            maxLength: 253
+                            pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                            type: string
+                        required:
+                        - name
+                        type: object
+                      deadLetters:
+                        description: "Set aside a row that the target refuses, with the reason, and go on. By default the stream stops at it."
+                        properties:
+                          limit:
+                            default: 10000
+                            description: The stream stops at a refused row once this many letters are waiting.
+                            minimum: 1.0
+                            type: integer
+                          to:
+                            description: "The table, index, stream or topic that gets them. The defaults are in docs/dead-letters.md."
+                            maxLength: 255
+                            minLength: 1
+                            type: string
+                        type: object
+                      debezium:
+                        description: Options of the formats DebeziumJson and Avro. The defaults are Debezium's.
+                        properties:
+                          binary:
+                            default: Bytes
+                            description: As binary.handling.mode.
+                            enum:
+                            - Base64
+                            - Base64UrlSafe
+                            - Bytes
+                            - Hex
+                            type: string
+                          booleans:
+                            default: Declared
+                            description: "Which TINYINT columns are booleans: as in Debezium those that logged DDL has declared BOOLEAN, or every TINYINT(1), or none."
+                            enum:
+                            - Declared
+                            - Never
+                            - Tinyint1
+                            type: string
+                          contextHeaders:
+                            default: true
+                            description: "Add the __debezium.context headers, as extended.headers.enabled does."
+                            type: boolean
+                          decimals:
+                            default: Precise
+                            description: "As decimal.handling.mode. Numeric is Precise with the converter's decimal.format=NUMERIC: a plain and exact JSON number."
+                            enum:
+                            - Double
+                            - Numeric
+                            - Precise
+                            - String
+                            type: string
+                          fieldNames:
+                            default: None
+                            description: As field.name.adjustment.mode. The format Avro takes None for Avro.
+                            enum:
+                            - Avro
+                            - AvroUnicode
+                            - None
+                            type: string
+                          flatten:
+                            description: "Send the row alone in place of the envelope, as ExtractNewRecordState does."
+                            properties:
+                              addFields:
+                                description: "Fields of the envelope to add to the row, as add.fields: op, table, source.ts_ms, or op:new_name."
+                                items:
+                                  type: string
+                                maxItems: 2000
+                                type: array
+                              addFieldsPrefix:
+                                default: __
+                                description: Put before the name of each added field.
+                                maxLength: 64
+                                type: string
+                              addHeaders:
+                                description: "Fields of the envelope to add as headers, as add.headers."
+                                items:
+                                  type: string
+                                maxItems: 2000
+                                type: array
+                              addHeadersPrefix:
+                                default: __
+                                description: Put before the name of each added header.
+                                maxLength: 64
+                                type: string
+                              deletes:
+                                default: Tombstone
+                                description: As delete.tombstone.handling.mode.
+                                enum:
+                                - DeleteToTombstone
+                                - Drop
+                                - Rewrite
+                                - RewriteWithTombstone
+                                - Tombstone
+                                type: string
+                            type: object
+                          heartbeatMillis:
+                            default: 0
+                            description: "How often to send a heartbeat, as heartbeat.interval.ms. 0 sends none."
+                            maximum: 8.64E7
+                            minimum: 0.0
+                            type: integer
+                          heartbeatTopic:
+                            description: Where heartbeats go. By default __debezium-heartbeat.<topicPrefix>.
+                            maxLength: 255
+                            minLength: 1
+                            type: string
+                          invalidDates:
+                            default: Stop
+                            description: "What becomes of a zero date in a NOT NULL column, and of a date such as 2024-00-00. Replace sends null, or else the column's default or 1970, as Debezium does."
+                            enum:
+                            - Replace
+                            - Stop
+                            type: string
+                          keyColumns:
+                            description: "Other keys than the primary key, as message.key.columns. The first match wins."
+                            items:
+                              properties:
+                                columns:
+                                  description: "The names of the key's columns, in any case."
+                                  items:
+                                    type: string
+                                  maxItems: 2000
+                                  minItems: 1
+                                  type: array
+                                tables:
+                                  description: "An RE2 pattern, matched against the whole of schema.table, ignoring case."
+                                  maxLength: 4096
+                                  minLength: 1
+                                  type: string
+                              required:
+                              - columns
+                              - tables
+                              type: object
+                            maxItems: 2000
+                            type: array
+                          keySchemas:
+                            default: true
+                            description: "Embed the schema in each JSON key, as key.converter.schemas.enable does."
+                            type: boolean
+                          schemaChanges:
+                            default: true
+                            description: "Send DDL with the table's new definition, as include.schema.changes does."
+                            type: boolean
+                          schemaNames:
+                            default: None
+                            description: As schema.name.adjustment.mode. The format Avro takes None for Avro.
+                            enum:
+                            - Avro
+                            - AvroUnicode
+                            - None
+                            type: string
+                          time:
+                            default: AdaptiveTimeMicroseconds
+                            description: As time.precision.mode.
+                            enum:
+                            - AdaptiveTimeMicroseconds
+                            - Connect
+                            - IsoString
+                            - Microseconds
+                            - Nanoseconds
+                            type: string
+                          transactionTopic:
+                            description: Where BEGIN and END go. By default <topicPrefix>.transaction.
+                            maxLength: 255
+                            minLength: 1
+                            type: string
+                          transactions:
+                            default: false
+                            description: "Number each row within its transaction, and send BEGIN and END, as provide.transaction.metadata does."
+                            type: boolean
+                          truncates:
+                            default: false
+                            description: "Send TRUNCATE TABLE to the table's topic, with op t. To skip other operations, see spec.changes."
+                            type: boolean
+                          unsignedBigints:
+                            default: Long
+                            description: "As bigint.unsigned.handling.mode. With Long, a value of 2^63 or more stops the stream."
+                            enum:
+                            - Long
+                            - Precise
+                            type: string
+                          valueSchemas:
+                            default: true
+                            description: "Embed the schema in each JSON value, as value.converter.schemas.enable does."
+                            type: boolean
+                        type: object
+                      enumLabels:
+                        default: false
+                        description: "In flat JSON, give ENUM and SET values as their labels. Canal gives their numbers."
+                        type: boolean
+                      format:
+                        default: FlatJson
+                        description: "Canal's flat JSON or its protobuf packets, or Debezium's messages as JSON or as Avro."
+                        enum:
+                        - Avro
+                        - DebeziumJson
+                        - FlatJson
+                        - Protobuf
+                        type: string
+                      listenerName:
+                        description: Which of the brokers' advertised listeners to use.
+                        maxLength: 200
+                        pattern: "^[-a-zA-Z0-9_.]+$"
+                        type: string
+                      maxMessageBytes:
+                        default: 5000000
+                        description: Messages are split by row to stay within this. Keep it a little below the broker's limit.
+                        maximum: 5.36870912E8
+                        minimum: 1024.0
+                        type: integer
+                      namespace:
+                        default: public/default
+                        description: The tenant and namespace of every topic.
+                        maxLength: 200
+                        pattern: "^[-a-zA-Z0-9_=:.]+/[-a-zA-Z0-9_=:.]+$"
+                        type: string
+                      outbox:
+                        description: "Tables whose inserts are messages themselves, with a topic, key, headers and body from their columns. The first match wins."
+                        items:
+                          properties:
+                            body:
+                              default: payload
+                              description: The column with the message's body.
+                              maxLength: 64
+                              minLength: 1
+                              type: string
+                            bodyEncoding:
+                              default: Plain
+                              description: The same choice for the body.
+                              enum:
+                              - ConnectJson
+                              - Plain
+                              type: string
+                            headers:
+                              description: The columns that become headers. By default id alone.
+                              items:
+                                properties:
+                                  column:
+                                    description: The column with the header's value. A NULL leaves the header out.
+                                    maxLength: 64
+                                    minLength: 1
+                                    type: string
+                                  name:
+                                    description: The header's name. By default the column's.
+                                    maxLength: 255
+                                    minLength: 1
+                                    type: string
+                                required:
+                                - column
+                                type: object
+                              maxItems: 100
+                              minItems: 1
+                              type: array
+                            key:
+                              default: aggregateid
+                              description: "The column with the message's key, which also chooses its partition."
+                              maxLength: 64
+                              minLength: 1
+                              type: string
+                            keyEncoding:
+                              default: Plain
+                              description: "Plain sends the value itself. ConnectJson sends it as Kafka Connect's JsonConverter does without schemas: text in quotes, and bytes in Base64."
+                              enum:
+                              - ConnectJson
+                              - Plain
+                              type: string
+                            tables:
+                              description: "The outbox tables: an RE2 pattern, matched against the whole of schema.table, ignoring case."
+                              maxLength: 4096
+                              minLength: 1
+                              type: string
+                            tombstoneOnEmptyBody:
+                              default: false
+                              description: "Send a body that is empty or blank as a tombstone, as a NULL one is."
+                              type: boolean
+                            topic:
+                              default: "outbox.event.{aggregatetype}"
+                              description: The message's topic. A column's name in braces stands for its value.
+                              maxLength: 512
+                              pattern: "^([^{}]|\\{[^{}]+\\})+$"
+                              type: string
+                            updates:
+                              default: Warn
+                              description: "An update of an outbox row is never sent. Warn or Ignore goes on, and Stop stops the stream."
+                              enum:
+                              - Ignore
+                              - Stop
+                              - Warn
+                              type: string
+                          required:
+                          - tables
+                          type: object
+                        maxItems: 100
+                        type: array
+                      oversizedRows:
+                        default: Stop
+                        description: "What to do with a row or statement that fits no message: stop the stream, or leave it out with a warning."
+                        enum:
+                        - Skip
+                        - Stop
+                        type: string
+                      partitioning:
+                        default: {}
+                        description: How rows are spread over a topic's partitions. By default all go to partition 0.
+                        properties:
+                          count:
+                            description: The number of partitions to hash over. Changing it moves keys.
+                            maximum: 100000.0
+                            minimum: 1.0
+                            type: integer
+                          hashSchema:
+                            default: true
+                            description: "Mix the schema's name into the hash of columns, as Canal's database.hash does."
+                            type: boolean
+                          keyChanges:
+                            default: DeleteAndInsert
+                            description: "An update that moves a row to another partition or record key is sent as a delete and an insert, or, as by Canal, as an update to the new place alone."
+                            enum:
+                            - DeleteAndInsert
+                            - Update
+                            type: string
+                          partition:
+                            description: "Where everything goes when there are no rules. By default 0, but with recordKeys rows are spread by key."
+                            maximum: 99999.0
+                            minimum: 0.0
+                            type: integer
+                          revision:
+                            default: 0
+                            description: "Keys stay on the RocketMQ queues, the Pulsar partitions, or the Kafka partitions under recordKeys, that a topic had when it was first used. Change this number to move them to those that it has now."
+                            maximum: 100000.0
+                            minimum: 0.0
+                            type: integer
+                          rules:
+                            description: "What to hash, by table. The first match wins. Statements and other tables go to partition 0."
+                            items:
+                              properties:
+                                by:
+                                  default: PrimaryKey
+                                  description: "The row's primary key, the listed columns, or the table's name."
+                                  enum:
+                                  - Columns
+                                  - PrimaryKey
+                                  - Table
+                                  type: string
+                                columns:
+                                  description: "With flat JSON their case matters, as it does to Canal."
+                                  items:
+                                    type: string
+                                  maxItems: 2000
+                                  type: array
+                                tables:
+                                  default: .*
+                                  description: "An RE2 pattern, matched against the whole of schema.table, ignoring case."
+                                  maxLength: 4096
+                                  minLength: 1
+                                  type: string
+                              type: object
+                              x-kubernetes-validations:
+                              - message: "give columns and by: Columns together"
+                                rule: (self.by == 'Columns') == (has(self.columns) && self.columns.size() > 0)
+                            maxItems: 2000
+                            type: array
+                          topicCounts:
+                            description: "Other counts, for some topics. The first match wins."
+                            items:
+                              properties:
+                                count:
+                                  description: The number of partitions to hash over.
+                                  maximum: 100000.0
+                                  minimum: 1.0
+                                  type: integer
+                                topics:
+                                  description: "An RE2 pattern, matched against the whole of a topic's name, ignoring case."
+                                  maxLength: 4096
+                                  minLength: 1
+                                  type: string
+                              required:
+                              - count
+                              - topics
+                              type: object
+                            maxItems: 2000
+                            type: array
+                        type: object
+                        x-kubernetes-validations:
+                        - message: give rules and count together
+                          rule: (has(self.rules) && self.rules.size() > 0) == has(self.count)
+                        - message: "partition is for use without rules, and topicCounts for use with them"
+                          rule: "has(self.count) ? !has(self.partition) || self.partition == 0 : !has(self.topicCounts) || self.topicCounts.size() == 0"
+                      properties:
+                        additionalProperties:
+                          type: string
+                        description: "Settings of the broker's client, from the list in docs/sinks.md."
+                        type: object
+                      schemaRegistry:
+                        description: The registry that holds the schemas of the format Avro.
+                        properties:
+                          credentialsSecretRef:
+                            description: "A Secret with the username and password, for HTTP basic authentication."
+                            properties:
+                              name:
+                                description: A Secret in the destination's namespace.
+                                maxLength: 253
+                                pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                type: string
+                            required:
+                            - name
+                            type: object
+                          register:
+                            default: true
+                            description: Register each new schema. Otherwise one that is not registered stops the stream.
+                            type: boolean
+                          subjects:
+                            default: TopicName
+                            description: "A subject is <topic>-key or <topic>-value, the record's full name, or <topic>-<that name>."
+                            enum:
+                            - RecordName
+                            - TopicName
+                            - TopicRecordName
+                            type: string
+                          tls:
+                            description: "For an https URL: the authorities to trust, and a client certificate."
+                            properties:
+                              caSecretRef:
+                                description: "PEM certificates of the authorities to trust. By default, the Java runtime's."
+                                properties:
+                                  key:
+                                    description: The key within that Secret.
+                                    maxLength: 253
+                                    pattern: "^\\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$"
+                                    type: string
+                                  name:
+                                    description: A Secret in the destination's namespace.
+                                    maxLength: 253
+                                    pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                    type: string
+                                required:
+                                - key
+                                - name
+                                type: object
+                              clientCertificateSecretRef:
+                                description: "A Secret with tls.crt and tls.key, to present to the broker."
+                                properties:
+                                  name:
+                                    description: A Secret in the destination's namespace.
+                                    maxLength: 253
+                                    pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                    type: string
+                                required:
+                                - name
+                                type: object
+                            type: object
+                          url:
+                            description: "Where Confluent's API is served, such as https://registry:8081 or http://apicurio:8080/apis/ccompat/v6."
+                            maxLength: 512
+                            pattern: "^https?://([-a-zA-Z0-9.]+|\\[[0-9a-fA-F:]+\\])(:[0-9]{1,5})?(/[-a-zA-Z0-9._~/]*)?$"
+                            type: string
+                        required:
+                        - url
+                        type: object
+                        x-kubernetes-validations:
+                        - message: tls needs a url that starts with https://
+                          rule: '!has(self.tls) || self.url.startsWith(''https://'')'
+                      serviceUrl:
+                        description: "Brokers or a proxy, as pulsar://host:port,host:port. With pulsar+ssl:// the connection has TLS."
+                        maxLength: 2048
+                        pattern: "^(pulsar|pulsar\\+ssl|http|https)://([-a-zA-Z0-9_.]+|\\[[0-9a-fA-F:]+\\])(:[0-9]{1,5})?(,([-a-zA-Z0-9_.]+|\\[[0-9a-fA-F:]+\\])(:[0-9]{1,5})?)*/?$"
+                        type: string
+                      statementTopic:
+                        description: "A topic for DDL and other statements. By default they go with their table's rows, and in Debezium's formats to the topic that is named as the topicPrefix."
+                        maxLength: 255
+                        minLength: 1
+                        type: string
+                      subscription:
+                        description: A subscription to create on each topic that lacks it. Pulsar drops messages that no subscription and no retention policy keeps.
+                        maxLength: 200
+                        pattern: "^[-a-zA-Z0-9_.]+$"
+                        type: string
+                      tls:
+                        description: "Certificates for a serviceUrl with TLS. Each broker's must name its host. With no other login, the client certificate is the login."
+                        properties:
+                          caSecretRef:
+                            description: "PEM certificates of the authorities to trust. By default, the Java runtime's."
+                            properties:
+                              key:
+                                description: The key within that Secret.
+                                maxLength: 253
+                                pattern: "^\\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$"
+                                type: string
+                              name:
+                                description: A Secret in the destination's namespace.
+                                maxLength: 253
+                                pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                type: string
+                            required:
+                            - key
+                            - name
+                            type: object
+                          clientCertificateSecretRef:
+                            description: "A Secret with tls.crt and tls.key, to present to the broker."
+                            properties:
+                              name:
+                                description: A Secret in the destination's namespace.
+                                maxLength: 253
+                                pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                type: string
+                            required:
+                            - name
+                            type: object
+                        type: object
+                      tokenSecretRef:
+                        description: A token to log in with.
+                        properties:
+                          key:
+                            description: The key within that Secret.
+                            maxLength: 253
+                            pattern: "^\\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$"
+                            type: string
+                          name:
+                            description: A Secret in the destination's namespace.
+                            maxLength: 253
+                            pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                            type: string
+                        required:
+                        - key
+                        - name
+                        type: object
+                      topic:
+                        description: Where all goes that no topic rule matches. It is needed unless there is a topicPrefix.
+                        maxLength: 200
+                        minLength: 1
+                        type: string
+                      topicPrefix:
+                        description: Gives each table the topic <prefix>.<schema>.<table>. It is also the source's name in Debezium's messages.
+                        maxLength: 100
+                        pattern: "^[-a-zA-Z0-9._]+$"
+                        type: string
+                      topicRules:
+                        description: "Topics for some tables or schemas. The first rule on tables that matches wins, and then the first on schemas."
+                        items:
+                          properties:
+                            schemas:
+                              description: "An RE2 pattern, matched against the whole of a schema's name, ignoring case."
+                              maxLength: 4096
+                              minLength: 1
+                              type: string
+                            tables:
+                              description: "An RE2 pattern, matched against the whole of schema.table, ignoring case."
+                              maxLength: 4096
+                              minLength: 1
+                              type: string
+                            topic:
+                              description: "By default the name that matched, in lower case, with _ for each dot."
+                              maxLength: 255
+                              minLength: 1
+                              type: string
+                          type: object
+                          x-kubernetes-validations:
+                          - message: give exactly one of tables and schemas
+                            rule: has(self.tables) != has(self.schemas)
+                        maxItems: 2000
+                        type: array
+                    required:
+                    - serviceUrl
+                    type: object
+                    x-kubernetes-validations:
+                    - message: "a flattened delete would be a message with no value, which this sink cannot send: set debezium.flatten.deletes to Rewrite or Drop"
+                      rule: "!has(self.debezium) || !has(self.debezium.flatten) || !(self.debezium.flatten.deletes in ['Tombstone', 'DeleteToTombstone'])"
+                    - message: give either tokenSecretRef or credentialsSecretRef
+                      rule: '!has(self.tokenSecretRef) || !has(self.credentialsSecretRef)'
+                    - message: tls needs a serviceUrl that starts with pulsar+ssl:// or https://
+                      rule: '!has(self.tls) || self.serviceUrl.startsWith(''pulsar+ssl:'') || self.serviceUrl.startsWith(''https:'')'
+                    - message: "serviceUrl has TLS, so give an adminUrl that starts with https://"
+                      rule: '!has(self.adminUrl) || self.adminUrl.startsWith(''https:'') || !(self.serviceUrl.startsWith(''pulsar+ssl:'') || self.serviceUrl.startsWith(''https:''))'
+                    - fieldPath: .topic
+                      message: "give a topic, or a topicPrefix for a topic for each table"
+                      rule: has(self.topic) || has(self.topicPrefix)
+                    - message: give either topic or topicPrefix
+                      rule: "!has(self.topic) || !has(self.topicPrefix) || (self.format in ['DebeziumJson', 'Avro'])"
+                    - message: "give format: Avro and schemaRegistry together"
+                      rule: has(self.schemaRegistry) == (self.format == 'Avro')
+                    - message: "give either oversizedRows: Skip or deadLetters"
+                      rule: '!has(self.deadLetters) || self.oversizedRows != ''Skip'''
+                    - message: "DebeziumJson and Avro need a topicPrefix, which is Debezium's topic.prefix"
+                      rule: "has(self.topicPrefix) || !(self.format in ['DebeziumJson', 'Avro'])"
+                    - message: "debezium is for the formats DebeziumJson and Avro: set format, or remove it"
+                      rule: "!has(self.debezium) || (self.format in ['DebeziumJson', 'Avro'])"
+                    - message: "enumLabels is for the format FlatJson: remove it"
+                      rule: '!self.enumLabels || self.format == ''FlatJson'''
                   rabbitmq:
                     description: Publish to RabbitMQ.
                     properties:
@@ -3341,7 +3964,7 @@ spec:
                             type: integer
                           revision:
                             default: 0
-                            description: "Keys stay on the RocketMQ queues, or the Kafka partitions under recordKeys, that a topic had when it was first used. Change this number to move them to those that it has now."
+                            description: "Keys stay on the RocketMQ queues, the Pulsar partitions, or the Kafka partitions under recordKeys, that a topic had when it was first used. Change this number to move them to those that it has now."
                             maximum: 100000.0
                             minimum: 0.0
                             type: integer
@@ -3867,8 +4490,8 @@ spec:
                       rule: self.port != 8080
                 type: object
                 x-kubernetes-validations:
-                - message: "give exactly one of tcp: {}, kafka, rocketmq, rabbitmq, mysql, postgresql, opensearch, redis and stdout: {}"
-                  rule: "[has(self.tcp), has(self.kafka), has(self.rocketmq), has(self.rabbitmq), has(self.mysql), has(self.postgresql), has(self.opensearch), has(self.redis), has(self.stdout)].exists_one(given, given)"
+                - message: "give exactly one of tcp: {}, kafka, rocketmq, rabbitmq, pulsar, mysql, postgresql, opensearch, redis and stdout: {}"
+                  rule: "[has(self.tcp), has(self.kafka), has(self.rocketmq), has(self.rabbitmq), has(self.pulsar), has(self.mysql), has(self.postgresql), has(self.opensearch), has(self.redis), has(self.stdout)].exists_one(given, given)"
               sinks:
                 description: "Several sinks, each with a cursor of its own, that are fed from one binlog connection."
                 items:
@@ -4944,6 +5567,531 @@ spec:
                         message: name the table as schema.table
                         rule: "!has(self.deadLetters) || !has(self.deadLetters.to) || self.deadLetters.to.matches(r'^[^.]+\\.[^.]+$')"
                       description: As spec.sink.postgresql.
+                    pulsar:
+                      properties:
+                        accessMode:
+                          default: Exclusive
+                          enum:
+                          - Exclusive
+                          - Shared
+                          type: string
+                        adminUrl:
+                          maxLength: 2048
+                          pattern: "^https?://([-a-zA-Z0-9_.]+|\\[[0-9a-fA-F:]+\\])(:[0-9]{1,5})?/?$"
+                          type: string
+                        compression:
+                          default: None
+                          enum:
+                          - LZ4
+                          - None
+                          - Snappy
+                          - Zlib
+                          - Zstd
+                          type: string
+                        createTopics:
+                          type: boolean
+                        credentialsSecretRef:
+                          properties:
+                            name:
+                              maxLength: 253
+                              pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        deadLetters:
+                          properties:
+                            limit:
+                              default: 10000
+                              minimum: 1.0
+                              type: integer
+                            to:
+                              maxLength: 255
+                              minLength: 1
+                              type: string
+                          type: object
+                        debezium:
+                          properties:
+                            binary:
+                              default: Bytes
+                              enum:
+                              - Base64
+                              - Base64UrlSafe
+                              - Bytes
+                              - Hex
+                              type: string
+                            booleans:
+                              default: Declared
+                              enum:
+                              - Declared
+                              - Never
+                              - Tinyint1
+                              type: string
+                            contextHeaders:
+                              default: true
+                              type: boolean
+                            decimals:
+                              default: Precise
+                              enum:
+                              - Double
+                              - Numeric
+                              - Precise
+                              - String
+                              type: string
+                            fieldNames:
+                              default: None
+                              enum:
+                              - Avro
+                              - AvroUnicode
+                              - None
+                              type: string
+                            flatten:
+                              properties:
+                                addFields:
+                                  items:
+                                    type: string
+                                  maxItems: 2000
+                                  type: array
+                                addFieldsPrefix:
+                                  default: __
+                                  maxLength: 64
+                                  type: string
+                                addHeaders:
+                                  items:
+                                    type: string
+                                  maxItems: 2000
+                                  type: array
+                                addHeadersPrefix:
+                                  default: __
+                                  maxLength: 64
+                                  type: string
+                                deletes:
+                                  default: Tombstone
+                                  enum:
+                                  - DeleteToTombstone
+                                  - Drop
+                                  - Rewrite
+                                  - RewriteWithTombstone
+                                  - Tombstone
+                                  type: string
+                              type: object
+                            heartbeatMillis:
+                              default: 0
+                              maximum: 8.64E7
+                              minimum: 0.0
+                              type: integer
+                            heartbeatTopic:
+                              maxLength: 255
+                              minLength: 1
+                              type: string
+                            invalidDates:
+                              default: Stop
+                              enum:
+                              - Replace
+                              - Stop
+                              type: string
+                            keyColumns:
+                              items:
+                                properties:
+                                  columns:
+                                    items:
+                                      type: string
+                                    maxItems: 2000
+                                    minItems: 1
+                                    type: array
+                                  tables:
+                                    maxLength: 4096
+                                    minLength: 1
+                                    type: string
+                                required:
+                                - columns
+                                - tables
+                                type: object
+                              maxItems: 2000
+                              type: array
+                            keySchemas:
+                              default: true
+                              type: boolean
+                            schemaChanges:
+                              default: true
+                              type: boolean
+                            schemaNames:
+                              default: None
+                              enum:
+                              - Avro
+                              - AvroUnicode
+                              - None
+                              type: string
+                            time:
+                              default: AdaptiveTimeMicroseconds
+                              enum:
+                              - AdaptiveTimeMicroseconds
+                              - Connect
+                              - IsoString
+                              - Microseconds
+                              - Nanoseconds
+                              type: string
+                            transactionTopic:
+                              maxLength: 255
+                              minLength: 1
+                              type: string
+                            transactions:
+                              default: false
+                              type: boolean
+                            truncates:
+                              default: false
+                              type: boolean
+                            unsignedBigints:
+                              default: Long
+                              enum:
+                              - Long
+                              - Precise
+                              type: string
+                            valueSchemas:
+                              default: true
+                              type: boolean
+                          type: object
+                        enumLabels:
+                          default: false
+                          type: boolean
+                        format:
+                          default: FlatJson
+                          enum:
+                          - Avro
+                          - DebeziumJson
+                          - FlatJson
+                          - Protobuf
+                          type: string
+                        listenerName:
+                          maxLength: 200
+                          pattern: "^[-a-zA-Z0-9_.]+$"
+                          type: string
+                        maxMessageBytes:
+                          default: 5000000
+                          maximum: 5.36870912E8
+                          minimum: 1024.0
+                          type: integer
+                        namespace:
+                          default: public/default
+                          maxLength: 200
+                          pattern: "^[-a-zA-Z0-9_=:.]+/[-a-zA-Z0-9_=:.]+$"
+                          type: string
+                        outbox:
+                          items:
+                            properties:
+                              body:
+                                default: payload
+                                maxLength: 64
+                                minLength: 1
+                                type: string
+                              bodyEncoding:
+                                default: Plain
+                                enum:
+                                - ConnectJson
+                                - Plain
+                                type: string
+                              headers:
+                                items:
+                                  properties:
+                                    column:
+                                      maxLength: 64
+                                      minLength: 1
+                                      type: string
+                                    name:
+                                      maxLength: 255
+                                      minLength: 1
+                                      type: string
+                                  required:
+                                  - column
+                                  type: object
+                                maxItems: 100
+                                minItems: 1
+                                type: array
+                              key:
+                                default: aggregateid
+                                maxLength: 64
+                                minLength: 1
+                                type: string
+                              keyEncoding:
+                                default: Plain
+                                enum:
+                                - ConnectJson
+                                - Plain
+                                type: string
+                              tables:
+                                maxLength: 4096
+                                minLength: 1
+                                type: string
+                              tombstoneOnEmptyBody:
+                                default: false
+                                type: boolean
+                              topic:
+                                default: "outbox.event.{aggregatetype}"
+                                maxLength: 512
+                                pattern: "^([^{}]|\\{[^{}]+\\})+$"
+                                type: string
+                              updates:
+                                default: Warn
+                                enum:
+                                - Ignore
+                                - Stop
+                                - Warn
+                                type: string
+                            required:
+                            - tables
+                            type: object
+                          maxItems: 100
+                          type: array
+                        oversizedRows:
+                          default: Stop
+                          enum:
+                          - Skip
+                          - Stop
+                          type: string
+                        partitioning:
+                          default: {}
+                          properties:
+                            count:
+                              maximum: 100000.0
+                              minimum: 1.0
+                              type: integer
+                            hashSchema:
+                              default: true
+                              type: boolean
+                            keyChanges:
+                              default: DeleteAndInsert
+                              enum:
+                              - DeleteAndInsert
+                              - Update
+                              type: string
+                            partition:
+                              maximum: 99999.0
+                              minimum: 0.0
+                              type: integer
+                            revision:
+                              default: 0
+                              maximum: 100000.0
+                              minimum: 0.0
+                              type: integer
+                            rules:
+                              items:
+                                properties:
+                                  by:
+                                    default: PrimaryKey
+                                    enum:
+                                    - Columns
+                                    - PrimaryKey
+                                    - Table
+                                    type: string
+                                  columns:
+                                    items:
+                                      type: string
+                                    maxItems: 2000
+                                    type: array
+                                  tables:
+                                    default: .*
+                                    maxLength: 4096
+                                    minLength: 1
+                                    type: string
+                                type: object
+                                x-kubernetes-validations:
+                                - message: "give columns and by: Columns together"
+                                  rule: (self.by == 'Columns') == (has(self.columns) && self.columns.size() > 0)
+                              maxItems: 2000
+                              type: array
+                            topicCounts:
+                              items:
+                                properties:
+                                  count:
+                                    maximum: 100000.0
+                                    minimum: 1.0
+                                    type: integer
+                                  topics:
+                                    maxLength: 4096
+                                    minLength: 1
+                                    type: string
+                                required:
+                                - count
+                                - topics
+                                type: object
+                              maxItems: 2000
+                              type: array
+                          type: object
+                          x-kubernetes-validations:
+                          - message: give rules and count together
+                            rule: (has(self.rules) && self.rules.size() > 0) == has(self.count)
+                          - message: "partition is for use without rules, and topicCounts for use with them"
+                            rule: "has(self.count) ? !has(self.partition) || self.partition == 0 : !has(self.topicCounts) || self.topicCounts.size() == 0"
+                        properties:
+                          additionalProperties:
+                            type: string
+                          type: object
+                        schemaRegistry:
+                          properties:
+                            credentialsSecretRef:
+                              properties:
+                                name:
+                                  maxLength: 253
+                                  pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                            register:
+                              default: true
+                              type: boolean
+                            subjects:
+                              default: TopicName
+                              enum:
+                              - RecordName
+                              - TopicName
+                              - TopicRecordName
+                              type: string
+                            tls:
+                              properties:
+                                caSecretRef:
+                                  properties:
+                                    key:
+                                      maxLength: 253
+                                      pattern: "^\\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$"
+                                      type: string
+                                    name:
+                                      maxLength: 253
+                                      pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                      type: string
+                                  required:
+                                  - key
+                                  - name
+                                  type: object
+                                clientCertificateSecretRef:
+                                  properties:
+                                    name:
+                                      maxLength: 253
+                                      pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                      type: string
+                                  required:
+                                  - name
+                                  type: object
+                              type: object
+                            url:
+                              maxLength: 512
+                              pattern: "^https?://([-a-zA-Z0-9.]+|\\[[0-9a-fA-F:]+\\])(:[0-9]{1,5})?(/[-a-zA-Z0-9._~/]*)?$"
+                              type: string
+                          required:
+                          - url
+                          type: object
+                          x-kubernetes-validations:
+                          - message: tls needs a url that starts with https://
+                            rule: '!has(self.tls) || self.url.startsWith(''https://'')'
+                        serviceUrl:
+                          maxLength: 2048
+                          pattern: "^(pulsar|pulsar\\+ssl|http|https)://([-a-zA-Z0-9_.]+|\\[[0-9a-fA-F:]+\\])(:[0-9]{1,5})?(,([-a-zA-Z0-9_.]+|\\[[0-9a-fA-F:]+\\])(:[0-9]{1,5})?)*/?$"
+                          type: string
+                        statementTopic:
+                          maxLength: 255
+                          minLength: 1
+                          type: string
+                        subscription:
+                          maxLength: 200
+                          pattern: "^[-a-zA-Z0-9_.]+$"
+                          type: string
+                        tls:
+                          properties:
+                            caSecretRef:
+                              properties:
+                                key:
+                                  maxLength: 253
+                                  pattern: "^\\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$"
+                                  type: string
+                                name:
+                                  maxLength: 253
+                                  pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                  type: string
+                              required:
+                              - key
+                              - name
+                              type: object
+                            clientCertificateSecretRef:
+                              properties:
+                                name:
+                                  maxLength: 253
+                                  pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                          type: object
+                        tokenSecretRef:
+                          properties:
+                            key:
+                              maxLength: 253
+                              pattern: "^\\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$"
+                              type: string
+                            name:
+                              maxLength: 253
+                              pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                              type: string
+                          required:
+                          - key
+                          - name
+                          type: object
+                        topic:
+                          maxLength: 200
+                          minLength: 1
+                          type: string
+                        topicPrefix:
+                          maxLength: 100
+                          pattern: "^[-a-zA-Z0-9._]+$"
+                          type: string
+                        topicRules:
+                          items:
+                            properties:
+                              schemas:
+                                maxLength: 4096
+                                minLength: 1
+                                type: string
+                              tables:
+                                maxLength: 4096
+                                minLength: 1
+                                type: string
+                              topic:
+                                maxLength: 255
+                                minLength: 1
+                                type: string
+                            type: object
+                            x-kubernetes-validations:
+                            - message: give exactly one of tables and schemas
+                              rule: has(self.tables) != has(self.schemas)
+                          maxItems: 2000
+                          type: array
+                      required:
+                      - serviceUrl
+                      type: object
+                      x-kubernetes-validations:
+                      - message: "a flattened delete would be a message with no value, which this sink cannot send: set debezium.flatten.deletes to Rewrite or Drop"
+                        rule: "!has(self.debezium) || !has(self.debezium.flatten) || !(self.debezium.flatten.deletes in ['Tombstone', 'DeleteToTombstone'])"
+                      - message: give either tokenSecretRef or credentialsSecretRef
+                        rule: '!has(self.tokenSecretRef) || !has(self.credentialsSecretRef)'
+                      - message: tls needs a serviceUrl that starts with pulsar+ssl:// or https://
+                        rule: '!has(self.tls) || self.serviceUrl.startsWith(''pulsar+ssl:'') || self.serviceUrl.startsWith(''https:'')'
+                      - message: "serviceUrl has TLS, so give an adminUrl that starts with https://"
+                        rule: '!has(self.adminUrl) || self.adminUrl.startsWith(''https:'') || !(self.serviceUrl.startsWith(''pulsar+ssl:'') || self.serviceUrl.startsWith(''https:''))'
+                      - fieldPath: .topic
+                        message: "give a topic, or a topicPrefix for a topic for each table"
+                        rule: has(self.topic) || has(self.topicPrefix)
+                      - message: give either topic or topicPrefix
+                        rule: "!has(self.topic) || !has(self.topicPrefix) || (self.format in ['DebeziumJson', 'Avro'])"
+                      - message: "give format: Avro and schemaRegistry together"
+                        rule: has(self.schemaRegistry) == (self.format == 'Avro')
+                      - message: "give either oversizedRows: Skip or deadLetters"
+                        rule: '!has(self.deadLetters) || self.oversizedRows != ''Skip'''
+                      - message: "DebeziumJson and Avro need a topicPrefix, which is Debezium's topic.prefix"
+                        rule: "has(self.topicPrefix) || !(self.format in ['DebeziumJson', 'Avro'])"
+                      - message: "debezium is for the formats DebeziumJson and Avro: set format, or remove it"
+                        rule: "!has(self.debezium) || (self.format in ['DebeziumJson', 'Avro'])"
+                      - message: "enumLabels is for the format FlatJson: remove it"
+                        rule: '!self.enumLabels || self.format == ''FlatJson'''
+                      description: As spec.sink.pulsar.
                     rabbitmq:
                       properties:
                         addresses:
@@ -6374,8 +7522,8 @@ spec:
                       description: As spec.sink.tcp.
                   type: object
                   x-kubernetes-validations:
-                  - message: "give exactly one of tcp: {}, kafka, rocketmq, rabbitmq, mysql, postgresql, opensearch, redis and stdout: {}"
-                    rule: "[has(self.tcp), has(self.kafka), has(self.rocketmq), has(self.rabbitmq), has(self.mysql), has(self.postgresql), has(self.opensearch), has(self.redis), has(self.stdout)].exists_one(given, given)"
+                  - message: "give exactly one of tcp: {}, kafka, rocketmq, rabbitmq, pulsar, mysql, postgresql, opensearch, redis and stdout: {}"
+                    rule: "[has(self.tcp), has(self.kafka), has(self.rocketmq), has(self.rabbitmq), has(self.pulsar), has(self.mysql), has(self.postgresql), has(self.opensearch), has(self.redis), has(self.stdout)].exists_one(given, given)"
                   required:
                   - name
                 maxItems: 8

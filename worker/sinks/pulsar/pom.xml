@@ -17,5 +17,9 @@
       <artifactId>canal-sink-broker</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>org.apache.pulsar</groupId>
+      <artifactId>pulsar-client-original</artifactId>
+    </dependency>
   </dependencies>
 </project>

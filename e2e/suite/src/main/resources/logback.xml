@@ -8,6 +8,7 @@
   <logger name="org.mariadb" level="ERROR"/>
   <logger name="com.alibaba.otter" level="OFF"/>
   <logger name="org.apache.kafka" level="OFF"/>
+  <logger name="org.apache.pulsar" level="OFF"/>
   <root level="WARN">
     <appender-ref ref="stderr"/>
   </root>

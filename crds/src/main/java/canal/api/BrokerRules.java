@@ -16,6 +16,7 @@ final class BrokerRules {
             case KafkaSpec kafka -> kafka("spec.sink.kafka", kafka);
             case RocketMqSpec rocket -> rocketMq("spec.sink.rocketmq", rocket);
             case RabbitMqSpec rabbit -> rabbitMq("spec.sink.rabbitmq", rabbit);
+            case PulsarSpec pulsar -> pulsar("spec.sink.pulsar", pulsar);
         }
     }
 
@@ -68,6 +69,37 @@ final class BrokerRules {
                 RabbitMqSpec.NEEDS_EXCHANGE);
         rules.require(
                 declare.queue() != null || declare.bindingKey() == null, path + ".declare", "bindingKey needs a queue");
+    }
+
+    private void pulsar(String path, PulsarSpec pulsar) {
+        String adminUrl = pulsar.adminUrl();
+        rules.require(
+                SpecRules.matches(PulsarSpec.SERVICE_URL, PulsarSpec.MAX_URL, pulsar.serviceUrl()),
+                path + ".serviceUrl",
+                "give pulsar://host:port, or pulsar+ssl://host:port for TLS, with commas between several hosts");
+        rules.require(
+                adminUrl == null || SpecRules.matches(PulsarSpec.ADMIN_URL, PulsarSpec.MAX_URL, adminUrl),
+                path + ".adminUrl",
+                "give http://host:port or https://host:port");
+        rules.require(
+                SpecRules.matches(PulsarSpec.NAMESPACE, PulsarSpec.MAX_NAME, pulsar.namespace()),
+                path + ".namespace",
+                "give tenant/namespace, such as public/default");
+        rules.require(
+                pulsar.topic() == null || !pulsar.topic().contains("/"),
+                path + ".topic",
+                "give the topic's own name, and its tenant/namespace in namespace");
+        common(path, pulsar);
+        name(path + ".subscription", pulsar.subscription(), pulsar);
+        name(path + ".listenerName", pulsar.listenerName(), pulsar);
+        rules.secretKey(path + ".tokenSecretRef", pulsar.tokenSecretRef());
+        rules.require(
+                pulsar.tokenSecretRef() == null || pulsar.credentialsSecretRef() == null, path, PulsarSpec.ONE_LOGIN);
+        rules.require(pulsar.tls() == null || pulsar.usesTls(), path, PulsarSpec.TLS_NEEDS_SCHEME);
+        rules.require(
+                adminUrl == null || adminUrl.startsWith("https:") || !pulsar.usesTls(),
+                path,
+                PulsarSpec.ADMIN_NEEDS_TLS);
     }
 
     private void common(String path, BrokerSpec broker) {

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
         message = BrokerSpec.TOPIC_OR_PREFIX)
 @ValidationRule(value = "has(self.schemaRegistry) == (self.format == 'Avro')", message = BrokerSpec.NEEDS_REGISTRY)
 @ValidationRule(value = "!has(self.deadLetters) || self.oversizedRows != 'Skip'", message = BrokerSpec.SKIP_OR_LETTERS)
-public abstract sealed class BrokerSpec extends FormatSpec permits KafkaSpec, RocketMqSpec, RabbitMqSpec {
+public abstract sealed class BrokerSpec extends FormatSpec permits KafkaSpec, RocketMqSpec, RabbitMqSpec, PulsarSpec {
     public static final int MIN_MESSAGE_BYTES = 1024;
     public static final int MAX_MESSAGE_BYTES = 512 * 1024 * 1024;
 

@@ -53,7 +53,7 @@ public record Partitioning(
         KeyChanges keyChanges,
 
         @JsonPropertyDescription(
-                "Keys stay on the RocketMQ queues, or the Kafka partitions under recordKeys, that a topic had when it was first used. Change this number to move them to those that it has now.")
+                "Keys stay on the RocketMQ queues, the Pulsar partitions, or the Kafka partitions under recordKeys, that a topic had when it was first used. Change this number to move them to those that it has now.")
         @Default("0")
         @Min(0)
         @Max(MAX_COUNT)

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 @ValidationRule(
         value =
-                "[has(self.tcp), has(self.kafka), has(self.rocketmq), has(self.rabbitmq), has(self.mysql), has(self.postgresql), has(self.opensearch), has(self.redis), has(self.stdout)].exists_one(given, given)",
+                "[has(self.tcp), has(self.kafka), has(self.rocketmq), has(self.rabbitmq), has(self.pulsar), has(self.mysql), has(self.postgresql), has(self.opensearch), has(self.redis), has(self.stdout)].exists_one(given, given)",
         message = SinkSpec.EXACTLY_ONE)
 public record SinkSpec(
         @JsonPropertyDescription(
@@ -46,6 +46,9 @@ public record SinkSpec(
         @JsonPropertyDescription("Publish to RabbitMQ.") @Nullable
         RabbitMqSpec rabbitmq,
 
+        @JsonPropertyDescription("Publish to Pulsar.") @Nullable
+        PulsarSpec pulsar,
+
         @JsonPropertyDescription("Apply the changes to another MySQL or MariaDB.") @Nullable
         MysqlSinkSpec mysql,
 
@@ -63,11 +66,12 @@ public record SinkSpec(
         @JsonPropertyDescription("Print JSON, one message a line.") @Nullable
         StdoutSpec stdout) {
 
-    static final SinkSpec NONE = new SinkSpec(null, null, null, null, null, null, null, null, null, null, null, null);
+    static final SinkSpec NONE =
+            new SinkSpec(null, null, null, null, null, null, null, null, null, null, null, null, null);
     static final int MAX_NAME = 32;
     static final int MAX_STALLED_SECONDS = 86400;
     static final String EXACTLY_ONE =
-            "give exactly one of tcp: {}, kafka, rocketmq, rabbitmq, mysql, postgresql, opensearch, redis and stdout: {}";
+            "give exactly one of tcp: {}, kafka, rocketmq, rabbitmq, pulsar, mysql, postgresql, opensearch, redis and stdout: {}";
 
     public SinkTablesSpec ownTables() {
         return requireNonNullElse(tables, SinkTablesSpec.ALL);
@@ -93,7 +97,7 @@ public record SinkSpec(
     }
 
     Stream<Object> given() {
-        return Stream.<Object>of(tcp, kafka, rocketmq, rabbitmq, mysql, postgresql, opensearch, redis, stdout)
+        return Stream.<Object>of(tcp, kafka, rocketmq, rabbitmq, pulsar, mysql, postgresql, opensearch, redis, stdout)
                 .filter(Objects::nonNull);
     }
 

@@ -32,7 +32,7 @@ public final class Daemon {
         });
     }
 
-    private Daemon(Scratch folder, List<String> command, BooleanSupplier isReady) {
+    public Daemon(Scratch folder, List<String> command, BooleanSupplier isReady) {
         this.folder = folder;
         this.command = command;
         this.isReady = isReady;

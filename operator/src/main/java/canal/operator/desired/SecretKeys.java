@@ -10,6 +10,7 @@ import canal.api.MysqlAccount;
 import canal.api.OAuthSpec;
 import canal.api.OpenSearchSpec;
 import canal.api.PostgresqlSpec;
+import canal.api.PulsarSpec;
 import canal.api.RedisSpec;
 import canal.api.SchemaRegistrySpec;
 import canal.api.SecretKeyRef;
@@ -77,6 +78,7 @@ public final class SecretKeys {
     private void addBroker(BrokerSpec broker) {
         addCredentials(broker.credentialsSecretRef());
         addTls(broker.tls());
+        add(broker instanceof PulsarSpec pulsar ? pulsar.tokenSecretRef() : null);
         SchemaRegistrySpec registry = broker.schemaRegistry();
         if (registry != null) {
             addCredentials(registry.credentialsSecretRef());

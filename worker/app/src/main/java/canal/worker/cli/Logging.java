@@ -37,6 +37,7 @@ public final class Logging extends ContextAwareBase implements Configurator {
         loggers.getLogger("io.fabric8").setLevel(Level.OFF);
         loggers.getLogger("org.apache.kafka").setLevel(Level.OFF);
         loggers.getLogger("com.rabbitmq").setLevel(Level.OFF);
+        loggers.getLogger("org.apache.pulsar").setLevel(Level.OFF);
         return ExecutionStatus.DO_NOT_INVOKE_NEXT_IF_ANY;
     }
 

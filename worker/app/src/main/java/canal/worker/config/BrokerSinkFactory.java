@@ -2,6 +2,7 @@ package canal.worker.config;
 
 import canal.api.BrokerSpec;
 import canal.api.KafkaSpec;
+import canal.api.PulsarSpec;
 import canal.api.RabbitMqSpec;
 import canal.api.RocketMqSpec;
 import canal.worker.bytes.MemoryBudget;
@@ -16,6 +17,7 @@ import canal.worker.sink.broker.MessageSink;
 import canal.worker.sink.broker.RoutingSettingsFactory;
 import canal.worker.sink.kafka.KafkaBroker;
 import canal.worker.sink.outbox.Outboxes;
+import canal.worker.sink.pulsar.PulsarBroker;
 import canal.worker.sink.rabbitmq.RabbitMqBroker;
 import canal.worker.sink.rocketmq.RocketMqBroker;
 import canal.worker.sink.route.FlatJsonFormat;
@@ -63,6 +65,15 @@ public final class BrokerSinkFactory {
                         destination);
             case RocketMqSpec rocket -> new RocketMqBroker(rocket, routes, credentials);
             case RabbitMqSpec rabbit -> new RabbitMqBroker(rabbit, credentials, destination);
+            case PulsarSpec pulsar ->
+                new PulsarBroker(
+                        pulsar,
+                        routes,
+                        credentials,
+                        pulsar.tokenSecretRef() == null
+                                ? null
+                                : manifest.secrets().value(pulsar.tokenSecretRef()),
+                        destination);
         };
     }
 }

@@ -46,6 +46,7 @@ final class SinkImporter {
             case "kafka" -> kafka(sink.putObject(mode));
             case "rocketmq" -> rocketMq(sink.putObject(mode));
             case "rabbitmq" -> rabbitMq(sink.putObject(mode));
+            case "pulsarmq" -> pulsar(sink.putObject("pulsar"));
             default ->
                 draft.toDo("canal.serverMode is %s, for which there is no sink. Choose another.".formatted(mode));
         }
@@ -168,6 +169,12 @@ final class SinkImporter {
         } else {
             draft.note("Not carried over: rabbitmq.queue, which Canal declares and does not bind.");
         }
+    }
+
+    private void pulsar(ObjectNode pulsar) {
+        common(pulsar);
+        routing.partitions(pulsar);
+        new PulsarImporter(settings, draft).carryOver(pulsar);
     }
 
     private void amqpUri(ObjectNode rabbit, String text) {

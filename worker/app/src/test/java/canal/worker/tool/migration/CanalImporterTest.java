@@ -67,6 +67,8 @@ class CanalImporterTest {
             KAFKA~canal.mq.partition=2~canal.mq.partitionsNum=9   | /sink/kafka          | {"bootstrapServers":"k:9092","topic":"a.b","partitioning":{"partition":2}}
             KAFKA~canal.mq.flatMessage=false~kafka.linger.ms=1    | /sink/kafka          | {"bootstrapServers":"k:9092","topic":"a.b","format":"Protobuf","properties":{"linger.ms":"1"}}
             canal.serverMode=RocketMQ~canal.mq.servers=a:1;b~canal.mq.producerGroup=g | /sink/rocketmq | {"nameServers":"a:1,b:9876","topic":"shop","producerGroup":"g"}
+            canal.serverMode=pulsarMQ~pulsarmq.serverUrl=pulsar://p:6650~pulsarmq.topicTenantPrefix=persistent://t/n/~pulsarmq.roleToken=hush~pulsarmq.adminServerUrl=http://p~pulsarmq.compressionType=LZ4 | /sink/pulsar | {"topic":"shop","serviceUrl":"pulsar://p:6650","namespace":"t/n","adminUrl":"http://p","createTopics":true,"compression":"LZ4","tokenSecretRef":{"name":"shop-pulsar","key":"token"},"accessMode":"Shared"}
+            canal.serverMode=pulsarMQ~pulsarmq.serverUrl=http://p~canal.mq.topic=persistent://t/n/x | /sink/pulsar | {"topic":"x","serviceUrl":"http://p","namespace":"t/n","accessMode":"Shared"}
             canal.serverMode=rabbitMQ~rabbitmq.host=amqps://u:hush@r/v | /sink/rabbitmq  | {"addresses":"r:5671","tls":{},"virtualHost":"v","credentialsSecretRef":{"name":"shop-rabbitmq"},"topic":"shop"}
             canal.serverMode=rabbitMQ~rabbitmq.host=r~rabbitmq.exchange=e~rabbitmq.queue=q~rabbitmq.routingKey=k~rabbitmq.deliveryMode=fanout | /sink/rabbitmq/declare | {"exchangeType":"Fanout","queue":"q","bindingKey":"k"}
             """)
@@ -90,7 +92,9 @@ class CanalImporterTest {
             db.semi=1                                        | true  | semiSync
             i.filter.regex=(?!tmp).*                         | false | TO DO: spec.tables.include[0]
             canal.user=u~canal.passwd=hush                   | false | Create the Secret shop-clients
-            canal.serverMode=pulsarMQ                        | false | no sink
+            canal.serverMode=activeMQ                        | false | no sink
+            canal.serverMode=pulsarMQ                        | false | spec.sink.pulsar.serviceUrl
+            canal.serverMode=pulsarMQ~pulsarmq.serverUrl=pulsar://p~pulsarmq.enableChunking=true | true | split by row
             KAFKA~kafka.kerberos.enable=true                 | false | GSSAPI
             i.master.trustCertificateKeyStoreUrl=file:a      | false | tls.caSecretRef
             """)

@@ -2,6 +2,7 @@ package canal.worker.sink.outbox;
 
 import canal.api.BrokerSpec;
 import canal.api.KafkaSpec;
+import canal.api.PulsarSpec;
 import canal.api.RocketMqSpec;
 import canal.api.TopicSyntax;
 import com.google.common.base.CharMatcher;
@@ -68,6 +69,9 @@ final class TopicTemplate {
                         || topic.equals("TBW102")
                         || Stream.of("rmq_sys_", "RMQ_SYS_", "SCHEDULE_TOPIC_", "TRANS_CHECK_")
                                 .anyMatch(topic::startsWith);
+            // Pulsar's own topics, and the names of another topic's partitions.
+            case PulsarSpec _ ->
+                topic -> topic.startsWith("__") || topic.contains("-partition-") || topic.matches("\\.+");
             default -> _ -> false;
         };
     }
