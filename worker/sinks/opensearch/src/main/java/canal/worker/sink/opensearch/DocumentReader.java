@@ -10,6 +10,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.util.Collection;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import org.apache.hc.core5.http.HttpStatus;
 
@@ -145,7 +146,7 @@ final class DocumentReader {
             for (String name = Json.nextMember(in); name != null; name = Json.nextMember(in)) {
                 switch (name) {
                     case "_id" -> id = in.getText();
-                    case "_source" -> row = Row.read(in);
+                    case "_source" -> row = Row.read(in, Set.of());
                     case "found" -> exists = in.getBooleanValue();
                     case "error" ->
                         throw server.problem(

@@ -243,7 +243,7 @@ final class OpenSearchWriter implements RowWriter {
 
         private void apply(Instruction.Rows event, Instruction.RowChange row, Table table) {
             Write.Cause cause = row.draft() == null ? null : new Write.Cause(batch, change, row.draft(), ++rowsSeen);
-            Row before = Row.parse(row.before());
+            Row before = table.parse(row.before());
             boolean insert = event.operation() == RowOperation.INSERT;
             if (event.operation() == RowOperation.DELETE) {
                 table.remove(before);
@@ -254,12 +254,11 @@ final class OpenSearchWriter implements RowWriter {
                 }
                 table.put(key, row.after(), insert, cause);
             } else if (insert) {
-                table.add(Row.parse(row.after()), cause);
+                table.add(table.parse(row.after()), cause);
             } else {
                 Optional<Row> stored = table.hasKey() ? table.get(before) : Optional.of(before);
                 if (stored.isPresent()) {
-                    Row after = JsonEdits.apply(
-                            stored.get().with(Row.parse(row.after())), table.kept(Row.parse(row.edits())));
+                    Row after = JsonEdits.apply(stored.get().with(table.parse(row.after())), table.parse(row.edits()));
                     if (!table.hasKey() || !table.idOf(before).equals(table.idOf(after))) {
                         table.remove(before);
                     }
@@ -318,7 +317,7 @@ final class OpenSearchWriter implements RowWriter {
             if (table.isWatched() || !table.hasKey() || partial) {
                 Stream.of(row.before(), table.hasKey() ? row.key() : row.after())
                         .filter(ByteBuffer::hasRemaining)
-                        .forEach(known -> table.expect(Row.parse(known)));
+                        .forEach(known -> table.expect(table.parse(known)));
             }
         }
 
@@ -328,7 +327,7 @@ final class OpenSearchWriter implements RowWriter {
             if (table == null || plan.referencedColumns().stream().allMatch(logged::has)) {
                 return logged;
             }
-            return table.get(Row.parse(row.before()))
+            return table.get(table.parse(row.before()))
                     .map(stored -> Cascade.byColumn(stored, table.shape()).with(logged))
                     .orElse(logged);
         }

@@ -11,6 +11,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.StringJoiner;
 
 /** A document's fields, each as its JSON. A field that it lacks is null. Immutable. */
@@ -27,22 +28,31 @@ final class Row {
     }
 
     static Row parse(ByteBuffer document) {
+        return parse(document, Set.of());
+    }
+
+    /** @param skipped fields that are passed over, and take no memory however large they are */
+    static Row parse(ByteBuffer document, Set<String> skipped) {
         if (!document.hasRemaining()) {
             return EMPTY;
         }
         try (JsonParser in = Json.parser(document)) {
             in.nextToken();
-            return read(in);
+            return read(in, skipped);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
     }
 
     /** The parser is at the object's start. */
-    static Row read(JsonParser in) throws IOException {
+    static Row read(JsonParser in, Set<String> skipped) throws IOException {
         var fields = new LinkedHashMap<String, String>();
         for (String name = Json.nextMember(in); name != null; name = Json.nextMember(in)) {
-            fields.put(name, Json.value(in));
+            if (skipped.contains(name)) {
+                in.skipChildren();
+            } else {
+                fields.put(name, Json.value(in));
+            }
         }
         return new Row(fields);
     }

@@ -185,7 +185,7 @@ final class SchemaFollower {
                 return Optional.empty();
             }
             if (renamed) {
-                requireMovable(table, to, name);
+                requireMovable(to, name);
             }
             Index successor = indexes.successor(
                     name,
@@ -196,7 +196,7 @@ final class SchemaFollower {
             return Optional.of(successor);
         }
 
-        private void requireMovable(Table table, Index.Copy to, String name) {
+        private void requireMovable(Index.Copy to, String name) {
             TableName target = to.shape().table();
             Set<TableName> leaving = Stream.concat(
                             ddl.moves().stream().map(Instruction.Move::from), ddl.dropped().stream())

@@ -3,7 +3,6 @@ package canal.worker.sink.opensearch;
 import canal.worker.bytes.MemoryBudget;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Iterables;
-import com.google.common.collect.Maps;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -118,16 +117,14 @@ final class Table {
             write(id, document, cause);
             return;
         }
-        Row row = kept(Row.parse(document));
+        Row row = parse(document);
         listener.onChange(read(id).orElse(null), row, mayBeNew);
         write(id, copy.leftOut().isEmpty() ? document : row.bytes(), cause);
     }
 
-    Row kept(Row row) {
-        return copy.leftOut().isEmpty()
-                ? row
-                : new Row(new LinkedHashMap<>(
-                        Maps.filterKeys(row.fields(), name -> !copy.leftOut().contains(name))));
+    /** Without the fields that are left out. */
+    Row parse(ByteBuffer document) {
+        return Row.parse(document, copy.leftOut());
     }
 
     /** Replaces the row with the same key, or with no key adds one more. */
@@ -137,7 +134,7 @@ final class Table {
             return;
         }
         String content = DocumentIds.ofContent(row, shape);
-        write(content + "-" + count(content), kept(row).bytes(), cause);
+        write(content + "-" + count(content), row.bytes(), cause);
         if (listener != null) {
             listener.onChange(null, row, true);
         }

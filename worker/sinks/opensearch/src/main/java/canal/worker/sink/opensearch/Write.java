@@ -16,7 +16,7 @@ record Write(
         String id,
         @Nullable ByteBuffer document,
         @Nullable Cause cause) {
-    private static final int OVERHEAD_BYTES = 160;
+    private static final long OVERHEAD_BYTES = 160;
 
     /** @param order rises with each row of the stream */
     record Cause(SinkBatch batch, int change, LetterDraft draft, long order) {}
