@@ -53,7 +53,7 @@ final class LocalWorker implements AutoCloseable {
 
     LocalWorker(String spec, Election election, Resources resources) {
         this.election = election;
-        this.worker = new Worker(destination(spec, resources), election, new TestSink());
+        this.worker = new Worker(destination(spec, resources, SHORT), election, new TestSink());
         this.thread = Thread.ofPlatform().daemon().start(() -> {
             try {
                 worker.run();
@@ -120,7 +120,7 @@ final class LocalWorker implements AutoCloseable {
         election.close();
     }
 
-    private static Destination destination(String spec, Resources resources) {
+    static Destination destination(String spec, Resources resources, Timeouts timeouts) {
         try (var folder = new Scratch("manifest")) {
             Destination real = DestinationFactory.of(
                     Manifest.read(folder.write("manifest.yaml", """
@@ -138,8 +138,7 @@ final class LocalWorker implements AutoCloseable {
                     real.memory(),
                     real.bufferBytes(),
                     1,
-                    real.threads(),
-                    SHORT);
+                    real.threads(), timeouts);
         }
     }
 
