@@ -1,5 +1,6 @@
 package canal.e2e.sink.several;
 
+import java.util.function.Consumer;
 import static canal.e2e.capture.Specs.withStandby;
 import static canal.e2e.sink.several.Ledger.awaitSink;
 import static canal.e2e.sink.several.Ledger.exactlyOnce;
@@ -61,8 +62,8 @@ class SeveralSinksFaultsTest {
             try (Worker worker = Worker.start(manifest, SMALL_HEAP)) {
                 worker.awaitStreaming();
                 for (int round = 0; round < Integer.getInteger("canal.rounds", 6); round++) {
-                    var victim = round % 2 == 0 ? target.process() : frozenBroker.daemon().process();
-                    victim.signal("STOP");
+                    Consumer<String> victim = round % 2 == 0 ? target.process()::signal : frozenBroker.daemon()::signal;
+                    victim.accept("STOP");
                     try {
                         for (int part = 0; part < 3; part++) {
                             ledger.write(300 + random.nextInt(600), 8000);
@@ -75,7 +76,7 @@ class SeveralSinksFaultsTest {
                             ledger.awaitCaughtUp(worker, "steady");
                         }
                     } finally {
-                        victim.signal("CONT");
+                        victim.accept("CONT");
                     }
                     ledger.write(random.nextInt(400), 1000);
                     if (round % 3 == 2) {

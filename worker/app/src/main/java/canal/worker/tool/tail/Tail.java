@@ -1,5 +1,8 @@
 package canal.worker.tool.tail;
 
+import canal.worker.snapshot.TableListing;
+import canal.worker.source.SourceConnection;
+import java.util.stream.Stream;
 import canal.worker.binlog.Cursor;
 import canal.worker.capture.BinlogStreamReader;
 import canal.worker.capture.CaptureSettings;
@@ -74,7 +77,7 @@ public final class Tail {
         }
         checkPatterns(
                 group.stream()
-                        .flatMap(input -> input.history().current().tableNames().stream())
+                        .flatMap(Tail::tablesOf)
                         .distinct()
                         .toList(),
                 follows);
@@ -94,6 +97,13 @@ public final class Tail {
             }
         } finally {
             threads.forEach(Threads::stop);
+        }
+    }
+
+    /** Those at the start, and those that have been created since. */
+    private static Stream<TableName> tablesOf(BinlogStreamReader.Input input) {
+        try (SourceConnection connection = input.source().connect()) {
+            return Stream.concat(input.history().current().tableNames().stream(), TableListing.namesAt(connection).stream());
         }
     }
 
