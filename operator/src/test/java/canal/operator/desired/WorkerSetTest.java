@@ -36,6 +36,23 @@ class WorkerSetTest {
     }
 
     @Test
+    void theSecretsAndThePortOfEachListedSinkReachTheWorker() {
+        String sinks =
+                "sinks: [{name: a, mysql: {host: h, username: u, passwordSecretRef: {name: target, key: p}}}, {name: b, tcp: {port: 1234}}]";
+        var destination = Fixtures.destination(sinks);
+        DestinationSpec spec = Fixtures.JSON
+                .unmarshal(WorkerManifest.json(destination), CanalDestination.class)
+                .getSpec();
+
+        assertThat(SecretKeys.of(destination)).containsOnlyKeys("target", "orders-credentials");
+        assertThat(template(sinks).getSpec().getContainers().getFirst().getPorts())
+                .extracting("containerPort")
+                .contains(1234);
+        assertThat(SpecRules.violations(spec)).isEmpty();
+        assertThat(spec.tcpSink().orElseThrow().credentialsSecretRef()).isEqualTo(new SecretRef("orders-credentials"));
+    }
+
+    @Test
     void volumesAreMountedAndNoEmptyDirHoldsTheAutoscalerUp() {
         String annotation = "cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes";
         PodTemplateSpec template = template("""

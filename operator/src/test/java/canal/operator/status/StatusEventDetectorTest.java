@@ -42,6 +42,22 @@ class StatusEventDetectorTest {
     }
 
     @Test
+    void eachSinksTroubleIsToldOnceAndTheSummaryCountsThoseThatStream() {
+        String down = "{name: %s, streaming: false, problem: {reason: SinkFailed, message: m}}";
+        String blocked = "problem: {reason: SinkFailed, message: 'Sink a: m'}, streaming: false, sinks: [%s, %s]";
+        String fine = "{name: b, streaming: true}";
+
+        assertThat(reporting(blocked.formatted(down.formatted("a"), fine))).containsExactly("SinkFailed!");
+        assertThat(destination.getStatus().summary().sinks()).isEqualTo("1/2");
+        assertThat(reporting(blocked.formatted(down.formatted("a"), down.formatted("b"))))
+                .containsExactly("SinkFailed!");
+        assertThat(reporting(blocked.formatted(down.formatted("a"), down.formatted("b"))))
+                .isEmpty();
+        assertThat(reporting(blocked.formatted(down.formatted("a"), fine))).containsExactly("Recovered");
+        assertThat(keys).doesNotHaveDuplicates();
+    }
+
+    @Test
     void eachFailoverOfASourceIsToldOnce() {
         assertThat(reporting(FAILED_OVER.formatted("one"))).containsExactly("SourceFailover!");
         withoutPods();

@@ -8,7 +8,9 @@ import canal.worker.binlog.BinlogPosition;
 import canal.worker.binlog.PositionOrder;
 import canal.worker.buffer.ConsumerProgress;
 import canal.worker.checkpoint.Checkpoint;
-import canal.worker.checkpoint.CheckpointFormat;
+import canal.worker.checkpoint.SinkCheckpointsFormat;
+import canal.worker.checkpoint.SinkIdentity;
+import canal.worker.checkpoint.SinkSuccession;
 import canal.worker.manifest.Manifest;
 import canal.worker.schema.ColumnDefinition;
 import canal.worker.schema.SchemaCatalog;
@@ -44,8 +46,12 @@ class ReleasedFilesTest {
             scratch.run(List.of("cp", "-R", FIRST.resolve("state").toString(), "."));
             try (var election = new FileElection(scratch.resolve("state"));
                     Term term = election.awaitTerm()) {
-                Checkpoint checkpoint =
-                        CheckpointFormat.read(term.inheritedCheckpoint().orElseThrow());
+                Checkpoint checkpoint = SinkSuccession.arrange(
+                                List.of(new SinkIdentity("added", "kafka", "1"), new SinkIdentity("old", "tcp", "2")),
+                                SinkCheckpointsFormat.read(
+                                        term.inheritedCheckpoint().orElseThrow()))
+                        .getLast()
+                        .checkpoint();
                 ConsumerProgress.Subscriber client =
                         checkpoint.progress().subscribers().getFirst();
                 BinlogPosition acked = client.acked().cursor(0).position();

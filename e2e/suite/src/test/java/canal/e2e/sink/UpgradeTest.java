@@ -24,11 +24,13 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -142,6 +144,43 @@ class UpgradeTest {
                             .toList();
 
             assertEachRowArrivesOnce(Targets.into(target, manifest()).with("sink/mysql/ddl", "Apply"), ending, arrived);
+        }
+    }
+
+    @Test
+    void theOneSinkOfTheReleaseBecomesTheFirstOfTwoAndGetsEachRowOnce() {
+        Topic old = Topic.create(KafkaServer.shared(), schema, 1);
+        Topic added = Topic.create(KafkaServer.shared(), schema + "_added", 1);
+        Function<Topic, Map<String, Object>> kafka = topic ->
+                Map.of("bootstrapServers", topic.kafka().address(), "topic", topic.name(), "exactlyOnce", true);
+        Function<Topic, List<Integer>> ids = topic -> topic.texts().stream()
+                .flatMap(text -> Flat.ids(text.getBytes(StandardCharsets.UTF_8)).stream())
+                .toList();
+        try (Worker worker = startReleased(manifest().with("sink", Map.of("kafka", kafka.apply(old))))) {
+            await().atMost(PATIENCE).until(() -> ids.apply(old).size() >= ROWS_OF_A_PHASE);
+            worker.kill();
+            awaitMoreWrites();
+            worker.restart(manifest()
+                    .withSinks(List.of(
+                            Map.of("name", "old", "kafka", kafka.apply(old)),
+                            Map.of(
+                                    "name",
+                                    "added",
+                                    "kafka",
+                                    kafka.apply(added),
+                                    "snapshot",
+                                    Map.of("mode", "Initial")))));
+            worker.awaitStreaming();
+            awaitMoreWrites();
+            stopWriting();
+
+            List<Integer> all = written.stream()
+                    .map(row -> Integer.valueOf(row.substring(0, row.indexOf(' '))))
+                    .toList();
+            await().atMost(PATIENCE).untilAsserted(() -> {
+                assertThat(ids.apply(old)).as(worker::log).isEqualTo(all);
+                assertThat(ids.apply(added)).as(worker::log).containsAll(all);
+            });
         }
     }
 

@@ -1,5 +1,6 @@
 package canal.worker.config;
 
+import canal.api.BrokerSpec;
 import canal.api.FormatSpec;
 import canal.api.SinkSpec;
 import canal.api.SinkTablesSpec;
@@ -36,9 +37,11 @@ record EncodingKey(String kind, SinkTablesSpec tables, JsonNode settings) {
             "exactlyOnce",
             "cursorTopic");
 
-    /** Null for a sink whose encoder works for its own target, and for Avro's, which registers schemas by topic. */
+    /** Null if the encoder does more than make bytes: it serves one target, collects Avro's schemas, or reports skipped rows. */
     static @Nullable EncodingKey of(SinkSpec sink, Sink built) {
-        if (!(sink.chosen() instanceof FormatSpec spec) || spec.format() == FormatSpec.Format.AVRO) {
+        if (!(sink.chosen() instanceof FormatSpec spec)
+                || spec.format() == FormatSpec.Format.AVRO
+                || (spec instanceof BrokerSpec sending && sending.oversizedRows() == BrokerSpec.OversizedRows.SKIP)) {
             return null;
         }
         ObjectNode settings = JSON.<ObjectNode>valueToTree(spec).remove(OF_THE_CONNECTION);

@@ -138,7 +138,8 @@ final class LocalWorker implements AutoCloseable {
                     real.memory(),
                     real.bufferBytes(),
                     1,
-                    real.threads(), timeouts);
+                    real.threads(),
+                    timeouts);
         }
     }
 

@@ -1,6 +1,5 @@
 package canal.worker.engine;
 
-import canal.worker.bytes.MemoryBudget;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -9,6 +8,7 @@ import canal.testbed.Flavor;
 import canal.testbed.MysqlServer;
 import canal.worker.buffer.ChangeBuffer;
 import canal.worker.buffer.Subscription;
+import canal.worker.bytes.MemoryBudget;
 import canal.worker.change.Encoder;
 import canal.worker.checkpoint.SinkIdentity;
 import canal.worker.config.Resources;
@@ -59,7 +59,9 @@ class SharedChangesTest {
 
     @BeforeEach
     void createTheTable() {
-        server.execute("CREATE DATABASE " + schema, "CREATE TABLE " + schema + ".t (id INT PRIMARY KEY, c0 CHAR(9), pad TEXT)");
+        server.execute(
+                "CREATE DATABASE " + schema,
+                "CREATE TABLE " + schema + ".t (id INT PRIMARY KEY, c0 CHAR(9), pad TEXT)");
         start(List.of("", "", ""));
     }
 
@@ -75,7 +77,8 @@ class SharedChangesTest {
         var random = new Random(Long.getLong("canal.seed", 1));
         for (int round = 0; round < Integer.getInteger("canal.rounds", 3); round++) {
             Consumer stalled = sinks.get(round % sinks.size());
-            List<Consumer> others = sinks.stream().filter(sink -> !sink.equals(stalled)).toList();
+            List<Consumer> others =
+                    sinks.stream().filter(sink -> !sink.equals(stalled)).toList();
             // More than its buffer and the window of a connection hold.
             for (int megabytes = 1 + random.nextInt(8); megabytes >= 0; megabytes--) {
                 write(10);
@@ -98,7 +101,9 @@ class SharedChangesTest {
         for (int moved = 0; moved < 2; moved++) {
             stop();
             var operations = new ArrayList<>(List.of("", "", ""));
-            operations.set(moved, "{name: a, moveCursor: {to: Latest}}, {name: b%d, moveCursor: {to: Latest}}".formatted(moved));
+            operations.set(
+                    moved,
+                    "{name: a, moveCursor: {to: Latest}}, {name: b%d, moveCursor: {to: Latest}}".formatted(moved));
             start(operations);
             awaitOneEncoder();
             renameTheColumn();
@@ -119,8 +124,12 @@ class SharedChangesTest {
                 .mapToObj(i -> new Lane(
                         new SinkIdentity("s" + i, "test", "d" + i),
                         LocalWorker.destination(
-                                "sources: [%s], tables: {include: ['%s\\..*']}, bufferMiB: 1, operations: [%s]".formatted(LocalWorker.source(server.port(), ""), schema, operations.get(i)),
-                                new Resources(new MemoryBudget(64 << 20), 2, Resources.wholeProcess().threads()),
+                                "sources: [%s], tables: {include: ['%s\\..*']}, bufferMiB: 1, operations: [%s]"
+                                        .formatted(LocalWorker.source(server.port(), ""), schema, operations.get(i)),
+                                new Resources(
+                                        new MemoryBudget(64 << 20),
+                                        2,
+                                        Resources.wholeProcess().threads()),
                                 Timeouts.DEFAULT),
                         sinks.get(i),
                         "the same"))
@@ -144,7 +153,8 @@ class SharedChangesTest {
             consumeAll(sinks);
             assertThat(rowsEncoded.get() - before).isEqualTo(ROWS_OF_A_TRANSACTION);
         });
-        assertThat(worker.health().sinks()).allMatch(sink -> sink.sharesConnection() && sink.health().streaming());
+        assertThat(worker.health().sinks())
+                .allMatch(sink -> sink.sharesConnection() && sink.health().streaming());
     }
 
     private void write(int transactions) {
@@ -163,15 +173,20 @@ class SharedChangesTest {
     }
 
     private void consumeAll(List<Consumer> some) {
-        await().atMost(Duration.ofMinutes(1)).pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(2)).pollInSameThread().until(() -> {
-            some.forEach(Consumer::consume);
-            assertThat(worker.health().problem()).isEmpty();
-            return some.stream().allMatch(sink -> sink.ids.contains(written - 1));
-        });
+        await().atMost(Duration.ofMinutes(1))
+                .pollDelay(Duration.ZERO)
+                .pollInterval(Duration.ofMillis(2))
+                .pollInSameThread()
+                .until(() -> {
+                    some.forEach(Consumer::consume);
+                    assertThat(worker.health().problem()).isEmpty();
+                    return some.stream().allMatch(sink -> sink.ids.contains(written - 1));
+                });
     }
 
     private void assertEachHasAllRows() {
-        sinks.forEach(sink -> assertThat(sink.ids).isEqualTo(IntStream.range(0, written).boxed().toList()));
+        sinks.forEach(sink -> assertThat(sink.ids)
+                .isEqualTo(IntStream.range(0, written).boxed().toList()));
     }
 
     private final class Consumer implements Sink {
@@ -180,10 +195,13 @@ class SharedChangesTest {
 
         void consume() {
             subscription.take(new Subscription.Shape(1 << 20, false)).ifPresent(batch -> {
-                batch.buffers().forEach(bytes -> ROW.matcher(UTF_8.decode(bytes)).results().forEach(row -> {
-                    assertThat(row.group(2)).isEqualTo(row.group(3));
-                    ids.add(Integer.valueOf(row.group(1)));
-                }));
+                batch.buffers()
+                        .forEach(bytes -> ROW.matcher(UTF_8.decode(bytes))
+                                .results()
+                                .forEach(row -> {
+                                    assertThat(row.group(2)).isEqualTo(row.group(3));
+                                    ids.add(Integer.valueOf(row.group(1)));
+                                }));
                 subscription.ack(batch.id());
                 subscription.recycle(batch);
             });

@@ -53,7 +53,8 @@ class SinkCheckpointsTest {
 
     @Test
     void oneSinkThatCouldBeEitherOfTwoIsRefused() {
-        assertThatThrownBy(() -> heirs(stored("x:kafka:1 y:kafka:2"), ":kafka:3")).hasMessageContaining("[x, y]");
+        assertThatThrownBy(() -> heirs(stored("x:kafka:1 y:kafka:2"), ":kafka:3"))
+                .hasMessageContaining("[x, y]");
     }
 
     @ParameterizedTest
@@ -73,13 +74,17 @@ class SinkCheckpointsTest {
             {"format":3,"sin                      | cannot be read
             """)
     void aDamagedDocumentIsNotTakenForAFirstStart(String document, String message) {
-        assertThatThrownBy(() -> SinkCheckpointsFormat.read(document.getBytes(UTF_8))).hasMessageContaining(message);
+        assertThatThrownBy(() -> SinkCheckpointsFormat.read(document.getBytes(UTF_8)))
+                .hasMessageContaining(message);
     }
 
     private static String heirs(List<SinkCheckpoint> stored, String spec) {
-        List<Checkpoint> checkpoints = stored.stream().map(SinkCheckpoint::checkpoint).toList();
+        List<Checkpoint> checkpoints =
+                stored.stream().map(SinkCheckpoint::checkpoint).toList();
         return SinkSuccession.arrange(identities(spec), stored).stream()
-                .map(heir -> heir.checkpoint() != null ? Integer.toString(checkpoints.indexOf(heir.checkpoint())) : heir.late() ? "late" : "first")
+                .map(heir -> heir.checkpoint() != null
+                        ? Integer.toString(checkpoints.indexOf(heir.checkpoint()))
+                        : heir.late() ? "late" : "first")
                 .collect(Collectors.joining(" "));
     }
 
@@ -87,12 +92,18 @@ class SinkCheckpointsTest {
         Checkpoint any = CheckpointFormat.read(sample("format-2.json"));
         List<SinkIdentity> identities = identities(sinks);
         return identities.stream()
-                .map(sink -> new SinkCheckpoint(sink, false, new Checkpoint(any.sources(), any.progress(), identities.indexOf(sink), List.of())))
+                .map(sink -> new SinkCheckpoint(
+                        sink,
+                        false,
+                        new Checkpoint(any.sources(), any.progress(), identities.indexOf(sink), List.of())))
                 .toList();
     }
 
     private static List<SinkIdentity> identities(String sinks) {
-        return Stream.of(sinks.split(" ")).map(sink -> sink.split(":", -1)).map(parts -> new SinkIdentity(parts[0], parts[1], parts[2])).toList();
+        return Stream.of(sinks.split(" "))
+                .map(sink -> sink.split(":", -1))
+                .map(parts -> new SinkIdentity(parts[0], parts[1], parts[2]))
+                .toList();
     }
 
     private static byte[] sample(String name) {

@@ -71,7 +71,8 @@ final class Ledger {
     Map<String, Object> mirrorIn(MysqlServer target, String suffix) {
         target.execute(
                 "CREATE DATABASE " + schema + suffix,
-                "CREATE TABLE " + schema + suffix + ".t (arrival INT AUTO_INCREMENT PRIMARY KEY, id INT, card CHAR(16), pad LONGTEXT, KEY (id))");
+                "CREATE TABLE " + schema + suffix
+                        + ".t (arrival INT AUTO_INCREMENT PRIMARY KEY, id INT, card CHAR(16), pad LONGTEXT, KEY (id))");
         return Map.of(
                 "host", target.host(),
                 "port", target.port(),
@@ -90,41 +91,61 @@ final class Ledger {
     }
 
     static List<Integer> idsIn(Topic topic) {
-        return topic.texts().stream().flatMap(text -> Flat.ids(text.getBytes(UTF_8)).stream()).toList();
+        return topic.texts().stream()
+                .flatMap(text -> Flat.ids(text.getBytes(UTF_8)).stream())
+                .toList();
     }
 
     List<Integer> idsIn(MysqlServer target, String suffix) {
-        return target.rows("SELECT id FROM " + schema + suffix + ".t ORDER BY id").stream().map(row -> Integer.valueOf(row.getFirst())).toList();
+        return target.rows("SELECT id FROM " + schema + suffix + ".t ORDER BY id").stream()
+                .map(row -> Integer.valueOf(row.getFirst()))
+                .toList();
     }
 
     static WorkerReport.Sink statusOf(WorkerReport report, String name) {
-        return report.sinks().stream().filter(sink -> sink.name().equals(name)).findFirst().orElseThrow();
+        return report.sinks().stream()
+                .filter(sink -> sink.name().equals(name))
+                .findFirst()
+                .orElseThrow();
     }
 
     static void awaitSink(Worker worker, String name, String what, Predicate<WorkerReport.Sink> condition) {
-        worker.awaitReport("show that " + name + " " + what, report -> !report.sinks().isEmpty() && condition.test(statusOf(report, name)));
+        worker.awaitReport(
+                "show that " + name + " " + what,
+                report -> !report.sinks().isEmpty() && condition.test(statusOf(report, name)));
     }
 
     /** Waits until each has confirmed the whole log, and its copy. */
     void awaitCaughtUp(Worker worker, String... names) {
         String end = source.position().file() + ":" + source.position().offset();
         for (String name : names) {
-            awaitSink(worker, name, "is at " + end, sink -> sink.position() != null && isAtOrAfter(sink.position(), end) && (sink.snapshot() == null || sink.snapshot().complete()));
+            awaitSink(
+                    worker,
+                    name,
+                    "is at " + end,
+                    sink -> sink.position() != null
+                            && isAtOrAfter(sink.position(), end)
+                            && (sink.snapshot() == null || sink.snapshot().complete()));
         }
     }
 
     /** A server notices that a dump was closed only when it next writes to it. */
     void awaitDumps(Worker worker, int count) {
-        await().atMost(PATIENCE).untilAsserted(() -> assertThat(dumps()).as(worker::log).hasSize(count));
+        await().atMost(PATIENCE)
+                .untilAsserted(() -> assertThat(dumps()).as(worker::log).hasSize(count));
     }
 
     List<String> dumps() {
-        return source.rows("SELECT id FROM information_schema.processlist WHERE command LIKE 'Binlog Dump%'").stream().map(List::getFirst).toList();
+        return source.rows("SELECT id FROM information_schema.processlist WHERE command LIKE 'Binlog Dump%'").stream()
+                .map(List::getFirst)
+                .toList();
     }
 
     private static boolean isAtOrAfter(String position, String end) {
         String[] one = position.split(":", -1);
         String[] other = end.split(":", -1);
-        return one[0].equals(other[0]) ? Long.parseLong(one[1]) >= Long.parseLong(other[1]) : one[0].compareTo(other[0]) > 0;
+        return one[0].equals(other[0])
+                ? Long.parseLong(one[1]) >= Long.parseLong(other[1])
+                : one[0].compareTo(other[0]) > 0;
     }
 }

@@ -1,6 +1,5 @@
 package canal.e2e.sink.several;
 
-import java.util.function.Consumer;
 import static canal.e2e.capture.Specs.withStandby;
 import static canal.e2e.sink.several.Ledger.awaitSink;
 import static canal.e2e.sink.several.Ledger.exactlyOnce;
@@ -30,6 +29,7 @@ import java.util.Random;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -54,11 +54,12 @@ class SeveralSinksFaultsTest {
             Topic steady = Topic.create(KafkaServer.shared(), ledger.schema, 1);
             Topic frozen = Topic.create(frozenBroker, "another", 1);
             var onlyT = Map.of("include", List.of(".*\\.t"));
-            Manifest manifest = ledger.manifest().withSinks(List.of(
-                    sink("steady", "kafka", exactlyOnce(steady)),
-                    sink("frozen", "kafka", exactlyOnce(frozen)),
-                    sink("a", "mysql", ledger.mirrorIn(target, "_a"), "tables", onlyT),
-                    sink("b", "mysql", ledger.mirrorIn(target, "_b"), "tables", onlyT)));
+            Manifest manifest = ledger.manifest()
+                    .withSinks(List.of(
+                            sink("steady", "kafka", exactlyOnce(steady)),
+                            sink("frozen", "kafka", exactlyOnce(frozen)),
+                            sink("a", "mysql", ledger.mirrorIn(target, "_a"), "tables", onlyT),
+                            sink("b", "mysql", ledger.mirrorIn(target, "_b"), "tables", onlyT)));
             try (Worker worker = Worker.start(manifest, SMALL_HEAP)) {
                 worker.awaitStreaming();
                 for (int round = 0; round < Integer.getInteger("canal.rounds", 6); round++) {
@@ -85,7 +86,9 @@ class SeveralSinksFaultsTest {
                     ledger.awaitCaughtUp(worker, "steady", "frozen", "a", "b");
                     ledger.awaitDumps(worker, 1);
                 }
-                assertThat(worker.log()).contains("Fell behind").doesNotContain("InternalError", "BinlogDamaged", "OutOfMemory");
+                assertThat(worker.log())
+                        .contains("Fell behind")
+                        .doesNotContain("InternalError", "BinlogDamaged", "OutOfMemory");
             }
             assertThat(List.of(idsIn(steady), idsIn(frozen), ledger.idsIn(target, "_a"), ledger.idsIn(target, "_b")))
                     .allMatch(ledger.idsFrom(0)::equals, "all rows, once");
@@ -98,11 +101,19 @@ class SeveralSinksFaultsTest {
                 MysqlServer target = MysqlServer.start(Flavor.MYSQL_8_4)) {
             var ledger = new Ledger(source);
             Topic topic = Topic.create(KafkaServer.shared(), ledger.schema, 1);
-            var withoutPad = Map.of("columns", List.of(Map.of("table", ledger.schema + ".t", "exclude", List.of("pad"))));
+            var withoutPad =
+                    Map.of("columns", List.of(Map.of("table", ledger.schema + ".t", "exclude", List.of("pad"))));
             var sinks = new ArrayList<>(List.of(sink("kafka", "kafka", exactlyOnce(topic), "tables", withoutPad)));
-            IntStream.range(0, 7).forEach(i -> sinks.add(sink("m" + i, "mysql", ledger.mirrorIn(target, "_" + i), "tables", Map.of("include", List.of(".*\\.t")))));
+            IntStream.range(0, 7)
+                    .forEach(i -> sinks.add(sink(
+                            "m" + i,
+                            "mysql",
+                            ledger.mirrorIn(target, "_" + i),
+                            "tables",
+                            Map.of("include", List.of(".*\\.t")))));
             ledger.write(2000, 5000);
-            try (Worker worker = Worker.start(ledger.manifest().withSinks(sinks).with("snapshot/mode", "Initial"), SMALL_HEAP)) {
+            try (Worker worker =
+                    Worker.start(ledger.manifest().withSinks(sinks).with("snapshot/mode", "Initial"), SMALL_HEAP)) {
                 String[] names = sinks.stream().map(sink -> sink.get("name")).toArray(String[]::new);
                 ledger.awaitCaughtUp(worker, names);
                 target.process().signal("STOP");
@@ -117,11 +128,12 @@ class SeveralSinksFaultsTest {
                 ledger.write(10, 10);
                 ledger.awaitCaughtUp(worker, names);
                 ledger.awaitDumps(worker, 1);
-                System.out.println(worker.log());
+
                 assertThat(worker.log()).doesNotContain("InternalError");
             }
             assertThat(idsIn(topic)).isEqualTo(ledger.idsFrom(0));
-            IntStream.range(0, 7).forEach(i -> assertThat(ledger.idsIn(target, "_" + i)).isEqualTo(ledger.idsFrom(0)));
+            IntStream.range(0, 7)
+                    .forEach(i -> assertThat(ledger.idsIn(target, "_" + i)).isEqualTo(ledger.idsFrom(0)));
         }
     }
 
@@ -131,26 +143,40 @@ class SeveralSinksFaultsTest {
             var ledger = new Ledger(source);
             int port = Ports.free();
             source.execute("INSTALL PLUGIN rpl_semi_sync_source SONAME 'semisync_source.so'");
-            Manifest manifest = ledger.manifest().with("sources/0/semiSync", true)
-                    .withSinks(List.of(sink("printed", "stdout", Map.of()), sink("clients", "tcp", Map.of("port", port, "anonymous", true))));
+            Manifest manifest = ledger.manifest()
+                    .with("sources/0/semiSync", true)
+                    .withSinks(List.of(
+                            sink("printed", "stdout", Map.of()),
+                            sink("clients", "tcp", Map.of("port", port, "anonymous", true))));
             try (Worker worker = Worker.streaming(manifest);
-                    StockClient client = StockClient.single(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), manifest.name(), "", "").subscribe("")) {
-                worker.awaitReport("warn", report -> report.warnings().toString().contains("SemiSyncOff"));
+                    StockClient client = StockClient.single(
+                                    new InetSocketAddress(InetAddress.getLoopbackAddress(), port),
+                                    manifest.name(),
+                                    "",
+                                    "")
+                            .subscribe("")) {
+                worker.awaitReport(
+                        "warn", report -> report.warnings().toString().contains("SemiSyncOff"));
                 ledger.awaitDumps(worker, 1);
-                source.execute("SET GLOBAL rpl_semi_sync_source_timeout = 300000, GLOBAL rpl_semi_sync_source_enabled = ON");
+                source.execute(
+                        "SET GLOBAL rpl_semi_sync_source_timeout = 300000, GLOBAL rpl_semi_sync_source_enabled = ON");
                 var commit = new FutureTask<>(() -> ledger.write(1, 1), true);
                 Thread.ofPlatform().daemon().start(commit);
                 StockClient.Batch batch = client.next(1000);
                 worker.awaitOutput("print the row", lines -> !lines.isEmpty());
 
                 source.execute("KILL " + ledger.dumps().getFirst());
-                worker.awaitReport("connect again", report -> report.streaming() && report.warnings().isEmpty());
+                worker.awaitReport(
+                        "connect again",
+                        report -> report.streaming() && report.warnings().isEmpty());
                 ledger.awaitDumps(worker, 1);
                 assertThatThrownBy(() -> commit.get(1, TimeUnit.SECONDS)).isInstanceOf(TimeoutException.class);
                 client.ack(batch);
 
                 assertThat(commit.get(1, TimeUnit.MINUTES)).isTrue();
-                assertThat(source.rows("SHOW GLOBAL STATUS LIKE 'Rpl_semi_sync_source_no_tx'").getFirst()).endsWith("0");
+                assertThat(source.rows("SHOW GLOBAL STATUS LIKE 'Rpl_semi_sync_source_no_tx'")
+                                .getFirst())
+                        .endsWith("0");
             }
         }
     }
@@ -162,9 +188,13 @@ class SeveralSinksFaultsTest {
             var ledger = new Ledger(pair.primary());
             Topic topic = Topic.create(KafkaServer.shared(), ledger.schema, 1);
             Topic late = Topic.create(KafkaServer.shared(), ledger.schema + "_late", 1);
-            var sinks = new ArrayList<>(List.of(sink("kafka", "kafka", exactlyOnce(topic)), sink("mirror", "mysql", ledger.mirrorIn(target, "_copy"))));
-            Manifest manifest = withStandby(ledger.manifest(), 0, pair.replica()).with("snapshot/mode", "Initial");
+            var sinks = new ArrayList<>(List.of(
+                    sink("kafka", "kafka", exactlyOnce(topic)),
+                    sink("mirror", "mysql", ledger.mirrorIn(target, "_copy"))));
+            Manifest manifest =
+                    withStandby(ledger.manifest(), 0, pair.replica()).with("snapshot/mode", "Initial");
             try (Worker worker = Worker.streaming(manifest.withSinks(sinks))) {
+                ledger.awaitCaughtUp(worker, "kafka", "mirror");
                 ledger.write(200, 10);
                 ledger.awaitCaughtUp(worker, "kafka", "mirror");
                 target.stop();
@@ -175,19 +205,26 @@ class SeveralSinksFaultsTest {
                 ledger.write(200, 10);
                 await().atMost(Ledger.PATIENCE).until(() -> idsIn(topic).size() >= 600);
                 target.restart();
-                await().atMost(Ledger.PATIENCE).until(() -> ledger.idsIn(target, "_copy").size() >= 600);
+                await().atMost(Ledger.PATIENCE)
+                        .until(() -> ledger.idsIn(target, "_copy").size() >= 600);
                 ledger.awaitDumps(worker, 1);
 
                 // The old primary answers again, and gets no more writes.
                 pair.primary().restart();
                 sinks.add(sink("late", "kafka", exactlyOnce(late)));
                 worker.restart(manifest.withSinks(sinks));
-                awaitSink(worker, "late", "has its copy", sink -> sink.snapshot() != null && sink.snapshot().complete());
+                awaitSink(
+                        worker,
+                        "late",
+                        "has its copy",
+                        sink -> sink.snapshot() != null && sink.snapshot().complete());
                 ledger.write(200, 10);
                 ledger.awaitCaughtUp(worker, "kafka", "mirror", "late");
-                worker.awaitReport("share", report -> report.sinks().stream().allMatch(WorkerReport.Sink::sharesConnection));
+                worker.awaitReport(
+                        "share", report -> report.sinks().stream().allMatch(WorkerReport.Sink::sharesConnection));
             }
-            assertThat(List.of(idsIn(topic), idsIn(late), ledger.idsIn(target, "_copy"))).allMatch(ledger.idsFrom(0)::equals, "all rows, once");
+            assertThat(List.of(idsIn(topic), idsIn(late), ledger.idsIn(target, "_copy")))
+                    .allMatch(ledger.idsFrom(0)::equals, "all rows, once");
         }
     }
 

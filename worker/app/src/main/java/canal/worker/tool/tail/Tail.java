@@ -1,8 +1,5 @@
 package canal.worker.tool.tail;
 
-import canal.worker.snapshot.TableListing;
-import canal.worker.source.SourceConnection;
-import java.util.stream.Stream;
 import canal.worker.binlog.Cursor;
 import canal.worker.capture.BinlogStreamReader;
 import canal.worker.capture.CaptureSettings;
@@ -22,13 +19,16 @@ import canal.worker.problem.Threads;
 import canal.worker.problem.Warnings;
 import canal.worker.schema.LoggedStatement;
 import canal.worker.schema.TableName;
+import canal.worker.snapshot.TableListing;
 import canal.worker.source.PositionResolver;
+import canal.worker.source.SourceConnection;
 import canal.worker.source.StartPosition;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.stream.Stream;
 
 /** Reads each source on a thread of its own. It never acknowledges, so a semi-synchronous source does not count it. */
 public final class Tail {
@@ -75,12 +75,7 @@ public final class Tail {
                     destinationState.progress().start().cursor(i).position(),
                     group);
         }
-        checkPatterns(
-                group.stream()
-                        .flatMap(Tail::tablesOf)
-                        .distinct()
-                        .toList(),
-                follows);
+        checkPatterns(group.stream().flatMap(Tail::tablesOf).distinct().toList(), follows);
         try {
             for (SourceContext sourceContext : destinationState.sourceContexts()) {
                 Cursor from = destinationState.progress().start().cursor(threads.size());
@@ -103,7 +98,8 @@ public final class Tail {
     /** Those at the start, and those that have been created since. */
     private static Stream<TableName> tablesOf(BinlogStreamReader.Input input) {
         try (SourceConnection connection = input.source().connect()) {
-            return Stream.concat(input.history().current().tableNames().stream(), TableListing.namesAt(connection).stream());
+            return Stream.concat(
+                    input.history().current().tableNames().stream(), TableListing.namesAt(connection).stream());
         }
     }
 

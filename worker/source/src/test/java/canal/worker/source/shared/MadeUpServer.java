@@ -49,7 +49,8 @@ final class MadeUpServer {
         append(EventType.FORMAT_DESCRIPTION, description());
         for (int files = 1; numbered.size() < count; ) {
             int size = random.nextInt(200) == 0 ? random.nextInt(300_000) : random.nextInt(2000);
-            numbered.add(append(NUMBERED, buffer(4 + size).putInt(numbered.size()).array()));
+            numbered.add(
+                    append(NUMBERED, buffer(4 + size).putInt(numbered.size()).array()));
             if (random.nextInt(150) == 0) {
                 // A server that has crashed leaves no rotate event.
                 if (random.nextBoolean()) {
@@ -82,7 +83,10 @@ final class MadeUpServer {
     }
 
     private byte[] frame(int type, byte[] body, long end, int flags) {
-        ByteBuffer event = buffer(FRAME_BYTES + body.length).putInt(createdSeconds).put((byte) type).putInt(1);
+        ByteBuffer event = buffer(FRAME_BYTES + body.length)
+                .putInt(createdSeconds)
+                .put((byte) type)
+                .putInt(1);
         event.putInt(event.capacity()).putInt((int) end).putShort((short) flags).put(body);
         var crc = new CRC32();
         crc.update(event.array(), 0, event.position());
@@ -90,7 +94,11 @@ final class MadeUpServer {
     }
 
     private static byte[] description() {
-        return buffer(100).putShort((short) 4).put("8.4.0".getBytes(UTF_8)).put(99, (byte) 1).array();
+        return buffer(100)
+                .putShort((short) 4)
+                .put("8.4.0".getBytes(UTF_8))
+                .put(99, (byte) 1)
+                .array();
     }
 
     private static byte[] rotation(String to, long first) {

@@ -56,10 +56,13 @@ class SharedBinlogTest {
         }
 
         assertThat(server.dumpsStarted).hasValueGreaterThan(1);
-        await().pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(10)).pollInSameThread().untilAsserted(() -> {
-            readers.forEach(reader -> assertThat(reader.idles()).isTrue());
-            assertThat(server.dumpsOpen).hasValue(1);
-        });
+        await().pollDelay(Duration.ZERO)
+                .pollInterval(Duration.ofMillis(10))
+                .pollInSameThread()
+                .untilAsserted(() -> {
+                    readers.forEach(reader -> assertThat(reader.idles()).isTrue());
+                    assertThat(server.dumpsOpen).hasValue(1);
+                });
         assertThat(readers).allMatch(reader -> reader.member.isSharing());
     }
 
@@ -118,7 +121,7 @@ class SharedBinlogTest {
 
         new Reader(server, 0, ENDLESS);
 
- assertThat(first.member.isSharing()).isFalse();
+        assertThat(first.member.isSharing()).isFalse();
         assertThat(server.dumpsStarted).hasValue(2);
     }
 
@@ -146,10 +149,12 @@ class SharedBinlogTest {
             this.server = server;
             this.member = member;
             next = first;
-            var from = new DumpRequest.From.Offset(server.event(first).file(), server.event(first).offset());
+            var from = new DumpRequest.From.Offset(
+                    server.event(first).file(), server.event(first).offset());
             BinlogSource source = server.source();
             dump = member.start(source, source.connect(), new DumpRequest(from, Duration.ofMinutes(1), false), null);
-            events = new EventReader(new DumpInput(dump.bytes(), ENDLESS, DumpInput.Listener.NONE), dump.checksummed(), 1 << 20);
+            events = new EventReader(
+                    new DumpInput(dump.bytes(), ENDLESS, DumpInput.Listener.NONE), dump.checksummed(), 1 << 20);
             events.startAt(from.file(), from.offset());
             readers.add(this);
             assertThat(events.next()).isTrue();
