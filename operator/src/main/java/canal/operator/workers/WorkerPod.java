@@ -85,7 +85,8 @@ public record WorkerPod(Pod pod, @Nullable WorkerReport report, boolean awaited)
     /** A container that has ended is not broken yet: the kubelet restarts it, and backs off only if it ends again. */
     boolean isBroken() {
         if (report != null) {
-            return report.problem() != null;
+            // A leader that still feeds one of its sinks is worth keeping until another pod can take over.
+            return report.problem() != null && report.sinks().stream().noneMatch(WorkerReport.Sink::streaming);
         }
         return container().map(status -> status.getState().getWaiting() != null).orElse(!isReady());
     }

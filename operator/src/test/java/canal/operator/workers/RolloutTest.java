@@ -12,6 +12,7 @@ import static canal.operator.Fixtures.standby;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import canal.api.WorkerReport;
+import canal.operator.Fixtures;
 import io.fabric8.kubernetes.api.model.apps.StatefulSet;
 import io.fabric8.kubernetes.api.model.apps.StatefulSetBuilder;
 import java.util.List;
@@ -54,6 +55,17 @@ class RolloutTest {
 
         assertThat(replaced(blocked, silent(1, NEW, ""))).containsExactly(0);
         assertThat(replaced(blocked, standby(1, OLD))).containsExactly(0, 1);
+    }
+
+    @Test
+    void aLeaderThatFeedsOneOfTwoSinksStaysUntilAStandbyCanTakeOver() {
+        var partly = new WorkerPod(
+                labelled(readyPod(0, OLD)),
+                Fixtures.report(
+                        "streaming: false, problem: {reason: SinkFailed, message: m}, sinks: [{name: a, streaming: false}, {name: b, streaming: true}]"));
+
+        assertThat(replaced(partly, silent(1, NEW, ""))).isEmpty();
+        assertThat(replaced(partly, standby(1, NEW))).containsExactly(0);
     }
 
     @Test

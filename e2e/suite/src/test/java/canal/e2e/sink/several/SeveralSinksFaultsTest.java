@@ -1,5 +1,6 @@
 package canal.e2e.sink.several;
 
+import static canal.e2e.capture.Specs.group;
 import static canal.e2e.capture.Specs.withStandby;
 import static canal.e2e.sink.several.Ledger.awaitSink;
 import static canal.e2e.sink.several.Ledger.exactlyOnce;
@@ -225,6 +226,47 @@ class SeveralSinksFaultsTest {
             }
             assertThat(List.of(idsIn(topic), idsIn(late), ledger.idsIn(target, "_copy")))
                     .allMatch(ledger.idsFrom(0)::equals, "all rows, once");
+        }
+    }
+
+    @Test
+    void aGroupInCommitOrderFeedsOneSinkWhileTheOtherIsFrozen() {
+        try (MysqlServer east = MysqlServer.start(Flavor.MYSQL_8_4);
+                MysqlServer west =
+                        MysqlServer.start(MysqlOptions.of(Flavor.MARIADB_10_11).withEncryptedBinlog());
+                MysqlServer target = MysqlServer.start(Flavor.MYSQL_8_4)) {
+            var ledger = new Ledger(east);
+            west.execute(
+                    "CREATE DATABASE " + ledger.schema,
+                    "CREATE TABLE " + ledger.schema + ".t (id INT PRIMARY KEY, card CHAR(16), pad LONGTEXT)");
+            Topic topic = Topic.create(KafkaServer.shared(), ledger.schema, 1);
+            Manifest manifest = group(ledger.manifest(), List.of(east, west))
+                    .with("ordering", "CommitTime")
+                    .with("bufferMiB", 2)
+                    .withSinks(List.of(
+                            sink("kafka", "kafka", exactlyOnce(topic)),
+                            sink("mirror", "mysql", ledger.mirrorIn(target, "_copy"))));
+            try (Worker worker = Worker.start(manifest, SMALL_HEAP)) {
+                worker.awaitStreaming();
+                target.process().signal("STOP");
+                try {
+                    for (MysqlServer next : List.of(west, east, west, east)) {
+                        ledger.continueAt(next);
+                        ledger.write(1000, 4000);
+                        next.execute("FLUSH BINARY LOGS");
+                    }
+                    await().atMost(Ledger.PATIENCE).until(() -> idsIn(topic).size() >= ledger.written());
+                } finally {
+                    target.process().signal("CONT");
+                }
+                await().atMost(Ledger.PATIENCE)
+                        .until(() -> ledger.idsIn(target, "_copy").size() >= ledger.written());
+                worker.awaitReport(
+                        "share", report -> report.sinks().stream().allMatch(WorkerReport.Sink::sharesConnection));
+                assertThat(worker.log()).contains("Fell behind").doesNotContain("InternalError", "BinlogDamaged");
+            }
+            assertThat(idsIn(topic).stream().sorted()).isEqualTo(ledger.idsFrom(0));
+            assertThat(ledger.idsIn(target, "_copy")).isEqualTo(ledger.idsFrom(0));
         }
     }
 
