@@ -3473,6 +3473,20 @@ spec:
                         maximum: 65535.0
                         minimum: 0.0
                         type: integer
+                      deadLetters:
+                        description: "Set aside a row that the target refuses, with the reason, and go on. By default the stream stops at it."
+                        properties:
+                          limit:
+                            default: 10000
+                            description: The stream stops at a refused row once this many letters are waiting.
+                            minimum: 1.0
+                            type: integer
+                          to:
+                            description: "The table, index, stream or topic that gets them. The defaults are in docs/dead-letters.md."
+                            maxLength: 255
+                            minLength: 1
+                            type: string
+                        type: object
                       host:
                         description: "The server, any node of a cluster, or a sentinel. It may end in a port, as in cache:6379 or [::1]:6379."
                         maxLength: 253
@@ -6540,6 +6554,17 @@ spec:
                           maximum: 65535.0
                           minimum: 0.0
                           type: integer
+                        deadLetters:
+                          properties:
+                            limit:
+                              default: 10000
+                              minimum: 1.0
+                              type: integer
+                            to:
+                              maxLength: 255
+                              minLength: 1
+                              type: string
+                          type: object
                         host:
                           maxLength: 253
                           minLength: 1

@@ -40,6 +40,13 @@ final class RedisRules {
                 SpecRules.matches(RedisSpec.PREFIX, 128, redis.bookmarkPrefix()),
                 path + ".bookmarkPrefix",
                 "use 1 to 128 letters, digits, '-', '_', '.', ':' and '/'");
+        DeadLettersSpec letters = redis.deadLetters();
+        if (letters != null) {
+            rules.range(path + ".deadLetters.limit", letters.limit(), 1, Integer.MAX_VALUE);
+            if (letters.to() != null) {
+                rules.text(path + ".deadLetters.to", letters.to(), 255);
+            }
+        }
     }
 
     private void address(String path, RedisSpec redis) {

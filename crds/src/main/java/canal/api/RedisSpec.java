@@ -60,7 +60,10 @@ public record RedisSpec(
         @Default(DEFAULT_BOOKMARK_PREFIX)
         @Pattern(PREFIX)
         @Size(max = 128)
-        String bookmarkPrefix) {
+        String bookmarkPrefix,
+
+        @JsonPropertyDescription(DeadLettersSpec.DOC) @Nullable
+        DeadLettersSpec deadLetters) {
 
     static final int MAX_DATABASE = 65535;
     static final int MAX_RULES = 100;

@@ -9,6 +9,8 @@ import java.util.List;
 import redis.clients.jedis.DefaultJedisClientConfig;
 import redis.clients.jedis.HostAndPort;
 import redis.clients.jedis.Jedis;
+import redis.clients.jedis.args.ClientType;
+import redis.clients.jedis.params.ClientKillParams;
 
 /** One Valkey server or sentinel. Its default user has no password. */
 public final class RedisServer implements AutoCloseable {
@@ -54,7 +56,12 @@ public final class RedisServer implements AutoCloseable {
     /** A node of no cluster yet, with no slots. */
     public static RedisServer clusterNode() {
         return new RedisServer(
-                "127.0.0.1", "cluster-enabled yes", "cluster-port " + Ports.free(), "cluster-node-timeout 15000");
+                "127.0.0.1",
+                "cluster-enabled yes",
+                "cluster-port " + Ports.free(),
+                "cluster-node-timeout 15000",
+                "appendonly yes",
+                "appendfsync no");
     }
 
     /** A sentinel that decides alone. It monitors the primary as {@code mymaster}. */
@@ -91,6 +98,25 @@ public final class RedisServer implements AutoCloseable {
                         .build());
     }
 
+    /** Cuts its replicas off and keeps them from coming back, so that a failover loses what is written from now on. */
+    public void stopReplicating() {
+        try (Jedis client = connect()) {
+            client.aclSetUser("default", "-psync", "-sync");
+            client.clientKill(new ClientKillParams().type(ClientType.REPLICA));
+        }
+    }
+
+    /** Waits until this replica has all that the primary has. */
+    public void awaitInStepWith(RedisServer primary) {
+        try (Jedis ours = connect();
+                Jedis theirs = primary.connect()) {
+            long offset = offsetOf(theirs);
+            await().atMost(Duration.ofMinutes(1))
+                    .until(() ->
+                            ours.info("replication").contains("master_link_status:up") && offsetOf(ours) >= offset);
+        }
+    }
+
     public Child process() {
         return child;
     }
@@ -123,6 +149,10 @@ public final class RedisServer implements AutoCloseable {
             throw new IllegalStateException("valkey-server did not start: " + folder.read("log"));
         }
         return started;
+    }
+
+    private static long offsetOf(Jedis client) {
+        return Long.parseLong(client.info("replication").replaceFirst("(?s).*master_repl_offset:(\\d+).*", "$1"));
     }
 
     private boolean answers() {

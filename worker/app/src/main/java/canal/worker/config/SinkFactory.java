@@ -6,6 +6,7 @@ import canal.api.MysqlSinkSpec;
 import canal.api.Names;
 import canal.api.OpenSearchSpec;
 import canal.api.PostgresqlSpec;
+import canal.api.RedisSpec;
 import canal.api.SecretRef;
 import canal.api.SinkSpec;
 import canal.api.StdoutSpec;
@@ -107,6 +108,7 @@ public final class SinkFactory {
             case MysqlSinkSpec mysql -> MysqlSinkFactory.of(manifest, mysql);
             case OpenSearchSpec opensearch -> OpenSearchSinkFactory.of(manifest, opensearch);
             case PostgresqlSpec postgresql -> PostgresqlSinkFactory.of(manifest, postgresql);
+            case RedisSpec redis -> RedisSinkFactory.of(manifest, redis);
             case StdoutSpec stdout -> stdout(manifest, stdout, fatal);
             default -> throw new IllegalArgumentException("Clients pull from the TCP sink");
         };

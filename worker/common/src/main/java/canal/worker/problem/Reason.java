@@ -65,6 +65,7 @@ public enum Reason {
     VALUE_CHANGED("ValueChanged"),
     NAME_CHANGED("NameChanged"),
     SHADOW_WRITTEN("ShadowWritten"),
+    TARGET_INCOMPLETE("TargetIncomplete"),
 
     INTERNAL_ERROR("InternalError");
 

@@ -29,7 +29,7 @@ public interface SinkConnection extends AutoCloseable {
     default void removeDeadLetters(int beforeRound) throws InterruptedException {}
 
     /** Called every few seconds. Throws if the target is gone, so that an outage shows before the next change. */
-    default void ping() {}
+    default void ping() throws InterruptedException {}
 
     /** Whether it uses TLS, for a sink whose settings leave that to the server. */
     default @Nullable Boolean encrypted() {
