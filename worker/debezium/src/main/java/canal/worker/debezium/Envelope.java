@@ -10,8 +10,6 @@ import canal.worker.debezium.connect.ConnectSchema;
 import canal.worker.debezium.connect.DatumWriter;
 import canal.worker.format.Utf8Cache;
 import java.nio.charset.StandardCharsets;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.Locale;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -58,6 +56,7 @@ final class Envelope {
     private byte[] database = {};
     private byte @Nullable [] table;
     private long sourceMicros;
+    private final WallClock wallClock = new WallClock();
     private long nowNanos;
     private SnapshotMark snapshot = SnapshotMark.FALSE;
     private int row;
@@ -88,7 +87,7 @@ final class Envelope {
         sourceMicros = micros;
         database = inDatabase;
         table = inTable;
-        nowNanos = Instant.EPOCH.until(Instant.now(), ChronoUnit.NANOS);
+        nowNanos = wallClock.nanos();
         snapshot = SnapshotMark.FALSE;
         row = 0;
         messages = 0;
