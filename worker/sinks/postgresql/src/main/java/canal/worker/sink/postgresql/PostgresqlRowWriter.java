@@ -20,6 +20,8 @@ import canal.worker.sink.postgresql.server.TargetConnection;
 import canal.worker.sink.postgresql.server.TargetTables;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +29,8 @@ import org.jspecify.annotations.Nullable;
 final class PostgresqlRowWriter implements RowWriter {
     /** A transaction holds locks on each of its tables, and a server has room for only a few thousand. */
     private static final int MAX_TABLES_IN_A_COMMIT = 100;
+
+    private static final int MAX_UNTRIED = 500;
 
     /** A user may alter the target's tables in a way that no error reveals. */
     private static final Duration TRUST_IN_CATALOG = Duration.ofSeconds(30);
@@ -37,6 +41,10 @@ final class PostgresqlRowWriter implements RowWriter {
     private final TargetTables tables;
     private final RowApplier rows;
     private final DdlRunner ddl;
+    
+    /** With dead letters, the changes that are still to be tried together under a savepoint. */
+    private final List<Integer> untried = new ArrayList<>();
+
     private long catalogReadNanos = System.nanoTime();
 
     private PostgresqlRowWriter(PostgresqlSettings settings, Mapping mapping, SinkTerm term, TargetConnection target) {
@@ -99,16 +107,55 @@ final class PostgresqlRowWriter implements RowWriter {
             byte tag = change.get();
             if (tag == ChangeEncoder.ROWS) {
                 target.begin();
-                do {
-                    rows.add(EncodedRows.read(change), batch, i);
-                } while (change.hasRemaining() && change.get() == ChangeEncoder.ROWS);
+                if (letters == null) {
+                    add(batch, i, batch.isRowByRow());
+                } else {
+                    untried.add(i);
+                    if (untried.size() >= MAX_UNTRIED) {
+                        flush(batch);
+                    }
+                }
+
             } else if (tag == ChangeEncoder.DDL) {
                 follow(RecordJson.read(change, DdlPlan.class), batch, i);
             } else if (i == lastCommit || batch.isRowByRow() || rows.tablesTouched() >= MAX_TABLES_IN_A_COMMIT) {
                 commit(batch, batch.bookmarkAfter(i));
             }
         }
+        flush(batch);
+    }
+
+    private void add(SinkBatch batch, int index, boolean rowByRow) {
+        var place = new RowApplier.Place(batch, index, rowByRow);
+        for (ByteBuffer change = batch.bytes(index); change.hasRemaining() && change.get() == ChangeEncoder.ROWS; ) {
+            rows.add(EncodedRows.read(change), place);
+        }
+    }
+
+    private void flush(SinkBatch batch) {
+        if (!untried.isEmpty()) {
+            sift(batch, untried);
+            untried.clear();
+        }
         rows.flush();
+    }
+
+    /** Halves the changes at each refusal, so that good rows keep sharing statements and nothing is read twice. */
+    private void sift(SinkBatch batch, List<Integer> changes) {
+        Optional<Refusal> refusal = target.attempt(() -> {
+            changes.forEach(index -> add(batch, index, false));
+            rows.flush();
+        });
+        if (refusal.isEmpty()) {
+            return;
+        }
+        forgetTables();
+        if (changes.size() == 1) {
+            add(batch, changes.getFirst(), true);
+        } else {
+            sift(batch, changes.subList(0, changes.size() / 2));
+            sift(batch, changes.subList(changes.size() / 2, changes.size()));
+        }
     }
 
     /** What came before is committed first, so that a stop at this statement holds back nothing else. */
@@ -125,7 +172,7 @@ final class PostgresqlRowWriter implements RowWriter {
         if (!target.isInTransaction()) {
             return;
         }
-        rows.flush();
+        flush(batch);
         bookmark.moveTo(reached);
         if (letters != null) {
             letters.store();

@@ -11,7 +11,7 @@ import java.util.Optional;
 /** What to apply, and where. */
 public record PostgresqlSettings(
         String destination, PostgresqlSpec spec, TargetSettings target, DdlPolicy ddl, RowApplier.Policy rows) {
-    private static final String DEFAULT_LETTER_TABLE = "canal_operator.dead_letters";
+    private static final String DEFAULT_LETTER_TABLE = "dead_letters";
 
     QualifiedName bookmarkTable() {
         return ddl.bookmarkTable();
@@ -19,6 +19,6 @@ public record PostgresqlSettings(
 
     Optional<QualifiedName> letterTable() {
         return Optional.ofNullable(spec.deadLetters())
-                .map(letters -> TableRenames.parse(letters.toOr(DEFAULT_LETTER_TABLE)));
+                .map(letters -> TableRenames.parse(letters.toOr(bookmarkTable().schema() + "." + DEFAULT_LETTER_TABLE)));
     }
 }

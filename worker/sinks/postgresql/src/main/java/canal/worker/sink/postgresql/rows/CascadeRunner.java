@@ -2,7 +2,7 @@ package canal.worker.sink.postgresql.rows;
 
 import canal.worker.binlog.BinlogPosition;
 import canal.worker.change.CascadePlan;
-import canal.worker.mysql.Endpoint;
+
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
 import canal.worker.row.RowOperation;
@@ -32,7 +32,7 @@ final class CascadeRunner {
     private final PendingTables pending;
     private final Mapping mapping;
     private final BookmarkRow bookmark;
-    private final SourceCollations collations;
+    private final SourceQueries source;
     private final boolean allowDeadEnds;
     private final Map<ByteBuffer, CascadeShape> shapes = new HashMap<>();
 
@@ -42,14 +42,14 @@ final class CascadeRunner {
             PendingTables pending,
             Mapping mapping,
             BookmarkRow bookmark,
-            List<Endpoint> sources,
+            SourceQueries source,
             boolean allowDeadEnds) {
         this.target = target;
         this.tables = tables;
         this.pending = pending;
         this.mapping = mapping;
         this.bookmark = bookmark;
-        this.collations = new SourceCollations(sources);
+        this.source = source;
         this.allowDeadEnds = allowDeadEnds;
     }
 
@@ -71,14 +71,13 @@ final class CascadeRunner {
         Consumer<String> onDeadEnd = why -> requireSkipped(plan, transaction, why);
         var walk = new CascadeWalk<>(
                 plan,
-                new CascadeTables(target, tables, pending, mapping, collations, event.micros(), onDeadEnd),
+                new CascadeTables(target, tables, pending, mapping, source, event.micros(), onDeadEnd),
                 onDeadEnd);
         return delete ? () -> walk.deleted(before) : () -> walk.updated(before, changed);
     }
 
-    /** Lets go of the source, if a cascade has had to ask it something. */
-    void rest() {
-        collations.close();
+    CascadePlan planOf(EncodedRows event) {
+        return shapeOf(event.cascade()).plan();
     }
 
     /** A MINIMAL image has only the old key, and the columns that were set, whether or not to another value. */

@@ -37,7 +37,7 @@ record CascadeTables(
         TargetTables tables,
         PendingTables pending,
         Mapping mapping,
-        SourceCollations collations,
+        SourceQueries source,
         long micros,
         Consumer<String> onDeadEnd)
         implements CascadeTarget<String> {
@@ -141,7 +141,7 @@ record CascadeTables(
     }
 
     private boolean areEqual(TableName table, String column, String one, String other) {
-        Optional<Boolean> equal = collations.areEqual(table, column, one, other);
+        Optional<Boolean> equal = source.areEqual(table, column, one, other);
         if (equal.isEmpty()) {
             onDeadEnd.accept(
                     "%s of %s, which the source no longer has, so its collation is not known".formatted(column, table));
@@ -194,7 +194,7 @@ record CascadeTables(
                 .toList();
     }
 
-    private TargetColumn column(TableName source, TargetTable table, String name) {
-        return table.require(mapping.names().column(source, name));
+    private TargetColumn column(TableName origin, TargetTable table, String name) {
+ return table.require(mapping.names().column(origin, name));
     }
 }

@@ -104,7 +104,7 @@ final class PendingTables {
         waiting.clear();
     }
 
-    /** Nothing may be waiting. */
+    /** With any rows that wait. */
     void forget() {
         byShape.clear();
         waiting.clear();

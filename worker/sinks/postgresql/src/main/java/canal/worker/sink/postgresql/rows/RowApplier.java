@@ -2,6 +2,7 @@ package canal.worker.sink.postgresql.rows;
 
 import static java.util.stream.Collectors.joining;
 
+import canal.worker.binlog.BinlogPosition;
 import canal.worker.mysql.Endpoint;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
@@ -13,6 +14,7 @@ import canal.worker.sink.SinkTerm;
 import canal.worker.sink.postgresql.mapping.Mapping;
 import canal.worker.sink.postgresql.mapping.Refusal;
 import canal.worker.sink.postgresql.mapping.Sql;
+import canal.worker.sink.postgresql.mapping.TableShape;
 import canal.worker.sink.postgresql.server.BookmarkRow;
 import canal.worker.sink.postgresql.server.LetterTable;
 import canal.worker.sink.postgresql.server.TargetConnection;
@@ -32,6 +34,17 @@ public final class RowApplier {
      */
     public record Policy(List<Endpoint> sources, boolean allowUnloggedCascades, boolean allChanges) {}
 
+    /**
+     * Where an event is in its batch.
+     *
+     * @param rowByRow whether each row is sent by itself, so that a refusal names the very row
+     */
+    public record Place(SinkBatch batch, int index, boolean rowByRow) {
+        BinlogPosition position() {
+            return batch.position(index);
+        }
+    }
+
     /** The images of one row, as the encoder wrote them. An insert's or a delete's are the same. */
     private record Images(Row first, Row last) {}
 
@@ -41,6 +54,7 @@ public final class RowApplier {
     private final SinkTerm term;
     private final @Nullable LetterTable letters;
     private final PendingTables pending;
+    private final SourceQueries source;
     private final CascadeRunner cascades;
 
     public RowApplier(
@@ -57,16 +71,13 @@ public final class RowApplier {
         this.term = term;
         this.letters = letters;
         this.pending = new PendingTables(target, tables, mapping);
+        this.source = new SourceQueries(policy.sources());
         this.cascades = new CascadeRunner(
-                target, tables, pending, mapping, bookmark, policy.sources(), policy.allowUnloggedCascades());
+                target, tables, pending, mapping, bookmark, source, policy.allowUnloggedCascades());
     }
 
-    /**
-     * Some rows may wait for {@link #flush}. Unless the batch goes row by row, a {@link Refusal} may be of any row so far.
-     *
-     * @param index of the event's change in the batch
-     */
-    public void add(EncodedRows event, SinkBatch batch, int index) {
+    /** Unless it goes row by row, some rows may wait for {@link #flush}, and a {@link Refusal} may be of any so far. */
+    public void add(EncodedRows event, Place place) {
         int number = 0;
         Images images = null;
         RowChanges changes = null;
@@ -75,24 +86,24 @@ public final class RowApplier {
             boolean lenient = changes != null && isLenient(event, changes);
             if (changes != null
                     && event.operation() == RowOperation.INSERT
-                    && !batch.isRowByRow()
+                    && !place.rowByRow()
                     && changes.pending().offerBlock(event, lenient)) {
                 return;
             }
             while (event.lines().hasRemaining() || event.parents().hasRemaining()) {
                 number++;
                 images = changes == null ? null : read(event, changes.pending().table());
-                row(event, changes, images, lenient, batch, index);
+                row(event, changes, images, lenient, place);
             }
         } catch (Refusal refusal) {
-            if (!batch.isRowByRow()) {
+            if (!place.rowByRow()) {
                 throw refusal;
             }
             if (changes != null && images != null) {
                 term.addFailureDetail("The row has the key (%s). %s"
                         .formatted(keyOf(images.first(), changes.pending().table()), refusal.detail()));
             }
-            throw notApplied(refusal, event, number, batch.position(index).toString());
+            throw notApplied(refusal, event, number, place.position().toString());
         }
     }
 
@@ -104,7 +115,7 @@ public final class RowApplier {
 
     /** Closes any connection to the source. */
     public void rest() {
-        cascades.rest();
+        source.close();
     }
 
     /** How many tables have had rows since {@link #endTransaction}. */
@@ -116,7 +127,7 @@ public final class RowApplier {
         pending.endTransaction();
     }
 
-    /** After a flush, when the target's tables may have changed. */
+    /** When the target's tables may have changed. It drops any rows that wait. */
     public void forget() {
         pending.forget();
     }
@@ -143,24 +154,26 @@ public final class RowApplier {
             @Nullable RowChanges changes,
             @Nullable Images images,
             boolean lenient,
-            SinkBatch batch,
-            int index) {
+            Place place) {
         // The parent's old values may have to be read from the target, so this comes first.
         Runnable cascade = event.cascade().hasRemaining()
                 ? cascades.prepare(
-                        event, changes, identity(event, changes, images).orElse(null), batch.position(index))
+                        event, changes, identity(event, changes, images).orElse(null), place.position())
                 : null;
         if (changes != null && images != null) {
-            if (!batch.isRowByRow()) {
+            if (!place.rowByRow()) {
                 change(event, changes, images, lenient);
                 pending.limitMemory();
             } else if (letters == null) {
                 changeAtOnce(event, changes, images, lenient);
             } else {
-                changeOrSetAside(event, changes, images, lenient, letters, batch, index);
+                changeOrSetAside(event, changes, images, lenient, letters, place);
             }
         }
         if (cascade != null) {
+            if (letters != null) {
+                letters.onCascade(cascades.planOf(event));
+            }
             cascade.run();
         }
     }
@@ -189,8 +202,7 @@ public final class RowApplier {
             Images images,
             boolean lenient,
             LetterTable letterTable,
-            SinkBatch batch,
-            int index) {
+            Place place) {
         LetterDraft draft = LetterDraft.read(event.drafts());
         Refusal refusal = target.attempt(() -> changeAtOnce(event, changes, images, lenient))
                 .orElse(null);
@@ -206,11 +218,27 @@ public final class RowApplier {
         if (!refusal.isAboutRow() || event.operation() == RowOperation.DELETE) {
             throw refusal;
         }
-        if (event.operation() == RowOperation.UPDATE && changes.movesKey(images.first(), images.last())) {
-            old.ifPresent(row -> changes.delete(row, event.micros(), true));
+        if (event.operation() == RowOperation.UPDATE && old.isPresent() && losesTrack(changes, images, old.get())) {
+            changes.delete(old.get(), event.micros(), true);
             changes.pending().flush();
         }
-        letterTable.add(batch, index, draft, (refusal.why() + ". " + refusal.detail()).strip());
+        letterTable.add(place.batch(), place.index(), draft, (refusal.why() + ". " + refusal.detail()).strip());
+    }
+
+    /** Whether later changes and cascades would miss the old version after this update. A retry deletes nothing. */
+    private boolean losesTrack(RowChanges changes, Images images, Row identity) {
+        if (changes.movesKey(images.first(), images.last())) {
+            return true;
+        }
+        TableShape shape = changes.pending().table().shape;
+        List<Integer> referring = source.referringColumns(shape.source()).stream()
+                .map(shape::indexOf)
+                .filter(column -> column >= 0 && images.last().has(column))
+                .toList();
+        return !referring.isEmpty()
+                && changes.stored(identity, true)
+                        .filter(stored -> referring.stream().anyMatch(column -> !stored.hasSameCell(column, images.last())))
+                        .isPresent();
     }
 
     /** What the row is found by. Empty if the target has no such table, or cannot hold those values. */
@@ -232,13 +260,13 @@ public final class RowApplier {
 
     /** A status holds no row's values, so it names the row by its place in the log. */
     private Problem notApplied(Refusal refusal, EncodedRows event, int number, String transaction) {
-        TableName source = PendingTables.shapeOf(event).source();
+        TableName table = PendingTables.shapeOf(event).source();
         String what = switch (event.operation()) {
             case INSERT -> "insert into";
             case UPDATE -> "update of";
             case DELETE -> "delete from";
         };
-        String place = event.has(EncodedRows.SNAPSHOT)
+        String where = event.has(EncodedRows.SNAPSHOT)
                 ? "a copied row"
                 : "row %d of the event at offset %d, in the transaction at %s"
                         .formatted(Math.max(number, 1), event.offset(), transaction);
@@ -249,15 +277,14 @@ public final class RowApplier {
                 "The %s %s%s cannot be applied to %s: %s. It is %s%s. Put that right, and the stream goes on.%s"
                         .formatted(
                                 what,
-                                Sql.shown(mapping.names().table(source)),
+                                Sql.shown(mapping.names().table(table)),
                                 event.cascade().hasRemaining() ? ", or its cascade," : "",
                                 target,
-                                refusal.why(),
-                                place,
+                                refusal.why(), where,
                                 number > 0 ? ", and the worker's log has its key" : "",
                                 differs
                                         ? " Or add a backfill of %s to spec.operations, which repairs the table. If the target has rows there that the source lacks, empty that table first."
-                                                .formatted(source)
+                                                .formatted(table)
                                         : ""));
     }
 }

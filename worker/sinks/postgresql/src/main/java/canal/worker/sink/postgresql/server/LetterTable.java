@@ -1,5 +1,6 @@
 package canal.worker.sink.postgresql.server;
 
+import canal.worker.change.CascadePlan;
 import canal.worker.schema.TableName;
 import canal.worker.schema.sql.QualifiedName;
 import canal.worker.sink.DeadLetter;
@@ -52,6 +53,11 @@ public final class LetterTable {
     /** Whether the target may lack rows of this table of the source's. */
     public boolean concerns(TableName source) {
         return letters.concern(source);
+    }
+
+    /** A cascade cannot pass through a row that the target lacks, so the next retry refills what lies below it. */
+    public void onCascade(CascadePlan plan) {
+        letters.onCascade(plan);
     }
 
     /** Before each commit. */

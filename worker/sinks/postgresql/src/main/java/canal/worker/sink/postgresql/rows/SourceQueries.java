@@ -11,17 +11,17 @@ import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Asks the source whether two texts are the same in one of its columns. PostgreSQL has none of its collations. */
-final class SourceCollations implements AutoCloseable {
+/** Asks the source what the stream does not say. Few changes need that. */
+final class SourceQueries implements AutoCloseable {
     private final List<Endpoint> sources;
     private @Nullable MysqlConnection connection;
 
     /** @param sources every source and standby */
-    SourceCollations(List<Endpoint> sources) {
+    SourceQueries(List<Endpoint> sources) {
         this.sources = sources;
     }
 
-    /** Empty if the source has no such column any more. */
+    /** By the column's collation, which PostgreSQL lacks. Empty if the source has no such column any more. */
     Optional<Boolean> areEqual(TableName table, String column, String one, String other) {
         MysqlConnection source = connect();
         return source
@@ -46,6 +46,16 @@ final class SourceCollations implements AutoCloseable {
                                 "1"));
     }
 
+    /** Those of the table's columns that refer to a parent, as it is now. */
+    List<String> referringColumns(TableName table) {
+        return connect()
+                .rows("SELECT COLUMN_NAME FROM information_schema.KEY_COLUMN_USAGE WHERE REFERENCED_TABLE_NAME IS NOT NULL AND TABLE_SCHEMA = %s AND TABLE_NAME = %s"
+                        .formatted(SqlLiterals.text(table.schema()), SqlLiterals.text(table.table())))
+                .stream()
+                .map(row -> String.valueOf(row.getFirst()))
+                .toList();
+    }
+
     private MysqlConnection connect() {
         String failure = "";
         for (int i = 0; connection == null && i < sources.size(); i++) {
@@ -56,7 +66,7 @@ final class SourceCollations implements AutoCloseable {
             }
         }
         if (connection == null) {
-            throw new Problem(Reason.SINK_FAILED, "A cascade needs the source to compare two texts. " + failure);
+            throw new Problem(Reason.SINK_FAILED, "The sink must ask the source about a foreign key. " + failure);
         }
         return connection;
     }
