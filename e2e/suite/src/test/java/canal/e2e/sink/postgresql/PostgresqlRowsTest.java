@@ -164,6 +164,16 @@ class PostgresqlRowsTest {
                     .containsExactly("3 3");
             assertThat(mirror.target.query("SELECT count(*) FROM kept.orders__history"))
                     .containsExactly("11");
+
+            mirror.apply("""
+                    CREATE TABLE line (id INT PRIMARY KEY);
+                    INSERT INTO line VALUES (1);
+                    DROP TABLE orders;
+                    RENAME TABLE line TO orders;""");
+            mirror.assertEqual();
+            assertThat(mirror.target.query("SELECT tablename FROM pg_tables WHERE schemaname = 'kept'"))
+                    .containsExactlyInAnyOrder(
+                            "line__1", "orders", "orders__1", "orders__history", "orders__history__1");
         }
     }
 
@@ -271,6 +281,11 @@ class PostgresqlRowsTest {
                     DELETE FROM exact WHERE code = 'a';""");
             for (String schema : List.of("sink_parents", "sink_children", "sink_cascades", "sink_unused")) {
                 Comparison.assertEqual(source, schema, mirror.target);
+            }
+            if (flavor == Flavor.MYSQL_9_6) {
+                mirror.apply("CREATE TABLE near (v VECTOR(2)); INSERT INTO near VALUES (TO_VECTOR('[0.1,-3e20]'));");
+                assertThat(mirror.target.query("SELECT v FROM sink_unused.near"))
+                        .containsExactly("{0.1,-3e+20}");
             }
             if (flavor.isMariaDb()) {
                 mirror.apply(Sources.resource("/mysql-sink/04-sequences.sql"));

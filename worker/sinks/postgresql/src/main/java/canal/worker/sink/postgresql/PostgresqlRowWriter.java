@@ -41,7 +41,7 @@ final class PostgresqlRowWriter implements RowWriter {
     private final TargetTables tables;
     private final RowApplier rows;
     private final DdlRunner ddl;
-    
+
     /** With dead letters, the changes that are still to be tried together under a savepoint. */
     private final List<Integer> untried = new ArrayList<>();
 
@@ -67,13 +67,17 @@ final class PostgresqlRowWriter implements RowWriter {
         } catch (RuntimeException | Error e) {
             target.close();
             if (e instanceof Refusal refusal) {
-                throw new Problem(
-                        Reason.SINK_FAILED,
-                        "Cannot use the sink's own tables in %s: %s. Grant the role CREATE on the database, or see what else canal-worker check reports."
-                                .formatted(target, refusal.why()));
+                throw ownTablesRefused(refusal, target);
             }
             throw e;
         }
+    }
+
+    private static Problem ownTablesRefused(Refusal refusal, TargetConnection target) {
+        return new Problem(
+                Reason.SINK_FAILED,
+                "Cannot use the sink's own tables in %s: %s. canal-worker check lists the grants that the role lacks."
+                        .formatted(target, refusal.why()));
     }
 
     @Override
@@ -190,8 +194,12 @@ final class PostgresqlRowWriter implements RowWriter {
 
     @Override
     public void removeDeadLetters(int beforeRound) {
-        if (letters != null) {
-            letters.remove(beforeRound);
+        try {
+            if (letters != null) {
+                letters.remove(beforeRound);
+            }
+        } catch (Refusal refusal) {
+            throw ownTablesRefused(refusal, target);
         }
     }
 

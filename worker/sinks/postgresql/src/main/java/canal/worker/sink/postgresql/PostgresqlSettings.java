@@ -19,6 +19,7 @@ public record PostgresqlSettings(
 
     Optional<QualifiedName> letterTable() {
         return Optional.ofNullable(spec.deadLetters())
-                .map(letters -> TableRenames.parse(letters.toOr(bookmarkTable().schema() + "." + DEFAULT_LETTER_TABLE)));
+                .map(letters ->
+                        TableRenames.parse(letters.toOr(bookmarkTable().schema() + "." + DEFAULT_LETTER_TABLE)));
     }
 }

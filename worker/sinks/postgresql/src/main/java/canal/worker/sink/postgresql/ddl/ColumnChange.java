@@ -56,10 +56,13 @@ public record ColumnChange(
         return before.nullability() != Nullability.NOT_NULL && after.nullability() == Nullability.NOT_NULL;
     }
 
+    boolean recomputes() {
+        return after.defaultValue().kind() == ColumnDefault.Kind.GENERATED;
+    }
+
     Effect effectOn(String column) {
         ColumnDefault given = after.defaultValue();
-        if (given.kind() == ColumnDefault.Kind.GENERATED
-                || (before.defaultValue().kind() == ColumnDefault.Kind.GENERATED && !sameType())) {
+        if (recomputes() || (before.defaultValue().kind() == ColumnDefault.Kind.GENERATED && !sameType())) {
             return new Effect("NULL", ALL);
         }
         Effect effect = sameType() ? new Effect(column, NONE) : conversion(column);

@@ -49,7 +49,7 @@ public final class DdlPlanner {
             if (event != null) {
                 steps.add(new Step.Empty(shape.source(), true));
             }
-            steps.add(new Step.Create(shape));
+            steps.add(new Step.Create(shape, false));
             summary = "The snapshot of " + shape.source();
             steps.removeIf(_ -> names.table(shape.source()).equals(policy.bookmarkTable()));
         } else if (event != null && change.before() != null && change.schema() != null) {
@@ -108,7 +108,10 @@ public final class DdlPlanner {
             if (create.ifTaken() == SqlStatement.IfTaken.REPLACE) {
                 drop(table);
             }
-            version(table, after).ifPresent(created -> steps.add(new Step.Create(created.shape())));
+            version(table, after)
+                    .ifPresent(created -> steps.add(new Step.Create(
+                            created.shape(),
+                            create.ifTaken() != SqlStatement.IfTaken.KEEP || !before.hasTable(table))));
         }
     }
 

@@ -9,12 +9,14 @@ import canal.worker.schema.sql.QualifiedName;
 import canal.worker.sink.postgresql.mapping.Mapping;
 import canal.worker.sink.postgresql.mapping.Refusal;
 import canal.worker.sink.postgresql.mapping.Sql;
+import canal.worker.sink.postgresql.mapping.TableShape;
 import canal.worker.sink.postgresql.mapping.TargetNames;
 import canal.worker.sink.postgresql.rows.TableWriter;
 import canal.worker.sink.postgresql.server.BookmarkRow;
 import canal.worker.sink.postgresql.server.TargetConnection;
 import canal.worker.sink.postgresql.server.TargetTable;
 import canal.worker.sink.postgresql.server.TargetTables;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
@@ -61,7 +63,13 @@ public final class DdlRunner {
                     throw stop(plan, stop.reason(), stop.why(), EMPTY_AND_COPY);
                 }
             }
-            case Step.Create create -> tables.findOrCreate(create.shape());
+            case Step.Create create -> {
+                QualifiedName name = nameOf(create.shape().source());
+                if (create.fresh() && isLeftOver(name) && !suits(name, create.shape())) {
+                    retire(name);
+                }
+                tables.findOrCreate(create.shape());
+            }
             case Step.Empty empty -> empty(empty.table(), empty.refill(), plan);
             case Step.Drop drop -> {
                 if (mapping.keepsDeleted()) {
@@ -91,13 +99,18 @@ public final class DdlRunner {
     /** By way of spare names, since tables may trade theirs. */
     private void rename(Step.Rename rename) {
         Map<QualifiedName, QualifiedName> bySpareName = new LinkedHashMap<>();
+        var histories = new HashSet<QualifiedName>();
         for (Step.Move move : rename.moves()) {
+            histories.add(TargetNames.history(nameOf(move.to())));
             setAside(nameOf(move.from()), nameOf(move.to()), bySpareName);
             if (mapping.history()) {
                 setAside(TargetNames.history(nameOf(move.from())), TargetNames.history(nameOf(move.to())), bySpareName);
             }
         }
         bySpareName.forEach((spare, to) -> {
+            if (isLeftOver(to) || (mapping.history() && histories.contains(to) && exists(to))) {
+                retire(to);
+            }
             if (!spare.schema().equals(to.schema())) {
                 TargetTables.createSchema(to.schema(), target);
                 target.execute("ALTER TABLE %s SET SCHEMA %s".formatted(Sql.name(spare), Sql.name(to.schema())));
@@ -114,6 +127,38 @@ public final class DdlRunner {
             target.execute("ALTER TABLE %s RENAME TO %s".formatted(Sql.name(from), spare));
             bySpareName.put(new QualifiedName(from.schema(), spare), to);
         }
+    }
+
+    /** Whether it has rows, all of which are kept as deleted, as after the source has dropped the table. */
+    private boolean isLeftOver(QualifiedName name) {
+        return mapping.softDeletes()
+                && TargetTable.read(name, target)
+                        .flatMap(table -> table.column(TargetNames.DELETED_AT))
+                        .isPresent()
+                && target.holds(
+                        "SELECT bool_and(%s IS NOT NULL) FROM %s".formatted(TargetNames.DELETED_AT, Sql.name(name)));
+    }
+
+    private boolean suits(QualifiedName name, TableShape shape) {
+        TargetTable table = TargetTable.read(name, target).orElseThrow();
+        return table.indexes().stream()
+                        .filter(TargetTable.Index::primary)
+                        .allMatch(index -> index.columns().equals(tables.keyOf(shape)))
+                && shape.fields().stream()
+                        .allMatch(field -> table.column(mapping.names().column(shape.source(), field.name()))
+                                .filter(column ->
+                                        column.type().equals(field.type().postgresql()))
+                                .isPresent());
+    }
+
+    /** Gives what has outlived an earlier table another name, so that its rows stay and a new table can have this one. */
+    private void retire(QualifiedName name) {
+        int number = 1;
+        while (exists(new QualifiedName(name.schema(), TargetNames.retired(name.table(), number)))) {
+            number++;
+        }
+        target.execute("ALTER TABLE %s RENAME TO %s"
+                .formatted(Sql.name(name), Sql.name(TargetNames.retired(name.table(), number))));
     }
 
     private boolean holdsRows(TableName table) {

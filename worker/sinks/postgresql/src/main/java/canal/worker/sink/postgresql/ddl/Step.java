@@ -22,8 +22,12 @@ import org.jspecify.annotations.Nullable;
     @JsonSubTypes.Type(Step.Stop.class)
 })
 public sealed interface Step {
-    /** Unless the table is there. */
-    record Create(TableShape shape) implements Step {}
+    /**
+     * Unless the table is there.
+     *
+     * @param fresh whether the source has only now got the table
+     */
+    record Create(TableShape shape, boolean fresh) implements Step {}
 
     /** @param refill whether a snapshot is about to send its rows again, so that they do not count as deleted */
     record Empty(TableName table, boolean refill) implements Step {}

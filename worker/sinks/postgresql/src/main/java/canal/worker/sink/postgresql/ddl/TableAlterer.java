@@ -16,8 +16,8 @@ import canal.worker.sink.postgresql.mapping.ValueFitter;
 import canal.worker.sink.postgresql.server.TargetConnection;
 import canal.worker.sink.postgresql.server.TargetTable;
 import canal.worker.sink.postgresql.server.TargetTables;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -38,7 +38,7 @@ final class TableAlterer {
         this.name = mapping.names().table(alter.after().source());
     }
 
-    /** Returns whether the table must be copied again, because the log does not say what a new column holds. */
+    /** Returns whether the table must be copied again, because the log does not say what a column holds. */
     boolean run() {
         if (alter.otherKey()) {
             dropOwnKey();
@@ -50,12 +50,20 @@ final class TableAlterer {
         }
         rename(table());
         history().ifPresent(this::rename);
-        alter.changed().forEach(this::change);
-        alter.added().forEach(this::add);
-        List<String> unfilled = alter.added().stream()
-                .filter(added -> added.fill() == null)
-                .map(Step.Added::name)
-                .toList();
+        var unfilled = new ArrayList<String>();
+        alter.changed().forEach((column, change) -> {
+            if (change.recomputes() && recompute(table().require(column), change)) {
+                unfilled.add(column);
+            } else {
+                change(column, change);
+            }
+        });
+        for (Step.Added added : alter.added()) {
+            add(added);
+            if (added.fill() == null) {
+                unfilled.add(added.name());
+            }
+        }
         boolean copy = !unfilled.isEmpty() && holds("true");
         if (copy && tables.keyOf(alter.after()).stream().anyMatch(unfilled::contains)) {
             if (alter.shared()) {
@@ -92,6 +100,19 @@ final class TableAlterer {
                 }));
         bySpareName.forEach((spare, to) ->
                 target.execute("ALTER TABLE %s RENAME %s TO %s".formatted(table.quoted(), spare, Sql.name(to))));
+    }
+
+    /** Empties a generated column that may have another expression, unless that would take what is not the sink's. */
+    private boolean recompute(TargetColumn column, ColumnChange change) {
+        boolean possible = !alter.shared()
+                && !column.generated()
+                && !column.notNull()
+                && column.type().equals(change.from().postgresql());
+        if (possible) {
+            alter("ALTER %s TYPE %s USING NULL"
+                    .formatted(column.quoted(), change.to().postgresql()));
+        }
+        return possible;
     }
 
     private void change(String columnName, ColumnChange change) {
@@ -134,7 +155,7 @@ final class TableAlterer {
         boolean comparable =
                 mapped || (column.isText() && change.from().postgresql().matches("text|character.*"));
         boolean judged = sameValues ? comparable : mapped && !alter.shared() && !change.masked();
-        return change.after().defaultValue().kind() == ColumnDefault.Kind.GENERATED
+        return change.recomputes()
                 ? "true"
                 : "%s IS NOT NULL AND (%s)".formatted(column.quoted(), judged ? effect.unknown() : "true");
     }
@@ -164,7 +185,7 @@ final class TableAlterer {
             // With a default, PostgreSQL fills the rows without rewriting them.
             alter("ADD %s %s DEFAULT %s".formatted(quoted, type, Sql.literal(fill)));
             alter("ALTER %s DROP DEFAULT".formatted(quoted));
-        } else if (!alter.shared() && !present.get().generated()) {
+        } else if (added.fill() != null && !alter.shared() && !present.get().generated()) {
             String fill = Sql.literal(fitted(added.fill(), added.type(), present.get()));
             target.execute("UPDATE %s SET %s = %s WHERE %2$s::text IS DISTINCT FROM %3$s::%s::text"
                     .formatted(

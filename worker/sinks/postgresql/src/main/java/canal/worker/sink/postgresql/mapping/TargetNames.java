@@ -73,8 +73,13 @@ public final class TargetNames {
         return new QualifiedName(table.schema(), shortened(table.table() + HISTORY_SUFFIX));
     }
 
+    /** For a table or column that is kept only for its old values. */
+    public static String retired(String name, int number) {
+        return shortened(name + "__" + number);
+    }
+
     /** PostgreSQL would cut a longer name without a word, and two could then be one. */
-    public static String shortened(String name) {
+    private static String shortened(String name) {
         return bytes(name) <= MAX_BYTES ? name : hashed(name);
     }
 

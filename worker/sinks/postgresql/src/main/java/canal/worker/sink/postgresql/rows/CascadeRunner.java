@@ -2,7 +2,6 @@ package canal.worker.sink.postgresql.rows;
 
 import canal.worker.binlog.BinlogPosition;
 import canal.worker.change.CascadePlan;
-
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
 import canal.worker.row.RowOperation;

@@ -195,6 +195,6 @@ record CascadeTables(
     }
 
     private TargetColumn column(TableName origin, TargetTable table, String name) {
- return table.require(mapping.names().column(origin, name));
+        return table.require(mapping.names().column(origin, name));
     }
 }

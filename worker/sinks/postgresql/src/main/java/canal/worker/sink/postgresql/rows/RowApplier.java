@@ -72,8 +72,8 @@ public final class RowApplier {
         this.letters = letters;
         this.pending = new PendingTables(target, tables, mapping);
         this.source = new SourceQueries(policy.sources());
-        this.cascades = new CascadeRunner(
-                target, tables, pending, mapping, bookmark, source, policy.allowUnloggedCascades());
+        this.cascades =
+                new CascadeRunner(target, tables, pending, mapping, bookmark, source, policy.allowUnloggedCascades());
     }
 
     /** Unless it goes row by row, some rows may wait for {@link #flush}, and a {@link Refusal} may be of any so far. */
@@ -150,11 +150,7 @@ public final class RowApplier {
     }
 
     private void row(
-            EncodedRows event,
-            @Nullable RowChanges changes,
-            @Nullable Images images,
-            boolean lenient,
-            Place place) {
+            EncodedRows event, @Nullable RowChanges changes, @Nullable Images images, boolean lenient, Place place) {
         // The parent's old values may have to be read from the target, so this comes first.
         Runnable cascade = event.cascade().hasRemaining()
                 ? cascades.prepare(
@@ -237,7 +233,8 @@ public final class RowApplier {
                 .toList();
         return !referring.isEmpty()
                 && changes.stored(identity, true)
-                        .filter(stored -> referring.stream().anyMatch(column -> !stored.hasSameCell(column, images.last())))
+                        .filter(stored ->
+                                referring.stream().anyMatch(column -> !stored.hasSameCell(column, images.last())))
                         .isPresent();
     }
 
@@ -280,7 +277,8 @@ public final class RowApplier {
                                 Sql.shown(mapping.names().table(table)),
                                 event.cascade().hasRemaining() ? ", or its cascade," : "",
                                 target,
-                                refusal.why(), where,
+                                refusal.why(),
+                                where,
                                 number > 0 ? ", and the worker's log has its key" : "",
                                 differs
                                         ? " Or add a backfill of %s to spec.operations, which repairs the table. If the target has rows there that the source lacks, empty that table first."

@@ -49,8 +49,9 @@ final class SourceQueries implements AutoCloseable {
     /** Those of the table's columns that refer to a parent, as it is now. */
     List<String> referringColumns(TableName table) {
         return connect()
-                .rows("SELECT COLUMN_NAME FROM information_schema.KEY_COLUMN_USAGE WHERE REFERENCED_TABLE_NAME IS NOT NULL AND TABLE_SCHEMA = %s AND TABLE_NAME = %s"
-                        .formatted(SqlLiterals.text(table.schema()), SqlLiterals.text(table.table())))
+                .rows(
+                        "SELECT COLUMN_NAME FROM information_schema.KEY_COLUMN_USAGE WHERE REFERENCED_TABLE_NAME IS NOT NULL AND TABLE_SCHEMA = %s AND TABLE_NAME = %s"
+                                .formatted(SqlLiterals.text(table.schema()), SqlLiterals.text(table.table())))
                 .stream()
                 .map(row -> String.valueOf(row.getFirst()))
                 .toList();

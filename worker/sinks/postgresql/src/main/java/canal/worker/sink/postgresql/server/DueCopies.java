@@ -14,6 +14,8 @@ import org.slf4j.LoggerFactory;
 public final class DueCopies {
     private static final Logger LOG = LoggerFactory.getLogger(DueCopies.class);
 
+    private static final String SPECIAL = "\\.+*?()|[]{}^$";
+
     private final SinkTerm term;
     private final Consumer<String> store;
     private final Set<String> patterns = new TreeSet<>();
@@ -28,7 +30,7 @@ public final class DueCopies {
     }
 
     public void add(TableName table) {
-        LOG.info("The log does not say what a new column of {} holds, so that table is copied again", table);
+        LOG.info("The log does not say what a column of {} holds, so that table is copied again", table);
         patterns.add(patternOf(table));
         request = TargetTables.unusedName("Altered-");
         store.accept(request + "\n" + String.join("\n", patterns));
@@ -65,9 +67,9 @@ public final class DueCopies {
         table.toString()
                 .codePoints()
                 .forEach(each -> pattern.append(
-                        Character.isLetterOrDigit(each) || each == '_'
-                                ? Character.toString(each)
-                                : "\\x{%x}".formatted(each)));
+                        each < ' '
+                                ? "\\x{%x}".formatted(each)
+                                : (SPECIAL.indexOf(each) < 0 ? "" : "\\") + Character.toString(each)));
         return pattern.toString();
     }
 }

@@ -97,11 +97,11 @@ public final class TargetTables {
     /** Gives a history's column another name, so that its values stay and a new column can have this one. */
     public void retire(TargetTable history, TargetColumn column) {
         int number = 1;
-        while (history.column(retiredName(column, number)).isPresent()) {
+        while (history.column(TargetNames.retired(column.name(), number)).isPresent()) {
             number++;
         }
         target.execute("ALTER TABLE %s RENAME %s TO %s"
-                .formatted(history.quoted(), column.quoted(), Sql.name(retiredName(column, number))));
+                .formatted(history.quoted(), column.quoted(), Sql.name(TargetNames.retired(column.name(), number))));
     }
 
     /** The columns that a version in the history has. */
@@ -178,9 +178,5 @@ public final class TargetTables {
 
     private String nameOf(TableShape shape, TableShape.Field field) {
         return mapping.names().column(shape.source(), field.name());
-    }
-
-    private static String retiredName(TargetColumn column, int number) {
-        return TargetNames.shortened(column.name() + "__" + number);
     }
 }
