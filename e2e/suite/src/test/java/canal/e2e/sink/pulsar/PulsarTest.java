@@ -294,6 +294,24 @@ class PulsarTest extends SinkContract {
         }
     }
 
+    @Test
+    @Tag("long")
+    void aRowThatFitsNoMessageBecomesADeadLetterOnRequest() {
+        Manifest manifest = console.addressed(schema("pulsar_letters"), "rows")
+                .with("sink/pulsar/createTopics", true)
+                .with("sink/pulsar/maxMessageBytes", 10_000)
+                .with("sink/pulsar/deadLetters", Map.of());
+        MYSQL.execute("INSERT INTO pulsar_letters.t VALUES (1, 'x'), (2, REPEAT('x', 20000)), (3, 'x')");
+        try (Worker worker = Worker.start(manifest)) {
+            awaitConfirmed(worker);
+        }
+
+        assertThat(console.ids("rows")).containsExactly(1, 3);
+        assertThat(console.messages("rows-dead-letters"))
+                .map(letter -> Flat.parse(letter.getData()).at("/key/id").asInt())
+                .containsExactly(2);
+    }
+
     private void limit(String topic, int bytes) {
         console.onTopic("POST", topic + "/maxMessageSize", Integer.toString(bytes));
         await().atMost(Duration.ofMinutes(1))
