@@ -21,5 +21,12 @@
       <groupId>org.apache.pulsar</groupId>
       <artifactId>pulsar-client-original</artifactId>
     </dependency>
+    <!-- The client's classes carry these, and the compiler warns if it cannot read them. -->
+    <dependency>
+      <groupId>io.swagger.core.v3</groupId>
+      <artifactId>swagger-annotations</artifactId>
+      <version>2.2.56</version>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
 </project>
