@@ -22,12 +22,12 @@ public final class StoreRequests {
         TimeUnit.NANOSECONDS.timedWait(this, longest.toNanos());
     }
 
-    /** Call it before the state is read for a checkpoint, and run the result once that is stored. */
+    /** Call it before the state is read for a checkpoint, and run the result once that is stored. One thread does both. */
     public synchronized Runnable answer() {
         List<CompletableFuture<Void>> answered = List.copyOf(waiting);
         return () -> {
             synchronized (this) {
-                waiting.removeAll(answered);
+                waiting.subList(0, answered.size()).clear();
             }
             answered.forEach(stored -> stored.complete(null));
         };

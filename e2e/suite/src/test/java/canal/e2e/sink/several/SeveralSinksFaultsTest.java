@@ -47,7 +47,7 @@ class SeveralSinksFaultsTest {
     @ParameterizedTest
     @EnumSource(names = {"MYSQL_8_4", "MARIADB_10_11"})
     void eachSinkGetsEachRowOnceThroughFrozenTargetsKillsAndCutConnections(Flavor flavor) {
-        var random = new Random(Long.getLong("canal.seed", flavor.ordinal()));
+        var random = new Random(Long.getLong("canal.seed", flavor.label().hashCode()));
         try (MysqlServer source = MysqlServer.start(MysqlOptions.of(flavor));
                 MysqlServer target = MysqlServer.start(Flavor.MYSQL_8_4);
                 var frozenBroker = new KafkaServer("127.0.0.1")) {

@@ -30,6 +30,7 @@ final class MadeUpServer {
     private static final int ARTIFICIAL = 0x20;
     private static final int FRAME_BYTES = 23;
 
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
     record Event(String file, long offset, byte[] bytes) {}
 
     final AtomicInteger dumpsStarted = new AtomicInteger();
@@ -83,14 +84,17 @@ final class MadeUpServer {
     }
 
     private byte[] frame(int type, byte[] body, long end, int flags) {
-        ByteBuffer event = buffer(FRAME_BYTES + body.length)
+        byte[] bytes = new byte[FRAME_BYTES + body.length];
+        ByteBuffer event = ByteBuffer.wrap(bytes)
+                .order(ByteOrder.LITTLE_ENDIAN)
                 .putInt(createdSeconds)
                 .put((byte) type)
                 .putInt(1);
         event.putInt(event.capacity()).putInt((int) end).putShort((short) flags).put(body);
         var crc = new CRC32();
-        crc.update(event.array(), 0, event.position());
-        return event.putInt((int) crc.getValue()).array();
+        crc.update(bytes, 0, event.position());
+        event.putInt((int) crc.getValue());
+        return bytes;
     }
 
     private static byte[] description() {
