@@ -108,7 +108,7 @@ class SharedBinlogTest {
     void aReaderDoesNotFallBackToAnotherFileOfTheSameName() {
         var server = new MadeUpServer(9, EVENTS);
         Reader behind = leftBehind(server);
-        server.createdSeconds++;
+        server.createdSeconds = 2000;
 
         assertThatThrownBy(() -> behind.readUpTo(EVENTS)).hasMessageContaining("has changed on made-up");
     }
