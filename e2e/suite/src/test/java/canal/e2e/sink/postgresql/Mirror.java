@@ -35,7 +35,7 @@ final class Mirror implements AutoCloseable {
     }
 
     Worker start(UnaryOperator<Manifest> settings) {
-        worker = Worker.start(settings.apply(manifest().startingAt(source.position())));
+        worker = Worker.streaming(settings.apply(manifest().startingAt(source.position())));
         return worker;
     }
 

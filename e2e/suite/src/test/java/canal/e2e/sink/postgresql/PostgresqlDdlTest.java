@@ -27,6 +27,7 @@ class PostgresqlDdlTest {
                     SET sql_mode = '', time_zone = '+08:00';
                     ALTER TABLE t MODIFY n INT NOT NULL, ADD word VARCHAR(9) DEFAULT 'it''s\\\\', ADD zero DATE NOT NULL,
                         ADD first ENUM('one','two') NOT NULL, ADD padded BINARY(2) NOT NULL, ADD flag BIT(2) DEFAULT 2,
+                        ADD fixed TIMESTAMP NULL DEFAULT '2024-01-01 12:00:00',
                         ADD made DATETIME(6) DEFAULT NOW(6), ADD stamped TIMESTAMP(2) DEFAULT NOW(2), MODIFY day TIMESTAMP(3) NULL;
                     INSERT INTO t (id, n) VALUES (18446744073709551615, 70000);
 

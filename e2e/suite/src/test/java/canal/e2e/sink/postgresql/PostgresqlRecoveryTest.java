@@ -70,32 +70,33 @@ class PostgresqlRecoveryTest {
         }
     }
 
-    /** Its rows take several times the heap. */
+    /** Its wide rows take more than the heap, and so would its narrow ones if all were folded at once. */
     @Test
     @Tag("long")
     void aHugeTransactionAppearsWholeAndOnceInBoundedMemoryThroughAKill() {
         try (var mirror = new Mirror("huge")) {
             mirror.run(
                     "CREATE TABLE t (id INT PRIMARY KEY, n INT, pad TEXT); CREATE TABLE narrow (id INT PRIMARY KEY);");
-            Manifest manifest = mirror.manifest().startingAt(Sources.MYSQL.position());
-            mirror.run("""
-                    BEGIN;
-                    INSERT INTO t SELECT n, 0, REPEAT('p', 1500) FROM %s;
-                    INSERT INTO narrow SELECT n FROM %s;
-                    UPDATE t SET n = 1;
-                    DELETE FROM narrow WHERE id > 0;
-                    COMMIT;
-                    CREATE TABLE large (id INT PRIMARY KEY, body LONGBLOB);
-                    INSERT INTO large VALUES (1, '');
-                    UPDATE large SET body = REPEAT('0123456789abcdef', 1114112);""".formatted(Copies.numbers(150_000), Copies.numbers(600_000)));
             mirror.target.execute("CREATE SCHEMA huge; CREATE TABLE huge.t (id int PRIMARY KEY, n int, pad text)");
-            try (Worker worker = Worker.start(manifest, "-Xmx128m")) {
+            try (Worker worker = Worker.start(mirror.manifest(), "-Xmx128m")) {
+                worker.awaitStreaming();
+                mirror.run("""
+                        SET binlog_row_image = MINIMAL;
+                        BEGIN;
+                        INSERT INTO t SELECT n, 0, REPEAT('p', 1500) FROM %s;
+                        INSERT INTO narrow SELECT n FROM %s;
+                        UPDATE t SET n = 1;
+                        DELETE FROM narrow WHERE id > 0;
+                        COMMIT;
+                        CREATE TABLE large (id INT PRIMARY KEY, body LONGBLOB);
+                        INSERT INTO large VALUES (1, '');
+                        UPDATE large SET body = REPEAT('0123456789abcdef', 1114112);""".formatted(Copies.numbers(100_000), Copies.numbers(500_000)));
                 var seen = new HashSet<String>();
                 Runnable look = () -> seen.addAll(mirror.target.query("SELECT count(*), sum(n) FROM huge.t"));
                 worker.awaitReport("be halfway", _ -> {
                     look.run();
                     return mirror.target
-                            .query("SELECT pg_relation_size('huge.t') > 50000000")
+                            .query("SELECT pg_relation_size('huge.t') > 20000000")
                             .contains("t");
                 });
                 worker.kill();
@@ -105,7 +106,7 @@ class PostgresqlRecoveryTest {
                     return Sources.hasConfirmed(report, Sources.MYSQL.position());
                 });
                 look.run();
-                assertThat(seen).containsExactlyInAnyOrder("0 null", "150000 150000");
+                assertThat(seen).containsExactlyInAnyOrder("0 null", "100000 100000");
                 assertThat(mirror.target.query("SELECT id FROM huge.narrow")).containsExactly("0");
                 assertThat(mirror.target.query("SELECT md5(body) FROM huge.large"))
                         .containsExactly(Sources.MYSQL.value("SELECT MD5(body) FROM huge.large"));

@@ -2,6 +2,7 @@ package canal.e2e.sink.postgresql;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.stream.Collectors.joining;
+import static org.awaitility.Awaitility.await;
 
 import canal.e2e.Manifest;
 import canal.e2e.sink.SourceTable;
@@ -9,6 +10,7 @@ import canal.e2e.sink.StateTarget;
 import canal.testbed.PostgresqlServer;
 import java.math.BigInteger;
 import java.time.DateTimeException;
+import java.time.Duration;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -104,6 +106,7 @@ public final class PostgresqlTarget implements StateTarget {
 
     @Override
     public List<Map<String, String>> rows(SourceTable table) {
+        awaitCopies();
         String name = quoted(table.database()) + "." + quoted(table.name());
         if (server.rowsIn(database, "SELECT to_regclass('%s')".formatted(name.replace("'", "''")))
                         .getFirst()
@@ -126,6 +129,17 @@ public final class PostgresqlTarget implements StateTarget {
             rows.add(row);
         }
         return rows;
+    }
+
+    /** After DDL whose values the log lacks, the sink has a table copied again, and notes that beside its bookmark. */
+    private void awaitCopies() {
+        if (query("SELECT to_regclass('canal_operator.bookmarks') IS NOT NULL").contains("t")) {
+            await("the tables to be copied again")
+                    .atMost(Duration.ofMinutes(2))
+                    .pollDelay(Duration.ZERO)
+                    .until(() -> query("SELECT id FROM canal_operator.bookmarks WHERE copying <> ''")
+                            .isEmpty());
+        }
     }
 
     private static String asMysqlSpells(String value, String type) {

@@ -4,6 +4,7 @@ import canal.worker.filter.ChangeSelection;
 import canal.worker.schema.ColumnDefinition;
 import canal.worker.schema.TableDefinition;
 import canal.worker.schema.sql.DdlClause;
+import canal.worker.schema.sql.DefaultClause;
 import canal.worker.sink.postgresql.mapping.DefaultValues;
 import canal.worker.sink.postgresql.mapping.SourceType;
 import canal.worker.sink.postgresql.mapping.TableShape;
@@ -19,6 +20,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Works out an ALTER's step from the table's definitions before and after. The clauses only say which column is which. */
 final class AlterPlanner {
@@ -50,6 +52,7 @@ final class AlterPlanner {
     /** The old names that a clause drops or gives up. */
     private final Set<String> vacated = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
 
+    private final Map<String, @Nullable DefaultClause> defaults = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     private final Set<String> restated = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
 
     AlterPlanner(Version before, Version after, List<DdlClause> clauses, TargetNames names, Fills fills) {
@@ -59,6 +62,8 @@ final class AlterPlanner {
         this.fills = fills;
         for (DdlClause clause : clauses) {
             switch (clause) {
+                case DdlClause.AddColumn add ->
+                    defaults.putIfAbsent(add.column().name(), add.column().defaultValue());
                 case DdlClause.DropColumn drop -> vacated.add(drop.name());
                 case DdlClause.RenameColumn rename -> move(rename.from(), rename.to());
                 case DdlClause.ChangeColumn change -> {
@@ -116,7 +121,7 @@ final class AlterPlanner {
 
     /** The default of a masked column is not what the target must get, unless it is NULL. */
     private Optional<DefaultValues.Value> fillOf(ColumnDefinition column) {
-        return fills.of(column)
+        return fills.of(column, defaults.get(column.name()))
                 .filter(fill -> fill.text() == null || after.unmasked().test(column.name()));
     }
 

@@ -6,12 +6,14 @@ import canal.worker.row.DataType;
 import canal.worker.schema.ColumnDefault;
 import canal.worker.schema.ColumnDefinition;
 import canal.worker.schema.Nullability;
+import canal.worker.schema.sql.DefaultClause;
 import canal.worker.sink.postgresql.mapping.DefaultValues;
 import canal.worker.sink.postgresql.mapping.DefaultValues.Value;
 import canal.worker.sink.postgresql.mapping.SourceType;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeParseException;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.concurrent.TimeUnit;
@@ -21,8 +23,18 @@ import org.jspecify.annotations.Nullable;
 record Fills(QueryEvent event, long epochSeconds) {
     private static final DateTimeFormatter SECONDS = DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss");
 
-    /** Empty if the log does not say. */
-    Optional<Value> of(ColumnDefinition column) {
+    /**
+     * Empty if the log does not say.
+     *
+     * @param written the default as the statement has it
+     */
+    Optional<Value> of(ColumnDefinition column, @Nullable DefaultClause written) {
+        if (written != null
+                && written.form() == DefaultClause.Form.STRING
+                && column.defaultValue().kind() == ColumnDefault.Kind.UNKNOWN
+                && SourceType.of(column).type() == DataType.TIMESTAMP) {
+            return instant(written.text()).map(Value::new);
+        }
         if (column.defaultValue().kind() == ColumnDefault.Kind.CURRENT_TIMESTAMP) {
             return now(SourceType.of(column)).map(Value::new);
         }
@@ -37,6 +49,19 @@ record Fills(QueryEvent event, long epochSeconds) {
     Integer zoneSeconds() {
         OptionalInt seconds = zoneBetween(0, Long.MAX_VALUE);
         return seconds.isPresent() ? seconds.getAsInt() : null;
+    }
+
+    /** A definition lacks such a default, because it is written in the zone of one session. */
+    private Optional<String> instant(String literal) {
+        try {
+            var local = LocalDateTime.parse(literal, SECONDS);
+            long day = local.toLocalDate().toEpochDay();
+            return zoneBetween(day - 1, day + 2).stream()
+                    .mapToObj(zone -> SECONDS.format(local.minusSeconds(zone)))
+                    .findFirst();
+        } catch (DateTimeParseException _) {
+            return Optional.empty();
+        }
     }
 
     /** A tool fills its copy of the table row by row, at times that the log does not tell. */
