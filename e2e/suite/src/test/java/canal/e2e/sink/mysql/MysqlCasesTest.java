@@ -28,7 +28,7 @@ class MysqlCasesTest extends SinkCases {
 
     @Override
     protected Map<String, String> stops() {
-        return Map.of("20-mariadb-random-default", "ChangeNotApplied");
+        return Map.of("20-mariadb-random-default", "RowsNotLogged");
     }
 
     @Override
