@@ -23,6 +23,7 @@ import java.util.Set;
 import java.util.function.BiFunction;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.Pipeline;
+import redis.clients.jedis.Protocol;
 import redis.clients.jedis.Response;
 
 /** The tables as a server or the primaries of a cluster hold them: as hashes at the default keys, or as JSON. */
@@ -110,8 +111,14 @@ final class RedisCopy implements StateTarget {
             try (Jedis client = server.connect()) {
                 Set<byte[]> keys = isPrimary(client) ? client.keys(pattern.getBytes(UTF_8)) : Set.of();
                 Pipeline pipeline = client.pipelined();
-                List<Response<T>> replies =
-                        keys.stream().map(key -> command.apply(pipeline, key)).toList();
+                List<Response<T>> replies = new ArrayList<>();
+                for (byte[] key : keys) {
+                    if (servers.size() > 1) {
+                        // The key's slot may be on its way to this node.
+                        pipeline.sendCommand(Protocol.Command.ASKING, new String[0]);
+                    }
+                    replies.add(command.apply(pipeline, key));
+                }
                 pipeline.sync();
                 // A key may be deleted between the two steps.
                 replies.stream()
