@@ -128,7 +128,7 @@ class AccessTest {
 
     /** Some grants can be tested only once the user has others. */
     private static void grantWhatCheckAsks(Manifest manifest, List<RedisServer> servers) {
-        for (int round = 0; round < 6; round++) {
+        for (int round = 0; round < 8; round++) {
             Cli.Result result = Cli.check(manifest);
             if (result.code() == 0) {
                 assertThat(round).isPositive();
