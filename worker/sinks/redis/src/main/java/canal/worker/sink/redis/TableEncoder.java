@@ -62,6 +62,9 @@ final class TableEncoder {
     private int begun;
     private int commands;
 
+    /** Whether the keys of all of the event's rows have been unlinked already. */
+    private boolean unlinked;
+
     TableEncoder(TableLayout layout, KeyRules rules, Scratch scratch) {
         reader = scratch.reader();
         oldKey = scratch.oldKey();
@@ -86,6 +89,7 @@ final class TableEncoder {
         beginWrite(out);
         for (int i = 0; i < spaces.size(); i++) {
             Space space = spaces.get(i);
+            unlinked = change.event().operation() == RowOperation.INSERT && space.unlinkAll(out);
             for (reader.rewind(); reader.next(); ) {
                 switch (space.keys.mode()) {
                     case HASH, JSON -> space.keep(change, out);
@@ -168,6 +172,29 @@ final class TableEncoder {
                             RowOperation.UPDATE, head(RowOperation.UPDATE),
                             RowOperation.DELETE, head(RowOperation.DELETE));
             headWords = Streams.head(keys, "", shape.table()).size();
+        }
+
+        /** Unlinks the hashes of inserted rows with one command, which halves the number that the server must queue. */
+        boolean unlinkAll(ByteWriter out) {
+            if (keys.mode() != Mode.HASH || alwaysReads) {
+                return false;
+            }
+            RowImage row = reader.after();
+            int count = 0;
+            oldKey.reset();
+            for (reader.rewind(); reader.next() && values.json().isWhole(row, row); ) {
+                if (writeKey(row, row, newKey)) {
+                    Resp.word(newKey, oldKey);
+                    count++;
+                }
+            }
+            if (count > 0) {
+                Resp.command(1 + count, out);
+                out.put(UNLINK);
+                out.put(oldKey.array(), 0, oldKey.length());
+                commands++;
+            }
+            return count > 0;
         }
 
         void keep(Change.Rows change, ByteWriter out) {
@@ -277,7 +304,9 @@ final class TableEncoder {
                 Column column = columns.get(i);
                 fields += (image.has(column) ? image : earlier).isNull(column) ? 0 : 1;
             }
-            command(2, UNLINK, newKey, out);
+            if (!unlinked) {
+                command(2, UNLINK, newKey, out);
+            }
             command(2 + 2 * fields, HSET, newKey, out);
             for (int i = 0; i < names.length; i++) {
                 Column column = columns.get(i);

@@ -40,28 +40,32 @@ public record Commands(byte[] array, int from, int to, int count) {
         return word(name().equals("EVAL") ? 3 : 1);
     }
 
-    /** Cuts them into what is done to one key at a time: a hash is unlinked, set and given its expiry. */
+    /**
+     * Cuts them into what is done to one key at a time: a hash is unlinked, set and given its expiry. An UNLINK of
+     * several keys must be followed by an HSET for each.
+     */
     public List<Commands> byKey() {
         if (count == 1) {
             return List.of(this);
         }
         var units = new ArrayList<Commands>();
         var in = new Parser();
-        int start = from;
-        int commands = 0;
         while (in.at < to) {
-            int begun = in.at;
+            int start = in.at;
             int words = in.number();
             String name = in.word();
-            if (commands > 0 && !name.equals("HSET") && !name.equals("EXPIRE")) {
-                units.add(new Commands(array, start, begun, commands));
-                start = begun;
-                commands = 0;
-            }
             in.skip(words - 1);
-            commands++;
+            if (name.equals("UNLINK") && words > 2) {
+                for (int key = 1; key < words; key++) {
+                    int set = in.at;
+                    int commands = in.take("HSET") + in.take("EXPIRE");
+                    units.add(new Commands(array, set, in.at, commands).afterUnlink());
+                }
+            } else {
+                int commands = 1 + in.take("HSET") + in.take("EXPIRE");
+                units.add(new Commands(array, start, in.at, commands));
+            }
         }
-        units.add(new Commands(array, start, to, commands));
         return units;
     }
 
@@ -77,6 +81,14 @@ public record Commands(byte[] array, int from, int to, int count) {
             all.add(words);
         }
         return all;
+    }
+
+    private Commands afterUnlink() {
+        var out = new ByteWriter();
+        Resp.command(2, out);
+        out.put(Resp.words("UNLINK", key()));
+        out.put(array, from, to);
+        return new Commands(out.array(), 0, out.length(), count + 1);
     }
 
     private String word(int index) {
@@ -104,6 +116,18 @@ public record Commands(byte[] array, int from, int to, int count) {
             var word = new String(array, at, length, ISO_8859_1);
             at += length + 2;
             return word;
+        }
+
+        /** Passes over the next command if it has this name, and returns how many that were. */
+        int take(String name) {
+            int start = at;
+            int words = at < to ? number() : 0;
+            if (words > 0 && word().equals(name)) {
+                skip(words - 1);
+                return 1;
+            }
+            at = start;
+            return 0;
         }
 
         void skip(int words) {

@@ -49,6 +49,23 @@ class ServerTest {
     }
 
     @Test
+    void anUnlinkOfSeveralKeysGoesToEachKeysNodeWithItsHash() {
+        try (Server server = claimed(cluster.nodes().getFirst(), "several", 1)) {
+            server.write(hashes(List.of("a", "c", "d"), "old"), Map.of());
+            server.write(
+                    List.of(Commands.ofAll(List.of(
+                            List.of("UNLINK", "a", "c"),
+                            List.of("HSET", "a", "v", "new"),
+                            List.of("EXPIRE", "a", "500"),
+                            List.of("HSET", "c", "other", "new"),
+                            List.of("UNLINK", "d")))),
+                    Map.of());
+            assertThat(List.of("a", "c", "d").stream().map(key -> valueAt(server, key)))
+                    .containsExactly("new", "", "");
+        }
+    }
+
+    @Test
     void aWriteAfterTheStateHasGoneDoesNotPassForWhole() {
         try (Server server = claimed(single, "evicted", 1);
                 Jedis client = single.connect()) {
