@@ -26,6 +26,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 @Tag("server")
 class LongLivedServerTest {
     private static final long BACKLOG_BYTES = 32 << 20;
+    private static final TableName HIDDEN = new TableName("seen", "hidden");
     private static final String FIRST_ROW = "INSERT orders id=1 a=2 b=3";
     private static final String LABELLED_ROW = "INSERT labelled id=1 a=2 b=3";
 
@@ -111,20 +112,21 @@ class LongLivedServerTest {
             trial.startAt(start);
             assertStopsAfter(trial, FIRST_ROW, LABELLED_ROW);
 
-            // The first has a digest and is not counted, and the second is counted and has no digest.
-            trial.run("SET GLOBAL super_read_only = ON");
-            assertThatThrownBy(() -> trial.run("ALTER TABLE orders ADD INDEX (b)"))
-                    .hasMessageContaining("read-only");
-            trial.run("SET GLOBAL read_only = OFF; DO SLEEP(0.3); ALTER TABLE unseen.filler RENAME COLUMN c TO b");
+            // This is counted, and has no digest.
             trial.run("DO SLEEP(0.3)");
             BinlogPosition later = trial.end();
             fill(trial);
-            for (String name : List.of("a TO x", "b TO y")) {
-                trial.run("PREPARE p FROM 'ALTER TABLE hidden RENAME COLUMN %s'; EXECUTE p".formatted(name));
-                trial.startAt(later);
-                assertThat(trial.catalog().columnNames(new TableName("seen", "hidden")))
-                        .isEmpty();
-            }
+            trial.run("PREPARE p FROM 'ALTER TABLE hidden RENAME COLUMN a TO x'; EXECUTE p");
+            trial.startAt(later);
+            assertThat(trial.catalog().columnNames(HIDDEN)).isEmpty();
+
+            // This has a digest and is not counted, so that the sums agree again.
+            trial.run("SET GLOBAL super_read_only = ON");
+            assertThatThrownBy(() -> trial.run("ALTER TABLE orders ADD INDEX (b)"))
+                    .hasMessageContaining("read-only");
+            trial.run("SET GLOBAL read_only = OFF");
+            trial.startAt(later);
+            assertThat(trial.catalog().columnNames(HIDDEN)).isEmpty();
         }
     }
 
@@ -138,6 +140,11 @@ class LongLivedServerTest {
             trial.run("USE seen");
             assertStartsAtOnce(server, trial, start);
             assertReadsOnce(server, trial, FIRST_ROW);
+
+            // The first DDL has the rest of the log searched, which gives this table its character set.
+            trial.run("CREATE TABLE brief (t text); INSERT INTO brief VALUES ('é'); DROP TABLE brief");
+            assertStartsAtOnce(server, trial, start);
+            assertDelivers(trial, FIRST_ROW, "INSERT brief t=é");
 
             // A database's default has no time, and a table that is gone has none either.
             trial.run("""
