@@ -106,7 +106,7 @@ class RecordKeysTest {
         String stored = Files.readString(checkpoint).split(" ", 3)[2];
         int content = stored.indexOf('\n') + 1;
         var first = (ObjectNode) Flat.parse(stored.substring(content).getBytes(UTF_8));
-        first.put("format", 1).remove("placement");
+        first.put("format", 1).remove(List.of("placement", "sink"));
         String body = stored.substring(0, content) + first;
         var crc = new CRC32C();
         crc.update(body.getBytes(UTF_8));
