@@ -8,9 +8,10 @@ import canal.e2e.Manifest;
 import canal.e2e.sink.SourceTable;
 import canal.e2e.sink.StateTarget;
 import canal.testbed.RedisServer;
+import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.core.StreamReadConstraints;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -30,7 +31,11 @@ import redis.clients.jedis.Response;
 final class RedisCopy implements StateTarget {
     static final Map<String, String> JSON_RULE = Map.of("mode", "Json", "key", "json:{@schema}:{@table}:{@key}");
 
-    private static final ObjectMapper JSON = new ObjectMapper();
+    private static final JsonFactory JSON = JsonFactory.builder()
+            .streamReadConstraints(StreamReadConstraints.builder()
+                    .maxStringLength(Integer.MAX_VALUE)
+                    .build())
+            .build();
     private static final String BYTES = ".*(binary|blob|geom.*|point|linestring|polygon)|vector";
 
     private final List<RedisServer> servers;
