@@ -11,7 +11,7 @@ stringData:
 apiVersion: canal-operator.io/v1alpha1
 kind: CanalDestination
 metadata:
-  name: search
+  name: order-index
 spec:
   sources:
     - host: mysql.shop.svc

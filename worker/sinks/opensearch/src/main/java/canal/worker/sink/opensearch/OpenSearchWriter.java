@@ -333,7 +333,12 @@ final class OpenSearchWriter implements RowWriter {
         }
 
         private Cascade cascade(Instruction.Rows event, CascadePlan plan) {
-            return new Cascade(plan, tables, this::commitIfFull, why -> {
+            String doing = "carrying out a cascade from " + plan.table();
+            Runnable onProgress = () -> {
+                activity.accept(doing);
+                commitIfFull();
+            };
+            return new Cascade(plan, tables, onProgress, why -> {
                 if (!settings.selection().has(Kind.ALLOW_UNLOGGED_CASCADES)) {
                     throw new Problem(
                                     Reason.CASCADES_NOT_LOGGED,
