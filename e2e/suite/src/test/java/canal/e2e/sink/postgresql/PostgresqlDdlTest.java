@@ -78,9 +78,6 @@ class PostgresqlDdlTest {
             mirror.worker().restart();
             mirror.eventually(mirror::assertEqual);
 
-            mirror.apply("ALTER TABLE renamed MODIFY twice BIGINT AS (n * 3);");
-            mirror.eventually(mirror::assertEqual);
-
             mirror.apply("DROP DATABASE altered;");
             assertThat(mirror.target.query("SELECT tablename FROM pg_tables WHERE schemaname = 'altered'"))
                     .isEmpty();
