@@ -72,9 +72,13 @@ class LetterTopicTest {
     void debeziumsFormatKeepsItsRowNumbersAndTombstonesAndStopsAtPartialImages() {
         MYSQL.execute("CREATE DATABASE unfit", "CREATE TABLE unfit." + TABLE);
         Topic changes = Topic.create(kafka, "unfit", 1);
+        Topic.create(kafka, "unfit-ddl", 1);
         Topic letters = Topic.create(kafka, "unfit-rows", 1);
         Manifest manifest = changes.addressedBy(fromNowOn("unfit"))
                 .with("sink/kafka/format", "DebeziumJson")
+                .with("sink/kafka/topicPrefix", "unfit")
+                .with("sink/kafka/statementTopic", "unfit-ddl")
+                .with("sink/kafka/recordKeys", true)
                 .with("sink/kafka/maxMessageBytes", 10_000)
                 .with("sink/kafka/deadLetters", Map.of("to", letters.name()));
         MYSQL.execute(
@@ -94,6 +98,32 @@ class LetterTopicTest {
                                     : envelope(json(new String(record.value(), UTF_8)))))
                     .containsExactly("c 1 0", "c 3 1", "d 1 0", "tombstone", "d 2 1", "tombstone");
             assertThat(letters.texts()).singleElement().asString().contains("\"key\":{\"id\":\"2\"}", "\"row\":null");
+        }
+    }
+
+    @Test
+    @Tag("long")
+    void aLetterIsNotPackedWithProtobufEntriesAndAnOutboxRowIsNeverOne() {
+        MYSQL.execute(
+                "CREATE DATABASE packed",
+                "CREATE TABLE packed." + TABLE,
+                "CREATE TABLE packed.outbox (id INT PRIMARY KEY, aggregatetype CHAR(9), aggregateid INT, payload TEXT)");
+        Topic letters = Topic.create(kafka, "packed-dead-letters", 1);
+        Manifest manifest = Topic.create(kafka, "packed", 1)
+                .addressedBy(fromNowOn("packed"))
+                .with("sink/kafka/format", "Protobuf")
+                .with("sink/kafka/maxMessageBytes", 5000)
+                .with("sink/kafka/outbox", List.of(Map.of("tables", "packed\\.outbox")))
+                .with("sink/kafka/deadLetters", Map.of());
+        MYSQL.execute("INSERT INTO packed.t VALUES (1, 'a', ''), (2, 'b', %s)".formatted(LARGE));
+
+        try (Worker worker = Worker.start(manifest)) {
+            awaitConfirmed(worker);
+            MYSQL.execute("INSERT INTO packed.outbox VALUES (1, 'order', 1, %s)".formatted(LARGE));
+            awaitProblem(worker, "MessageTooLarge");
+            assertThat(letters.texts().stream()
+                            .map(text -> json(text).get("key").toString()))
+                    .containsExactly("{\"id\":\"2\"}");
         }
     }
 

@@ -13,12 +13,14 @@ import canal.testbed.Flavor;
 import canal.testbed.MysqlServer;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -26,8 +28,7 @@ import org.junit.jupiter.api.Test;
 /** Each test copies a schema within one server, into tables whose column {@code word} holds only three characters. */
 @Tag("server")
 class DeadLettersTest {
-    private static final MysqlServer SERVER = MysqlServer.shared(Flavor.MYSQL_8_4);
-
+    private MysqlServer server = MysqlServer.shared(Flavor.MYSQL_8_4);
     private String schema = "";
 
     @Test
@@ -61,9 +62,9 @@ class DeadLettersTest {
                     "INSERT INTO named VALUES ('é\\'', '2020-01-02', 'long'), ('b', '2020-01-02', 'ok')");
             awaitConfirmed(worker);
 
-            assertThat(rows(SERVER, "SELECT id, word, n FROM copy_letters_rows.t"))
+            assertThat(rows(server, "SELECT id, word, n FROM copy_letters_rows.t"))
                     .containsExactly("1 ok 0", "3 ok 0", "5 new 0", "7 ok 0");
-            assertThat(rows(SERVER, "SELECT * FROM copy_letters_rows.uniq")).isEmpty();
+            assertThat(rows(server, "SELECT * FROM copy_letters_rows.uniq")).isEmpty();
             assertThat(letters("COUNT(*)")).containsExactly("11");
             JsonNode letter = new ObjectMapper()
                     .readTree(letters("letter").stream()
@@ -101,23 +102,30 @@ class DeadLettersTest {
     }
 
     @Test
+    @Tag("long")
+    void onMariaDbToo() throws Exception {
+        server = MysqlServer.shared(Flavor.MARIADB_10_11);
+        refusedRowsAreSetAsideAndCountedAndARetryBringsWhatTheSourceHasByThen();
+    }
+
+    @Test
     void whatIsWrongWithATableOrADeleteStopsTheStreamAndSoDoesTheLimit() {
         Manifest manifest = prepare("letters_stops", "t (id INT PRIMARY KEY, word VARCHAR(20), n INT)")
                 .with("sink/mysql/deadLetters/limit", 2);
         try (Worker worker = Worker.streaming(manifest)) {
-            SERVER.execute("ALTER TABLE copy_letters_stops.t DROP n");
+            server.execute("ALTER TABLE copy_letters_stops.t DROP n");
             run("INSERT INTO t VALUES (1, 'ok', 0)");
             awaitStop(worker, "1054");
-            SERVER.execute("ALTER TABLE copy_letters_stops.t ADD n INT");
-            awaitRows(worker, SERVER, "SELECT id FROM copy_letters_stops.t", "1");
+            server.execute("ALTER TABLE copy_letters_stops.t ADD n INT");
+            awaitRows(worker, server, "SELECT id FROM copy_letters_stops.t", "1");
 
-            SERVER.execute(
+            server.execute(
                     "CREATE TRIGGER copy_letters_stops.keep BEFORE DELETE ON copy_letters_stops.t FOR EACH ROW SIGNAL SQLSTATE '45000'");
             run("DELETE FROM t");
             awaitStop(worker, "1644");
-            SERVER.execute("RENAME TABLE copy_letters_stops.t TO copy_letters_stops.away");
+            server.execute("RENAME TABLE copy_letters_stops.t TO copy_letters_stops.away");
             awaitStop(worker, "has no table");
-            SERVER.execute(
+            server.execute(
                     "DROP TRIGGER copy_letters_stops.keep",
                     "RENAME TABLE copy_letters_stops.away TO copy_letters_stops.t");
             awaitConfirmed(worker);
@@ -183,7 +191,8 @@ class DeadLettersTest {
             }
             done.set(true);
             writer.join();
-            assertThat(letters("COUNT(*)")).containsExactly(Long.toString(lettersIn(awaitConfirmed(worker))));
+            long counted = lettersIn(awaitConfirmed(worker));
+            assertThat(letters("COUNT(*)")).containsExactly(Long.toString(counted));
 
             done.set(false);
             writer = CompletableFuture.runAsync(() -> churn(new Random(17), done));
@@ -204,6 +213,7 @@ class DeadLettersTest {
 
     private void churn(Random random, AtomicBoolean done) {
         while (!done.get()) {
+            LockSupport.parkNanos(Duration.ofMillis(200).toNanos());
             run(Stream.generate(() -> {
                         int id = random.nextInt(200);
                         String word = random.nextInt(6) == 0 ? "long" + random.nextInt(9) : "w" + random.nextInt(9);
@@ -226,13 +236,13 @@ class DeadLettersTest {
     private Manifest prepare(String name, String... tables) {
         schema = name;
         for (String each : List.of(name, Targets.copyOf(name))) {
-            SERVER.execute("CREATE DATABASE " + each);
+            server.execute("CREATE DATABASE " + each);
             for (String table : tables) {
                 String definition = each.equals(name) ? table : table.replace("word VARCHAR(20)", "word VARCHAR(3)");
-                SERVER.execute("USE " + each, "CREATE TABLE " + definition);
+                server.execute("USE " + each, "CREATE TABLE " + definition);
             }
         }
-        return Targets.copying(SERVER, SERVER, List.of(name))
+        return Targets.copying(server, server, List.of(name))
                 .with("sink/mysql/ddl", "Skip")
                 .with("sink/mysql/deadLetters", Map.of());
     }
@@ -246,28 +256,28 @@ class DeadLettersTest {
     }
 
     private void run(String... statements) {
-        SERVER.execute(
+        server.execute(
                 Stream.concat(Stream.of("USE " + schema), Stream.of(statements)).toArray(String[]::new));
     }
 
     private void widen(String... tables) {
         for (String table : tables) {
-            SERVER.execute("ALTER TABLE %s.%s MODIFY word VARCHAR(20)".formatted(Targets.copyOf(schema), table));
+            server.execute("ALTER TABLE %s.%s MODIFY word VARCHAR(20)".formatted(Targets.copyOf(schema), table));
         }
     }
 
     private List<String> letters(String what) {
         return rows(
-                SERVER,
+                server,
                 "SELECT %s FROM canal_operator.dead_letters WHERE source_database = '%s'".formatted(what, schema));
     }
 
     private void assertEqual(String... selections) {
         for (String selection : selections) {
-            assertThat(rows(SERVER, "SELECT " + selection.formatted(Targets.copyOf(schema))))
+            assertThat(rows(server, "SELECT " + selection.formatted(Targets.copyOf(schema))))
                     .as(selection)
                     .isNotEmpty()
-                    .containsExactlyInAnyOrderElementsOf(rows(SERVER, "SELECT " + selection.formatted(schema)));
+                    .containsExactlyInAnyOrderElementsOf(rows(server, "SELECT " + selection.formatted(schema)));
         }
     }
 

@@ -155,7 +155,10 @@ class MissingTablesTest {
 
             assertSameRows(source, target, schema, TABLES);
             assertSameRows(source, target, schema, List.of("own", "later"));
-            assertThat(worker.log()).doesNotContain("since the whole definition was refused");
+            // MySQL 5.7 has no expressions as defaults.
+            assertThat(worker.log().lines().filter(line -> line.contains("the whole definition was refused")))
+                    .hasSize(mariaDb && to == Flavor.MYSQL_5_7 ? 1 : 0)
+                    .allMatch(line -> line.contains(".own on"));
             assertThat(definition(target, "copy_" + schema + ".parent"))
                     .contains("GENERATED ALWAYS", "UNIQUE KEY `code`", "DEFAULT 'it''s'", "latin1_bin")
                     .containsIgnoringCase("ON UPDATE CURRENT_TIMESTAMP(3)");

@@ -45,8 +45,10 @@ final class BookmarkRow {
         this.whereOurs = " WHERE id = " + SqlLiterals.text(term.streamId());
         target.createOwnTable(settings.bookmarkTable(), COLUMNS);
         takeLock(read(""));
+        // Locking a row that is not there locks a gap, and sinks that start together would deadlock in it.
+        boolean stored = !target.rows("SELECT 1 FROM " + table + whereOurs).isEmpty();
         target.execute("BEGIN");
-        claimed = read(" FOR UPDATE");
+        claimed = read(stored ? " FOR UPDATE" : "");
         bookmark().filter(term::isOutdated).ifPresent(_ -> {
             throw behind("an older bookmark than it once had");
         });

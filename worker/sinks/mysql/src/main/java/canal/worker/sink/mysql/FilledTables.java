@@ -74,7 +74,7 @@ final class FilledTables {
     }
 
     boolean has(QualifiedName name) {
-        return !target.rows("SELECT 1 FROM " + table + where(name) + " AND filled LOCK IN SHARE MODE")
+        return !target.rows("SELECT 1 FROM " + table + where(name) + " AND filled")
                 .isEmpty();
     }
 

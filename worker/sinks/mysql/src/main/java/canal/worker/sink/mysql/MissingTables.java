@@ -197,25 +197,27 @@ final class MissingTables {
         boolean fromMariaDb = place.transaction().file().timeline().mariaDb();
         // The source may have a foreign key to columns that are not unique. Only MySQL 8.4 and later know the setting.
         var _ = target.run("SET restrict_fk_on_non_standard_key = 0");
-        var refusals = new ArrayList<String>();
+        String firstWords = "";
+        String last = "";
         for (Set<Extra> without : OMISSIONS) {
             Optional<String> refusal = target.run(new CreateTableWriter(
                                     settings, shape, definition, fromMariaDb, target.version(), collations, without)
                             .write())
                     .refusal();
             if (refusal.isEmpty()) {
-                logCreation(shape.name(), without, refusals);
+                logCreation(shape.name(), without, firstWords);
                 return Optional.empty();
             }
-            refusals.add(refusal.get());
-            if (ServerErrorRedactor.mayPass(refusal.get())) {
+            last = refusal.get();
+            firstWords = without.isEmpty() ? target.takeWords().orElse(last) : firstWords;
+            if (ServerErrorRedactor.mayPass(last)) {
                 break;
             }
         }
-        return Optional.of(refusals.getLast());
+        return Optional.of(last);
     }
 
-    private void logCreation(QualifiedName table, Set<Extra> without, List<String> refusals) {
+    private void logCreation(QualifiedName table, Set<Extra> without, String refusal) {
         if (without.isEmpty()) {
             LOG.info("Created {} on {}", SqlText.shown(table), target.address());
         } else {
@@ -224,7 +226,7 @@ final class MissingTables {
                     SqlText.shown(table),
                     target.address(),
                     without.stream().map(Extra::toString).collect(joining(", and without ")),
-                    refusals.getFirst());
+                    refusal);
         }
     }
 }

@@ -19,7 +19,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Adds rows to a {@link StatementBatch}, as statements. A run of inserts into one table shares a statement. */
+/** Adds rows to a {@link StatementBatch}, as statements. A run of inserts into one table shares a statement, and so does a {@link RowRun}. */
 final class RowStatementWriter {
     private static final byte[] INSERT = "INSERT INTO ".getBytes(US_ASCII);
     private static final byte[] INSERT_IGNORE = "INSERT IGNORE INTO ".getBytes(US_ASCII);
@@ -31,6 +31,8 @@ final class RowStatementWriter {
     private static final byte[] SET = " SET ".getBytes(US_ASCII);
     private static final byte[] DELETE = "DELETE FROM ".getBytes(US_ASCII);
     private static final byte[] WHERE = " WHERE ".getBytes(US_ASCII);
+
+    private static final BitSet NO_COLUMNS = new BitSet();
 
     /** An INSERT that takes more rows for as long as it is the last statement of the batch. */
     private record OpenInsert(long statementNumber, TargetTable table, BitSet columns, boolean replaces) {}
@@ -156,15 +158,26 @@ final class RowStatementWriter {
                     insert(table, first, rowByRow, failure);
                 }
             }
-            case DELETE -> delete(table, first, lenient || mayLack(row) ? StatementBatch.ANY : 1, failure);
+            case DELETE -> {
+                boolean counted = !lenient && !mayLack(row);
+                if (rowByRow || !joinsRun(row, first, NO_COLUMNS, counted)) {
+                    delete(table, first, counted ? 1 : StatementBatch.ANY, failure);
+                }
+            }
             case UPDATE -> {
                 if (lenient) {
                     updateInDoubt(
                             table, first, converted(row, row.after()), converted(row, row.whole()), rowByRow, failure);
                 } else {
                     // Some new values in an older version would make a row that the source never had.
-                    SqlRowValues set = mayLack(row) && row.isWhole() ? row.whole() : row.after();
-                    update(table, first, converted(row, set), 1, failure);
+                    SqlRowValues set = converted(row, mayLack(row) && row.isWhole() ? row.whole() : row.after());
+                    BitSet columns = table.writable(set);
+                    if (rowByRow
+                            || columns.isEmpty()
+                            || table.invalidEnums(set, columns) > 0
+                            || !joinsRun(row, set, columns, true)) {
+                        update(table, first, set, 1, failure);
+                    }
                 }
             }
         }
@@ -176,6 +189,24 @@ final class RowStatementWriter {
 
     void removeOldVersion(Row update) {
         delete(update.table(), converted(update, update.first()), StatementBatch.ANY, update.failure());
+    }
+
+    /** @param columns that an update sets to the values in {@code after} */
+    private boolean joinsRun(Row row, SqlRowValues after, BitSet columns, boolean counted) {
+        TargetTable table = row.table();
+        if (!table.mayShare(row.first(), columns)) {
+            return false;
+        }
+        RowRun open = statements.run();
+        if (open != null && open.add(table, columns, counted, row.first(), after)) {
+            return true;
+        }
+        var next = new RowRun(statements, table, columns, counted, row.failure());
+        if (!next.add(table, columns, counted, row.first(), after)) {
+            return false;
+        }
+        statements.beginRun(next);
+        return true;
     }
 
     private Row read(ApplyInstruction.Rows event, TargetTable table, BinlogPosition transaction, int number) {

@@ -14,6 +14,9 @@ import java.util.Optional;
  * savepoint, and halved at a refusal, so that good rows keep sharing round trips.
  */
 final class RowTriage {
+    /** Halving so few takes more round trips than it saves. */
+    private static final int FEW_EVENTS = 4;
+
     private record Event(int index, ApplyInstruction.Rows rows) {}
 
     /** @param words the target's own, which may quote values */
@@ -71,12 +74,12 @@ final class RowTriage {
             return;
         }
         events.forEach(event -> event.rows().rows().rewind());
-        if (events.size() > 1) {
+        if (events.size() > FEW_EVENTS) {
             apply(batch, events.subList(0, events.size() / 2));
             apply(batch, events.subList(events.size() / 2, events.size()));
         } else {
-            Event event = events.getFirst();
-            rows.forEachRow(event.rows(), batch.position(event.index()), row -> apply(batch, event.index(), row));
+            events.forEach(event -> rows.forEachRow(
+                    event.rows(), batch.position(event.index()), row -> apply(batch, event.index(), row)));
         }
     }
 
@@ -121,8 +124,9 @@ final class RowTriage {
 
     /** Undoes the statements if the target refuses a row. Any other failure is thrown. */
     private Optional<Refusal> attempt(Runnable writing) {
-        statements.add("SAVEPOINT attempt");
         statements.send();
+        long before = statements.roundTrips();
+        statements.add("SAVEPOINT attempt");
         try {
             writing.run();
             statements.send();
@@ -133,9 +137,11 @@ final class RowTriage {
                     .orElseThrow(() -> problem);
             String words = target.takeWords().orElse(why);
             statements.discard();
-            target.execute("ROLLBACK TO SAVEPOINT attempt");
-            // The refusal may have come while the session was lax.
-            target.execute(SqlText.ROW_SETTINGS);
+            if (statements.roundTrips() > before) {
+                statements.add("ROLLBACK TO SAVEPOINT attempt");
+                // The refusal may have come while the session was lax.
+                statements.add(SqlText.ROW_SETTINGS);
+            }
             return Optional.of(new Refusal(why, words, problem));
         }
     }

@@ -108,7 +108,8 @@ final class SqlRowValues {
         return bounds[column] + Integer.BYTES;
     }
 
-    private int length(int column) {
+    /** Of the cell as it was encoded. */
+    int length(int column) {
         return bounds[column + 1] - start(column);
     }
 }

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Statements that go to the target in one round trip, each with what it must find there. */
 final class StatementBatch {
@@ -35,6 +36,8 @@ final class StatementBatch {
     private final List<LargeValue> largeValues = new ArrayList<>();
     private final List<Expectation> expectations = new ArrayList<>();
     private long largeBytes;
+    private @Nullable RowRun run;
+    private long roundTrips;
     private long begun;
     private long writesSent;
 
@@ -44,7 +47,28 @@ final class StatementBatch {
 
     /** Whether that much more still makes a packet of the usual size. */
     boolean hasRoomFor(long bytes) {
-        return size() + bytes <= Math.min(USUAL_BYTES, target.maxPacketBytes());
+        endRun();
+        return size() + bytes <= maxStatementBytes();
+    }
+
+    long maxStatementBytes() {
+        return Math.min(USUAL_BYTES, target.maxPacketBytes()) - COMMAND_BYTES;
+    }
+
+    /** The rows that may still be joined by others. Whatever else is added or sent comes after them. */
+    @Nullable
+    RowRun run() {
+        return run;
+    }
+
+    void beginRun(RowRun next) {
+        endRun();
+        run = next;
+        begun++;
+    }
+
+    long roundTrips() {
+        return roundTrips;
     }
 
     /** Adds a whole statement that touches no rows. */
@@ -98,6 +122,7 @@ final class StatementBatch {
 
     /** Runs all that was added, and throws the problem of the first statement that failed or touched the wrong number of rows. */
     void send() {
+        endRun();
         if (expectations.isEmpty()) {
             return;
         }
@@ -110,6 +135,7 @@ final class StatementBatch {
                             + "%d bytes, and the target's max_allowed_packet is %d"
                                     .formatted(size(), target.maxPacketBytes()));
         }
+        roundTrips++;
         MultiStatementResult outcome = target.run(parts());
         // The server counts the statement that it refuses, and runs none after it.
         for (int i = 0; i < Math.min(outcome.done().size() + 1, expectations.size()); i++) {
@@ -121,6 +147,7 @@ final class StatementBatch {
 
     /** Drops all that was added, which a failure leaves behind. */
     void discard() {
+        run = null;
         text.reset();
         largeValues.clear();
         expectations.clear();
@@ -133,11 +160,20 @@ final class StatementBatch {
      * Warnings of deprecation do not count if it is the last statement that is sent.
      */
     void begin(int rows, int warnings, Function<String, Problem> failure) {
+        endRun();
         if (!expectations.isEmpty()) {
             text.put(';');
         }
         expectations.add(new Expectation(rows, warnings, failure, true));
         begun++;
+    }
+
+    private void endRun() {
+        RowRun ended = run;
+        if (ended != null) {
+            run = null;
+            ended.write();
+        }
     }
 
     private long size() {

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param length the first number in brackets, or 0
  * @param scale the second, or -1
  * @param charset empty unless it holds text or labels
+ * @param primary whether it is in the primary key, or in the unique key that the server takes for one
  * @param setOnUpdate whether the target sets it to its own now at an update
  * @param fillsNull whether it takes a null for a wish to get the next id, or perhaps the time
  */
@@ -31,12 +32,14 @@ record TargetColumn(
         int scale,
         String charset,
         boolean generated,
+        boolean primary,
         boolean setOnUpdate,
         boolean fillsNull) {
     private static final Pattern TYPE = Pattern.compile("(\\w*)(?:\\((\\d{1,10})(?:,(\\d{1,9}))?\\))?");
     private static final Pattern GENERATED = Pattern.compile("VIRTUAL|STORED|PERSISTENT");
     private static final int COLLATION = 2;
     private static final int NULLABLE = 3;
+    private static final int KEY = 4;
     private static final int EXTRA = 6;
 
     /** By name, ignoring case. */
@@ -50,6 +53,7 @@ record TargetColumn(
                             TargetConnection.cell(row, 1),
                             TargetConnection.cell(row, COLLATION),
                             TargetConnection.cell(row, NULLABLE).equals("YES"),
+                            TargetConnection.cell(row, KEY).equals("PRI"),
                             TargetConnection.cell(row, EXTRA)));
         }
         return columns;
@@ -57,10 +61,11 @@ record TargetColumn(
 
     /** A column of that type, with nothing special about it. */
     static TargetColumn of(String name, String spelling) {
-        return of(name, spelling, "", true, "");
+        return of(name, spelling, "", true, false, "");
     }
 
-    private static TargetColumn of(String name, String spelling, String collation, boolean nullable, String extra) {
+    private static TargetColumn of(
+            String name, String spelling, String collation, boolean nullable, boolean primary, String extra) {
         Matcher type = TYPE.matcher(spelling);
         var _ = type.lookingAt();
         return new TargetColumn(
@@ -74,6 +79,7 @@ record TargetColumn(
                         .map(SqlValueWriter::nameOf)
                         .orElse(""),
                 GENERATED.matcher(extra).find(),
+                primary,
                 extra.toLowerCase(Locale.ROOT).contains("on update"),
                 extra.contains("auto_increment") || (!nullable && type.group(1).equals("timestamp")));
     }

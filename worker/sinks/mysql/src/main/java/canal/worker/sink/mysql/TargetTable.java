@@ -8,8 +8,10 @@ import canal.worker.row.DataType;
 import canal.worker.schema.sql.DdlRewriter;
 import canal.worker.schema.sql.QualifiedName;
 import canal.worker.sink.mysql.TableShape.Field;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -37,6 +39,11 @@ final class TargetTable {
     /** More than the keywords around one column take, in all clauses together. */
     private static final int SYNTAX_BYTES = 192;
 
+    private static final Set<DataType> INTEGERS = EnumSet.range(DataType.TINYINT, DataType.BIGINT);
+
+    /** A CASE gives these values as they are. It would turn a large BIT or SET into a decimal, and JSON into text. */
+    private static final Set<DataType> PLAIN = plainTypes();
+
     private final TableShape shape;
     private final byte[] quotedName;
     private final List<byte[]> quotedColumns = new ArrayList<>();
@@ -50,6 +57,9 @@ final class TargetTable {
     private final BitSet documents = new BitSet();
     private final BitSet setOnUpdate = new BitSet();
     private final BitSet fillingNulls = new BitSet();
+    private final BitSet plain = new BitSet();
+    private final boolean sameKey;
+    private final int integerKey;
     private final Map<Integer, ColumnConversion> conversions = new TreeMap<>();
     private final boolean ownColumns;
     private final boolean sequence;
@@ -79,10 +89,24 @@ final class TargetTable {
             setOnUpdate.set(column, own.setOnUpdate());
             fillingNulls.set(column, own.fillsNull());
             ColumnConversion conversion = ColumnConversion.between(field, own);
+            plain.set(
+                    column,
+                    conversion == null
+                            && PLAIN.contains(field.type())
+                            && !own.type().equals("json"));
             if (conversion != null) {
                 conversions.put(column, conversion);
             }
         }
+        sameKey = hasKey()
+                && key.stream().allMatch(plain::get)
+                && defined.values().stream().filter(TargetColumn::primary).count() == key.cardinality()
+                && keyColumns().stream().map(defined::get).allMatch(own -> own != null && own.primary());
+        integerKey = key.cardinality() == 1
+                        && INTEGERS.contains(
+                                shape.fields().get(key.nextSetBit(0)).type())
+                ? key.nextSetBit(0)
+                : -1;
         sequence = defined.containsKey("next_not_cached_value") && defined.containsKey("cycle_count");
         ownColumns = defined.size() > shape.fields().size();
         syntaxBytes = quotedName.length
@@ -230,12 +254,48 @@ final class TargetTable {
         list(columns, out, column -> after.copy(column, out));
     }
 
-    /** A time that the log leaves out has not changed, and is set to itself so that the target leaves it alone too. */
+    /**
+     * Whether a change may share a statement with others: it finds its row by a key that is unique in the target too,
+     * and sets only plain values outside that key.
+     */
+    boolean mayShare(SqlRowValues before, BitSet set) {
+        return sameKey
+                && sourceKeys == null
+                && !set.intersects(key)
+                && set.stream().allMatch(plain::get)
+                && before.present().equals(key);
+    }
+
+    /** The column that is the whole key, if it is an integer, and otherwise -1. */
+    int integerKey() {
+        return integerKey;
+    }
+
+    byte[] quotedColumn(int column) {
+        return quotedColumns.get(column);
+    }
+
+    List<ByteBuffer> keyValues(SqlRowValues row) {
+        return key.stream().mapToObj(column -> ByteBuffer.wrap(row.sql(column))).toList();
+    }
+
+    /** No condition on the row's key is longer. */
+    long keyBytes(SqlRowValues row) {
+        return key.stream()
+                .mapToLong(column -> quotedColumns.get(column).length + AND.length + 1L + row.length(column))
+                .sum();
+    }
+
     void assignments(SqlRowValues after, BitSet columns, StatementBatch out) {
+        assignments(columns, column -> after.copy(column, out), out);
+    }
+
+    /** A time that the log leaves out has not changed, and is set to itself so that the target leaves it alone too. */
+    void assignments(BitSet columns, IntConsumer value, StatementBatch out) {
         list(columns, out, column -> {
             out.append(quotedColumns.get(column));
             out.append('=');
-            after.copy(column, out);
+            value.accept(column);
         });
         for (int column = setOnUpdate.nextSetBit(0); column >= 0; column = setOnUpdate.nextSetBit(column + 1)) {
             if (!columns.get(column)) {
@@ -318,6 +378,12 @@ final class TargetTable {
             before.copy(column, out);
             out.append(part);
         }
+    }
+
+    private static Set<DataType> plainTypes() {
+        Set<DataType> types = EnumSet.range(DataType.TINYINT, DataType.LONGBLOB);
+        types.removeAll(List.of(DataType.BIT, DataType.SET));
+        return types;
     }
 
     private static void list(BitSet columns, StatementBatch out, IntConsumer item) {
