@@ -33,6 +33,10 @@ class DeadLettersTest {
 
     @Test
     void refusedRowsAreSetAsideAndCountedAndARetryBringsWhatTheSourceHasByThen() throws Exception {
+        refuseAndRetry();
+    }
+
+    private void refuseAndRetry() throws Exception {
         Manifest manifest = prepare(
                         "letters_rows",
                         "t (id INT PRIMARY KEY, word VARCHAR(20), n INT, card VARCHAR(20), pin INT)",
@@ -105,7 +109,7 @@ class DeadLettersTest {
     @Tag("long")
     void onMariaDbToo() throws Exception {
         server = MysqlServer.shared(Flavor.MARIADB_10_11);
-        refusedRowsAreSetAsideAndCountedAndARetryBringsWhatTheSourceHasByThen();
+        refuseAndRetry();
     }
 
     @Test

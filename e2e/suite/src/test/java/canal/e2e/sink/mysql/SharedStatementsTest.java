@@ -43,7 +43,8 @@ class SharedStatementsTest {
                     "USE runs",
                     "CREATE TABLE one (n INT PRIMARY KEY, " + COLUMNS + ")",
                     "CREATE TABLE two (n INT, k VARCHAR(9), at DATETIME(2), " + COLUMNS + ", PRIMARY KEY (k, at))",
-                    "CREATE TABLE digits (n INT) SELECT 0 n UNION SELECT 1 UNION SELECT 2 UNION SELECT 3 UNION SELECT 4",
+                    "CREATE TABLE digits (n INT)",
+                    "INSERT INTO digits VALUES (0), (1), (2), (3), (4)",
                     "INSERT INTO one (n, x) SELECT a.n * 25 + b.n * 5 + c.n, '' FROM digits a, digits b, digits c",
                     "UPDATE one SET turn = n",
                     "INSERT INTO two (n, k, at, x, turn) SELECT n, n % 9, '2020-01-01' + INTERVAL n SECOND, '', n FROM one");

@@ -39,6 +39,7 @@ final class TargetTable {
     /** More than the keywords around one column take, in all clauses together. */
     private static final int SYNTAX_BYTES = 192;
 
+    private static final int EXACT_SET_MEMBERS = 31;
     private static final Set<DataType> INTEGERS = EnumSet.range(DataType.TINYINT, DataType.BIGINT);
 
     /** A CASE gives these values as they are. It would turn a large BIT or SET into a decimal, and JSON into text. */
@@ -53,6 +54,10 @@ final class TargetTable {
     private final BitSet key = new BitSet();
     private final BitSet generated = new BitSet();
     private final BitSet enums = new BitSet();
+
+    /** A server takes a SET for a double, or for a signed number, so an equation misses or confuses these. */
+    private final BitSet wideSets = new BitSet();
+
     private final BitSet floats = new BitSet();
     private final BitSet documents = new BitSet();
     private final BitSet setOnUpdate = new BitSet();
@@ -84,6 +89,8 @@ final class TargetTable {
             key.set(column, field.key());
             generated.set(column, own.generated());
             enums.set(column, own.type().equals("enum"));
+            wideSets.set(
+                    column, own.type().equals("set") && own.spelling().split("','", -1).length > EXACT_SET_MEMBERS);
             floats.set(column, own.type().equals("float") || own.type().equals("double"));
             documents.set(column, own.type().equals("json"));
             setOnUpdate.set(column, own.setOnUpdate());
@@ -319,7 +326,7 @@ final class TargetTable {
             columns.andNot(generated);
         }
         for (int column = columns.nextSetBit(0); column >= 0; ) {
-            if (byKey) {
+            if (byKey && !wideSets.get(column)) {
                 out.append(quotedColumns.get(column));
                 out.append('=');
                 before.copy(column, out);
