@@ -85,11 +85,11 @@ class LetterTopicTest {
                 "USE unfit",
                 "SET SESSION binlog_row_image = FULL",
                 "INSERT INTO t VALUES (1, 'a', ''), (2, 'b', REPEAT(CHAR(1), 2000)), (3, 'c', '')",
-                "DELETE FROM t WHERE id < 3",
-                "SET SESSION binlog_row_image = MINIMAL",
-                "UPDATE t SET small = 'z'");
+                "DELETE FROM t WHERE id < 3");
 
         try (Worker worker = Worker.start(manifest)) {
+            awaitConfirmed(worker);
+            MYSQL.execute("SET SESSION binlog_row_image = MINIMAL", "UPDATE unfit.t SET small = 'z'");
             assertThat(awaitProblem(worker, "ValueDoesNotFit")).contains("binlog_row_image=FULL");
             worker.terminate();
             assertThat(changes.records().stream()

@@ -64,7 +64,7 @@ class DeadLettersTest {
                     "UPDATE uniq SET word = 'stale'",
                     "DELETE FROM uniq",
                     "INSERT INTO named VALUES ('é\\'', '2020-01-02', 'long'), ('b', '2020-01-02', 'ok')");
-            awaitConfirmed(worker);
+            awaitConfirmed(worker, server);
 
             assertThat(rows(server, "SELECT id, word, n FROM copy_letters_rows.t"))
                     .containsExactly("1 ok 0", "3 ok 0", "5 new 0", "7 ok 0");
@@ -132,7 +132,7 @@ class DeadLettersTest {
             server.execute(
                     "DROP TRIGGER copy_letters_stops.keep",
                     "RENAME TABLE copy_letters_stops.away TO copy_letters_stops.t");
-            awaitConfirmed(worker);
+            awaitConfirmed(worker, server);
             assertThat(letters("COUNT(*)")).containsExactly("0");
 
             run(Stream.of(2, 3, 4)
@@ -171,7 +171,7 @@ class DeadLettersTest {
                     "UPDATE top SET id = 40 WHERE id = 4",
                     "INSERT INTO old VALUES (1, 'long')",
                     "RENAME TABLE old TO new");
-            awaitConfirmed(worker);
+            awaitConfirmed(worker, server);
             widen("middle", "leaf", "new");
             worker.restart(retrying(manifest, "again"));
             awaitLetters(worker, 0);
@@ -195,7 +195,7 @@ class DeadLettersTest {
             }
             done.set(true);
             writer.join();
-            long counted = lettersIn(awaitConfirmed(worker));
+            long counted = lettersIn(awaitConfirmed(worker, server));
             assertThat(letters("COUNT(*)")).containsExactly(Long.toString(counted));
 
             done.set(false);
@@ -210,7 +210,7 @@ class DeadLettersTest {
             awaitLetters(worker, 0);
             done.set(true);
             writer.join();
-            awaitConfirmed(worker);
+            awaitConfirmed(worker, server);
             assertEqual("* FROM %s.t");
         }
     }
