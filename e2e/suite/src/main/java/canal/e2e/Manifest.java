@@ -100,8 +100,13 @@ public final class Manifest {
         return destination.at("/metadata/name").asText();
     }
 
+    /** A field of the spec. */
+    public JsonNode at(String path) {
+        return destination.requiredAt("/spec/" + path);
+    }
+
     public int tcpPort() {
-        return destination.requiredAt("/spec/sink/tcp/port").asInt();
+        return at("sink/tcp/port").asInt();
     }
 
     /** The file's text. Each document is JSON, which is YAML too. */

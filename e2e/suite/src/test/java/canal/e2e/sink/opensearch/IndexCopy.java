@@ -26,7 +26,7 @@ import java.util.TreeMap;
 import java.util.regex.Pattern;
 
 /** The default indexes of a server, seen as tables. */
-final class IndexCopy implements StateTarget {
+public final class IndexCopy implements StateTarget {
     static final ObjectMapper JSON = new ObjectMapper(JsonFactory.builder()
                     .streamReadConstraints(StreamReadConstraints.builder()
                             .maxStringLength(Integer.MAX_VALUE)
@@ -44,7 +44,7 @@ final class IndexCopy implements StateTarget {
         this.onClose = onClose;
     }
 
-    static IndexCopy shared() {
+    public static IndexCopy shared() {
         return new IndexCopy(OpenSearchServer.shared(), () -> {});
     }
 
@@ -69,7 +69,7 @@ final class IndexCopy implements StateTarget {
         }
     }
 
-    OpenSearchServer server() {
+    public OpenSearchServer server() {
         return server;
     }
 
@@ -87,7 +87,7 @@ final class IndexCopy implements StateTarget {
     }
 
     /** By id. None if the index is missing, or is replaced while it is read. */
-    Map<String, JsonNode> documents(String index) {
+    public Map<String, JsonNode> documents(String index) {
         String path = "/" + URLEncoder.encode(index, UTF_8);
         var documents = new TreeMap<String, JsonNode>();
         server.send("POST", path + "/_refresh", "");

@@ -14,14 +14,14 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** Orders with customers, lines and products, a seeded workload on them, and the documents that they must give. */
-final class Shop {
+public final class Shop {
     private static final int IDS = 30;
 
     private final MysqlServer source;
     private final String schema;
     private final Random random;
 
-    Shop(MysqlServer source, String schema, long seed) {
+    public Shop(MysqlServer source, String schema, long seed) {
         this.source = source;
         this.schema = schema;
         this.random = new Random(seed);
@@ -38,11 +38,11 @@ final class Shop {
                 "CREATE TABLE tags (order_id INT, label VARCHAR(9))");
     }
 
-    String index() {
+    public String index() {
         return schema + "-orders";
     }
 
-    Manifest manifest(String url) {
+    public Manifest manifest(String url) {
         return Copies.initial(Manifest.of("orders", source).including(schema + "\\..*"))
                 .with("tables/columns", IndexCopy.yaml("""
                         - {table: %s.customers, exclude: [secret], mask: [{column: phone, with: Redact}]}
@@ -76,13 +76,13 @@ final class Shop {
                         """.formatted(schema, url)));
     }
 
-    void execute(String... statements) {
+    public void execute(String... statements) {
         source.execute(
                 Stream.concat(Stream.of("USE " + schema), Stream.of(statements)).toArray(String[]::new));
     }
 
     /** A few statements in one transaction. IGNORE passes over those that a key forbids. */
-    void write(String rowImage) {
+    public void write(String rowImage) {
         List<String> chosen =
                 Stream.generate(this::statement).limit(1 + random.nextInt(6)).toList();
         // A row filter needs whole images of its table's rows.
@@ -94,7 +94,7 @@ final class Shop {
     }
 
     /** Worked out by the source's own joins and collations. */
-    Map<String, JsonNode> documents() {
+    public Map<String, JsonNode> documents() {
         var documents = new TreeMap<String, JsonNode>();
         var byId = new HashMap<String, ObjectNode>();
         for (List<String> row : rows("""

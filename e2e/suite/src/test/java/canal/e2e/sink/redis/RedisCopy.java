@@ -28,7 +28,7 @@ import redis.clients.jedis.Protocol;
 import redis.clients.jedis.Response;
 
 /** The tables as a server or the primaries of a cluster hold them: as hashes at the default keys, or as JSON. */
-final class RedisCopy implements StateTarget {
+public final class RedisCopy implements StateTarget {
     static final Map<String, String> JSON_RULE = Map.of("mode", "Json", "key", "json:{@schema}:{@table}:{@key}");
 
     private static final JsonFactory JSON = JsonFactory.builder()
@@ -46,7 +46,7 @@ final class RedisCopy implements StateTarget {
         this.json = json;
     }
 
-    static RedisCopy of(RedisServer server) {
+    public static RedisCopy of(RedisServer server) {
         return new RedisCopy(List.of(server), false);
     }
 

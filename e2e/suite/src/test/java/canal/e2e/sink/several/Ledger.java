@@ -117,6 +117,10 @@ final class Ledger {
 
     /** Waits until each has confirmed the whole log, and its copy. */
     void awaitCaughtUp(Worker worker, String... names) {
+        awaitCaughtUp(source, worker, names);
+    }
+
+    static void awaitCaughtUp(MysqlServer source, Worker worker, String... names) {
         String end = source.position().file() + ":" + source.position().offset();
         for (String name : names) {
             awaitSink(
