@@ -98,7 +98,7 @@ servers:
 
 # A test installs what it lacks. This does the large ones beforehand, while the build leaves a core free.
 tools: servers
-	for name in mysql-8.4 kubernetes mysql-5.7 mysql-8.0 mysql-9.6 mariadb-11.8 mariadb-extras; do \
+	for name in mysql-8.4 kubernetes mysql-5.7 mysql-8.0 mysql-9.6 mariadb-11.8 mariadb-extras postgresql opensearch valkey pulsar; do \
 		e2e/bin/tool $$name >/dev/null || exit; \
 	done
 

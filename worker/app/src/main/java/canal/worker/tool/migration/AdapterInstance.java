@@ -42,7 +42,11 @@ final class AdapterInstance {
 
     /** Whether the adapter reads Canal's TCP port, and not a broker. */
     static boolean isByTcp(SpringSettings conf) {
-        return conf.text("mode").orElse("tcp").equalsIgnoreCase("tcp");
+        String mode = conf.text("mode").orElse("tcp");
+        if (!mode.matches("(?i)tcp|kafka|rocketmq|rabbitmq|pulsarmq")) {
+            throw conf.at("mode").invalid("is none of tcp, kafka, rocketMQ, rabbitMQ and pulsarMQ. Correct it");
+        }
+        return mode.equalsIgnoreCase("tcp");
     }
 
     String name() {

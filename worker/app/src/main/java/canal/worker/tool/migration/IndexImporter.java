@@ -153,7 +153,7 @@ final class IndexImporter {
             }
         });
         rule.ignore("objFields");
-        return withoutBareSteps(fields);
+        return fields;
     }
 
     private Field field(String name, Select.Value value, String shape) throws NotCarriedException {
@@ -193,36 +193,27 @@ final class IndexImporter {
         return new Field(table, values.column().name(), name, isArray ? null : values.separator());
     }
 
-    /** A join with no fields would deliver every column, so nothing can be reached through one. */
-    private List<Field> withoutBareSteps(List<Field> fields) {
-        Set<JoinedTable> reached = new HashSet<>(List.of(main));
-        for (JoinedTable table : joined) {
-            List<Field> own = fieldsOf(table, fields);
-            if (!reached.contains(table.parent())) {
-                own.forEach(field -> leaveOut(
-                        field.name(), "it is reached through a table of which no column is selected. Select one"));
-            } else if (!own.isEmpty()) {
-                reached.add(table);
+    /** The joins that have a field, or lead to one that has. */
+    private List<JoinedTable> needed(List<Field> fields) {
+        Set<JoinedTable> needed = new HashSet<>();
+        for (Field field : fields) {
+            for (JoinedTable table = field.table(); table != null; table = table.parent()) {
+                needed.add(table);
             }
         }
-        return fields.stream().filter(field -> reached.contains(field.table())).toList();
-    }
-
-    private List<JoinedTable> needed(List<Field> fields) {
-        return joined.stream()
-                .filter(table -> !fieldsOf(table, fields).isEmpty())
-                .toList();
+        return joined.stream().filter(needed::contains).toList();
     }
 
     /** A join has one separator, so each field of a grouped table gets its own. */
     private void writeJoins(ArrayNode joins, JoinedTable table, List<Field> fields) {
         if (!table.isGrouped()) {
-            write(addJoin(joins, table, table.alias()), fields);
+            // With Fields, an empty list would stand for every column.
+            write(addJoin(joins, table, table.alias()).put("embed", fields.isEmpty() ? "None" : "Fields"), fields);
             return;
         }
         for (Field field : fields) {
             ObjectNode join =
-                    addJoin(joins, table, table.alias() + "-" + field.name()).put("many", true);
+                    addJoin(joins, table, table.alias() + "-" + field.name()).put("embed", "Fields").put("many", true);
             if (field.separator() != null) {
                 join.put("separator", field.separator());
             }
@@ -241,7 +232,7 @@ final class IndexImporter {
                         .addObject()
                         .put("column", column)
                         .put("parentColumn", parentColumn));
-        return join.put("embed", "Fields");
+        return join;
     }
 
     /** The name is always written, since the column's may be in another case. */

@@ -112,6 +112,7 @@ class AdapterImporterTest {
             select id _id, a, b from orders                                 | skips: [a]          | /fields | [{column: b, name: b}]
             select o.id _id, c.name who from orders o left outer join customers c on (o.cid = c.id and c.shop = o.shop) | | /joins | [{name: c, table: shop.customers, match: [{column: id, parentColumn: cid}, {column: shop, parentColumn: shop}], embed: Fields, fields: [{column: name, name: who}]}]
             select o.id _id, c.name, r.code from orders o left join customers c on c.id = o.cid left join regions r on r.id = c.rid | | /joins/1/parent | c
+            select o.id _id, r.code from orders o left join customers c on c.id = o.cid left join regions r on r.id = c.rid | | /joins/0 | {name: c, table: shop.customers, match: [{column: id, parentColumn: cid}], embed: None}
             select o.id _id, c.n from orders o left join (select id k, name n from customers) c on c.k = o.cid | | /joins/0 | {name: c, table: shop.customers, match: [{column: id, parentColumn: cid}], embed: Fields, fields: [{column: name, name: n}]}
             select o.id _id, t.labels from orders o TAGS                    |                     | /joins/0/separator | ';'
             select o.id _id, t.labels from orders o TAGS | objFields: {labels: 'array:;'} | /joins | [{name: t-labels, table: shop.tags, match: [{column: order_id, parentColumn: id}], embed: Fields, many: true, fields: [{column: label, name: labels}]}]
@@ -308,6 +309,30 @@ class AdapterImporterTest {
         assertField(draft, "/sink/mysql/port", "3399");
         assertThat(toDos(draft)).singleElement().asString().contains("jdbc.password", "Create the Secret shop-to-my");
         assertThat(draft.secrets()).containsOnlyKeys("shop-mysql");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            mode: tcp             | mode: tcp.                      | canal.conf.mode in application.yml
+            canalAdapters         | canalAdaptors                   | no canalAdapters
+            mysql://reports/copy  | mysql:/u:hush@reports/copy      | jdbc.url in application.yml
+            reports/copy          | reports/copy&password=hush      | jdbc.url in application.yml
+            reports/copy          | reports/copy?sslMode=hush       | an sslMode
+            {id: id}              | id:id                           | dbMapping.targetPk in rdb/orders.yml
+            'mapAll: true'        | 'mapAll: ture'                  | neither true nor false
+            'table: orders'       | 'tabel: orders'                 | dbMapping.table in rdb/orders.yml is missing
+            """)
+    void aSlipIsRefusedWithItsPlaceAndNoPassword(String right, String wrong, String message) throws IOException {
+        application(MYSQL);
+        table("orders", "my", ORDERS + "mapAll: true");
+        for (String file : List.of("application.yml", "rdb/orders.yml")) {
+            write(file, Files.readString(adapter.resolve(file)).replace(right, wrong));
+        }
+
+        assertThatThrownBy(this::drafts)
+                .isInstanceOf(Problem.class)
+                .hasMessageContaining(message)
+                .hasMessageNotContaining("hush");
     }
 
     @Test
