@@ -111,7 +111,8 @@ class ImportAdapterTest {
                 canal.instance.master.address=127.0.0.1:%d
                 canal.instance.dbUsername=%s
                 canal.instance.dbPassword=%s
-                """.formatted(mysql.port(), MysqlServer.CAPTURE_USER, MysqlServer.CAPTURE_PASSWORD));
+                """.formatted(
+                        mysql.port(), MysqlServer.CAPTURE_USER, MysqlServer.CAPTURE_PASSWORD));
         folder.write("canal/shop/meta.dat", """
                 {"clientDatas":[{"clientIdentity":{"clientId":1001,"filter":""},"cursor":{\
                 "identity":{"sourceAddress":{"address":"127.0.0.1","port":%d}},\

@@ -212,8 +212,9 @@ final class IndexImporter {
             return;
         }
         for (Field field : fields) {
-            ObjectNode join =
-                    addJoin(joins, table, table.alias() + "-" + field.name()).put("embed", "Fields").put("many", true);
+            ObjectNode join = addJoin(joins, table, table.alias() + "-" + field.name())
+                    .put("embed", "Fields")
+                    .put("many", true);
             if (field.separator() != null) {
                 join.put("separator", field.separator());
             }
