@@ -2010,7 +2010,7 @@ spec:
                                     type: array
                                   many:
                                     default: false
-                                    description: "Whether several rows may match. They become an array, in the order of their keys. Otherwise a second row stops the stream."
+                                    description: "Whether several rows may match. They become an array, in the order of their keys. Otherwise the row with the lowest key is taken."
                                     type: boolean
                                   match:
                                     description: The pairs of columns that must be equal.

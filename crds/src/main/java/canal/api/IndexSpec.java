@@ -103,7 +103,7 @@ public record IndexSpec(
             List<Match> match,
 
             @JsonPropertyDescription(
-                    "Whether several rows may match. They become an array, in the order of their keys. Otherwise a second row stops the stream.")
+                    "Whether several rows may match. They become an array, in the order of their keys. Otherwise the row with the lowest key is taken.")
             @Default("false")
             Boolean many,
 
