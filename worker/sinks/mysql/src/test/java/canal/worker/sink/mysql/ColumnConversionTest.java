@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import canal.worker.row.DataType;
+import canal.worker.schema.ColumnDefault;
 import java.util.Locale;
 import java.util.Objects;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -45,8 +46,9 @@ class ColumnConversionTest {
             """)
     void aValueIsStoredExactlyOrRefused(String from, String to, String value, String expected) {
         DataType type = DataType.valueOf(from.replaceAll("\\(.*", "").toUpperCase(Locale.ROOT));
-        ColumnConversion conversion = Objects.requireNonNull(
-                ColumnConversion.between(new TableShape.Field("v", type, from, "", false), TargetColumn.of("v", to)));
+        ColumnConversion conversion = Objects.requireNonNull(ColumnConversion.between(
+                new TableShape.Field("v", type, from, "", false, 0, true, ColumnDefault.NONE, false),
+                TargetColumn.of("v", to)));
 
         assertThat(conversion
                         .apply(value.getBytes(UTF_8))
