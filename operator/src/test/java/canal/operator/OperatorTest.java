@@ -292,6 +292,7 @@ class OperatorTest {
         assertThat(all.list().getItems()).hasSize(examples.toFile().list().length + 1);
         kubectl("patch", "secret/mysql", "--patch=stringData: {ca.crt: x}");
         kubectl("create", "secret", "generic", "masks", "--from-literal=key=" + "k".repeat(32));
+        kubectl("create", "secret", "generic", "pulsar", "--from-literal=token=x");
         for (String secret : List.of("analytics", "registry")) {
             kubectl("create", "secret", "generic", secret, "--from-literal=username=x", "--from-literal=password=x");
         }
