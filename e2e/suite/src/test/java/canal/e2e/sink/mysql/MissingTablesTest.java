@@ -14,6 +14,7 @@ import canal.e2e.commands.Cli;
 import canal.testbed.Flavor;
 import canal.testbed.MysqlServer;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
@@ -126,7 +127,7 @@ class MissingTablesTest {
     void tablesAreTranslatedForAnotherServer(Flavor from, Flavor to) {
         MysqlServer source = MysqlServer.shared(from);
         MysqlServer target = MysqlServer.shared(to);
-        String schema = "made_" + from.ordinal() + to.ordinal();
+        String schema = ("made_" + from + "_" + to).toLowerCase(Locale.ROOT);
         Manifest manifest = shop(source, target, schema).with("sink/mysql/ddl", "Apply");
         boolean mariaDb = from.name().startsWith("MARIA");
         run(

@@ -63,7 +63,7 @@ final class SpringSettings {
     /** The part at a dotted key, which is empty if the file lacks it. */
     SpringSettings at(String key) {
         SpringSettings part = this;
-        for (String name : SEPARATOR.split(key)) {
+        for (String name : SEPARATOR.split(key, 0)) {
             SpringSettings child = part.children.getOrDefault(name, part.byPlainName.get(plain(name)));
             if (child == null) {
                 return new SpringSettings(file, pathOf(key), placeholders);
@@ -171,7 +171,7 @@ final class SpringSettings {
     }
 
     private SpringSettings made(String key) {
-        String[] names = SEPARATOR.split(key.startsWith("[") ? key.substring(1) : key);
+        String[] names = SEPARATOR.split(key.startsWith("[") ? key.substring(1) : key, 0);
         if (names.length + path.chars().filter(c -> c == '.').count() > MAX_DEPTH) {
             throw invalid("is nested too deeply. Check that it is the right file");
         }
