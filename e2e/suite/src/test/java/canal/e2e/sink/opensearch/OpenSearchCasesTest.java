@@ -3,7 +3,9 @@ package canal.e2e.sink.opensearch;
 import canal.e2e.cases.SinkCases;
 import canal.e2e.sink.TableCopy;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 
+@Tag("long")
 class OpenSearchCasesTest extends SinkCases {
     @Override
     protected TableCopy startTarget() {

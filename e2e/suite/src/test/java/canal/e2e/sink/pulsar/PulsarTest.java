@@ -77,6 +77,7 @@ class PulsarTest extends SinkContract {
     }
 
     @Test
+    @Tag("long")
     void aWorkerThatHasLostItsTopicWritesNothingMoreAndSaysSo() {
         console.create("fenced");
         Manifest manifest = console.addressed(schema("pulsar_fenced"), "fenced");

@@ -56,9 +56,7 @@ class ShopTest {
 
     private void run(Duration backlog, boolean overflows) {
         shop.execute(
-                "ALTER TABLE tags ADD tag_id INT AUTO_INCREMENT PRIMARY KEY INVISIBLE",
-                "CREATE TABLE payments (id INT PRIMARY KEY, cents INT, method VARCHAR(9))",
-                """
+                "CREATE TABLE payments (id INT PRIMARY KEY, cents INT, method VARCHAR(9))", """
                 CREATE PROCEDURE sell(n INT, last INT) WHILE n < last DO
                   SET n = n + 1;
                   START TRANSACTION;
@@ -69,8 +67,7 @@ class ShopTest {
                   INSERT INTO payments (id, cents) VALUES (n, n % 9999);
                   UPDATE orders SET total = n % 9999 / 100 WHERE id = -n;
                   COMMIT;
-                END WHILE""",
-                "CALL sell(0, 100)");
+                END WHILE""", "CALL sell(0, 100)");
         write(100);
 
         try (Worker worker = Worker.streaming(manifest())) {
