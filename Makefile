@@ -59,7 +59,7 @@ unclustered cluster: export GOGC := 400
 
 # These tests often wait for servers, so several run at once. Their workers end before the second JIT tier could pay.
 unclustered: servers dist
-	JAVA_OPTS=-XX:TieredStopAtLevel=1 $(MVN) test -DforkCount=2 -Dsuite.forks=$(FORKS) -DexcludedGroups=cluster,long
+	JAVA_OPTS=-XX:TieredStopAtLevel=1 $(MVN) test -DforkCount=2 -Dsuite.forks=$(FORKS) -DexcludedGroups=cluster,long,slow
 
 cluster: images
 	$(IN_CLUSTER) -Dbuild.folder=target/cluster -Dgroups=cluster -DexcludedGroups=long
@@ -80,7 +80,7 @@ generate:
 	$(MVN) --quiet --projects crds test -Dtest=GeneratedFilesTest -Dcanal.generate=true
 
 long: servers dist
-	$(MVN) test -Dgroups=long -DexcludedGroups=cluster
+	$(MVN) test -Dgroups='long | slow' -DexcludedGroups=cluster
 
 # The long fault run has a target of its own, `chaos`.
 long-cluster: images targets
@@ -98,7 +98,7 @@ servers:
 
 # A test installs what it lacks. This does the large ones beforehand, while the build leaves a core free.
 tools: servers
-	for name in mysql-8.4 kubernetes mysql-5.7 mysql-8.0 mysql-9.6 mariadb-11.8 mariadb-extras postgresql opensearch valkey pulsar; do \
+	for name in mysql-8.4 kubernetes mysql-5.7 mysql-8.0 mysql-9.6 mariadb-11.8 mariadb-extras postgresql opensearch valkey; do \
 		e2e/bin/tool $$name >/dev/null || exit; \
 	done
 

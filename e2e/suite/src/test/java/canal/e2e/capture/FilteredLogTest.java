@@ -19,6 +19,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Servers that do not log all that is captured. */
 @Tag("server")
+@Tag("slow")
 class FilteredLogTest {
     @ParameterizedTest
     @CsvSource({"MYSQL_5_7, binlog-ignore-db, shop", "MARIADB_10_11, binlog-do-db, other"})

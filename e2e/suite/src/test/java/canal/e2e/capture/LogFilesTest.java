@@ -22,6 +22,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Logs whose files are encrypted, or change their names. */
 @Tag("server")
+@Tag("slow")
 class LogFilesTest {
     @ParameterizedTest
     @EnumSource(names = {"MARIADB_10_11", "MYSQL_8_0"})

@@ -25,6 +25,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 @Tag("server")
+@Tag("slow")
 class PositionsTest {
     @ParameterizedTest
     @MethodSource(Servers.SHARE)

@@ -23,6 +23,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 @Tag("server")
+@Tag("slow")
 class SourceFaultsTest {
     @ParameterizedTest
     @MethodSource(Servers.SHARE)

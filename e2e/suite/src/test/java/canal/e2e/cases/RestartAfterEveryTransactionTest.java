@@ -24,6 +24,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** For the scripts whose rules name the place of a restart: between PREPARE and COMMIT, at a gap in the GTIDs. */
 @Tag("server")
+@Tag("slow")
 class RestartAfterEveryTransactionTest {
     static Stream<Arguments> scripts() {
         var share = Stream.of(arguments(MYSQL_8_4, List.of(11, 16)));

@@ -20,6 +20,7 @@ import org.junit.jupiter.api.Test;
 
 /** A worker takes over three targets as Canal's adapter would have left them. */
 @Tag("server")
+@Tag("slow")
 class ImportAdapterTest {
     private static final YAMLMapper YAML = new YAMLMapper();
     private static final String HEADER = "dataSourceKey: main\ndestination: shop\ngroupId: g1\nouterAdapterKey: ";

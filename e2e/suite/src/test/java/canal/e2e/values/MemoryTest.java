@@ -27,6 +27,7 @@ import org.junit.jupiter.api.Test;
 
 /** In a small heap a change is delivered, or stops the stream with the limit that would do. The worker lives on. */
 @Tag("server")
+@Tag("slow")
 class MemoryTest {
     private static final String SMALL_HEAP = "-Xmx128m";
     private static final String QUOTES = "JSON_OBJECT('a', REPEAT('\"', 12000000))";

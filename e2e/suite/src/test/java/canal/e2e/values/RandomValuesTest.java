@@ -26,6 +26,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Random tables and values, compared with SELECT. {@code canal.seed} and {@code canal.rounds} vary and extend it. */
 @Tag("server")
+@Tag("slow")
 class RandomValuesTest {
     private static final long SEED = Long.getLong("canal.seed", 1);
     private static final int ROUNDS = Integer.getInteger("canal.rounds", 4);

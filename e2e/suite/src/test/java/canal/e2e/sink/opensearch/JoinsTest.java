@@ -21,6 +21,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 @Tag("server")
+@Tag("slow")
 class JoinsTest {
     private static final long SEED = Long.getLong("canal.seed", 1);
 

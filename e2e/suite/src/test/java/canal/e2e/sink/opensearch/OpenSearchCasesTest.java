@@ -5,7 +5,7 @@ import canal.e2e.sink.TableCopy;
 import java.util.Map;
 import org.junit.jupiter.api.Tag;
 
-@Tag("long")
+@Tag("slow")
 class OpenSearchCasesTest extends SinkCases {
     @Override
     protected TableCopy startTarget() {

@@ -1,7 +1,9 @@
 package canal.e2e.sink.opensearch;
 
 import canal.e2e.sink.SinkContract;
+import org.junit.jupiter.api.Tag;
 
+@Tag("slow")
 class OpenSearchContractTest extends SinkContract {
     @Override
     protected boolean repeatsNothing() {

@@ -21,6 +21,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 @Tag("server")
+@Tag("slow")
 class PostgresqlRowsTest {
     @Test
     void whatPostgresqlCannotHoldFollowsItsRuleAndIsReported() {

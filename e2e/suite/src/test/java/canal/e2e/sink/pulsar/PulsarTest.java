@@ -34,6 +34,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@Tag("slow")
 class PulsarTest extends SinkContract {
     @AutoClose
     private final PulsarServer pulsar = new PulsarServer("127.0.0.1");
@@ -77,7 +78,6 @@ class PulsarTest extends SinkContract {
     }
 
     @Test
-    @Tag("long")
     void aWorkerThatHasLostItsTopicWritesNothingMoreAndSaysSo() {
         console.create("fenced");
         Manifest manifest = console.addressed(schema("pulsar_fenced"), "fenced");
