@@ -110,10 +110,12 @@ record Part(
         return properties;
     }
 
-    /** The names of those members. */
+    /** The names of those members. A document that is made before a joined table's first row has the chosen ones too. */
     Stream<String> names() {
         return Stream.concat(
-                fields.keySet().stream(),
+                table == null && join != null && join.embed() != IndexSpec.Embed.NONE
+                        ? join.fields().stream().map(each -> Objects.requireNonNullElse(each.name(), each.column()))
+                        : fields.keySet().stream(),
                 children.stream()
                         .flatMap(child -> child.embedsFields()
                                 ? child.names()
