@@ -32,7 +32,7 @@ final class ServerErrors {
         if (state.equals("3D000")) {
             return failed(target, e, "Create the database, or name another.");
         }
-        if (words(e).contains("hostname")) {
+        if (words(e).contains("could not be verified")) {
             return failed(target, e, "Give host as the server's certificate has it.");
         }
         return isOutage(state) ? unreachable(target, e) : failed(target, e, "Put that right in the target.");
