@@ -11,7 +11,7 @@ import java.util.List;
 public final class RabbitServer implements AutoCloseable {
     public static final String USER = "canal";
     public static final String PASSWORD = "rabbit-secret";
-    public static final int MAX_MESSAGE_BYTES = 1_000_000;
+    public static final int MAX_MESSAGE_BYTES = 2_000_000;
 
     private static final String SETTINGS = """
             listeners.tcp.1 = %s:%d
