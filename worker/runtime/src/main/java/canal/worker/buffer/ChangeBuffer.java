@@ -482,7 +482,7 @@ public final class ChangeBuffer {
     /** The same, for at most that long. */
     public synchronized void awaitFreeing(Duration longest) throws InterruptedException {
         if (full) {
-            awaitSignal(longest.toMillis());
+            awaitSignal(Math.max(1, longest.toMillis()));
         }
     }
 

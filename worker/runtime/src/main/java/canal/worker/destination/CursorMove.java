@@ -9,12 +9,16 @@ import canal.worker.problem.Reason;
 import canal.worker.problem.Warnings;
 import canal.worker.schema.SchemaCatalog;
 import canal.worker.schema.SchemaHistory;
+import canal.worker.schema.TableName;
 import canal.worker.source.BinlogSource;
 import canal.worker.source.HistoricalSchemaResolver;
 import canal.worker.source.PositionResolver;
 import canal.worker.source.StartPosition;
+import canal.worker.source.StartingPoint;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 
 /**
  * Moves all consumers of one source to another position. The binlog gets a new timeline number, even if it is the same
@@ -25,29 +29,43 @@ final class CursorMove {
     private final int source;
     private final SourceContext sourceContext;
     private final BinlogPosition from;
+    private final Predicate<TableName> captured;
 
     CursorMove(DestinationState destinationState, int source) {
         this.destinationState = destinationState;
         this.source = source;
         this.sourceContext = destinationState.sourceContexts().get(source);
         this.from = destinationState.progress().start().cursor(source).position();
+        this.captured = destinationState.config().capture().selection().tables()::accepts;
     }
 
     DestinationState to(StartPosition target) {
         return sourceContext.config().askAny(sourceContext.server(), server -> {
             boolean sameLog = server.holds(from);
-            PositionResolver.Found found = sameLog
+            Supplier<PositionResolver.Found> search = () -> sameLog
                     ? new PositionResolver(server).find(target, from.file().renumbered(destinationState.timelines()))
                     : new PositionResolver(server).find(target, destinationState.timelines());
             // Nobody who asks for the end wants to wait while all before it is read.
-            Optional<SourceContext> kept = sameLog && !(target instanceof StartPosition.Latest)
-                    ? keepingHistory(server, found)
-                    : Optional.empty();
-            SourceContext moved = kept.orElseGet(
-                    () -> withSchemaFromServer(server, found, sameLog ? sourceContext.skipped() : List.of()));
-            Cursor cursor = destinationState.progress().start().cursor(source).continuedAt(found.position());
-            return destinationState.moved(source, moved.after(sourceContext.lastFailover()), cursor, _ -> cursor);
+            if (sameLog && !(target instanceof StartPosition.Latest)) {
+                PositionResolver.Found found = search.get();
+                return moved(
+                        found,
+                        keepingHistory(server, found)
+                                .orElseGet(() -> withSchemaFromServer(
+                                        server,
+                                        new StartingPoint(
+                                                found, new HistoricalSchemaResolver(server, found.position())),
+                                        sourceContext.skipped())));
+            }
+            var point = StartingPoint.find(server, target, search, captured);
+            return moved(
+                    point.found(), withSchemaFromServer(server, point, sameLog ? sourceContext.skipped() : List.of()));
         });
+    }
+
+    private DestinationState moved(PositionResolver.Found found, SourceContext moved) {
+        Cursor cursor = destinationState.progress().start().cursor(source).continuedAt(found.position());
+        return destinationState.moved(source, moved.after(sourceContext.lastFailover()), cursor, _ -> cursor);
     }
 
     /** Empty if the history cannot be made to reach the position. */
@@ -83,12 +101,12 @@ final class CursorMove {
      * Works the schema out backwards from the server's current tables. Refuses the move unless that gives a definition
      * for every row after the new position.
      */
-    private SourceContext withSchemaFromServer(
-            BinlogSource server, PositionResolver.Found found, List<String> skipped) {
+    private SourceContext withSchemaFromServer(BinlogSource server, StartingPoint point, List<String> skipped) {
+        PositionResolver.Found found = point.found();
         BinlogPosition to = found.position();
-        var historicalSchema = new HistoricalSchemaResolver(server, to);
+        HistoricalSchemaResolver historicalSchema = point.schema();
         SchemaCatalog catalog = historicalSchema
-                .startingCatalog(destinationState.config().capture().selection().tables()::accepts)
+                .startingCatalog(captured)
                 .succeeding(sourceContext.history().catalogAt(from.order()));
         try {
             historicalSchema

@@ -1,14 +1,14 @@
 package canal.worker.destination;
 
-import canal.worker.binlog.BinlogPosition;
 import canal.worker.binlog.Cursor;
 import canal.worker.binlog.PositionOrder;
 import canal.worker.buffer.ConsumerProgress;
 import canal.worker.buffer.GroupCursor;
 import canal.worker.capture.CascadeGraph;
 import canal.worker.checkpoint.Checkpoint;
-import canal.worker.source.HistoricalSchemaResolver;
+import canal.worker.schema.TableName;
 import canal.worker.source.PositionResolver;
+import canal.worker.source.StartingPoint;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 
 /**
@@ -69,26 +70,24 @@ public record DestinationState(
                 continue;
             }
             anyNew = true;
+            Predicate<TableName> captured = config.capture().selection().tables()::accepts;
             sourceContexts.add(source.askAny(
                     source.servers().getFirst(),
                     server -> server.savingConnections(() -> {
-                        PositionResolver.Found found =
-                                new PositionResolver(server).find(source.start(), checkpoint.timelines());
-                        BinlogPosition start = found.position();
-                        var historicalSchema = new HistoricalSchemaResolver(server, start);
+                        var point = StartingPoint.find(
+                                server,
+                                source.start(),
+                                () -> new PositionResolver(server).find(source.start(), checkpoint.timelines()),
+                                captured);
                         CascadeGraph.refusal(
-                                        historicalSchema.present(),
+                                        point.schema().present(),
                                         config.capture().selection())
                                 .ifPresent(refusal -> {
                                     throw refusal;
                                 });
-                        starts.put(source.name(), Cursor.at(start));
+                        starts.put(source.name(), Cursor.at(point.found().position()));
                         return SourceContext.begin(
-                                source,
-                                server,
-                                found,
-                                historicalSchema.firstCatalog(
-                                        config.capture().selection().tables()::accepts));
+                                source, server, point.found(), point.schema().firstCatalog(captured));
                     })));
         }
         return new DestinationState(

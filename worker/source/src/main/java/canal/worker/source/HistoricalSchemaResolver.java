@@ -87,6 +87,16 @@ public final class HistoricalSchemaResolver {
                         .toList());
     }
 
+    /** Whether DDL since the first position has left one of these tables unknown there. */
+    boolean losesAnyOf(Predicate<TableName> tables) {
+        if (logged().isEmpty()) {
+            return false;
+        }
+        SchemaCatalog then = catalogAt(from.order());
+        return then.tableNames().stream()
+                .anyMatch(table -> tables.test(table) && then.lookup(table) instanceof TableLookup.Unknown);
+    }
+
     /** The catalog for a history that starts at the first position, which may lie in the middle of an online schema change. */
     public SchemaCatalog startingCatalog(Predicate<TableName> captured) {
         return startingCatalog(statements(), captured, _ -> false);
