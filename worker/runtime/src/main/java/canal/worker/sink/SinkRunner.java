@@ -38,6 +38,11 @@ final class SinkRunner implements Sink.Session {
     private static final Duration MAX_LINGER_BEFORE_FLUSH = Duration.ofMillis(10);
     private static final int MAX_NAMED_TABLES = 3;
 
+    /** After a batch this large more is sure to follow, and each request costs the same, so the next may fill first. */
+    private static final long BUSY_BYTES = 64 * 1024;
+
+    private static final long BUSY_LINGER_NANOS = Duration.ofMillis(5).toNanos();
+
     private record InFlight(Batch batch, CompletableFuture<?> written) {}
 
     /** @param batch null while it waits for a connection or a ping */
@@ -57,6 +62,7 @@ final class SinkRunner implements Sink.Session {
     private final Thread watchdog;
     private String lastFailureDetail = "";
     private long lastWriteNanos;
+    private boolean busy;
 
     private volatile @Nullable Waiting waiting;
     private volatile @Nullable Problem fatal;
@@ -172,7 +178,8 @@ final class SinkRunner implements Sink.Session {
 
     private void writeOrRest(SinkConnection connection) throws InterruptedException {
         boolean mayWrite = !closing && inFlight.size() < strategy.batchesInFlight();
-        long linger = settings.linger().toNanos() - (System.nanoTime() - lastWriteNanos);
+        long linger = Math.max(settings.linger().toNanos(), busy ? BUSY_LINGER_NANOS : 0)
+                - (System.nanoTime() - lastWriteNanos);
         if (mayWrite && linger > 0 && !subscription.hasFullBatch(strategy.batchBytes())) {
             // The next batch may well join the same transaction, which is worth a short wait.
             if (settings.linger().compareTo(MAX_LINGER_BEFORE_FLUSH) > 0) {
@@ -196,6 +203,7 @@ final class SinkRunner implements Sink.Session {
             startWaiting(batch);
         }
         lastWriteNanos = System.nanoTime();
+        busy = batch.length() >= BUSY_BYTES;
         CompletableFuture<?> written =
                 connection.write(new SinkBatch(batch, strategy.isRowByRow(), changeBuffer, subscription));
         inFlight.add(new InFlight(batch, written));
