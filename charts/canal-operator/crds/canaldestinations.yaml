@@ -1811,22 +1811,33 @@ spec:
                         items:
                           properties:
                             from:
-                              description: "A schema of the source, or schema.table. Not a pattern. Case is ignored."
+                              description: "A schema of the source, or schema.table, taken literally. Case is ignored. Give this or pattern."
                               maxLength: 129
                               pattern: "^[^.]+(\\.[^.]+)?$"
                               type: string
+                            originColumn:
+                              description: "A column of the target's table that says where each row is from, as source.schema.table. It is part of the key, so the keys of merged tables may overlap."
+                              maxLength: 63
+                              minLength: 1
+                              type: string
+                            pattern:
+                              description: "An RE2 pattern for the whole of schema.table or, if to is a schema, for the schema alone. Case is ignored, and the first that matches counts."
+                              maxLength: 4096
+                              minLength: 1
+                              type: string
                             to:
-                              description: "Its name in the target, in the same form."
+                              description: "Its name in the target, in the same form. After a pattern, $1 stands for its first group. Tables that get one name are merged."
                               maxLength: 129
                               pattern: "^[^.]+(\\.[^.]+)?$"
                               type: string
                           required:
-                          - from
                           - to
                           type: object
                           x-kubernetes-validations:
+                          - message: "give either from, which is a name, or pattern"
+                            rule: has(self.from) != has(self.pattern)
                           - message: "rename a schema to a schema, or schema.table to schema.table"
-                            rule: self.from.contains('.') == self.to.contains('.')
+                            rule: '!has(self.from) || self.from.contains(''.'') == self.to.contains(''.'')'
                         maxItems: 2000
                         type: array
                       tls:
@@ -2217,24 +2228,35 @@ spec:
                               maxItems: 1600
                               type: array
                             from:
-                              description: "A schema of the source, or schema.table. Not a pattern. Case is ignored."
+                              description: "A schema of the source, or schema.table, taken literally. Case is ignored. Give this or pattern."
                               maxLength: 129
                               pattern: "^[^.]+(\\.[^.]+)?$"
                               type: string
+                            originColumn:
+                              description: "A column of the target's table that says where each row is from, as source.schema.table. It is part of the key, so the keys of merged tables may overlap."
+                              maxLength: 63
+                              minLength: 1
+                              type: string
+                            pattern:
+                              description: "An RE2 pattern for the whole of schema.table or, if to is a schema, for the schema alone. Case is ignored, and the first that matches counts."
+                              maxLength: 4096
+                              minLength: 1
+                              type: string
                             to:
-                              description: "Its name in the target, in the same form and in the target's case."
+                              description: "Its name in the target, in the same form and in the target's case. After a pattern, $1 stands for its first group. Tables that get one name are merged."
                               maxLength: 129
                               pattern: "^[^.]+(\\.[^.]+)?$"
                               type: string
                           required:
-                          - from
                           - to
                           type: object
                           x-kubernetes-validations:
+                          - message: "give either from, which is a name, or pattern"
+                            rule: has(self.from) != has(self.pattern)
                           - message: "rename a schema to a schema, or schema.table to schema.table"
-                            rule: self.from.contains('.') == self.to.contains('.')
+                            rule: '!has(self.from) || self.from.contains(''.'') == self.to.contains(''.'')'
                           - message: "columns belong to a table: give from and to as schema.table"
-                            rule: '!has(self.columns) || size(self.columns) == 0 || self.from.contains(''.'')'
+                            rule: '!has(self.columns) || size(self.columns) == 0 || self.to.contains(''.'')'
                         maxItems: 2000
                         type: array
                       softDeletes:
@@ -5147,17 +5169,26 @@ spec:
                                 maxLength: 129
                                 pattern: "^[^.]+(\\.[^.]+)?$"
                                 type: string
+                              originColumn:
+                                maxLength: 63
+                                minLength: 1
+                                type: string
+                              pattern:
+                                maxLength: 4096
+                                minLength: 1
+                                type: string
                               to:
                                 maxLength: 129
                                 pattern: "^[^.]+(\\.[^.]+)?$"
                                 type: string
                             required:
-                            - from
                             - to
                             type: object
                             x-kubernetes-validations:
+                            - message: "give either from, which is a name, or pattern"
+                              rule: has(self.from) != has(self.pattern)
                             - message: "rename a schema to a schema, or schema.table to schema.table"
-                              rule: self.from.contains('.') == self.to.contains('.')
+                              rule: '!has(self.from) || self.from.contains(''.'') == self.to.contains(''.'')'
                           maxItems: 2000
                           type: array
                         tls:
@@ -5495,19 +5526,28 @@ spec:
                                 maxLength: 129
                                 pattern: "^[^.]+(\\.[^.]+)?$"
                                 type: string
+                              originColumn:
+                                maxLength: 63
+                                minLength: 1
+                                type: string
+                              pattern:
+                                maxLength: 4096
+                                minLength: 1
+                                type: string
                               to:
                                 maxLength: 129
                                 pattern: "^[^.]+(\\.[^.]+)?$"
                                 type: string
                             required:
-                            - from
                             - to
                             type: object
                             x-kubernetes-validations:
+                            - message: "give either from, which is a name, or pattern"
+                              rule: has(self.from) != has(self.pattern)
                             - message: "rename a schema to a schema, or schema.table to schema.table"
-                              rule: self.from.contains('.') == self.to.contains('.')
+                              rule: '!has(self.from) || self.from.contains(''.'') == self.to.contains(''.'')'
                             - message: "columns belong to a table: give from and to as schema.table"
-                              rule: '!has(self.columns) || size(self.columns) == 0 || self.from.contains(''.'')'
+                              rule: '!has(self.columns) || size(self.columns) == 0 || self.to.contains(''.'')'
                           maxItems: 2000
                           type: array
                         softDeletes:

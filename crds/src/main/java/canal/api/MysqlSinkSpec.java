@@ -72,7 +72,6 @@ public record MysqlSinkSpec(
     static final String TABLE = "^[^.]+\\.[^.]+$";
     static final String SCHEMA_OR_TABLE = "^[^.]+(\\.[^.]+)?$";
     static final String LETTER_TABLE = "name a table of its own, as schema.table";
-    static final String LIKE_FOR_LIKE = "rename a schema to a schema, or schema.table to schema.table";
 
     private static final String DEFAULT_BOOKMARK_TABLE = "canal_operator.bookmarks";
 
@@ -92,22 +91,27 @@ public record MysqlSinkSpec(
         return deadLetters == null ? usual : deadLetters.toOr(usual);
     }
 
-    @ValidationRule(value = "self.from.contains('.') == self.to.contains('.')", message = LIKE_FOR_LIKE)
+    @ValidationRule(value = RenameRule.ONE_FORM_RULE, message = RenameRule.ONE_FORM)
+    @ValidationRule(value = RenameRule.LIKE_FOR_LIKE_RULE, message = RenameRule.LIKE_FOR_LIKE)
     public record Rename(
-            @JsonPropertyDescription("A schema of the source, or schema.table. Not a pattern. Case is ignored.")
-            @Required
-            @Pattern(SCHEMA_OR_TABLE)
-            @Size(max = 129)
+            @JsonPropertyDescription(FROM_DOC) @Pattern(SCHEMA_OR_TABLE) @Size(max = 129) @Nullable
             String from,
 
-            @JsonPropertyDescription("Its name in the target, in the same form.")
+            @JsonPropertyDescription(PATTERN_DOC) @Size(min = 1, max = TablesSpec.MAX_PATTERN_LENGTH) @Nullable
+            String pattern,
+
+            @JsonPropertyDescription(
+                    "Its name in the target, in the same form. After a pattern, $1 stands for its first group. Tables that get one name are merged.")
             @Required
             @Pattern(SCHEMA_OR_TABLE)
             @Size(max = 129)
-            String to) {
+            String to,
+
+            @JsonPropertyDescription(ORIGIN_DOC) @Size(min = 1, max = MAX_COLUMN) @Nullable
+            String originColumn)
+            implements RenameRule {
 
         public Rename {
-            from = requireNonNullElse(from, "");
             to = requireNonNullElse(to, "");
         }
     }

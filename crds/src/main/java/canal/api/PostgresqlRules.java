@@ -29,18 +29,14 @@ final class PostgresqlRules {
                     PostgresqlSpec.NAME_A_TABLE);
             rules.range(path + ".deadLetters.limit", letters.limit(), 1, Integer.MAX_VALUE);
         }
-        rules.each(path + ".rename", spec.rename(), this::rename);
-        rules.once(path + ".rename", spec.rename().stream().map(rule -> folded(rule.from())));
+        RenameRule.check(rules, path + ".rename", spec.rename());
+        for (int i = 0; i < spec.rename().size(); i++) {
+            columns(path + ".rename[" + i + "]", spec.rename().get(i));
+        }
     }
 
-    private void rename(String path, PostgresqlSpec.Rename rule) {
-        boolean isTable = rule.from().contains(".");
-        rules.require(
-                SpecRules.matches(MysqlSinkSpec.SCHEMA_OR_TABLE, 129, rule.from())
-                        && SpecRules.matches(MysqlSinkSpec.SCHEMA_OR_TABLE, 129, rule.to())
-                        && isTable == rule.to().contains("."),
-                path,
-                MysqlSinkSpec.LIKE_FOR_LIKE);
+    private void columns(String path, PostgresqlSpec.Rename rule) {
+        boolean isTable = rule.to().contains(".");
         List<PostgresqlSpec.ColumnRename> columns = rule.columns();
         rules.require(isTable || columns.isEmpty(), path, PostgresqlSpec.COLUMNS_OF_A_TABLE);
         rules.require(

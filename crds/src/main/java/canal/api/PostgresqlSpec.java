@@ -107,29 +107,34 @@ public record PostgresqlSpec(
         return requireNonNullElse(portInHost(), requireNonNullElse(port, POSTGRESQL_PORT));
     }
 
-    @ValidationRule(value = "self.from.contains('.') == self.to.contains('.')", message = MysqlSinkSpec.LIKE_FOR_LIKE)
+    @ValidationRule(value = RenameRule.ONE_FORM_RULE, message = RenameRule.ONE_FORM)
+    @ValidationRule(value = RenameRule.LIKE_FOR_LIKE_RULE, message = RenameRule.LIKE_FOR_LIKE)
     @ValidationRule(
-            value = "!has(self.columns) || size(self.columns) == 0 || self.from.contains('.')",
+            value = "!has(self.columns) || size(self.columns) == 0 || self.to.contains('.')",
             message = COLUMNS_OF_A_TABLE)
     public record Rename(
-            @JsonPropertyDescription("A schema of the source, or schema.table. Not a pattern. Case is ignored.")
-            @Required
-            @Pattern(MysqlSinkSpec.SCHEMA_OR_TABLE)
-            @Size(max = 129)
+            @JsonPropertyDescription(FROM_DOC) @Pattern(MysqlSinkSpec.SCHEMA_OR_TABLE) @Size(max = 129) @Nullable
             String from,
 
-            @JsonPropertyDescription("Its name in the target, in the same form and in the target's case.")
+            @JsonPropertyDescription(PATTERN_DOC) @Size(min = 1, max = TablesSpec.MAX_PATTERN_LENGTH) @Nullable
+            String pattern,
+
+            @JsonPropertyDescription(
+                    "Its name in the target, in the same form and in the target's case. After a pattern, $1 stands for its first group. Tables that get one name are merged.")
             @Required
             @Pattern(MysqlSinkSpec.SCHEMA_OR_TABLE)
             @Size(max = 129)
             String to,
 
+            @JsonPropertyDescription(ORIGIN_DOC) @Size(min = 1, max = MAX_COLUMN) @Nullable
+            String originColumn,
+
             @JsonPropertyDescription("The table's columns that have other names. The rest keep theirs.")
             @Size(max = MAX_COLUMNS)
-            List<ColumnRename> columns) {
+            List<ColumnRename> columns)
+            implements RenameRule {
 
         public Rename {
-            from = requireNonNullElse(from, "");
             to = requireNonNullElse(to, "");
             columns = Defaults.list(columns);
         }

@@ -6,7 +6,6 @@ import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -167,16 +166,7 @@ public final class SpecRules {
                     path + ".deadLetters.to",
                     MysqlSinkSpec.LETTER_TABLE);
         }
-        each(
-                path + ".rename",
-                mysql.rename(),
-                (entry, rule) -> require(
-                        matches(MysqlSinkSpec.SCHEMA_OR_TABLE, 129, rule.from())
-                                && matches(MysqlSinkSpec.SCHEMA_OR_TABLE, 129, rule.to())
-                                && rule.from().contains(".") == rule.to().contains("."),
-                        entry,
-                        MysqlSinkSpec.LIKE_FOR_LIKE));
-        once(path + ".rename", mysql.rename().stream().map(rule -> rule.from().toLowerCase(Locale.ROOT)));
+        RenameRule.check(this, path + ".rename", mysql.rename());
     }
 
     private void state(StateSpec state) {

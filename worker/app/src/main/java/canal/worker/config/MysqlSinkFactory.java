@@ -31,8 +31,8 @@ final class MysqlSinkFactory {
                 DestinationFactory.tables(manifest),
                 DestinationFactory.endpoint(mysql, manifest.secrets()),
                 new TableRenames(mysql.rename().stream()
-                        .collect(
-                                toMap(rule -> TableRenames.parse(rule.from()), rule -> TableRenames.parse(rule.to())))),
+                        .map(rule -> new TableRenames.Rule(rule.from(), rule.pattern(), rule.to(), rule.originColumn()))
+                        .toList()),
                 ddl && spec.changes().tableDdl(),
                 ddl && spec.changes().databaseDdl(),
                 TableRenames.parse(mysql.bookmarkTable()),

@@ -7,6 +7,7 @@ import canal.worker.schema.TableName;
 import canal.worker.schema.sql.QualifiedName;
 import canal.worker.sink.TableRenames;
 import com.google.common.hash.Hashing;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -28,7 +29,7 @@ public final class TargetNames {
     private static final String SYSTEM_PREFIX = "pg_";
     private static final Set<String> SYSTEM_COLUMNS = Set.of("tableoid", "xmin", "cmin", "xmax", "cmax", "ctid");
 
-    private record TableColumn(String table, String column) {}
+    private record TableColumn(TableRenames.Rule rule, String column) {}
 
     private final TableRenames tables;
     private final Map<TableColumn, String> columns = new HashMap<>();
@@ -36,13 +37,18 @@ public final class TargetNames {
 
     /** @param onChanged is told of each name that PostgreSQL cannot have, and of what it has become */
     public TargetNames(List<PostgresqlSpec.Rename> rules, BiConsumer<String, String> onChanged) {
-        var renames = new HashMap<QualifiedName, QualifiedName>();
-        for (PostgresqlSpec.Rename rule : rules) {
-            renames.put(TableRenames.parse(rule.from()), TableRenames.parse(rule.to()));
-            rule.columns().forEach(column -> columns.put(key(rule.from(), column.from()), column.to()));
+        var renames = new ArrayList<TableRenames.Rule>();
+        for (PostgresqlSpec.Rename entry : rules) {
+            var rule = new TableRenames.Rule(entry.from(), entry.pattern(), entry.to(), entry.originColumn());
+            renames.add(rule);
+            entry.columns().forEach(column -> columns.put(key(rule, column.from()), column.to()));
         }
         this.tables = new TableRenames(renames);
         this.onChanged = onChanged;
+    }
+
+    public TableRenames renames() {
+        return tables;
     }
 
     public QualifiedName table(TableName source) {
@@ -54,7 +60,9 @@ public final class TargetNames {
     }
 
     public String column(TableName table, String column) {
-        String name = columns.getOrDefault(key(table.toString(), column), column);
+        String name = tables.ruleOf(new QualifiedName(table.schema(), table.table()))
+                .map(rule -> columns.get(key(rule, column)))
+                .orElse(column);
         return noted(name, SYSTEM_COLUMNS.contains(name) ? hashed(name) : shortened(name));
     }
 
@@ -102,7 +110,7 @@ public final class TargetNames {
         return name.getBytes(UTF_8).length;
     }
 
-    private static TableColumn key(String table, String column) {
-        return new TableColumn(table.toLowerCase(Locale.ROOT), column.toLowerCase(Locale.ROOT));
+    private static TableColumn key(TableRenames.Rule rule, String column) {
+        return new TableColumn(rule, column.toLowerCase(Locale.ROOT));
     }
 }
