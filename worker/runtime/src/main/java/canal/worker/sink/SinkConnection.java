@@ -19,6 +19,11 @@ public interface SinkConnection extends AutoCloseable {
         return false;
     }
 
+    /** Whether it may still read a batch's bytes once that is written, for as long as its transaction is open. */
+    default boolean keepsBytes() {
+        return true;
+    }
+
     /** No batch follows for now, so nothing may be held back to wait for one. */
     default void flush() throws InterruptedException {}
 

@@ -77,7 +77,7 @@ final class SinkRunner implements Sink.Session {
         lastWriteNanos = System.nanoTime() - settings.linger().toNanos();
         this.changeBuffer = changeBuffer;
         subscription = changeBuffer.soleConsumer();
-        term = new SinkTerm(changeBuffer, threads);
+        term = new SinkTerm(changeBuffer, threads, wake::release);
         letters = new DeadLetterUpkeep(changeBuffer);
         strategy = switch (settings.retry()) {
             case ROW_BY_ROW -> new RowByRowRetry(settings);
@@ -226,6 +226,9 @@ final class SinkRunner implements Sink.Session {
         if (connection.hasOpenTransaction()) {
             // The transaction may be larger than the change buffer, so its room is freed before it is confirmed.
             subscription.release(oldest.batch().id());
+            if (!connection.keepsBytes()) {
+                subscription.recycle(oldest.batch());
+            }
         } else {
             subscription.ack(oldest.batch().id());
             subscription.recycle(oldest.batch());

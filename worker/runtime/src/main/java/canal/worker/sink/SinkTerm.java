@@ -14,11 +14,23 @@ import java.util.stream.IntStream;
 public final class SinkTerm {
     private final ChangeBuffer changeBuffer;
     private final SinkThreads threads;
+    private final Runnable wake;
     private String failureDetail = "";
 
-    SinkTerm(ChangeBuffer changeBuffer, SinkThreads threads) {
+    SinkTerm(ChangeBuffer changeBuffer, SinkThreads threads, Runnable wake) {
         this.changeBuffer = changeBuffer;
         this.threads = threads;
+        this.wake = wake;
+    }
+
+    /** Has the runner write the next batch or else call {@link SinkConnection#flush}. Any thread may call it. */
+    public void wake() {
+        wake.run();
+    }
+
+    /** The capacity of this sink's change buffer. */
+    public long bufferBytes() {
+        return changeBuffer.statistics().capacityBytes();
     }
 
     /** For a connection that needs threads of its own. */
