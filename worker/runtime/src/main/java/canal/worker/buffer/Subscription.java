@@ -30,8 +30,13 @@ public final class Subscription {
      *
      * @param bytes entries are added while the total is within this, so the one that crosses it is included
      * @param isolateDdl whether table DDL travels in a batch of its own
+     * @param bytesToCommit how many more bytes it may take to end where a transaction does
      */
-    public record Shape(long bytes, boolean isolateDdl) {}
+    public record Shape(long bytes, boolean isolateDdl, long bytesToCommit) {
+        public Shape(long bytes, boolean isolateDdl) {
+            this(bytes, isolateDdl, 0);
+        }
+    }
 
     /**
      * A consumer's cursor, with its index in the buffer.
@@ -373,7 +378,8 @@ public final class Subscription {
                 heldBegin = null;
             } else if (wants(entry)) {
                 boolean alone = shape.isolateDdl() && entry.kind() == ChangeKind.TABLE_DDL;
-                if (room < 0 || (alone && !into.isEmpty())) {
+                boolean unfinished = !into.isEmpty() && into.getLast().kind() == ChangeKind.DATA;
+                if (room + (unfinished ? shape.bytesToCommit() : 0) < 0 || (alone && !into.isEmpty())) {
                     break;
                 }
                 if (heldBegin != null && heldBegin.length() > 0) {

@@ -193,8 +193,10 @@ final class SinkRunner implements Sink.Session {
     }
 
     private boolean writeNext(SinkConnection connection) throws InterruptedException {
+        // A transaction that a row sink has to leave open costs it a round trip, and keeps its other connections idle.
+        long toCommit = sink instanceof RowSink ? strategy.batchBytes() / 8 : 0;
         Batch batch = subscription
-                .take(new Subscription.Shape(strategy.batchBytes(), false))
+                .take(new Subscription.Shape(strategy.batchBytes(), false, toCommit))
                 .orElse(null);
         if (batch == null) {
             return false;
