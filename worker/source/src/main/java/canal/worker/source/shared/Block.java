@@ -1,7 +1,7 @@
 package canal.worker.source.shared;
 
 /**
- * A piece of a dump, whose bytes never change.
+ * A piece of a dump, whose bytes do not change while the window or a tap holds them.
  *
  * @param inFile whether these are the file's bytes from {@code start} on. If not, they are one whole event that the
  *     server has made up, such as a heartbeat

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import canal.worker.binlog.EventType;
 import canal.worker.binlog.LogFile;
+import canal.worker.bytes.ArrayPool;
 import canal.worker.bytes.ByteReader;
 import canal.worker.bytes.Bytes;
 import canal.worker.mysql.EventBytes;
@@ -25,12 +26,13 @@ final class DumpSplitter {
     private static final int FLAGS_AT = 17;
     private static final int ARTIFICIAL_FLAG = 0x20;
     private static final int CHECKSUM_BYTES = 4;
-    private static final int SLAB_BYTES = 128 * 1024;
+    static final int SLAB_BYTES = 128 * 1024;
 
     /** For the events that must be seen whole, of which none holds rows. */
     private static final int MAX_CONTROL_BYTES = SLAB_BYTES / 2;
 
     private final EventBytes bytes;
+    private final ArrayPool slabs;
     private List<Block> blocks = new ArrayList<>();
     private byte[] slab = new byte[SLAB_BYTES];
 
@@ -51,7 +53,8 @@ final class DumpSplitter {
     private boolean checksummed;
     private boolean begun;
 
-    DumpSplitter(SourceConnection.Dump dump, Place start) {
+    DumpSplitter(SourceConnection.Dump dump, Place start, ArrayPool slabs) {
+        this.slabs = slabs;
         this.bytes = dump.bytes();
         this.checksummed = dump.checksummed();
         this.cutPlace = start;
@@ -63,7 +66,9 @@ final class DumpSplitter {
     /** Returns whether any bytes came in that time. */
     boolean read(Duration wait) {
         if (end == slab.length) {
-            slab = Arrays.copyOfRange(slab, at, at + SLAB_BYTES);
+            byte[] next = slabs.take();
+            System.arraycopy(slab, at, next, 0, end - at);
+            slab = next;
             end -= at;
             at = 0;
             cutAt = 0;

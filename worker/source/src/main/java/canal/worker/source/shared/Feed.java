@@ -1,5 +1,6 @@
 package canal.worker.source.shared;
 
+import canal.worker.bytes.ArrayPool;
 import canal.worker.mysql.DumpRequest;
 import canal.worker.mysql.SemiSyncAcknowledger;
 import canal.worker.problem.Problem;
@@ -7,11 +8,14 @@ import canal.worker.problem.Reason;
 import canal.worker.source.SourceConnection;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.WeakHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +37,12 @@ final class Feed implements Runnable {
     private final @Nullable SemiSyncAcknowledger semiSync;
     private final NavigableMap<Long, Block> blocks = new TreeMap<>();
     private final List<Tap> taps = new ArrayList<>();
+
+    /** The window outlives a young collection, so new slabs would soon cost a full one. */
+    private final ArrayPool slabs = new ArrayPool(DumpSplitter.SLAB_BYTES);
+
+    /** Those that a tap may still be reading although it has left. */
+    private final Set<byte[]> takenAlong = Collections.newSetFromMap(new WeakHashMap<>());
 
     private Place head;
     private long endIndex;
@@ -109,6 +119,7 @@ final class Feed implements Runnable {
 
     void remove(Tap tap) {
         taps.remove(tap);
+        takenAlong.add(tap.array());
         if (taps.isEmpty()) {
             log.feeds().remove(this);
             if (thread != null) {
@@ -130,7 +141,7 @@ final class Feed implements Runnable {
         try (SourceConnection connection = server.connect()) {
             SourceConnection.Dump dump = connection.dump(request, semiSync);
             try (var _ = dump.bytes()) {
-                var splitter = new DumpSplitter(dump, start);
+                var splitter = new DumpSplitter(dump, start, slabs);
                 while (awaitRoom()) {
                     if (!splitter.read(silence)) {
                         throw new Problem(
@@ -190,9 +201,20 @@ final class Feed implements Runnable {
             if (!laggards().isEmpty() || !log.expected().isEmpty()) {
                 return false;
             }
-            blocks.pollFirstEntry();
+            byte[] slab = blocks.pollFirstEntry().getValue().array();
+            if (!isInUse(slab)) {
+                slabs.giveBack(slab);
+            }
         }
         return true;
+    }
+
+    /** A tap's index passes a block when it begins to read it. With no later block, the slab is still being filled. */
+    private boolean isInUse(byte[] slab) {
+        return blocks.isEmpty()
+                || blocks.firstEntry().getValue().array() == slab
+                || takenAlong.contains(slab)
+                || taps.stream().anyMatch(tap -> tap.array() == slab);
     }
 
     private List<Tap> laggards() {

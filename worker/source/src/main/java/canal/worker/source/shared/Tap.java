@@ -68,6 +68,11 @@ final class Tap implements EventBytes {
         return index;
     }
 
+    /** The array of the block at hand. */
+    byte[] array() {
+        return array;
+    }
+
     boolean acknowledges() {
         return acknowledges;
     }
