@@ -7,11 +7,10 @@ import canal.e2e.cases.Comparison;
 import canal.e2e.sink.SourceTable;
 import canal.e2e.sink.TableCopy;
 import canal.e2e.snapshot.Copies;
+import canal.testbed.Background;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -86,20 +85,7 @@ public abstract class SinkEviction {
     }
 
     private void whileWriting(Runnable action) {
-        var done = new AtomicBoolean();
-        var writer = CompletableFuture.runAsync(
-                () -> {
-                    while (!done.get()) {
-                        write();
-                    }
-                },
-                Thread.ofPlatform().daemon()::start);
-        try {
-            action.run();
-        } finally {
-            done.set(true);
-            writer.join();
-        }
+        Background.repeatDuring(action, this::write);
     }
 
     /** No later transaction touches the same rows, so none hides the loss of this one. */

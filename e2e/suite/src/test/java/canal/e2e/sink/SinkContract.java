@@ -8,14 +8,13 @@ import canal.api.WorkerReport;
 import canal.e2e.Manifest;
 import canal.e2e.Worker;
 import canal.e2e.snapshot.Copies;
+import canal.testbed.Background;
 import canal.testbed.Child;
 import canal.testbed.Flavor;
 import canal.testbed.MysqlServer;
 import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -181,21 +180,10 @@ public abstract class SinkContract {
 
     /** A fault that strikes meanwhile finds changes in flight, and others confirmed since the last checkpoint. */
     private void whileWriting(Runnable action) {
-        var done = new AtomicBoolean();
-        var writer = CompletableFuture.runAsync(
-                () -> {
-                    while (!done.get()) {
-                        write();
-                        source.execute("DO SLEEP(0.02)");
-                    }
-                },
-                Thread.ofPlatform().daemon()::start);
-        try {
-            action.run();
-        } finally {
-            done.set(true);
-            writer.join();
-        }
+        Background.repeatDuring(action, () -> {
+            write();
+            source.execute("DO SLEEP(0.02)");
+        });
     }
 
     /** One transaction of several statements. */

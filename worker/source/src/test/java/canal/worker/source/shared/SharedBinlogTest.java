@@ -8,6 +8,7 @@ import canal.worker.binlog.DumpInput;
 import canal.worker.binlog.EventReader;
 import canal.worker.binlog.EventType;
 import canal.worker.mysql.DumpRequest;
+import canal.worker.mysql.EventBytes;
 import canal.worker.source.BinlogSource;
 import canal.worker.source.SourceConnection;
 import java.time.Duration;
@@ -132,6 +133,19 @@ class SharedBinlogTest {
         return behind;
     }
 
+    /** Leaves a reader in the middle of a block, whose array must then not be used again. */
+    private record Sips(EventBytes bytes) implements EventBytes {
+        @Override
+        public int read(byte[] into, int offset, int length, Duration wait) {
+            return bytes.read(into, offset, Math.min(length, 1024), wait);
+        }
+
+        @Override
+        public void close() {
+            bytes.close();
+        }
+    }
+
     /** Reads through the real {@link EventReader}, which verifies checksums and continuity. */
     private final class Reader {
         final SharedBinlog.Member member;
@@ -154,7 +168,9 @@ class SharedBinlogTest {
             BinlogSource source = server.source();
             dump = member.start(source, source.connect(), new DumpRequest(from, Duration.ofMinutes(1), false), null);
             events = new EventReader(
-                    new DumpInput(dump.bytes(), ENDLESS, DumpInput.Listener.NONE), dump.checksummed(), 1 << 20);
+                    new DumpInput(new Sips(dump.bytes()), ENDLESS, DumpInput.Listener.NONE),
+                    dump.checksummed(),
+                    1 << 20);
             events.startAt(from.file(), from.offset());
             readers.add(this);
             assertThat(events.next()).isTrue();
