@@ -50,6 +50,9 @@ public enum DataType {
     INET4,
     INET6;
 
+    /** A server compares a SET as a double or a signed number, and so confuses the values of one with more members. */
+    public static final int EXACT_SET_MEMBERS = 31;
+
     private static final Map<String, DataType> BY_NAME =
             Arrays.stream(values()).collect(Collectors.toUnmodifiableMap(DataType::sqlName, type -> type));
 
@@ -59,6 +62,21 @@ public enum DataType {
 
     String sqlName() {
         return name().toLowerCase(Locale.ROOT);
+    }
+
+    public boolean isInteger() {
+        return switch (this) {
+            case TINYINT, SMALLINT, MEDIUMINT, INT, BIGINT -> true;
+            default -> false;
+        };
+    }
+
+    /** Text or bytes. */
+    public boolean isString() {
+        return switch (this) {
+            case BINARY, VARBINARY, TINYBLOB, BLOB, MEDIUMBLOB, LONGBLOB -> true;
+            default -> isText();
+        };
     }
 
     boolean isText() {

@@ -24,8 +24,6 @@ import java.util.stream.IntStream;
  * @param wholeValues false if the index holds only a prefix of some column
  */
 record ScanKey(TableLayout layout, String hint, boolean wholeValues, List<Part> parts) {
-    private static final int EXACT_SET_MEMBERS = 31;
-
     /** A UUID of versions 1 to 5, whose groups MariaDB's index turns around. The server reads this pattern too. */
     private static final Pattern REORDERED_UUID = Pattern.compile("^.{14}(0[1-9a-f]|[1-5].)..-[89a-f]");
 
@@ -42,7 +40,7 @@ record ScanKey(TableLayout layout, String hint, boolean wholeValues, List<Part> 
 
         /** A server takes a SET for a double, or for a signed number, and so confuses the values of a wide one. */
         String compared() {
-            if (column.type() == DataType.SET && column.members() > EXACT_SET_MEMBERS) {
+            if (column.type() == DataType.SET && column.members() > DataType.EXACT_SET_MEMBERS) {
                 return "CAST(" + quoted() + " AS UNSIGNED)";
             }
             String type = column.type() == DataType.UUID ? "CHAR" : "BINARY";

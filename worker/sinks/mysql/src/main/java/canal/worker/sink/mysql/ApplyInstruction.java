@@ -35,7 +35,8 @@ sealed interface ApplyInstruction {
      * @param inDoubt if so, each update ends with one more image: a whole row to put in the old one's place first, or nothing
      * @param shape a {@link TableShape}'s bytes, or none if the table is not captured
      * @param cascade a {@link CascadeShape} as JSON, or nothing
-     * @param rows each is its images, which {@link SqlRowValues} reads. With dead letters, the draft of one comes first
+     * @param rows each is its images, which {@link SqlRowValues} reads. What finds an old row is followed by a byte, and if
+     *     that is not 0, by the whole before-image. With dead letters, the draft of one comes first
      *     unless it is a delete, and an update that is not in doubt ends with the whole new row, or nothing
      */
     record Rows(

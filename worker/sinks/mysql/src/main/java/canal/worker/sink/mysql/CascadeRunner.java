@@ -70,6 +70,13 @@ final class CascadeRunner {
         return delete ? () -> walk.deleted(before) : () -> walk.updated(before, changed);
     }
 
+    /** Moves the buffer past the next row's two images for its cascade, and says whether there is nothing to carry out. */
+    boolean skipIfIdle(ApplyInstruction.Rows event, ByteBuffer rows) {
+        int columns = shapeOf(event.cascade()).columns().size();
+        var _ = new SqlRowValues(rows, columns);
+        return new SqlRowValues(rows, columns).present().isEmpty() && event.operation() == RowOperation.UPDATE;
+    }
+
     /** A MINIMAL image has only the old key, and the columns that were set, whether or not to another value. */
     private static void complete(
             Map<String, @Nullable String> before,

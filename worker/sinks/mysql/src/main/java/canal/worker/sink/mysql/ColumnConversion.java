@@ -6,11 +6,9 @@ import canal.worker.row.DataType;
 import canal.worker.sink.mysql.TableShape.Field;
 import java.math.BigDecimal;
 import java.util.Arrays;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
-import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -23,8 +21,6 @@ import org.jspecify.annotations.Nullable;
 final class ColumnConversion {
     private static final Pattern DATE_AND_TIME =
             Pattern.compile("(\\d{4}-\\d\\d-\\d\\d)? ?(?:(-?\\d+:\\d\\d:\\d\\d)(?:\\.(\\d*?)0*)?)?");
-    private static final Set<DataType> INTEGERS = EnumSet.range(DataType.TINYINT, DataType.BIGINT);
-    private static final Set<DataType> STRINGS = EnumSet.range(DataType.CHAR, DataType.LONGBLOB);
     private static final BigDecimal FIRST_YEAR = BigDecimal.valueOf(1901);
 
     private final DataType from;
@@ -41,13 +37,13 @@ final class ColumnConversion {
 
     /** Returns null if no value needs converting, since the target either stores it exactly or refuses it. */
     static @Nullable ColumnConversion between(Field source, TargetColumn target) {
-        boolean isString = STRINGS.contains(source.type());
+        boolean isString = source.type().isString();
         boolean safe = source.spelling().equals(target.spelling())
                 || target.generated()
                 || source.type() == DataType.JSON
                 || (isString
                         && (target.type().equals("longtext") || target.type().endsWith("blob")))
-                || (INTEGERS.contains(source.type()) && target.type().endsWith("int"))
+                || (source.type().isInteger() && target.type().endsWith("int"))
                 || (source.type() == DataType.LONGTEXT && target.type().equals("json"));
         return safe ? null : new ColumnConversion(source, target);
     }
@@ -135,7 +131,7 @@ final class ColumnConversion {
         boolean same = printed.compareTo(number) == 0
                 || (narrow
                         && (double) number.floatValue() == number.doubleValue()
-                        && !INTEGERS.contains(from)
+                        && !from.isInteger()
                         && from != DataType.DECIMAL);
         return same && (to.scale() < 0 || hasScale(printed, to.scale()));
     }

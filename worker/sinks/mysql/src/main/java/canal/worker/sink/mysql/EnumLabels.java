@@ -46,6 +46,10 @@ final class EnumLabels {
         return set;
     }
 
+    int size() {
+        return labels.size();
+    }
+
     /** The positions, from 0, that a stored number stands for. None for an ENUM's error value. */
     int[] members(long stored) {
         if (set) {

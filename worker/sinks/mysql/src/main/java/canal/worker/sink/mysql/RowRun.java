@@ -2,26 +2,22 @@ package canal.worker.sink.mysql;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import canal.worker.problem.Problem;
-import java.nio.ByteBuffer;
-import java.util.ArrayList;
+import canal.worker.row.DataType;
+import canal.worker.sink.mysql.RowStatementWriter.Row;
 import java.util.BitSet;
-import java.util.HashSet;
-import java.util.List;
-import java.util.Set;
-import java.util.function.Function;
 import java.util.function.IntConsumer;
 
 /**
- * Neighbouring deletes of one table, or updates of the same columns, that share a statement. It changes the rows in the
- * source's order, and must find each of them, so it does and refuses just what a statement for each row would.
+ * Neighbouring deletes of one table, or updates of the same columns, that share a statement. It must find each of the rows
+ * as it was, and changes them in this order wherever that could show. So it does and refuses just what a statement for
+ * each row would.
  */
 final class RowRun {
     /** A server walks a CASE from its start for each row. */
-    private static final int MAX_ROWS = 64;
+    private static final int MAX_ROWS = Integer.getInteger("run.rows", 64);
 
     /** A larger row gains nothing, and a packet may be small. */
-    private static final int MAX_BYTES = 48 * 1024;
+    private static final int MAX_BYTES = 96 * 1024;
 
     /** More than the keywords around one value take. */
     private static final int SYNTAX_BYTES = 32;
@@ -38,43 +34,68 @@ final class RowRun {
     private static final byte[] OR = ascii(" OR ");
     private static final byte[] ORDER_BY = ascii(" ORDER BY ");
 
+    /**
+     * What the rows of a run have in common.
+     *
+     * @param set empty for deletes
+     * @param compared the columns that must hold their before-image
+     * @param counted whether each row must be there
+     */
+    record Form(BitSet set, BitSet compared, boolean counted) {}
+
     private final StatementBatch out;
     private final TargetTable table;
-    private final BitSet columns;
-    private final boolean counted;
-    private final Function<String, Problem> failure;
-    private final List<SqlRowValues> befores = new ArrayList<>();
-    private final List<SqlRowValues> afters = new ArrayList<>();
-    private final Set<List<ByteBuffer>> keys = new HashSet<>();
+    private final RowClauses clauses;
+    private final RowKeys keys;
+    private final Form form;
+    private final Row[] rows = new Row[MAX_ROWS];
+    private final SqlRowValues[] afters = new SqlRowValues[MAX_ROWS];
+    private final long[] hashes = new long[MAX_ROWS];
+
+    /** What one row takes besides its values, and how often its key is written. */
+    private final long rowSyntaxBytes;
+
+    private final int keyCopies;
+    private int size;
     private long bytes;
 
-    /**
-     * @param columns that are set, and none for deletes
-     * @param counted whether each row must be there
-     * @param failure the first row's. A refusal is put down to a row only once they have been tried one by one
-     */
-    RowRun(StatementBatch out, TargetTable table, BitSet columns, boolean counted, Function<String, Problem> failure) {
+    RowRun(StatementBatch out, TargetTable table, Form form) {
         this.out = out;
         this.table = table;
-        this.columns = columns;
-        this.counted = counted;
-        this.failure = failure;
-        this.bytes = table.syntaxBytes();
+        this.clauses = table.clauses();
+        this.keys = table.keys();
+        this.form = form;
+        bytes = clauses.syntaxBytes();
+        keyCopies = form.set().cardinality() + form.compared().cardinality() + 2;
+        long keySyntax = keys.key().stream()
+                .mapToLong(column -> clauses.quotedColumn(column).length + RowClauses.AND.length + 1L)
+                .sum();
+        rowSyntaxBytes = keyCopies * (keySyntax + SYNTAX_BYTES)
+                + form.compared().stream().mapToLong(clauses::checkBytes).sum();
     }
 
     /** Returns false if the row needs another statement. */
-    @SuppressWarnings("ReferenceEquality") // One object for each definition.
-    boolean add(TargetTable other, BitSet set, boolean mustBeThere, SqlRowValues before, SqlRowValues after) {
-        if (other != table || !set.equals(columns) || mustBeThere != counted || befores.size() == MAX_ROWS) {
+    boolean add(Row row, Form its, SqlRowValues after) {
+        if (size == MAX_ROWS || !table.isLike(row.table()) || !form.equals(its)) {
             return false;
         }
-        long more = (set.cardinality() + 2L) * (table.keyBytes(before) + SYNTAX_BYTES) + after.size();
-        if (bytes + more > Math.min(MAX_BYTES, out.maxStatementBytes()) || !keys.add(table.keyValues(before))) {
+        long more = rowSyntaxBytes
+                + keyCopies * row.first().size(keys.key())
+                + after.size(form.set())
+                + row.before().size(form.compared());
+        if (bytes + more > Math.min(MAX_BYTES, out.maxStatementBytes())) {
             return false;
+        }
+        long hash = keys.of(row.first(), row.first());
+        for (int earlier = 0; earlier < size; earlier++) {
+            if (hashes[earlier] == hash) {
+                return false;
+            }
         }
         bytes += more;
-        befores.add(before);
-        afters.add(after);
+        rows[size] = row;
+        afters[size] = after;
+        hashes[size++] = hash;
         return true;
     }
 
@@ -82,43 +103,55 @@ final class RowRun {
         if (!out.hasRoomFor(bytes)) {
             out.send();
         }
-        // The keys are unique, so a wrong count can only mean that a row is missing.
+        // The keys are unique, so a wrong count can only mean that a row is missing or differs. A refusal is put down
+        // to a
+        // row only once they have been tried one by one.
+        Row first = rows[0];
         out.begin(
-                counted ? befores.size() : StatementBatch.ANY,
+                form.counted() ? size : StatementBatch.ANY,
                 StatementBatch.ANY,
-                why -> failure.apply(why.endsWith("such rows") ? StatementBatch.NO_SUCH_ROW : why));
-        out.append(columns.isEmpty() ? DELETE : UPDATE);
-        out.append(table.quotedName());
-        if (!columns.isEmpty()) {
+                why -> first.failure().apply(why.endsWith("such rows") ? StatementBatch.NO_SUCH_ROW : why));
+        out.append(form.set().isEmpty() ? DELETE : UPDATE);
+        out.append(clauses.quotedName());
+        if (!form.set().isEmpty()) {
             out.append(SET);
-            table.assignments(columns, this::value, out);
+            clauses.assignments(form.set(), column -> value(column, false), out);
         }
         out.append(WHERE);
-        condition();
-        if (befores.size() > 1) {
+        find();
+        check();
+        if (size > 1 && (table.triggers() == TargetTable.Triggers.HARMLESS || keys.areChangedBy(form.set()))) {
             out.append(ORDER_BY);
             byRow(row -> out.append(ascii(Integer.toString(row))));
         }
     }
 
-    private void value(int column) {
-        SqlRowValues first = afters.getFirst();
-        byte[] sql = first.sql(column);
-        if (afters.stream().allMatch(after -> after.is(column, sql))) {
-            first.copy(column, out);
+    private void value(int column, boolean before) {
+        boolean same = true;
+        for (int row = 1; row < size && same; row++) {
+            same = image(row, before).hasSame(column, image(0, before));
+        }
+        if (same) {
+            image(0, before).copy(column, out);
         } else {
-            byRow(row -> afters.get(row).copy(column, out));
+            byRow(row -> image(row, before).copy(column, out));
         }
     }
 
+    private SqlRowValues image(int row, boolean before) {
+        return before ? rows[row].before() : afters[row];
+    }
+
     /** Only for an integer is a list sure to compare as an equation does. */
-    private void condition() {
-        boolean listed = table.integerKey() >= 0 && befores.size() > 1;
+    private void find() {
+        boolean listed = keys.integerKey() >= 0 && size > 1;
         if (listed) {
-            out.append(table.quotedColumn(table.integerKey()));
+            out.append(clauses.quotedColumn(keys.integerKey()));
             out.append(IN);
+        } else {
+            out.append('(');
         }
-        for (int row = 0; row < befores.size(); row++) {
+        for (int row = 0; row < size; row++) {
             if (row > 0 && listed) {
                 out.append(',');
             } else if (row > 0) {
@@ -126,18 +159,38 @@ final class RowRun {
             }
             identify(row, listed);
         }
-        if (listed) {
-            out.append(')');
+        out.append(')');
+    }
+
+    /** A CASE of values is much cheaper than one of conditions, but compares as a literal does only for some types. */
+    private void check() {
+        var others = new BitSet();
+        BitSet compared = form.compared();
+        for (int next = compared.nextSetBit(0); next >= 0; next = compared.nextSetBit(next + 1)) {
+            int column = next;
+            DataType type = table.field(column).type();
+            if (!table.converts(column)
+                    && !table.own(column).type().equals("json")
+                    && (type.isInteger() || type.isString() || type == DataType.DECIMAL)) {
+                out.append(RowClauses.AND);
+                clauses.holds(column, () -> value(column, true), out);
+            } else {
+                others.set(column);
+            }
+        }
+        if (!others.isEmpty()) {
+            out.append(RowClauses.AND);
+            byRow(row -> clauses.holds(rows[row].before(), others, out));
         }
     }
 
     private void byRow(IntConsumer result) {
-        boolean listed = table.integerKey() >= 0;
+        boolean listed = keys.integerKey() >= 0;
         out.append(CASE);
         if (listed) {
-            out.append(table.quotedColumn(table.integerKey()));
+            out.append(clauses.quotedColumn(keys.integerKey()));
         }
-        for (int row = 0; row < befores.size(); row++) {
+        for (int row = 0; row < size; row++) {
             out.append(WHEN);
             identify(row, listed);
             out.append(THEN);
@@ -148,9 +201,9 @@ final class RowRun {
 
     private void identify(int row, boolean listed) {
         if (listed) {
-            befores.get(row).copy(table.integerKey(), out);
+            rows[row].first().copy(keys.integerKey(), out);
         } else {
-            table.condition(befores.get(row), out);
+            clauses.byKey(rows[row].first(), keys.key(), out);
         }
     }
 

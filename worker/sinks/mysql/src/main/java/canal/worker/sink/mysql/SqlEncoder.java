@@ -123,7 +123,13 @@ final class SqlEncoder implements Encoder {
         RowImage before = reader.before();
         RowImage after = reader.after();
         if (operation != RowOperation.INSERT) {
-            image(table, before, identity(event, table), out);
+            Predicate<Column> identity = identity(event, table);
+            image(table, before, identity, out);
+            boolean more = !inDoubt && hasMoreThan(identity, table, before);
+            out.put(more ? 1 : 0);
+            if (more) {
+                image(table, before, _ -> true, out);
+            }
         }
         if (operation == RowOperation.UPDATE && inDoubt) {
             boolean whole = isWhole(table, after);
@@ -136,6 +142,15 @@ final class SqlEncoder implements Encoder {
                 image(table, after, _ -> whole, out);
             }
         }
+    }
+
+    private static boolean hasMoreThan(Predicate<Column> identity, Table table, RowImage before) {
+        for (Column column : table.columns()) {
+            if (before.has(column) && !identity.test(column)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private static boolean isWhole(Table table, RowImage after) {

@@ -3,6 +3,7 @@ package canal.worker.sink.mysql;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import canal.worker.bytes.ByteWriter;
+import canal.worker.sink.parallel.KeyHash;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -48,6 +49,46 @@ final class SqlRowValues {
             size += sql == null ? 0 : sql.length - length(column);
         }
         return size;
+    }
+
+    /** The bytes of these columns' SQL. */
+    long size(BitSet columns) {
+        long size = 0;
+        for (int column = columns.nextSetBit(0); column >= 0; column = columns.nextSetBit(column + 1)) {
+            byte[] other = replacement(column);
+            size += other == null ? length(column) : other.length;
+        }
+        return size;
+    }
+
+    /** A new image with the other's cells, and ours where it has none. */
+    SqlRowValues overlaidBy(SqlRowValues other) {
+        int columns = bounds.length - 1;
+        var both = ByteBuffer.allocate(bounds[columns] - bounds[0] + other.bounds[columns] - other.bounds[0]);
+        for (int column = 0; column < columns; column++) {
+            SqlRowValues from = other.length(column) > 0 ? other : this;
+            both.put(from.array, from.bounds[column], from.bounds[column + 1] - from.bounds[column]);
+        }
+        return new SqlRowValues(both.flip(), columns);
+    }
+
+    /** Whether both cells were encoded alike. */
+    boolean hasSame(int column, SqlRowValues other) {
+        return Arrays.equals(
+                array, start(column), bounds[column + 1], other.array, other.start(column), other.bounds[column + 1]);
+    }
+
+    long hash(int column, long seed) {
+        return KeyHash.of(seed, array, start(column), bounds[column + 1]);
+    }
+
+    /** For a string, which may begin with the name of its character set. */
+    long hashText(int column, long seed) {
+        int quote = start(column);
+        while (quote < bounds[column + 1] && array[quote] != '\'') {
+            quote++;
+        }
+        return KeyHash.ofText(seed, array, quote, bounds[column + 1]);
     }
 
     BitSet present() {

@@ -1,9 +1,12 @@
 package canal.worker.sink.mysql;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import canal.worker.bytes.ByteWriter;
 import canal.worker.mysql.MultiStatementResult;
 import canal.worker.problem.Problem;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -18,6 +21,19 @@ final class StatementBatch {
     static final String TOO_LARGE = "it takes ";
 
     private static final int USUAL_BYTES = 768 * 1024;
+
+    /** Over a long link a packet holds a whole batch, if the target takes one that large. */
+    private static final int FAR_BYTES = 5 * 1024 * 1024;
+
+    /**
+     * Fails unless the statement before it has found that many rows, since this setting cannot be null. A server runs
+     * nothing after a statement that fails.
+     */
+    private static final String GUARD = ";SET sql_notes = IF(ROW_COUNT() = %s, 0, NULL)";
+
+    /** More than a server takes for a guard. */
+    private static final Duration GUARD_TIME = Duration.ofNanos(20_000);
+
     /** A value of this size is sent straight from the change buffer, with no copy. */
     private static final int LARGE_BYTES = 64 * 1024;
 
@@ -29,13 +45,19 @@ final class StatementBatch {
     /** @param failure makes the problem from a clause that says what went wrong */
     private record Expectation(int rows, int warnings, Function<String, Problem> failure, boolean writes) {}
 
+    /** Bytes that are sent as if they were in the text. */
     private record LargeValue(int at, ByteBuffer bytes) {}
+
+    /** Where a statement's text and large values begin. */
+    private record Start(int text, int largeValues) {}
 
     private final TargetConnection target;
     private final ByteWriter text = new ByteWriter();
     private final List<LargeValue> largeValues = new ArrayList<>();
     private final List<Expectation> expectations = new ArrayList<>();
+    private final List<Start> starts = new ArrayList<>();
     private long largeBytes;
+    private @Nullable PendingRows pending;
     private @Nullable RowRun run;
     private long roundTrips;
     private long begun;
@@ -52,7 +74,30 @@ final class StatementBatch {
     }
 
     long maxStatementBytes() {
-        return Math.min(USUAL_BYTES, target.maxPacketBytes()) - COMMAND_BYTES;
+        return Math.min(target.isFar() ? FAR_BYTES : USUAL_BYTES, target.maxPacketBytes()) - COMMAND_BYTES;
+    }
+
+    /** Of the last statement's text so far. */
+    int statementBytes() {
+        return text.length() - starts.getLast().text();
+    }
+
+    /** The rows that are held back. Whatever else is added or sent comes after them. */
+    @Nullable
+    PendingRows pending() {
+        return pending;
+    }
+
+    void hold(PendingRows rows) {
+        pending = rows;
+    }
+
+    void writePending() {
+        PendingRows held = pending;
+        if (held != null) {
+            pending = null;
+            held.write();
+        }
     }
 
     /** The rows that may still be joined by others. Whatever else is added or sent comes after them. */
@@ -145,9 +190,47 @@ final class StatementBatch {
         discard();
     }
 
+    /**
+     * Runs all that was added, and commits if every statement has found its rows. A server does not stop at one that has
+     * not. So COMMIT waits for the counts, or over a long link goes along behind guards that check them.
+     */
+    void commit() {
+        endRun();
+        if (!addGuards()) {
+            send();
+        }
+        begin(ANY, ANY, target::refused, false);
+        text.putUtf8("COMMIT");
+        send();
+    }
+
+    /** Returns false if they would cost more than the round trip that they save, or cannot do the whole check. */
+    private boolean addGuards() {
+        long guards = expectations.stream().filter(each -> each.rows() != ANY).count();
+        if (!target.isFar()
+                || GUARD_TIME.multipliedBy(guards).compareTo(target.roundTrip()) > 0
+                || expectations.stream().anyMatch(each -> each.warnings() != ANY)
+                || size() + (guards + 1) * 2 * GUARD.length() > target.maxPacketBytes()) {
+            return false;
+        }
+        for (int i = expectations.size() - 1; i >= 0; i--) {
+            if (expectations.get(i).rows() != ANY) {
+                // The next statement's text begins with its semicolon.
+                Start next = i + 1 < starts.size() ? starts.get(i + 1) : new Start(text.length(), largeValues.size());
+                byte[] guard = GUARD.formatted(expectations.get(i).rows()).getBytes(US_ASCII);
+                largeValues.add(next.largeValues(), new LargeValue(next.text(), ByteBuffer.wrap(guard)));
+                largeBytes += guard.length;
+                expectations.add(i + 1, new Expectation(ANY, ANY, target::refused, false));
+            }
+        }
+        return true;
+    }
+
     /** Drops all that was added, which a failure leaves behind. */
     void discard() {
+        pending = null;
         run = null;
+        starts.clear();
         text.reset();
         largeValues.clear();
         expectations.clear();
@@ -160,15 +243,21 @@ final class StatementBatch {
      * Warnings of deprecation do not count if it is the last statement that is sent.
      */
     void begin(int rows, int warnings, Function<String, Problem> failure) {
+        begin(rows, warnings, failure, true);
+    }
+
+    private void begin(int rows, int warnings, Function<String, Problem> failure, boolean writes) {
         endRun();
+        starts.add(new Start(text.length(), largeValues.size()));
         if (!expectations.isEmpty()) {
             text.put(';');
         }
-        expectations.add(new Expectation(rows, warnings, failure, true));
+        expectations.add(new Expectation(rows, warnings, failure, writes));
         begun++;
     }
 
     private void endRun() {
+        writePending();
         RowRun ended = run;
         if (ended != null) {
             run = null;

@@ -42,10 +42,15 @@ record TargetColumn(
     private static final int KEY = 4;
     private static final int EXTRA = 6;
 
+    /** What {@link #readAll} runs. */
+    static String query(QualifiedName table) {
+        return "SHOW FULL COLUMNS FROM " + DdlRewriter.quoted(table);
+    }
+
     /** By name, ignoring case. */
     static SortedMap<String, TargetColumn> readAll(QualifiedName table, TargetConnection target) {
         var columns = new TreeMap<String, TargetColumn>(String.CASE_INSENSITIVE_ORDER);
-        for (List<@Nullable String> row : target.rows("SHOW FULL COLUMNS FROM " + DdlRewriter.quoted(table))) {
+        for (List<@Nullable String> row : target.rows(query(table))) {
             columns.put(
                     TargetConnection.cell(row, 0),
                     of(

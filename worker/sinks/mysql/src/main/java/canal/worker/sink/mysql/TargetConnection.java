@@ -11,6 +11,7 @@ import canal.worker.problem.Reason;
 import canal.worker.schema.sql.DdlRewriter;
 import canal.worker.schema.sql.QualifiedName;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -22,9 +23,14 @@ import org.jspecify.annotations.Nullable;
 final class TargetConnection implements AutoCloseable {
     private static final Pattern QUOTED_ERROR = Pattern.compile("\\((error \\d+: .*)\\)\\. ", Pattern.DOTALL);
 
+    /** From here on, saving a round trip is worth larger packets and some work for the server. */
+    private static final Duration FAR = Duration.ofMillis(2);
+
     private final Endpoint endpoint;
     private final MysqlConnection connection;
     private final long maxPacketBytes;
+    private long roundTripNanos = Long.MAX_VALUE;
+    private int sentAhead;
     private String withheldRow = "";
     private String withheldWords = "";
 
@@ -56,13 +62,35 @@ final class TargetConnection implements AutoCloseable {
         return maxPacketBytes;
     }
 
+    /** The shortest time in which the target has answered. */
+    Duration roundTrip() {
+        return Duration.ofNanos(roundTripNanos);
+    }
+
+    boolean isFar() {
+        return roundTripNanos > FAR.toNanos();
+    }
+
+    /** Has queries share a round trip. Exactly these must then be run, in order. */
+    void sendAhead(List<String> queries) {
+        connection.sendAhead(queries);
+        sentAhead = queries.size();
+    }
+
     void execute(String statement) {
         rows(statement);
     }
 
     List<List<@Nullable String>> rows(String query) {
         try {
-            return connection.rows(query);
+            long began = System.nanoTime();
+            List<List<@Nullable String>> rows = connection.rows(query);
+            if (sentAhead > 0) {
+                sentAhead--;
+            } else {
+                roundTripNanos = Math.min(roundTripNanos, System.nanoTime() - began);
+            }
+            return rows;
         } catch (Problem problem) {
             Matcher error = QUOTED_ERROR.matcher(problem.getMessage());
             throw problem.reason() == Reason.SINK_FAILED && error.find() ? refused(shown(error.group(1))) : problem;

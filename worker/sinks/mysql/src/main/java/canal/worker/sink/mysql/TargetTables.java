@@ -2,15 +2,21 @@ package canal.worker.sink.mysql;
 
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
+import canal.worker.schema.UniqueIndex;
+import canal.worker.schema.sql.DdlRewriter;
 import canal.worker.schema.sql.QualifiedName;
+import canal.worker.sink.mysql.TargetTable.Definition;
+import canal.worker.sink.mysql.TargetTable.Triggers;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
+import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /** What one connection knows of the target's tables. It reads them again when somebody may have altered them. */
@@ -30,15 +36,34 @@ final class TargetTables {
 
     private static final int MAX_NAMED = 5;
 
-    private record Known(SortedMap<String, TargetColumn> columns, boolean hidesTriggers) {}
+    /** Over a long link both intervals grow, so that looking takes only a small share of the time. */
+    private static final int ROUND_TRIPS_BETWEEN_REVIEWS = 12;
+
+    private static final int ROUND_TRIPS_IN_SHORTEST_TTL = 40;
+
+    /** Each event has its table's shape, and a checksum is much faster than a buffer's own hash. */
+    private record Shape(ByteBuffer bytes) {
+        @Override
+        public int hashCode() {
+            var checksum = new CRC32C();
+            checksum.update(bytes.duplicate());
+            return (int) checksum.getValue();
+        }
+
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof Shape shape && bytes.equals(shape.bytes);
+        }
+    }
 
     private final MysqlSettings settings;
     private final TargetConnection target;
     private final StatementBatch statements;
     private final TargetGrants grants;
     private final UniqueKeys uniqueKeys;
-    private final Map<QualifiedName, Known> byName = new HashMap<>();
-    private final Map<ByteBuffer, TargetTable> byShape = new HashMap<>();
+    private final Map<QualifiedName, Definition> byName = new HashMap<>();
+    private final Map<Shape, TargetTable> byShape = new HashMap<>();
+    private final Map<QualifiedName, TargetTable> lastMade = new HashMap<>();
     /** The tables that the open transaction has written to, and whose triggers the account cannot see. */
     private final Set<QualifiedName> mayHaveTriggers = new LinkedHashSet<>();
 
@@ -47,7 +72,7 @@ final class TargetTables {
     private long alterations = -1;
     private long ttl = LONGEST_TTL;
     private long readAt = System.nanoTime();
-    private long reviewedAt = readAt - NANOS_BETWEEN_REVIEWS;
+    private long reviewedAt = readAt;
 
     TargetTables(MysqlSettings settings, TargetConnection target, StatementBatch statements) {
         this.settings = settings;
@@ -60,13 +85,17 @@ final class TargetTables {
     /** Call it before each batch. */
     void review() {
         long now = System.nanoTime();
-        if (now - reviewedAt < NANOS_BETWEEN_REVIEWS) {
+        long roundTrip = target.roundTrip().toNanos();
+        if (alterations >= 0
+                && now - reviewedAt < Math.max(NANOS_BETWEEN_REVIEWS, ROUND_TRIPS_BETWEEN_REVIEWS * roundTrip)) {
             return;
         }
         reviewedAt = now;
         long count = sum(ALTERATIONS);
         if (count != alterations || now - readAt > ttl) {
-            ttl = count == alterations ? Math.min(2 * ttl, LONGEST_TTL) : SHORTEST_TTL;
+            ttl = count == alterations
+                    ? Math.min(2 * ttl, LONGEST_TTL)
+                    : Math.max(SHORTEST_TTL, ROUND_TRIPS_IN_SHORTEST_TTL * roundTrip);
             alterations = count;
             forget();
         }
@@ -81,15 +110,21 @@ final class TargetTables {
 
     /** For a table that is about to be written. */
     TargetTable of(ByteBuffer shape) {
-        TargetTable table = byShape.get(shape);
+        TargetTable table = byShape.get(new Shape(shape));
         if (table != null) {
-            columnsOf(table.name());
+            definitionOf(table.name());
             return table;
         }
         TableShape read = TableShape.read(shape);
-        table = new TargetTable(read, columnsOf(read.name()));
+        Definition definition = definitionOf(read.name());
+        table = new TargetTable(read, definition, lastMade.get(read.name()));
+        lastMade.put(read.name(), table);
         // A copy, since the shape lies in an array that holds many rows too.
-        byShape.put(ByteBuffer.wrap(read.toBytes()), table);
+        byShape.put(
+                new Shape(ByteBuffer.allocate(shape.remaining())
+                        .put(shape.duplicate())
+                        .flip()),
+                table);
         knownColumns += table.columns();
         return table;
     }
@@ -100,17 +135,26 @@ final class TargetTables {
 
     /** The target's columns of a table that is about to be written. */
     SortedMap<String, TargetColumn> columnsOf(QualifiedName table) {
+        return definitionOf(table).columns();
+    }
+
+    /** Whether {@link #requireNoTriggerWrote} has something to check. */
+    boolean mayHaveSetOffTriggers() {
+        return !mayHaveTriggers.isEmpty();
+    }
+
+    private Definition definitionOf(QualifiedName table) {
         if (knownColumns > MAX_KNOWN_COLUMNS) {
             forget();
         }
-        Known known = byName.computeIfAbsent(table, this::read);
-        if (known.hidesTriggers()) {
+        Definition known = byName.computeIfAbsent(table, this::read);
+        if (known.triggers() == Triggers.HIDDEN) {
             mayHaveTriggers.add(table);
             if (writesNotOurs < 0) {
                 writesNotOurs = sum(WRITES) - statements.writesSent();
             }
         }
-        return known.columns();
+        return known;
     }
 
     /** Call it before COMMIT, after all statements have been sent. */
@@ -126,10 +170,7 @@ final class TargetTables {
     }
 
     static void requireTransactional(QualifiedName table, TargetConnection target) {
-        List<List<@Nullable String>> found =
-                target.rows("SELECT TABLE_TYPE, t.ENGINE, TRANSACTIONS FROM information_schema.TABLES t"
-                        + " LEFT JOIN information_schema.ENGINES e ON e.ENGINE = t.ENGINE WHERE "
-                        + SqlText.isTable(table));
+        List<List<@Nullable String>> found = target.rows(engineQuery(table));
         String fault;
         if (found.isEmpty()) {
             fault =
@@ -146,17 +187,32 @@ final class TargetTables {
         throw new Problem(Reason.CHANGE_NOT_APPLIED, target.address() + " " + fault.formatted(SqlText.shown(table)));
     }
 
-    private Known read(QualifiedName table) {
+    private static String engineQuery(QualifiedName table) {
+        return "SELECT TABLE_TYPE, t.ENGINE, TRANSACTIONS FROM information_schema.TABLES t"
+                + " LEFT JOIN information_schema.ENGINES e ON e.ENGINE = t.ENGINE WHERE "
+                + SqlText.isTable(table);
+    }
+
+    private Definition read(QualifiedName table) {
+        String quoted = DdlRewriter.quoted(table);
+        var queries = new ArrayList<>(List.of(engineQuery(table), TargetColumn.query(table)));
+        queries.addAll(UniqueIndex.queries(quoted));
+        queries.add(TargetTriggerCheck.query(table));
+        target.sendAhead(queries);
         requireTransactional(table, target);
-        TargetTriggerCheck.requireHarmless(table, settings, target);
-        var known = new Known(TargetColumn.readAll(table, target), !grants.allow("TRIGGER", table));
-        knownColumns += known.columns().size();
-        return known;
+        SortedMap<String, TargetColumn> columns = TargetColumn.readAll(table, target);
+        List<UniqueIndex> indexes =
+                UniqueIndex.readAll((sql, action) -> target.rows(sql).forEach(action), quoted);
+        Triggers seen = TargetTriggerCheck.requireHarmless(table, settings, target) ? Triggers.HARMLESS : Triggers.NONE;
+        knownColumns += columns.size();
+        return new Definition(
+                columns, indexes, seen == Triggers.NONE && !grants.allow("TRIGGER", table) ? Triggers.HIDDEN : seen);
     }
 
     private void forget() {
         byName.clear();
         byShape.clear();
+        lastMade.clear();
         knownColumns = 0;
         readAt = System.nanoTime();
     }

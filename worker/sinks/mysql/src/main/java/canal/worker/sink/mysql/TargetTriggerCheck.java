@@ -17,12 +17,16 @@ final class TargetTriggerCheck {
 
     private TargetTriggerCheck() {}
 
-    /** A trigger is harmless if it writes only to tables that the stream does not fill. */
-    static void requireHarmless(QualifiedName table, MysqlSettings settings, TargetConnection target) {
-        String query =
-                "SELECT TRIGGER_NAME, ACTION_STATEMENT FROM information_schema.TRIGGERS WHERE EVENT_OBJECT_SCHEMA = %s AND EVENT_OBJECT_TABLE = %s"
-                        .formatted(SqlLiterals.text(table.schema()), SqlLiterals.text(table.table()));
-        for (List<@Nullable String> trigger : target.rows(query)) {
+    /** What {@link #requireHarmless} runs first. */
+    static String query(QualifiedName table) {
+        return "SELECT TRIGGER_NAME, ACTION_STATEMENT FROM information_schema.TRIGGERS WHERE EVENT_OBJECT_SCHEMA = %s AND EVENT_OBJECT_TABLE = %s"
+                .formatted(SqlLiterals.text(table.schema()), SqlLiterals.text(table.table()));
+    }
+
+    /** A trigger is harmless if it writes only to tables that the stream does not fill. Returns whether there is any. */
+    static boolean requireHarmless(QualifiedName table, MysqlSettings settings, TargetConnection target) {
+        List<List<@Nullable String>> triggers = target.rows(query(table));
+        for (List<@Nullable String> trigger : triggers) {
             fault(TargetConnection.cell(trigger, 1), table.schema(), settings, target)
                     .ifPresent(fault -> {
                         throw new Problem(
@@ -36,6 +40,7 @@ final class TargetTriggerCheck {
                                                 REMEDY));
                     });
         }
+        return !triggers.isEmpty();
     }
 
     /** For triggers that the account cannot see, and that were noticed because they wrote rows. */
