@@ -2146,6 +2146,12 @@ spec:
                         maxLength: 129
                         pattern: "^[^.]+\\.[^.]+$"
                         type: string
+                      connections:
+                        default: 4
+                        description: "The most connections that write at once, while there is a backlog. Transactions still commit in order."
+                        maximum: 16.0
+                        minimum: 1.0
+                        type: integer
                       database:
                         description: An existing database in UTF8. It gets a schema for each of the source's databases.
                         maxLength: 63
@@ -5456,6 +5462,11 @@ spec:
                           maxLength: 129
                           pattern: "^[^.]+\\.[^.]+$"
                           type: string
+                        connections:
+                          default: 4
+                          maximum: 16.0
+                          minimum: 1.0
+                          type: integer
                         database:
                           maxLength: 63
                           minLength: 1

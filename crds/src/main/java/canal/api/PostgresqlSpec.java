@@ -76,6 +76,13 @@ public record PostgresqlSpec(
         @Size(max = 129)
         String bookmarkTable,
 
+        @JsonPropertyDescription(
+                "The most connections that write at once, while there is a backlog. Transactions still commit in order.")
+        @Default("4")
+        @Min(1)
+        @Max(MAX_CONNECTIONS)
+        Integer connections,
+
         @JsonPropertyDescription(DeadLettersSpec.DOC) @Nullable
         DeadLettersSpec deadLetters)
         implements MysqlAddress {
@@ -83,6 +90,7 @@ public record PostgresqlSpec(
     static final int MAX_NAME = 63;
     static final int MAX_USERNAME = 128;
     static final int MAX_COLUMNS = 1600;
+    static final int MAX_CONNECTIONS = 16;
     static final String NAME_A_TABLE = "name the table as schema.table";
     static final String COLUMNS_OF_A_TABLE = "columns belong to a table: give from and to as schema.table";
 
@@ -100,6 +108,7 @@ public record PostgresqlSpec(
         zeroDates = requireNonNullElse(zeroDates, ZeroDates.NEGATIVE_INFINITY);
         nulCharacters = requireNonNullElse(nulCharacters, NulCharacters.STOP);
         bookmarkTable = requireNonNullElse(bookmarkTable, DEFAULT_BOOKMARK_TABLE);
+        connections = requireNonNullElse(connections, 4);
     }
 
     @Override

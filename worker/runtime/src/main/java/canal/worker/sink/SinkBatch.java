@@ -103,6 +103,12 @@ public final class SinkBatch {
         return batch.entries().get(index);
     }
 
+    /** What calls {@link #onCommitted} later, without keeping this batch in memory until then. */
+    public Runnable reporting(SinkBookmark bookmark) {
+        Subscription consumer = subscription;
+        return () -> consumer.onCommitted(bookmark.unwrap());
+    }
+
     /** A {@link RowWriter} calls this after each commit. */
     public void onCommitted(SinkBookmark bookmark) {
         subscription.onCommitted(bookmark.unwrap());

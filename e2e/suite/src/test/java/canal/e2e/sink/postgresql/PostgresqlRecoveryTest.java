@@ -32,11 +32,11 @@ class PostgresqlRecoveryTest {
             mirror.apply("CREATE TABLE bag (n INT); INSERT INTO bag VALUES (1);");
             try (Connection holder = mirror.target.server().connect(mirror.target.database(), PostgresqlServer.USER)) {
                 holder.setAutoCommit(false);
-                holder.createStatement().execute("SELECT FROM canal_operator.bookmarks FOR UPDATE");
+                holder.createStatement().execute("LOCK TABLE fenced.bag");
                 mirror.run("INSERT INTO bag VALUES (2);");
                 mirror.eventually(() -> assertThat(mirror.target.query(SESSIONS + " AND wait_event_type = 'Lock'"))
                         .hasSize(1));
-                // It is now left with a row written, the bookmark locked, and nothing committed.
+                // It is now left with a row written and nothing committed.
                 leader.process().signal("STOP");
             }
             try (Worker successor = Worker.start(leader.manifest())) {

@@ -3,6 +3,7 @@ package canal.worker.sink.postgresql;
 import canal.worker.bytes.ByteWriter;
 import canal.worker.change.Change;
 import canal.worker.change.Encoder;
+import canal.worker.sink.SinkBatch;
 import canal.worker.sink.postgresql.ddl.DdlPlanner;
 import canal.worker.sink.postgresql.mapping.Mapping;
 import canal.worker.sink.postgresql.mapping.RecordJson;
@@ -23,6 +24,19 @@ final class ChangeEncoder implements Encoder {
         this.mapping = mapping;
         this.rows = new RowEncoder(
                 mapping, settings.bookmarkTable(), settings.letterTable().isPresent());
+    }
+
+    static byte tag(SinkBatch batch, int index) {
+        return batch.bytes(index).get();
+    }
+
+    /** The index after the last of these changes that is a commit or DDL, or {@code from} if none is. */
+    static int endOfTransactions(SinkBatch batch, int from, int to) {
+        int end = to;
+        while (end > from && tag(batch, end - 1) == ROWS) {
+            end--;
+        }
+        return end;
     }
 
     @Override

@@ -1,62 +1,54 @@
 package canal.worker.sink.postgresql;
 
-import canal.api.DeadLettersSpec;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
+import canal.worker.problem.Threads;
 import canal.worker.sink.RowWriter;
 import canal.worker.sink.SinkBatch;
 import canal.worker.sink.SinkBookmark;
 import canal.worker.sink.SinkTerm;
-import canal.worker.sink.postgresql.ddl.DdlPlan;
-import canal.worker.sink.postgresql.ddl.DdlRunner;
 import canal.worker.sink.postgresql.mapping.Mapping;
-import canal.worker.sink.postgresql.mapping.RecordJson;
 import canal.worker.sink.postgresql.mapping.Refusal;
-import canal.worker.sink.postgresql.rows.EncodedRows;
-import canal.worker.sink.postgresql.rows.RowApplier;
-import canal.worker.sink.postgresql.server.BookmarkRow;
-import canal.worker.sink.postgresql.server.LetterTable;
 import canal.worker.sink.postgresql.server.TargetConnection;
-import canal.worker.sink.postgresql.server.TargetTables;
-import java.nio.ByteBuffer;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
-/** Applies batches over one connection. All source transactions that end in a batch share one commit. */
+/**
+ * Takes batches, and decides where the target's transactions end.
+ *
+ * <p>It gives a batch back as soon as the next one comes, and says that a transaction is open. So the change buffer is
+ * freed, while the checkpoint follows only the commits. The last batch is kept until all is committed.
+ */
 final class PostgresqlRowWriter implements RowWriter {
-    /** A transaction holds locks on each of its tables, and a server has room for only a few thousand. */
-    private static final int MAX_TABLES_IN_A_COMMIT = 100;
+    /** A group of this size is part of a backlog. The larger it gets, the more of its changes fold. */
+    private static final long BACKLOG_BYTES = 256 * 1024;
 
-    private static final int MAX_UNTRIED = 500;
+    private static final Duration END_OF_BACKLOG = Duration.ofMillis(20);
+    private static final Duration MAX_GROWTH = Duration.ofMillis(500);
 
-    /** A user may alter the target's tables in a way that no error reveals. */
-    private static final Duration TRUST_IN_CATALOG = Duration.ofSeconds(30);
+    /** @param added how many of its changes. The others begin a transaction, which must not hold back earlier ones */
+    private record Kept(SinkBatch batch, int added, CompletableFuture<Boolean> written, long sinceNanos) {}
+
+    private interface Work {
+        void run() throws InterruptedException;
+    }
 
     private final TargetConnection target;
-    private final BookmarkRow bookmark;
-    private final @Nullable LetterTable letters;
-    private final TargetTables tables;
-    private final RowApplier rows;
-    private final DdlRunner ddl;
+    private final SinkTerm term;
+    private final Applier applier;
+    private @Nullable Kept kept;
+    private long wakeNanos = System.nanoTime();
 
-    /** With dead letters, the changes that are still to be tried together under a savepoint. */
-    private final List<Integer> untried = new ArrayList<>();
-
-    private long catalogReadNanos = System.nanoTime();
+    /** Whether the applier has whole transactions only, which end where those of the kept batch do. */
+    private boolean whole;
 
     private PostgresqlRowWriter(PostgresqlSettings settings, Mapping mapping, SinkTerm term, TargetConnection target) {
         this.target = target;
-        bookmark = new BookmarkRow(settings.bookmarkTable(), settings.destination(), term, target);
-        DeadLettersSpec wanted = settings.spec().deadLetters();
-        letters = wanted == null
-                ? null
-                : new LetterTable(settings.letterTable().orElseThrow(), wanted.limit(), term, target);
-        tables = new TargetTables(target, mapping);
-        rows = new RowApplier(target, tables, mapping, settings.rows(), term, bookmark, letters);
-        ddl = new DdlRunner(target, tables, mapping, bookmark);
+        this.term = term;
+        this.applier = new Applier(settings, mapping, term, target);
     }
 
     /** Claims the bookmark, which fences earlier leaders. */
@@ -82,17 +74,145 @@ final class PostgresqlRowWriter implements RowWriter {
 
     @Override
     public Optional<SinkBookmark> bookmark() throws InterruptedException {
-        bookmark.copies().ask();
-        return bookmark.bookmark();
+        applier.bookmark.copies().ask();
+        return applier.bookmark.bookmark();
     }
 
     @Override
-    public void apply(SinkBatch batch) throws InterruptedException {
-        if (System.nanoTime() - catalogReadNanos > TRUST_IN_CATALOG.toNanos()) {
-            forgetTables();
+    public CompletableFuture<?> write(SinkBatch batch) throws InterruptedException {
+        if (sifts(batch)) {
+            return RowWriter.super.write(batch);
         }
+        var written = new CompletableFuture<Boolean>();
+        reporting(() -> {
+            applier.commits.awaitOverdue();
+            int end = ChangeEncoder.endOfTransactions(batch, 0, batch.size());
+            if (end == 0) {
+                commitWhole();
+            }
+            giveBack();
+            add(batch, end);
+            kept = new Kept(batch, end, written, System.nanoTime());
+            whole = end > 0 && applier.hasBegun();
+            if (applier.isSerial() || isDue()) {
+                commitWhole();
+            }
+        });
+        return written;
+    }
+
+    /** When it returns, the bookmark's connection sees all of this batch and of earlier ones. */
+    @Override
+    public void apply(SinkBatch batch) throws InterruptedException {
+        reporting(() -> {
+            commitWhole();
+            giveBack();
+            applier.flush();
+            if (sifts(batch)) {
+                new Sifter(applier, batch).run();
+            } else {
+                int end = ChangeEncoder.endOfTransactions(batch, 0, batch.size());
+                add(batch, end);
+                if (end > 0) {
+                    applier.commit(batch, batch.bookmarkAfter(end - 1));
+                }
+                addRest(batch, end);
+                applier.flush();
+            }
+            applier.commits.awaitAll();
+        });
+    }
+
+    @Override
+    public void flush() throws InterruptedException {
+        Kept last = kept;
+        if (last == null) {
+            // A failure is thrown only with a batch in flight, so that the runner has that tried again.
+            return;
+        }
+        reporting(() -> {
+            applier.commits.collect();
+            if (isDue()) {
+                commitWhole();
+            }
+            if (whole) {
+                wakeSoon();
+            } else if (applier.commits.isEmpty() || last.added() < last.batch().size()) {
+                giveBack();
+            }
+        });
+    }
+
+    private boolean sifts(SinkBatch batch) {
+        return applier.letters != null || batch.isRowByRow();
+    }
+
+    /** Adds changes up to the end of a transaction, and leaves the last commit to the caller. */
+    private void add(SinkBatch batch, int end) throws InterruptedException {
+        for (int i = 0; i < end; i++) {
+            byte tag = ChangeEncoder.tag(batch, i);
+            if (tag == ChangeEncoder.ROWS) {
+                applier.addRows(batch, i, false);
+            } else if (tag == ChangeEncoder.DDL) {
+                applier.follow(batch, i);
+            } else if (applier.isFull()) {
+                applier.commit(batch, batch.bookmarkAfter(i));
+            }
+        }
+    }
+
+    private void addRest(SinkBatch batch, int from) {
+        for (int i = from; i < batch.size(); i++) {
+            applier.addRows(batch, i, false);
+        }
+        if (applier.isSerial()) {
+            target.send();
+        }
+    }
+
+    /** While the target works on earlier groups, waiting costs this one nothing. */
+    private boolean isDue() {
+        return kept != null
+                && applier.commits.isEmpty()
+                && (applier.bytes() < BACKLOG_BYTES
+                        || System.nanoTime() - kept.sinceNanos() >= END_OF_BACKLOG.toNanos()
+                        || applier.ageNanos() >= MAX_GROWTH.toNanos());
+    }
+
+    private void commitWhole() throws InterruptedException {
+        if (whole && kept != null) {
+            whole = false;
+            applier.commit(kept.batch(), kept.batch().bookmarkAfter(kept.added() - 1));
+        }
+    }
+
+    private void giveBack() {
+        if (kept != null) {
+            whole = false;
+            addRest(kept.batch(), kept.added());
+            kept.written().complete(true);
+            kept = null;
+        }
+    }
+
+    /** A group that is committed wakes the runner itself. */
+    private void wakeSoon() {
+        long now = System.nanoTime();
+        if (applier.commits.isEmpty() && now - wakeNanos >= 0) {
+            wakeNanos = now + END_OF_BACKLOG.toNanos();
+            long due = wakeNanos;
+            Threads.start(term.threads().virtual(), "postgresql-timer", () -> {
+                while (due - System.nanoTime() > 0) {
+                    LockSupport.parkNanos(due - System.nanoTime());
+                }
+                term.wake();
+            });
+        }
+    }
+
+    private void reporting(Work work) throws InterruptedException {
         try {
-            applyChanges(batch);
+            work.run();
         } catch (Refusal refusal) {
             throw new Problem(
                     Reason.CHANGE_NOT_APPLIED,
@@ -101,102 +221,11 @@ final class PostgresqlRowWriter implements RowWriter {
         }
     }
 
-    private void applyChanges(SinkBatch batch) throws InterruptedException {
-        int lastCommit = batch.size() - 1;
-        while (lastCommit >= 0 && batch.bytes(lastCommit).get() != ChangeEncoder.COMMIT) {
-            lastCommit--;
-        }
-        for (int i = 0; i < batch.size(); i++) {
-            ByteBuffer change = batch.bytes(i);
-            byte tag = change.get();
-            if (tag == ChangeEncoder.ROWS) {
-                target.begin();
-                if (letters == null) {
-                    add(batch, i, batch.isRowByRow());
-                } else {
-                    untried.add(i);
-                    if (untried.size() >= MAX_UNTRIED) {
-                        flush(batch);
-                    }
-                }
-
-            } else if (tag == ChangeEncoder.DDL) {
-                follow(RecordJson.read(change, DdlPlan.class), batch, i);
-            } else if (i == lastCommit || batch.isRowByRow() || rows.tablesTouched() >= MAX_TABLES_IN_A_COMMIT) {
-                commit(batch, batch.bookmarkAfter(i));
-            }
-        }
-        flush(batch);
-    }
-
-    private void add(SinkBatch batch, int index, boolean rowByRow) {
-        var place = new RowApplier.Place(batch, index, rowByRow);
-        for (ByteBuffer change = batch.bytes(index); change.hasRemaining() && change.get() == ChangeEncoder.ROWS; ) {
-            rows.add(EncodedRows.read(change), place);
-        }
-    }
-
-    private void flush(SinkBatch batch) {
-        if (!untried.isEmpty()) {
-            sift(batch, untried);
-            untried.clear();
-        }
-        rows.flush();
-    }
-
-    /** Halves the changes at each refusal, so that good rows keep sharing statements and nothing is read twice. */
-    private void sift(SinkBatch batch, List<Integer> changes) {
-        Optional<Refusal> refusal = target.attempt(() -> {
-            changes.forEach(index -> add(batch, index, false));
-            rows.flush();
-        });
-        if (refusal.isEmpty()) {
-            return;
-        }
-        forgetTables();
-        if (changes.size() == 1) {
-            add(batch, changes.getFirst(), true);
-        } else {
-            sift(batch, changes.subList(0, changes.size() / 2));
-            sift(batch, changes.subList(changes.size() / 2, changes.size()));
-        }
-    }
-
-    /** What came before is committed first, so that a stop at this statement holds back nothing else. */
-    private void follow(DdlPlan plan, SinkBatch batch, int index) throws InterruptedException {
-        commit(batch, batch.bookmarkBefore(index));
-        target.begin();
-        ddl.run(plan);
-        commit(batch, batch.bookmarkAfter(index));
-        forgetTables();
-        bookmark.copies().ask();
-    }
-
-    private void commit(SinkBatch batch, SinkBookmark reached) throws InterruptedException {
-        if (!target.isInTransaction()) {
-            return;
-        }
-        flush(batch);
-        bookmark.moveTo(reached);
-        if (letters != null) {
-            letters.store();
-        }
-        target.commit();
-        rows.endTransaction();
-        batch.onCommitted(reached);
-    }
-
-    private void forgetTables() {
-        tables.forget();
-        rows.forget();
-        catalogReadNanos = System.nanoTime();
-    }
-
     @Override
     public void removeDeadLetters(int beforeRound) {
         try {
-            if (letters != null) {
-                letters.remove(beforeRound);
+            if (applier.letters != null) {
+                applier.letters.remove(beforeRound);
             }
         } catch (Refusal refusal) {
             throw ownTablesRefused(refusal, target);
@@ -205,15 +234,17 @@ final class PostgresqlRowWriter implements RowWriter {
 
     @Override
     public boolean hasOpenTransaction() {
-        return target.isInTransaction();
+        return applier.hasBegun() || !applier.commits.isEmpty();
+    }
+
+    @Override
+    public boolean keepsBytes() {
+        return false;
     }
 
     @Override
     public void ping() {
-        target.ping();
-        if (!target.isInTransaction()) {
-            bookmark.copies().review();
-        }
+        applier.ping();
     }
 
     @Override
@@ -223,7 +254,6 @@ final class PostgresqlRowWriter implements RowWriter {
 
     @Override
     public void close() {
-        rows.rest();
-        target.close();
+        applier.close();
     }
 }

@@ -26,7 +26,7 @@ import java.util.Set;
 
 /** Keeps tables in PostgreSQL equal to the source's. */
 public final class PostgresqlSink implements RowSink {
-    /** The server idles between two batches, and each costs it a commit. */
+    /** A serial transaction ends with its batch, and each costs the server a commit. */
     private static final long BATCH_BYTES = 4 * 1024 * 1024;
 
     private static final Duration SLOW_CONNECTION = Duration.ofSeconds(5);
@@ -48,7 +48,7 @@ public final class PostgresqlSink implements RowSink {
     @Override
     public RunnerSettings runnerSettings() {
         return new RunnerSettings(
-                "postgresql-sink", RunnerSettings.Blocking.IN_SOCKETS, BATCH_BYTES, 1, RunnerSettings.Retry.ROW_BY_ROW);
+                "postgresql-sink", RunnerSettings.Blocking.IN_SOCKETS, BATCH_BYTES, 2, RunnerSettings.Retry.ROW_BY_ROW);
     }
 
     /** It stops at DML that was logged as a statement, carries out cascades itself, and creates tables that have no rows. */

@@ -8,6 +8,7 @@ import canal.worker.sink.SinkReport;
 import canal.worker.sink.postgresql.mapping.Sql;
 import canal.worker.sink.postgresql.mapping.TargetColumn;
 import canal.worker.sink.postgresql.mapping.TargetNames;
+import canal.worker.sink.postgresql.server.FilledTables;
 import canal.worker.sink.postgresql.server.TargetConnection;
 import canal.worker.sink.postgresql.server.TargetTable;
 import canal.worker.sink.postgresql.server.TargetTable.Trait;
@@ -44,7 +45,8 @@ final class TargetCheck {
         if (target.holds("SELECT current_setting('transaction_read_only')::boolean")) {
             failures.add(target + " accepts no writes. Give the address of the primary.");
         }
-        find(settings.bookmarkTable());
+        boolean hasRecord = isUsable(find(settings.bookmarkTable()));
+        hasRecord &= isUsable(find(TargetNames.filled(settings.bookmarkTable())));
         settings.letterTable().ifPresent(this::find);
         int missing = 0;
         for (Map.Entry<TableName, List<String>> source : tables.entrySet()) {
@@ -54,6 +56,13 @@ final class TargetCheck {
                     .toList();
             Optional<TargetTable> table = find(name);
             table.ifPresentOrElse(found -> compare(found, columns), () -> warnOfOtherCase(name));
+            if (table.isEmpty()
+                    && hasRecord
+                    && FilledTables.hasHeldRows(name, settings.bookmarkTable(), settings.destination(), target)) {
+                failures.add(
+                        "%s is missing, though it has held rows, so the stream will stop at its next change. Restore it, or backfill it as that message will say."
+                                .formatted(Sql.shown(name)));
+            }
             missing += table.isEmpty() ? 1 : 0;
             if (settings.spec().history()) {
                 find(TargetNames.history(name));
@@ -65,6 +74,10 @@ final class TargetCheck {
             report.ok("%s has %d of the %d tables. The role may change those, and create the others."
                     .formatted(target, tables.size() - missing, tables.size()));
         }
+    }
+
+    private static boolean isUsable(Optional<TargetTable> table) {
+        return table.filter(found -> found.has(Trait.MAY_CHANGE_ROWS)).isPresent();
     }
 
     /** Notes a failure unless the role may change its rows or create it. */
@@ -85,6 +98,9 @@ final class TargetCheck {
             }
         } else if (table.get().has(Trait.NOT_A_TABLE)) {
             failures.add(Sql.shown(name) + " is not a table. Drop it, or name another with rename.");
+        } else if (table.get().has(Trait.UNLOGGED)) {
+            failures.add("%s is UNLOGGED, so a crash would empty it. Run: ALTER TABLE %s SET LOGGED"
+                    .formatted(Sql.shown(name), Sql.name(name)));
         } else if (!table.get().has(Trait.MAY_CHANGE_ROWS)) {
             failures.add(
                     "The role cannot change the rows of %s. Run: GRANT USAGE ON SCHEMA %s TO %s; GRANT SELECT, INSERT, UPDATE, DELETE ON %s TO %3$s"

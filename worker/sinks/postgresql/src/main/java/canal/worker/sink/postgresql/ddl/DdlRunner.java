@@ -72,6 +72,7 @@ public final class DdlRunner {
             }
             case Step.Empty empty -> empty(empty.table(), empty.refill(), plan);
             case Step.Drop drop -> {
+                tables.filled().clear(nameOf(drop.table()));
                 if (mapping.keepsDeleted()) {
                     empty(drop.table(), false, plan);
                 }
@@ -91,6 +92,7 @@ public final class DdlRunner {
     }
 
     private void empty(TableName table, boolean refill, DdlPlan plan) {
+        tables.filled().clear(nameOf(table));
         tables.find(nameOf(table))
                 .ifPresent(
                         found -> new TableWriter(target, found, found.columns(), mapping).empty(refill, plan.micros()));
@@ -118,6 +120,8 @@ public final class DdlRunner {
             target.execute("ALTER TABLE %s RENAME TO %s"
                     .formatted(Sql.name(new QualifiedName(to.schema(), spare.table())), Sql.name(to.table())));
         });
+        tables.filled()
+                .follow(rename.moves().stream().collect(toMap(move -> nameOf(move.from()), move -> nameOf(move.to()))));
         bookmark.copies().follow(rename.moves().stream().collect(toMap(Step.Move::from, Step.Move::to)));
     }
 

@@ -81,6 +81,11 @@ public final class TargetNames {
         return new QualifiedName(table.schema(), shortened(table.table() + HISTORY_SUFFIX));
     }
 
+    /** The record of the tables that have held rows. */
+    public static QualifiedName filled(QualifiedName bookmarkTable) {
+        return new QualifiedName(bookmarkTable.schema(), shortened(bookmarkTable.table() + "_filled"));
+    }
+
     /** For a table or column that is kept only for its old values. */
     public static String retired(String name, int number) {
         return shortened(name + "__" + number);

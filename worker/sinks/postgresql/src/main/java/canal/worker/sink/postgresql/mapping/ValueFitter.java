@@ -27,6 +27,7 @@ public final class ValueFitter {
     private static final Pattern ZERO_DATE = Pattern.compile("[-0:. ]+");
     private static final int DATE_LENGTH = "0000-00-00".length();
     private static final int HEADER = 4;
+    private static final int NAME_BYTES = 64;
 
     /** What the spec says of values that PostgreSQL cannot hold. */
     public record Rules(ZeroDates zeroDates, NulCharacters nulCharacters, Notices notices) {}
@@ -137,6 +138,8 @@ public final class ValueFitter {
                 modifier < 0 || (source.hasLength() && source.length() <= modifier - HEADER)
                         ? null
                         : value -> value.codePointCount(0, value.length()) <= modifier - HEADER;
+            case "name" -> value -> value.getBytes(UTF_8).length < NAME_BYTES;
+            case "char" -> value -> value.getBytes(UTF_8).length <= 1;
             case "numeric" -> modifier < 0 ? null : withinScale((((modifier - HEADER) & 0x7FF) ^ 0x400) - 0x400);
             case "money" -> withinScale(2);
             case "float4" -> value -> sameNumber(value, Float.toString(Float.parseFloat(value)));

@@ -14,6 +14,7 @@ import canal.worker.sink.postgresql.server.TargetTable.Trait;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** A source's table together with the target's, column by column. */
 final class BoundTable {
@@ -23,6 +24,20 @@ final class BoundTable {
     final TableWriter writer;
     final int[] key;
     final Match byKey;
+
+    /** The key, or else all columns. */
+    final int[] identity;
+
+    final Match byIdentity;
+
+    /** Whether two keys are equal in the target only if they are spelt alike. */
+    final boolean exactKey;
+
+    /** Whether the last rows of a snapshot met some that were there, as the next ones then will. */
+    volatile boolean metRows;
+
+    /** How many rows it had in the last group, as it probably will in the next. */
+    int lastRunSize;
 
     /** Whether its constraints or triggers can tell in which order rows change. */
     final boolean ordered;
@@ -35,6 +50,7 @@ final class BoundTable {
 
     private final List<ValueFitter> fitters = new ArrayList<>();
     private final boolean passesOrdinaryValues;
+    private final String feeding;
 
     /** @throws Refusal if the target's table cannot take such rows */
     BoundTable(TableShape shape, TargetTable target, TargetConnection connection, Mapping mapping) {
@@ -61,6 +77,20 @@ final class BoundTable {
         var keyColumns = new BitSet();
         shape.key().forEach(keyColumns::set);
         byKey = new Match(Match.Kind.KEY, keyColumns);
+        identity = key.length > 0 ? key : IntStream.range(0, columns.size()).toArray();
+        var all = new BitSet();
+        all.set(0, columns.size());
+        byIdentity = key.length > 0 ? byKey : new Match(Match.Kind.VALUES, all);
+        exactKey = shape.key().stream().allMatch(this::isComparedAsSpelt);
+        feeding = String.join(
+                        " ",
+                        target.id(),
+                        Sql.names(columns.stream().map(TargetColumn::name).toList()),
+                        shape.key().stream()
+                                .map(i -> i + ":" + shape.fields().get(i).type().postgresql())
+                                .toList()
+                                .toString())
+                .intern();
         List<String> keyNames =
                 shape.key().stream().map(i -> columns.get(i).name()).toList();
         List<List<String>> unique = target.indexes().stream()
@@ -69,6 +99,7 @@ final class BoundTable {
                 .toList();
         ordered = target.has(Trait.FOREIGN_KEYS)
                 || target.has(Trait.TRIGGERS)
+                || target.has(Trait.OTHER_CONSTRAINTS)
                 || unique.stream().anyMatch(index -> keyNames.isEmpty() || !index.containsAll(keyNames));
         plain = !ordered
                 && !mapping.keepsDeleted()
@@ -80,13 +111,28 @@ final class BoundTable {
         passesOrdinaryValues = fitters.stream().allMatch(ValueFitter::passesOrdinaryValues);
     }
 
+    private boolean isComparedAsSpelt(int field) {
+        TargetColumn column = columns.get(field);
+        return switch (shape.fields().get(field).type().family()) {
+            case FLOATING -> false;
+            case TEXT, LABELS -> column.isBytes() || (column.isText() && !target.comparesLoosely(column));
+            default -> true;
+        };
+    }
+
+    /** Whether the rows of both have the same columns and key, of the same table, and so can share a statement. */
+    @SuppressWarnings("ReferenceEquality") // Interned, since every row asks.
+    boolean isFedLike(BoundTable other) {
+        return feeding == other.feeding;
+    }
+
     /** MariaDB keeps a sequence in a table of one row, and logs each new state of it as an insert. */
     boolean isSequence() {
         return key.length == 0 && shape.fields().getFirst().name().equals("next_not_cached_value");
     }
 
     /** Whether the event's lines can go to the target as they are. */
-    boolean takesAsItIs(EncodedRows event) {
+    private boolean takesAsItIs(EncodedRows event) {
         return passesOrdinaryValues && !event.has(EncodedRows.ODD_DATES | EncodedRows.NULS | EncodedRows.INCOMPLETE);
     }
 

@@ -83,8 +83,8 @@ record CascadeTables(
     @Override
     public void delete(RowMatch<String> rows) {
         find(rows)
-                .ifPresent(found ->
-                        writer(found, List.of()).delete(found.match(Match.Kind.REFERENCE), edits(found, List.of())));
+                .ifPresent(found -> writer(found, List.of())
+                        .delete(found.match(Match.Kind.REFERENCE), edits(found, List.of()), TargetConnection.ANY));
     }
 
     @Override
@@ -94,14 +94,19 @@ record CascadeTables(
                     .map(name -> column(rows.table(), found.table(), name))
                     .toList();
             Match match = found.match(Match.Kind.REFERENCE);
-            writer(found, set).update(match, edits(found, new ArrayList<>(values.values())), match.columns());
+            writer(found, set)
+                    .update(
+                            match,
+                            edits(found, new ArrayList<>(values.values())),
+                            match.columns(),
+                            TargetConnection.ANY);
         });
     }
 
     /** Empty if no row can match, as when the table has had none yet. */
     private Optional<Found> find(RowMatch<String> rows) {
         pending.flush(mapping.names().table(rows.table()));
-        return tables.find(mapping.names().table(rows.table()))
+        return tables.findUnlessNeverFilled(mapping.names().table(rows.table()))
                 .map(table -> {
                     List<TargetColumn> columns = rows.columns().stream()
                             .map(name -> column(rows.table(), table, name))

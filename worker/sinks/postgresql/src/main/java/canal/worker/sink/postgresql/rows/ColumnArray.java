@@ -14,22 +14,28 @@ final class ColumnArray extends PGobject implements PGBinaryObject {
     private final List<Row> rows;
     private final int column;
     private final boolean bytea;
+    private final int length;
 
     ColumnArray(List<Row> rows, int column, boolean bytea) {
         this.rows = rows;
         this.column = column;
         this.bytea = bytea;
+        this.length = measure();
         setType(bytea ? "_bytea" : "_text");
     }
 
     @Override
     public int lengthInBytes() {
-        int length = HEADER_BYTES;
+        return length;
+    }
+
+    private int measure() {
+        int sum = HEADER_BYTES;
         for (Row row : rows) {
-            length += Integer.BYTES
+            sum += Integer.BYTES
                     + (!row.hasValue(column) ? 0 : bytea ? row.bytesLength(column) : row.textLength(column));
         }
-        return length;
+        return sum;
     }
 
     @Override
@@ -41,16 +47,12 @@ final class ColumnArray extends PGobject implements PGBinaryObject {
                 .putInt(bytea ? Oid.BYTEA : Oid.TEXT)
                 .putInt(rows.size())
                 .putInt(1);
+        int at = out.position();
         for (Row row : rows) {
-            int start = out.putInt(-1).position();
-            if (row.hasValue(column)) {
-                if (bytea) {
-                    row.putBytes(column, out);
-                } else {
-                    row.putText(column, out);
-                }
-                out.putInt(start - Integer.BYTES, out.position() - start);
-            }
+            int start = at + Integer.BYTES;
+            boolean present = row.hasValue(column);
+            at = !present ? start : bytea ? row.putBytes(column, bytes, start) : row.putText(column, bytes, start);
+            out.putInt(start - Integer.BYTES, present ? at - start : -1);
         }
     }
 

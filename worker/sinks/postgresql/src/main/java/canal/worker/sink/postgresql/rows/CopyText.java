@@ -3,6 +3,7 @@ package canal.worker.sink.postgresql.rows;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import canal.worker.bytes.ByteWriter;
+import canal.worker.bytes.Bytes;
 
 /** The escapes of COPY's text format. */
 final class CopyText {
@@ -11,7 +12,48 @@ final class CopyText {
 
     private static final byte[] DIGITS = "0123456789abcdef".getBytes(US_ASCII);
 
+    // For looking at eight bytes at once.
+    private static final long ONES = 0x0101_0101_0101_0101L;
+    private static final long HIGH_BITS = 0x8080_8080_8080_8080L;
+
     private CopyText() {}
+
+    /** Where the tab or the newline after a cell is. */
+    static int endOfCell(byte[] bytes, int from) {
+        int at = from;
+        while (at <= bytes.length - Long.BYTES) {
+            long found = below(Bytes.word(bytes, at), '\n' + 1);
+            at += Long.numberOfTrailingZeros(found) / Byte.SIZE;
+            if (found != 0) {
+                break;
+            }
+        }
+        while (bytes[at] != '\t' && bytes[at] != '\n') {
+            at++;
+        }
+        return at;
+    }
+
+    /** Where the first backslash is, or {@code to}. */
+    static int nextEscape(byte[] bytes, int from, int to) {
+        int at = from;
+        while (at <= to - Long.BYTES && backslashes(Bytes.word(bytes, at)) == 0) {
+            at += Long.BYTES;
+        }
+        while (at < to && bytes[at] != '\\') {
+            at++;
+        }
+        return at;
+    }
+
+    /** Its lowest set bit is in the first byte that is below the limit. */
+    private static long below(long word, int limit) {
+        return (word - ONES * limit) & ~word & HIGH_BITS;
+    }
+
+    private static long backslashes(long word) {
+        return below(word ^ (ONES * '\\'), 1);
+    }
 
     static void mark(byte letter, ByteWriter out) {
         out.put('\\');
@@ -24,7 +66,15 @@ final class CopyText {
         int from = out.length();
         int escapes = 0;
         boolean nul = false;
-        for (int at = start; at < from; at++) {
+        int plain = start;
+        while (plain <= from - Long.BYTES) {
+            long word = Bytes.word(bytes, plain);
+            if ((below(word, '\r' + 1) | backslashes(word)) != 0) {
+                break;
+            }
+            plain += Long.BYTES;
+        }
+        for (int at = plain; at < from; at++) {
             if (bytes[at] == '\\' || (bytes[at] & 0xF0) == 0) {
                 escapes += letterOf(bytes[at]) == 0 ? 0 : 1;
                 nul |= bytes[at] == 0;

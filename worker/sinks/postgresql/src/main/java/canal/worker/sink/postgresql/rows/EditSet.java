@@ -22,8 +22,12 @@ final class EditSet {
     EditSet(List<Edit> edits, List<TargetColumn> columns) {
         this.edits = edits;
         this.columns = columns;
-        this.matches = edits.stream().map(Edit::match).toList();
-        this.values = edits.stream().map(Edit::values).toList();
+        this.matches = new ArrayList<>(edits.size());
+        this.values = new ArrayList<>(edits.size());
+        for (Edit edit : edits) {
+            matches.add(edit.match());
+            values.add(edit.values());
+        }
         arrays.add("generate_series(0, " + (edits.size() - 1) + ") AS n");
     }
 
@@ -53,7 +57,22 @@ final class EditSet {
     }
 
     boolean matchesNull(int column) {
-        return matches.stream().anyMatch(row -> !row.hasValue(column));
+        for (Row row : matches) {
+            if (!row.hasValue(column)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Whether any edit has a value or a NULL for it. */
+    boolean sets(int column) {
+        for (Row row : values) {
+            if (row.has(column)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     String time() {

@@ -1,19 +1,22 @@
 package canal.worker.sink.postgresql.rows;
 
+import canal.worker.bytes.ArrayPool;
 import canal.worker.row.RowOperation;
 import canal.worker.schema.sql.QualifiedName;
 import canal.worker.sink.postgresql.mapping.Mapping;
 import canal.worker.sink.postgresql.mapping.TableShape;
 import canal.worker.sink.postgresql.server.TargetConnection;
+import canal.worker.sink.postgresql.server.TargetTable;
 import canal.worker.sink.postgresql.server.TargetTables;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Holds back the rows of all tables, for as long as nothing can tell that they are sent in another order. */
-final class PendingTables {
+/** Holds back the rows of all tables in a {@link RowGroup}, until the target must be read or the group is taken. */
+public final class PendingTables {
     /** Its hash comes from the encoder, which has worked it out once for all events. */
     private record Shape(int hash, ByteBuffer bytes) {
         @Override
@@ -27,87 +30,183 @@ final class PendingTables {
         }
     }
 
+    private record Known(int number, PendingRows rows) {}
+
     private final TargetConnection target;
     private final TargetTables tables;
     private final Mapping mapping;
-    private final Map<Shape, PendingRows> byShape = new HashMap<>();
-    private final Map<QualifiedName, PendingRows> waiting = new LinkedHashMap<>();
-    private @Nullable PendingRows lastOrdered;
-    private @Nullable RowOperation lastOperation;
-    private int rows;
+    private final long maxBytes;
+    private final Runnable takeConnection;
+    private final ArrayPool pool = RowPages.newPool();
+    private final Map<Shape, Known> byShape = new HashMap<>();
 
-    PendingTables(TargetConnection target, TargetTables tables, Mapping mapping) {
+    /** For each of the target's tables, the run that further rows may join. */
+    private final Map<QualifiedName, FoldedRows> open = new HashMap<>();
+
+    private final Set<QualifiedName> touched = new HashSet<>();
+    private RowGroup group = new RowGroup(pool);
+    private @Nullable FoldedRows lastUsed;
+    private @Nullable QualifiedName lastOrdered;
+    private @Nullable RowOperation lastOperation;
+    private int origin;
+
+    /**
+     * @param maxBytes a group that grows to this is sent, though its transaction goes on
+     * @param takeConnection runs before each use of the connection. It must see to it that all earlier groups are
+     *     committed, and that a transaction is open
+     */
+    public PendingTables(
+            TargetConnection target, TargetTables tables, Mapping mapping, long maxBytes, Runnable takeConnection) {
         this.target = target;
         this.tables = tables;
         this.mapping = mapping;
+        this.maxBytes = maxBytes;
+        this.takeConnection = takeConnection;
+    }
+
+    /** The memory that the waiting rows take. */
+    public long bytes() {
+        return group.bytes();
+    }
+
+    /** Gives the waiting rows to the caller, who sends and frees them. */
+    public RowGroup take() {
+        RowGroup taken = group;
+        open.values().forEach(run -> run.table.lastRunSize = run.size());
+        open.clear();
+        lastUsed = null;
+        group = new RowGroup(pool);
+        return taken;
+    }
+
+    /** Sends all that waits, and waits for the answers. */
+    public void flush() {
+        takeConnection.run();
+        RowGroup taken = take();
+        taken.sendExcept(new RowGroup.Independent(), target);
+        taken.checkTables(target);
+        target.send();
+        taken.free();
+    }
+
+    /** How many tables have had rows since {@link #endTransaction}. */
+    public int touched() {
+        return touched.size();
+    }
+
+    public void endTransaction() {
+        touched.clear();
+    }
+
+    /** When the target's tables may have changed. It drops any rows that wait. */
+    public void forget() {
+        discard();
+        tables.forget();
+        byShape.clear();
+    }
+
+    void discard() {
+        take().free();
     }
 
     /** Where the event's rows wait. That table is created if it is missing. */
-    @SuppressWarnings("ReferenceEquality") // There is one for each shape.
-    PendingRows of(EncodedRows event) {
-        PendingRows pending = byShape.get(new Shape(event.shapeHash(), event.shape()));
-        if (pending == null) {
-            TableShape shape = shapeOf(event);
-            pending = new PendingRows(
-                    new BoundTable(shape, tables.findOrCreate(shape), target, mapping), target, mapping);
-            // A copy, since the batch's bytes are used again.
-            byShape.put(new Shape(event.shapeHash(), ByteBuffer.wrap(shape.toBytes())), pending);
+    PendingRows of(EncodedRows event, String source) {
+        Known known = byShape.get(new Shape(event.shapeHash(), event.shape()));
+        if (known == null) {
+            known = bind(event);
         }
-        if (pending.table().ordered) {
-            if (lastOrdered != null && (lastOrdered != pending || lastOperation != event.operation())) {
-                lastOrdered.flush();
+        BoundTable table = known.rows().table();
+        origin = source.hashCode() * 0x9E37_79B9 + known.number();
+        if (table.ordered) {
+            QualifiedName name = table.target.name();
+            if (lastOrdered != null && (!lastOrdered.equals(name) || lastOperation != event.operation())) {
+                close(lastOrdered);
             }
-            lastOrdered = pending;
+            lastOrdered = name;
             lastOperation = event.operation();
         }
-        // Shards share a table, and a row may move from one to the other.
-        PendingRows other = waiting.put(pending.table().target.name(), pending);
-        if (other != null && other != pending) {
-            other.flush();
-        }
-        return pending;
+        return known.rows();
+    }
+
+    private Known bind(EncodedRows event) {
+        takeConnection.run();
+        TableShape shape = shapeOf(event);
+        TargetTable found = tables.findOrCreate(shape);
+        var known = new Known(
+                byShape.size(), new PendingRows(new BoundTable(shape, found, target, mapping), this, mapping));
+        tables.filled().mark(found.name());
+        touched.add(found.name());
+        // A copy, since the batch's bytes are used again.
+        byShape.put(
+                new Shape(
+                        event.shapeHash(),
+                        ByteBuffer.allocate(event.shape().remaining())
+                                .put(event.shape().duplicate())
+                                .flip()),
+                known);
+        return known;
     }
 
     static TableShape shapeOf(EncodedRows event) {
         return TableShape.fromBytes(event.shape().array(), event.shape().arrayOffset());
     }
 
-    /** After each row that has been folded. */
+    /** Tells apart the source's tables, of which several may feed one. It is that of the last event. */
+    int origin() {
+        return origin;
+    }
+
+    /** The run that this table's next row may join. */
+    FoldedRows openRows(BoundTable table) {
+        FoldedRows run = lastUsed;
+        if (run == null || !run.table.isFedLike(table)) {
+            run = open.get(table.target.name());
+            run = run != null && run.table.isFedLike(table) ? run : nextRows(table);
+            lastUsed = run;
+        }
+        return run;
+    }
+
+    /** Begins a run that is sent after the table's earlier ones. */
+    FoldedRows nextRows(BoundTable table) {
+        FoldedRows run = group.begin(table, table.lastRunSize + table.lastRunSize / 8);
+        table.lastRunSize = 0;
+        open.put(table.target.name(), run);
+        touched.add(table.target.name());
+        lastUsed = run;
+        return run;
+    }
+
+    void onAdded(Row row) {
+        group.onAdded(row);
+    }
+
+    /** After each change of a row. */
     void limitMemory() {
-        if (++rows >= PendingRows.MAX_ROWS) {
+        if (group.bytes() >= maxBytes || group.borrows()) {
             flush();
         }
     }
 
+    /** Before and after a table's own writer is used. */
+    void flush(BoundTable table) {
+        group.touch(table);
+        touched.add(table.target.name());
+        flush();
+    }
+
     /** Before a table is read or changed by other means. */
-    void flush(QualifiedName table) {
+    void flush(QualifiedName name) {
+        takeConnection.run();
+        group.sendEarly(table -> table.ordered || table.target.name().equals(name), target);
+        close(name);
         if (lastOrdered != null) {
-            lastOrdered.flush();
-        }
-        PendingRows pending = waiting.get(table);
-        if (pending != null) {
-            pending.flush();
+            close(lastOrdered);
         }
     }
 
-    void flush() {
-        waiting.values().forEach(PendingRows::flush);
-        rows = 0;
-    }
-
-    /** How many tables have had rows since {@link #endTransaction}. */
-    int touched() {
-        return waiting.size();
-    }
-
-    void endTransaction() {
-        waiting.clear();
-    }
-
-    /** With any rows that wait. */
-    void forget() {
-        byShape.clear();
-        waiting.clear();
-        lastOrdered = null;
+    private void close(QualifiedName table) {
+        open.remove(table);
+        lastUsed = null;
     }
 }

@@ -4,10 +4,13 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import canal.worker.bytes.ByteWriter;
+import canal.worker.bytes.Bytes;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.HexFormat;
 import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,6 +24,11 @@ final class Row {
     static final byte ABSENT = 'A';
     static final byte EDITS = 'J';
 
+    /** Random, so that nobody can choose keys that collide. */
+    private static final long SEED = ThreadLocalRandom.current().nextLong();
+
+    private static final long SPREAD = 0x9E37_79B9_7F4A_7C15L;
+
     private final byte[] bytes;
 
     /** Where each cell begins, and then where the next line does. */
@@ -33,18 +41,17 @@ final class Row {
 
     /** Moves the buffer past the line. */
     static Row read(ByteBuffer in, int columns) {
-        byte[] bytes = in.array();
+        Row row = at(in.array(), in.arrayOffset() + in.position(), columns);
+        in.position(in.position() + row.size());
+        return row;
+    }
+
+    static Row at(byte[] bytes, int start, int columns) {
         int[] starts = new int[columns + 1];
-        int at = in.arrayOffset() + in.position();
+        starts[0] = start;
         for (int i = 0; i < columns; i++) {
-            starts[i] = at;
-            while (bytes[at] != '\t' && bytes[at] != '\n') {
-                at++;
-            }
-            at++;
+            starts[i + 1] = CopyText.endOfCell(bytes, starts[i]) + 1;
         }
-        starts[columns] = at;
-        in.position(at - in.arrayOffset());
         return new Row(bytes, starts);
     }
 
@@ -66,8 +73,12 @@ final class Row {
         return starts[columns()] - starts[0];
     }
 
-    ByteBuffer line() {
-        return ByteBuffer.wrap(bytes, starts[0], size());
+    byte[] array() {
+        return bytes;
+    }
+
+    int start() {
+        return starts[0];
     }
 
     boolean has(int column) {
@@ -103,16 +114,26 @@ final class Row {
         return Arrays.equals(bytes, starts[column], end(column), other.bytes, other.starts[column], other.end(column));
     }
 
-    /** Equal for rows whose cells in these columns are. */
-    String identity(int[] columns) {
-        if (columns.length == 1) {
-            return cell(columns[0]);
-        }
-        var identity = new StringBuilder();
+    boolean hasSameCells(int[] columns, Row other) {
         for (int column : columns) {
-            identity.append(cell(column)).append('\t');
+            if (!hasSameCell(column, other)) {
+                return false;
+            }
         }
-        return identity.toString();
+        return true;
+    }
+
+    /** Equal for rows whose cells in these columns are. */
+    int hash(int[] columns) {
+        long hash = SEED;
+        for (int column : columns) {
+            // With its tab, so that no cell is empty.
+            for (int at = starts[column], end = starts[column + 1]; at < end; at += Long.BYTES) {
+                hash = (hash ^ Bytes.littleEndian(bytes, at, Math.min(Long.BYTES, end - at))) * SPREAD;
+                hash ^= hash >>> Integer.SIZE;
+            }
+        }
+        return (int) (hash * SPREAD >>> Integer.SIZE);
     }
 
     /** The cell as it stands in the line, with a character for each byte. */
@@ -126,30 +147,33 @@ final class Row {
         if (!hasValue(column)) {
             return null;
         }
-        var text = ByteBuffer.allocate(textLength(column));
-        putText(column, text);
-        return new String(text.array(), UTF_8);
+        byte[] text = new byte[textLength(column)];
+        putText(column, text, 0);
+        return new String(text, UTF_8);
     }
 
     int textLength(int column) {
-        int length = 0;
-        for (int at = starts[column], end = end(column); at < end; length++) {
-            at += bytes[at] == '\\' ? 2 : 1;
+        int end = end(column);
+        int length = end - starts[column];
+        for (int at = CopyText.nextEscape(bytes, starts[column], end); at < end; length--) {
+            at = CopyText.nextEscape(bytes, at + 2, end);
         }
         return length;
     }
 
-    void putText(int column, ByteBuffer out) {
-        int copied = starts[column];
-        int end = end(column);
-        int at = copied;
-        while (at < end) {
-            if (bytes[at++] == '\\') {
-                out.put(bytes, copied, at - 1 - copied).put(CopyText.unescaped(bytes[at++]));
-                copied = at;
+    /** Returns where the text ends. */
+    int putText(int column, byte[] out, int start) {
+        int to = start;
+        for (int from = starts[column], end = end(column); from < end; ) {
+            int escape = CopyText.nextEscape(bytes, from, end);
+            System.arraycopy(bytes, from, out, to, escape - from);
+            to += escape - from;
+            if (escape < end) {
+                out[to++] = CopyText.unescaped(bytes[escape + 1]);
             }
+            from = escape + 2;
         }
-        out.put(bytes, copied, end - copied);
+        return to;
     }
 
     /** Of a cell that holds a bytea in hex. */
@@ -157,10 +181,13 @@ final class Row {
         return (end(column) - starts[column] - CopyText.HEX_PREFIX.length) / 2;
     }
 
-    void putBytes(int column, ByteBuffer out) {
+    /** Returns where the bytes end. */
+    int putBytes(int column, byte[] out, int start) {
+        int to = start;
         for (int at = starts[column] + CopyText.HEX_PREFIX.length, end = end(column); at < end; at += 2) {
-            out.put((byte) (Character.digit(bytes[at], 16) << 4 | Character.digit(bytes[at + 1], 16)));
+            out[to++] = (byte) (HexFormat.fromHexDigit(bytes[at]) << 4 | HexFormat.fromHexDigit(bytes[at + 1]));
         }
+        return to;
     }
 
     /** This row, with the cells that the other has. */

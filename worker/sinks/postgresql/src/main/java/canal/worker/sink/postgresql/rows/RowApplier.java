@@ -60,6 +60,7 @@ public final class RowApplier {
     public RowApplier(
             TargetConnection target,
             TargetTables tables,
+            PendingTables pending,
             Mapping mapping,
             Policy policy,
             SinkTerm term,
@@ -70,26 +71,22 @@ public final class RowApplier {
         this.policy = policy;
         this.term = term;
         this.letters = letters;
-        this.pending = new PendingTables(target, tables, mapping);
+        this.pending = pending;
         this.source = new SourceQueries(policy.sources());
         this.cascades =
                 new CascadeRunner(target, tables, pending, mapping, bookmark, source, policy.allowUnloggedCascades());
     }
 
-    /** Unless it goes row by row, some rows may wait for {@link #flush}, and a {@link Refusal} may be of any so far. */
+    /** Unless it goes row by row, some rows may be left with the {@link PendingTables}, and a {@link Refusal} may be of any so far. */
     public void add(EncodedRows event, Place place) {
         int number = 0;
         Images images = null;
         RowChanges changes = null;
         try {
-            changes = event.has(EncodedRows.UNCAPTURED) ? null : new RowChanges(pending.of(event), mapping);
+            changes = event.has(EncodedRows.UNCAPTURED)
+                    ? null
+                    : new RowChanges(pending.of(event, place.batch().source(place.index())), mapping);
             boolean lenient = changes != null && isLenient(event, changes);
-            if (changes != null
-                    && event.operation() == RowOperation.INSERT
-                    && !place.rowByRow()
-                    && changes.pending().offerBlock(event, lenient)) {
-                return;
-            }
             while (event.lines().hasRemaining() || event.parents().hasRemaining()) {
                 number++;
                 images = changes == null ? null : read(event, changes.pending().table());
@@ -107,29 +104,9 @@ public final class RowApplier {
         }
     }
 
-    /** Sends all that waits. */
-    public void flush() {
-        pending.flush();
-        rest();
-    }
-
     /** Closes any connection to the source. */
     public void rest() {
         source.close();
-    }
-
-    /** How many tables have had rows since {@link #endTransaction}. */
-    public int tablesTouched() {
-        return pending.touched();
-    }
-
-    public void endTransaction() {
-        pending.endTransaction();
-    }
-
-    /** When the target's tables may have changed. It drops any rows that wait. */
-    public void forget() {
-        pending.forget();
     }
 
     private boolean isLenient(EncodedRows event, RowChanges changes) {
@@ -171,6 +148,9 @@ public final class RowApplier {
                 letters.onCascade(cascades.planOf(event));
             }
             cascade.run();
+            if (place.rowByRow()) {
+                pending.flush();
+            }
         }
     }
 
@@ -178,7 +158,11 @@ public final class RowApplier {
         BoundTable table = changes.pending().table();
         Row first = table.fit(images.first(), event);
         switch (event.operation()) {
-            case INSERT -> changes.insert(first, event.micros(), lenient);
+            case INSERT ->
+                changes.insert(
+                        first,
+                        event.micros(),
+                        !lenient ? Effect.INSERT : event.has(EncodedRows.SNAPSHOT) ? Effect.COPY : Effect.UPSERT);
             case DELETE -> changes.delete(first, event.micros(), lenient);
             case UPDATE ->
                 changes.update(
@@ -200,12 +184,13 @@ public final class RowApplier {
             LetterTable letterTable,
             Place place) {
         LetterDraft draft = LetterDraft.read(event.drafts());
+        pending.flush();
         Refusal refusal = target.attempt(() -> changeAtOnce(event, changes, images, lenient))
                 .orElse(null);
         if (refusal == null) {
             return;
         }
-        changes.pending().discard();
+        pending.discard();
         Optional<Row> old = identity(event, changes, images);
         if (event.operation() == RowOperation.DELETE && old.isEmpty()) {
             // A row that the target cannot even be asked for is not there.
@@ -268,7 +253,7 @@ public final class RowApplier {
                 : "row %d of the event at offset %d, in the transaction at %s"
                         .formatted(Math.max(number, 1), event.offset(), transaction);
         boolean differs =
-                refusal.why().equals(PendingRows.NO_SUCH_ROW) || refusal.why().contains("23505");
+                refusal.why().equals(RowSender.NO_SUCH_ROW) || refusal.why().contains("23505");
         return new Problem(
                 Reason.CHANGE_NOT_APPLIED,
                 "The %s %s%s cannot be applied to %s: %s. It is %s%s. Put that right, and the stream goes on.%s"

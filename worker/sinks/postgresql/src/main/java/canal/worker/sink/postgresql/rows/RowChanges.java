@@ -4,10 +4,11 @@ import static java.util.stream.Collectors.joining;
 
 import canal.worker.sink.postgresql.mapping.Mapping;
 import canal.worker.sink.postgresql.mapping.Refusal;
-import canal.worker.sink.postgresql.rows.PendingRows.Kind;
+import canal.worker.sink.postgresql.server.TargetConnection;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +19,11 @@ import org.jspecify.annotations.Nullable;
  */
 record RowChanges(PendingRows pending, Mapping mapping) {
     void insert(Row row, long micros, boolean lenient) {
+        insert(row, micros, lenient ? Effect.UPSERT : Effect.INSERT);
+    }
+
+    /** @param effect what it is if the table has a key */
+    void insert(Row row, long micros, Effect effect) {
         if (!row.isComplete()) {
             throw Refusal.ofRow(
                     "the log leaves out %s, whose default is not known. Set binlog_row_image=FULL, pass over this transaction with skipTransaction, and backfill the table"
@@ -29,16 +35,16 @@ record RowChanges(PendingRows pending, Mapping mapping) {
             pending.flush();
             table().writer.empty(true, micros);
         }
-        pending.add(lenient && pending.hasKey() ? Kind.UPSERT : Kind.INSERT, new Edit(row, micros));
+        pending.add(pending.hasKey() ? effect : Effect.INSERT, row, micros);
     }
 
     void delete(Row before, long micros, boolean lenient) {
-        var edit = new Edit(before, micros);
         if (isFoldable(before)) {
-            pending.add(lenient ? Kind.DELETE_IF_PRESENT : Kind.DELETE, edit);
+            pending.add(lenient ? Effect.DELETE_IF_PRESENT : Effect.DELETE, before, micros);
         } else {
             pending.flush();
-            check(edit, table().writer.delete(matchOf(before), List.of(edit)), lenient);
+            List<Edit> edits = List.of(new Edit(before, micros));
+            table().writer.delete(matchOf(before), edits, lenient ? TargetConnection.ANY : RowSender.expecting(edits));
         }
     }
 
@@ -48,8 +54,8 @@ record RowChanges(PendingRows pending, Mapping mapping) {
             return;
         }
         if (pending.hasKey() && isFoldable(before) && !movesKey(before, after)) {
-            Kind kind = !lenient ? Kind.UPDATE : after.isComplete() ? Kind.UPSERT : Kind.UPDATE_IF_PRESENT;
-            pending.add(kind, new Edit(before, after, micros, 1));
+            Effect effect = !lenient ? Effect.UPDATE : after.isComplete() ? Effect.UPSERT : Effect.UPDATE_IF_PRESENT;
+            pending.add(effect, after, micros);
         } else if (mapping.keepsDeleted() && movesKey(before, after)) {
             // The old key ends as deleted, and the new one begins.
             (after.isComplete() ? Optional.of(after) : stored(before, lenient).map(old -> old.overlaidBy(after)))
@@ -86,13 +92,15 @@ record RowChanges(PendingRows pending, Mapping mapping) {
         pending.flush();
         Row after = edit.values();
         if (lenient && movesKey(edit.match(), after) && isFoldable(after)) {
-            table().writer.delete(table().byKey, List.of(new Edit(after, edit.micros())));
+            table().writer.delete(table().byKey, List.of(new Edit(after, edit.micros())), TargetConnection.ANY);
         }
         var unchanged = new BitSet();
         after.present().stream().forEach(i -> unchanged.set(i, after.hasSameCell(i, edit.match())));
-        long found = table().writer.update(matchOf(edit.match()), List.of(edit), unchanged);
-        check(edit, found, lenient);
-        if (found == 0 && after.isComplete()) {
+        var found = new AtomicLong();
+        table().writer.update(matchOf(edit.match()), List.of(edit), unchanged, found::set);
+        pending.flush();
+        check(edit, found.get(), lenient);
+        if (found.get() == 0 && after.isComplete()) {
             insert(after, edit.micros(), true);
         }
     }
@@ -137,7 +145,7 @@ record RowChanges(PendingRows pending, Mapping mapping) {
 
     private static void check(Edit edit, long found, boolean lenient) {
         if (!lenient) {
-            PendingRows.expect(List.of(edit), found);
+            RowSender.expecting(List.of(edit)).accept(found);
         }
     }
 

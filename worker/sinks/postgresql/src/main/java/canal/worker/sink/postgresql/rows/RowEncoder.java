@@ -134,7 +134,7 @@ public final class RowEncoder {
         }
         boolean byKey = identity(change.event().layout(), table, out);
         if (operation == RowOperation.UPDATE) {
-            // Otherwise the row stays where it is, and what has not changed need not travel.
+            // Otherwise the row stays where it is, and only its key and what has changed must travel.
             updated(table, !byKey || change.inDoubt() || drafts != null || keyChanges(table), out);
         }
     }
@@ -194,9 +194,13 @@ public final class RowEncoder {
         for (int i = 0; i < table.fields.size(); i++) {
             Field field = table.fields.get(i);
             if (after.has(field.column())) {
-                cell(after, field, whole || differs(field.column()), out);
+                cell(after, field, whole || field.key() || differs(field.column()), out);
             } else {
-                cell(reader.before(), field, whole && reader.before().has(field.column()), out);
+                cell(
+                        reader.before(),
+                        field,
+                        (whole || field.key()) && reader.before().has(field.column()),
+                        out);
             }
         }
         endLine(out);

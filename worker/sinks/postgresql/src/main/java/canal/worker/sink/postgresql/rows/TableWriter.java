@@ -16,16 +16,18 @@ import canal.worker.sink.postgresql.server.TargetTables;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.LongConsumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The statements that change one table, each for many rows. They also keep its soft deletes and its history. */
+/**
+ * The statements that change one table, each for many rows. They also keep its soft deletes and its history. Those that
+ * return nothing are only queued, and one that is given a consumer later tells it how many rows it has found.
+ */
 public final class TableWriter {
-    /** COPY takes one more round trip than INSERT, which a few short rows do not repay. */
-    private static final int COPY_FROM_BYTES = 2048;
-
     /** A statement's FROM or USING, and its WHERE. */
     private record Join(String from, String where) {}
 
@@ -55,6 +57,14 @@ public final class TableWriter {
         }
     }
 
+    TableWriter on(TargetConnection other) {
+        return new TableWriter(other, table, columns, mapping);
+    }
+
+    boolean keepsDeletedRows() {
+        return mapping.softDeletes();
+    }
+
     boolean canCopy() {
         return !mapping.history()
                 && !table.has(Trait.ROW_SECURITY)
@@ -65,68 +75,94 @@ public final class TableWriter {
         target.copy("COPY %s (%s) FROM STDIN".formatted(table.quoted(), names(writable())), lines);
     }
 
-    /** Their values must be complete, and each stands for one row. */
+    /** Their values must be complete. */
     void insert(List<Edit> edits) {
-        if (canCopy() && edits.stream().mapToLong(edit -> edit.values().size()).sum() >= COPY_FROM_BYTES) {
-            copy(edits.stream().map(edit -> edit.values().line()).toList());
-            return;
+        insert(edits, _ -> "");
+    }
+
+    /** With no ON CONFLICT, which needs a unique index and is no faster. A history gets no version that changes nothing. */
+    void upsert(Match key, List<Edit> edits, LongConsumer updated) {
+        update(key, edits, key.columns(), set -> mapping.history() ? " AND NOT " + holdsValues(set) : "", updated);
+        if (mapping.softDeletes()) {
+            purge(key, edits);
         }
+        // Sorting ends the search before the first insert, which would make each later scan of a small table longer.
+        insert(
+                edits,
+                set -> " WHERE NOT EXISTS (SELECT FROM %s t WHERE %s) ORDER BY v.n"
+                        .formatted(table.quoted(), equality(key, set)));
+    }
+
+    private void insert(List<Edit> edits, Function<EditSet, String> ending) {
+        var run = new ArrayList<Edit>(edits.size());
+        for (Edit edit : edits) {
+            // The RETURNING of an INSERT cannot name what it selects from, so all versions of one share a time.
+            if (mapping.history() && !run.isEmpty() && run.getFirst().micros() != edit.micros()) {
+                insertRun(run, ending);
+                run = new ArrayList<>();
+            }
+            run.addAll(Collections.nCopies(edit.count(), edit));
+        }
+        insertRun(run, ending);
+    }
+
+    private void insertRun(List<Edit> edits, Function<EditSet, String> ending) {
         var set = new EditSet(edits, columns);
         String values = writable().mapToObj(set::value).collect(joining(", "));
-        String insert = "INSERT INTO %s AS t (%s) OVERRIDING SYSTEM VALUE SELECT %s FROM %s"
-                .formatted(table.quoted(), names(writable()), values, set.subquery());
-        // The RETURNING of an INSERT cannot name what it selects from, so all rows of one share a time.
-        target.execute(
-                recorded(
-                        insert,
-                        "insert",
-                        EditSet.timeOf(Long.toString(edits.getFirst().micros()))),
-                set.parameters());
+        String end = ending.apply(set);
+        String insert = "INSERT INTO %s AS t (%s) OVERRIDING SYSTEM VALUE SELECT %s FROM %s%s"
+                .formatted(table.quoted(), names(writable()), values, set.subquery(), end);
+        String time = EditSet.timeOf(Long.toString(edits.getFirst().micros()));
+        target.queue(recorded(insert, "insert", time), TargetConnection.ANY, set.parameters());
     }
 
     /**
-     * Sets the columns that each edit's values have, and returns how many rows it has found.
+     * Sets the columns that each edit's values have.
      *
      * @param unchanged columns that are not set even so
      */
-    long update(Match match, List<Edit> edits, BitSet unchanged) {
-        var present = new BitSet();
-        edits.forEach(edit -> present.or(edit.values().present()));
-        present.andNot(unchanged);
-        var set = new EditSet(edits, columns);
-        String assignments = writable()
-                .filter(present::get)
-                .mapToObj(i -> columns.get(i).quoted() + " = " + set.valueOrStored(i))
-                .collect(joining(", "));
-        if (assignments.isEmpty()) {
-            return select(match, edits, _ -> "true", "").size();
-        }
-        String time = mapping.history() ? set.time() : "";
-        Join join = join(match, set);
-        String update =
-                "UPDATE %s t SET %s FROM %s WHERE %s".formatted(table.quoted(), assignments, join.from(), join.where());
-        return target.execute(recorded(update, "update", time), set.parameters());
+    void update(Match match, List<Edit> edits, BitSet unchanged, LongConsumer found) {
+        update(match, edits, unchanged, _ -> "", found);
     }
 
-    /** Returns how many rows it has found. */
-    long delete(Match match, List<Edit> edits) {
+    private void update(
+            Match match, List<Edit> edits, BitSet unchanged, Function<EditSet, String> condition, LongConsumer found) {
+        var set = new EditSet(edits, columns);
+        String assignments = writable()
+                .filter(i -> !unchanged.get(i) && set.sets(i))
+                .mapToObj(i -> columns.get(i).quoted() + " = " + set.valueOrStored(i))
+                .collect(joining(", "));
+        String time = mapping.history() ? set.time() : "";
+        String further = condition.apply(set);
+        Join join = join(match, set);
+        String sql = assignments.isEmpty()
+                ? "SELECT FROM %s t, %s WHERE %s".formatted(table.quoted(), join.from(), join.where())
+                : recorded(
+                        "UPDATE %s t SET %s FROM %s WHERE %s%s"
+                                .formatted(table.quoted(), assignments, join.from(), join.where(), further),
+                        "update",
+                        time);
+        target.queue(sql, found, set.parameters());
+    }
+
+    void delete(Match match, List<Edit> edits, LongConsumer found) {
         var set = new EditSet(edits, columns);
         String time = mapping.keepsDeleted() ? set.time() : "";
         Join join = join(match, set);
         String start = mapping.softDeletes()
                 ? "UPDATE %s t SET %s = %s FROM ".formatted(table.quoted(), DELETED_AT, time)
                 : "DELETE FROM " + table.quoted() + " t USING ";
-        return target.execute(
-                recorded(start + join.from() + " WHERE " + join.where(), "delete", time), set.parameters());
+        target.queue(recorded(start + join.from() + " WHERE " + join.where(), "delete", time), found, set.parameters());
     }
 
     /** Removes the rows that were kept as deleted under keys that are about to be used again. */
     void purge(Match key, List<Edit> edits) {
         var set = new EditSet(edits, columns);
         String equal = equality(key, set);
-        target.execute(
+        target.queue(
                 "DELETE FROM %s t USING %s WHERE %s AND t.%s IS NOT NULL"
                         .formatted(table.quoted(), set.subquery(), equal, DELETED_AT),
+                TargetConnection.ANY,
                 set.parameters());
     }
 
@@ -143,10 +179,10 @@ public final class TableWriter {
     }
 
     /** SQL that says whether the stored row has the edit's values already. */
-    String holdsValues(EditSet set) {
-        return stored("t", writable()) + " = "
+    private String holdsValues(EditSet set) {
+        return "(" + stored("t", writable()) + " = "
                 + EditSet.fingerprint(
-                        writable().mapToObj(i -> typed(set.value(i), i)).toList());
+                        writable().mapToObj(i -> typed(set.value(i), i)).toList()) + ")";
     }
 
     /** Text without what a collation may ignore: case, accents and trailing spaces. */
@@ -194,6 +230,10 @@ public final class TableWriter {
             }
             if (!text || match.kind() != Match.Kind.RESEMBLANCE) {
                 conditions.add(stored + " = " + wanted);
+            }
+            if (match.kind() == Match.Kind.KEY && table.comparesLoosely(columns.get(i))) {
+                // Otherwise a snapshot's row would replace another whose key differs only in case.
+                conditions.add("%s::text COLLATE \"C\" = %s::text".formatted(stored, wanted));
             }
         });
         return String.join(" AND ", conditions);

@@ -31,11 +31,17 @@ public final class TargetTables {
 
     private final TargetConnection target;
     private final Mapping mapping;
+    private final FilledTables filled;
     private final Map<QualifiedName, TargetTable> ready = new HashMap<>();
 
-    public TargetTables(TargetConnection target, Mapping mapping) {
+    public TargetTables(TargetConnection target, Mapping mapping, FilledTables filled) {
         this.target = target;
         this.mapping = mapping;
+        this.filled = filled;
+    }
+
+    public FilledTables filled() {
+        return filled;
     }
 
     /** After DDL, be it the sink's or perhaps the user's. */
@@ -49,10 +55,19 @@ public final class TargetTables {
                 name, _ -> TargetTable.read(name, target).map(this::prepare).orElse(null)));
     }
 
+    /** @throws canal.worker.problem.Problem if it is missing, and has held rows */
+    public Optional<TargetTable> findUnlessNeverFilled(QualifiedName name) {
+        Optional<TargetTable> found = find(name);
+        if (found.isEmpty()) {
+            filled.requireNeverFilled(name);
+        }
+        return found;
+    }
+
     public TargetTable findOrCreate(TableShape shape) {
         QualifiedName name = mapping.names().table(shape.source());
         requireNoClash(shape, name);
-        return find(name).orElseGet(() -> create(shape, name));
+        return findUnlessNeverFilled(name).orElseGet(() -> create(shape, name));
     }
 
     public List<String> keyOf(TableShape shape) {
@@ -145,6 +160,11 @@ public final class TargetTables {
     private TargetTable prepare(TargetTable found) {
         if (found.has(TargetTable.Trait.NOT_A_TABLE)) {
             throw Refusal.ofTable("it is not a table");
+        }
+        if (found.has(TargetTable.Trait.UNLOGGED)) {
+            throw Refusal.ofTable(
+                    "it is UNLOGGED, so a crash would empty it. Run ALTER TABLE %s SET LOGGED, or the same for its partitions"
+                            .formatted(found.quoted()));
         }
         TargetTable table = found;
         if (mapping.softDeletes() && table.column(DELETED_AT).isEmpty()) {
