@@ -53,7 +53,7 @@ public final class BinlogFuzzer {
             case TransactionEvent.Rows rows -> rows.table().parse();
             case TransactionEvent.Query query -> StatementClassifier.describe(query.event());
             case TransactionEvent.RowsQuery query -> StatementClassifier.describe(query.event());
-            case TransactionEvent.Setting _ -> {}
+            case TransactionEvent.Setting _, TransactionEvent.Mark _ -> {}
         }
     }
 

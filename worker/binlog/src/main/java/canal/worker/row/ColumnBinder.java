@@ -47,6 +47,12 @@ final class ColumnBinder {
         return byPosition(definition);
     }
 
+    List<Column> unnamed() {
+        return IntStream.range(0, logged.size())
+                .mapToObj(index -> internal(index, typeOf(logged.get(index))))
+                .toList();
+    }
+
     boolean confirms(TableDefinition definition) {
         List<ColumnDefinition> defined = definition.columns();
         List<TableMapColumn> own =

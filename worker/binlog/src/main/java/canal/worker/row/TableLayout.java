@@ -46,6 +46,12 @@ public final class TableLayout {
                 map.name(), new ColumnBinder(map, rules::needs).columns(definition), traits, rules, null);
     }
 
+    /** Only what the table map says: its columns have no names, and none is delivered. */
+    public static TableLayout unnamed(TableMap map) {
+        return new TableLayout(
+                map.name(), new ColumnBinder(map, _ -> false).unnamed(), TableTraits.NONE, _ -> false, null);
+    }
+
     /** Whether the table map has FULL metadata, and that gives the definition's names, types and key. */
     public static boolean isConfirmedBy(TableMap map, TableDefinition definition) {
         return map.hasFullMetadata() && new ColumnBinder(map, _ -> true).confirms(definition);

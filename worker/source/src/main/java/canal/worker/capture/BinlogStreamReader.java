@@ -75,6 +75,7 @@ public final class BinlogStreamReader {
     private final Cursor resumedAfter;
     private final SnapshotContext snapshotContext;
     private final HeartbeatTimer heartbeats;
+    private final @Nullable ProvenanceMarker provenance;
 
     /** Adds the marks that the format has asked for, and then passes a change on. */
     private final Consumer<CapturedChange> out;
@@ -118,7 +119,10 @@ public final class BinlogStreamReader {
         this.resolver = resolverFrom(reached);
         this.snapshotContext = snapshotContext;
         this.heartbeats = new HeartbeatTimer(settings.marks().heartbeat());
-        this.out = marking(settings.marks(), input.history(), this::passOn);
+        Consumer<CapturedChange> marked = marking(settings.marks(), input.history(), this::passOn);
+        this.provenance =
+                settings.selection().has(ChangeSelection.Kind.PROVENANCE) ? new ProvenanceMarker(marked) : null;
+        this.out = provenance == null ? marked : provenance;
         ChangeSelection selection = settings.selection().following(input.history()::current);
         this.snapshotCoordinator = new SnapshotCoordinator(
                 snapshotContext,
@@ -182,6 +186,9 @@ public final class BinlogStreamReader {
         }
         try (snapshotCoordinator;
                 TransactionReader reader = connect()) {
+            if (provenance != null) {
+                provenance.begin(input.source(), reader);
+            }
             observer.onConnected();
             context.gapDetector()
                     .onBinlogFormat(
@@ -358,6 +365,9 @@ public final class BinlogStreamReader {
 
     private void readAgain(Transaction content, TransactionEvent.Receiver receiver) {
         try (TransactionReader again = input.source().scan(content.start(), unloggedGuard::needsRowsOf)) {
+            if (provenance != null) {
+                again.readMarks();
+            }
             again.tolerateFaults(isSkipped(content.start()));
             ContinuityCheck.requireSameEnd(
                     content.end(), again.expectNext(receiver).end());

@@ -93,6 +93,13 @@ final class TransactionDispatcher implements TransactionEvent.Receiver {
                 query(metadata, event, shown);
                 preamble.clear();
             }
+            case TransactionEvent.Mark(EventMetadata metadata, String text) -> {
+                preamble.clear();
+                if (shown) {
+                    var mark = new LoggedStatement(LoggedStatement.Kind.ANNOTATION, text, "", UNNAMED, List.of());
+                    emit(ChangeKind.DATA, List.of(), metadata, new Change.Sql(origin(metadata), mark), text.length());
+                }
+            }
             case TransactionEvent.RowsQuery _, TransactionEvent.Setting _ -> {
                 if (shown && selection.has(ChangeSelection.Kind.STATEMENTS)) {
                     preamble.add(transactionEvent);

@@ -49,16 +49,16 @@ final class MappedTables {
         byId.put(id, new Mapping(new MappedTable(name, wanted.test(name), body, event.server()), transaction));
     }
 
-    /** The table of a row event, or null if its rows are not wanted. */
+    /** The table of a row event, or null if the event has no rows. */
     @Nullable
-    MappedTable wantedTableOf(EventReader event) {
+    MappedTable tableOf(EventReader event) {
         long id = event.head().unsigned(ID_BYTES);
         Mapping mapping = byId.get(id);
         MappedTable table = mapping != null && mapping.statedIn == transaction ? mapping.table : null;
         if (table == null && id != NO_TABLE && id != OLD_NO_TABLE) {
             throw ByteReader.damaged("a row event has no table map before it");
         }
-        return table != null && table.isWanted() ? table : null;
+        return table;
     }
 
     void nextTransaction() {

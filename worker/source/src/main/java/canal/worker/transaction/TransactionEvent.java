@@ -40,6 +40,14 @@ public sealed interface TransactionEvent {
         }
     }
 
+    /** What a MySQL sink has written into its bookmark's row. See {@link TransactionReader#readMarks}. */
+    record Mark(EventMetadata metadata, String text) implements TransactionEvent {
+        @Override
+        public int size() {
+            return text.length();
+        }
+    }
+
     /** Receives a transaction's events as they are read. */
     @FunctionalInterface
     interface Receiver {

@@ -30,6 +30,7 @@ public final class TransactionReader implements AutoCloseable {
     private final GtidEventParser gtidEvents = new GtidEventParser();
     private BinlogPosition position;
     private boolean tolerant;
+    private @Nullable MarkRows markRows;
 
     // The transaction that is being read.
     private LogFile file;
@@ -40,6 +41,7 @@ public final class TransactionReader implements AutoCloseable {
     private Savepoints savepoints = Savepoints.NONE;
     private long statementEndSeconds;
     private @Nullable QueryEvent lastQuery;
+    private @Nullable String mark;
     /**
      * Set between a file's first event and its list of earlier GTIDs, if that list is needed to prove that no
      * transaction was missed.
@@ -68,6 +70,16 @@ public final class TransactionReader implements AutoCloseable {
         tables.forget();
     }
 
+    /** From now on, the rows in which MySQL sinks mark their transactions are given as marks, whatever is wanted. */
+    public void readMarks() {
+        markRows = new MarkRows();
+    }
+
+    /** The last mark of the transaction that was returned last, if it has one and marks are read. */
+    public @Nullable String mark() {
+        return mark;
+    }
+
     /** The end of the last transaction that was returned. */
     public BinlogPosition position() {
         return position;
@@ -90,6 +102,7 @@ public final class TransactionReader implements AutoCloseable {
         savepoints = Savepoints.NONE;
         rowsQuery = null;
         lastQuery = null;
+        mark = null;
         statementEndSeconds = Transaction.UNKNOWN_TIME;
         tables.nextTransaction();
         try {
@@ -229,8 +242,22 @@ public final class TransactionReader implements AutoCloseable {
         if (begin == null) {
             throw ByteReader.damaged("a row event lies outside any transaction");
         }
-        MappedTable table = tolerant ? null : tables.wantedTableOf(events);
-        if (table == null || !receiver.wantsRows()) {
+        MappedTable table = tolerant ? null : tables.tableOf(events);
+        if (table == null) {
+            return;
+        }
+        byte[] body = null;
+        if (markRows != null && MarkRows.mayBeIn(table, events)) {
+            body = events.body();
+            String text = markRows.read(table, events.type(), body);
+            if (text != null) {
+                mark = text;
+                rowsQuery = null;
+                receiver.accept(new TransactionEvent.Mark(metadata(), text));
+                return;
+            }
+        }
+        if (!table.isWanted() || !receiver.wantsRows()) {
             return;
         }
         if (rowsQuery != null && rowsQueryMetadata != null) {
@@ -238,7 +265,8 @@ public final class TransactionReader implements AutoCloseable {
             receiver.accept(new TransactionEvent.RowsQuery(rowsQueryMetadata, query));
             rowsQuery = null;
         }
-        receiver.accept(new TransactionEvent.Rows(metadata(), table, events.type(), events.body()));
+        receiver.accept(
+                new TransactionEvent.Rows(metadata(), table, events.type(), body == null ? events.body() : body));
     }
 
     /** The text only annotates the rows, so it is dropped if it is too large to hold. */

@@ -104,7 +104,7 @@ record RecordedLog(BinlogPosition start, List<Event> events) {
             case TransactionEvent.Rows rows ->
                 rows.table().name() + " " + HexFormat.of().formatHex(rows.body(), 6, rows.size());
             case TransactionEvent.Query query -> new String(query.event().sql(), UTF_8);
-            case TransactionEvent.RowsQuery _, TransactionEvent.Setting _ -> "a remark";
+            case TransactionEvent.RowsQuery _, TransactionEvent.Setting _, TransactionEvent.Mark _ -> "a remark";
         };
     }
 

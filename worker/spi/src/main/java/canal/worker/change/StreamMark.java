@@ -9,6 +9,14 @@ public sealed interface StreamMark {
     /** On a transaction's begin, and on its rows. The counts are of the messages that precede this change in it. */
     record InTransaction(String id, long before, long beforeInTable) implements StreamMark {}
 
+    /**
+     * On every change, for a sink that must not bring a change back to where it began.
+     *
+     * @param servers the names of the server whose log is read, with spaces between them
+     * @param mark what a MySQL sink has written into the change's transaction, or empty if none has made it
+     */
+    record Provenance(String servers, String mark) implements StreamMark {}
+
     /** @param messages of each table, in the order of their first rows */
     record TransactionEnd(String id, SequencedMap<TableName, Long> messages) implements StreamMark {}
 

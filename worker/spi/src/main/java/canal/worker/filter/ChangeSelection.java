@@ -31,6 +31,9 @@ public record ChangeSelection(TableFilter tables, ColumnFilter columns, Set<Kind
         CASCADE_PLANS,
         /** A snapshot announces each table with its layout, so that a sink can create one of which it gets no row. */
         EMPTY_TABLES,
+
+        /** Each change says where it comes from, and the marks of MySQL sinks are delivered as annotations. */
+        PROVENANCE,
         GTID_FIELDS
     }
 
