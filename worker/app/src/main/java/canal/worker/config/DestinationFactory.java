@@ -159,7 +159,7 @@ public final class DestinationFactory {
             case DATABASE_DDL -> changes.databaseDdl();
             case OTHER_DDL -> changes.otherDdl();
             case STATEMENTS -> changes.statements();
-            case UNLOGGED_ROWS, CASCADE_PLANS, EMPTY_TABLES -> false;
+            case UNLOGGED_ROWS, CASCADE_PLANS, EMPTY_TABLES, PROVENANCE -> false;
             case ALLOW_UNLOGGED_ROWS -> changes.unloggedRows() == ChangesSpec.Unlogged.ALLOW;
             case ALLOW_UNLOGGED_CASCADES -> changes.unloggedCascades() == ChangesSpec.Unlogged.ALLOW;
             case GTID_FIELDS -> changes.gtid();
