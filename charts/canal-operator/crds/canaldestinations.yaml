@@ -1758,6 +1758,12 @@ spec:
                         maxLength: 129
                         pattern: "^[^.]+\\.[^.]+$"
                         type: string
+                      connections:
+                        default: 4
+                        description: "How many connections may apply changes at once. They commit in the source's order, and all but one are opened only for a backlog."
+                        maximum: 16.0
+                        minimum: 1.0
+                        type: integer
                       ddl:
                         default: Skip
                         description: "What to do with DDL on captured tables and their databases, DROP included. TRUNCATE is applied either way."
@@ -5129,6 +5135,11 @@ spec:
                           maxLength: 129
                           pattern: "^[^.]+\\.[^.]+$"
                           type: string
+                        connections:
+                          default: 4
+                          maximum: 16.0
+                          minimum: 1.0
+                          type: integer
                         ddl:
                           default: Skip
                           enum:

@@ -65,6 +65,9 @@ public record MysqlSinkSpec(
         @Size(max = 129)
         String bookmarkTable,
 
+        @JsonPropertyDescription(CONNECTIONS_DOC) @Default("4") @Min(1) @Max(MAX_CONNECTIONS)
+        Integer connections,
+
         @JsonPropertyDescription(DeadLettersSpec.DOC) @Nullable
         DeadLettersSpec deadLetters)
         implements MysqlAccount {
@@ -72,6 +75,9 @@ public record MysqlSinkSpec(
     static final String TABLE = "^[^.]+\\.[^.]+$";
     static final String SCHEMA_OR_TABLE = "^[^.]+(\\.[^.]+)?$";
     static final String LETTER_TABLE = "name a table of its own, as schema.table";
+    static final String CONNECTIONS_DOC =
+            "How many connections may apply changes at once. They commit in the source's order, and all but one are opened only for a backlog.";
+    static final int MAX_CONNECTIONS = 16;
 
     private static final String DEFAULT_BOOKMARK_TABLE = "canal_operator.bookmarks";
 
@@ -83,6 +89,7 @@ public record MysqlSinkSpec(
         rename = Defaults.list(rename);
         ddl = requireNonNullElse(ddl, Ddl.SKIP);
         bookmarkTable = requireNonNullElse(bookmarkTable, DEFAULT_BOOKMARK_TABLE);
+        connections = requireNonNullElse(connections, 4);
     }
 
     /** By default it lies beside the bookmarks, where the account has its grants. */

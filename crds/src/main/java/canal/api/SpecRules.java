@@ -158,6 +158,7 @@ public final class SpecRules {
                 matches(MysqlSinkSpec.TABLE, 129, mysql.bookmarkTable()),
                 path + ".bookmarkTable",
                 "name the table as schema.table");
+        range(path + ".connections", mysql.connections(), 1, MysqlSinkSpec.MAX_CONNECTIONS);
         if (mysql.deadLetters() != null) {
             range(path + ".deadLetters.limit", mysql.deadLetters().limit(), 1, Integer.MAX_VALUE);
             require(

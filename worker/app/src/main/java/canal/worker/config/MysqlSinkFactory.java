@@ -48,6 +48,7 @@ final class MysqlSinkFactory {
                                 (first, _) -> first,
                                 LinkedHashMap::new)),
                 TableRulesFactory.of(spec.tables(), manifest.secrets()),
+                mysql.connections(),
                 letters == null
                         ? null
                         : new MysqlSettings.Letters(TableRenames.parse(mysql.deadLetterTable()), letters.limit()));

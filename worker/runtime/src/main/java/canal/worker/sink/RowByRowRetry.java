@@ -15,6 +15,9 @@ final class RowByRowRetry implements RetryStrategy {
             Reason.ROWS_NOT_LOGGED,
             Reason.CASCADES_NOT_LOGGED);
 
+    /** With a commit for each transaction, a large batch would take long enough to look stuck. */
+    private static final long MAX_ROW_BY_ROW_BYTES = 1024 * 1024;
+
     private final RunnerSettings settings;
 
     /** The end of the refused batch. The problem lasts until the stream passes it, however often it reconnects. */
@@ -26,7 +29,7 @@ final class RowByRowRetry implements RetryStrategy {
 
     @Override
     public long batchBytes() {
-        return settings.batchBytes();
+        return isRowByRow() ? Math.min(settings.batchBytes(), MAX_ROW_BY_ROW_BYTES) : settings.batchBytes();
     }
 
     @Override

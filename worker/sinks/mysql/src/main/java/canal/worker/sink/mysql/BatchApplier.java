@@ -11,6 +11,7 @@ import canal.worker.sink.SinkBatch;
 import canal.worker.sink.SinkBookmark;
 import canal.worker.sink.SinkTerm;
 import canal.worker.sink.mysql.ApplyInstruction.Outline;
+import canal.worker.sink.parallel.Wave;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
@@ -19,8 +20,8 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Applies batches over one connection. It cannot be used after a failure. */
-final class BatchApplier {
+/** Applies batches over the main connection, and leaves what it can to {@link Waves}. It cannot be used after a failure. */
+final class BatchApplier implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(BatchApplier.class);
 
     private final MysqlSettings settings;
@@ -33,6 +34,7 @@ final class BatchApplier {
     private final SourceTables sources;
     private final MissingTables missing;
     private final RowStatementWriter rows;
+    private final Waves waves;
 
     /** Null unless the spec asks for dead letters. */
     private final @Nullable RowTriage triage;
@@ -55,12 +57,9 @@ final class BatchApplier {
         this.missing = new MissingTables(settings, streamId, target, statements, sources);
         MysqlSettings.Letters asked = settings.deadLetters();
         DeadLetters letters = asked == null ? null : new DeadLetters(term, asked.limit());
-        this.rows = new RowStatementWriter(
-                statements,
-                tables,
-                new RowFailures(target),
-                new CascadeRunner(settings, target, statements, tables, row, missing, letters),
-                letters);
+        var cascades = new CascadeRunner(settings, target, statements, tables, row, missing, letters);
+        this.rows = new RowStatementWriter(statements, tables, new RowFailures(target), cascades, letters);
+        this.waves = new Waves(settings, term, target, statements, row, tables, rows, cascades);
         this.triage = asked == null
                 ? null
                 : new RowTriage(
@@ -80,15 +79,18 @@ final class BatchApplier {
         return inTransaction;
     }
 
-    /** All source transactions that end in the batch share one commit. One that goes on in the next batch stays open. */
+    /** The source transactions that end in the batch share as few commits as may be. One that goes on in the next stays open. */
     void apply(SinkBatch batch) throws InterruptedException {
         List<List<ApplyInstruction>> instructions = IntStream.range(0, batch.size())
                 .mapToObj(index -> ApplyInstruction.readAll(batch.bytes(index)))
                 .toList();
         int lastCommit = instructions.lastIndexOf(List.of(new ApplyInstruction.Commit()));
         tables.review();
+        waves.begin(batch);
         int prepared = 0;
-        for (int i = 0; i < instructions.size(); i++) {
+        for (int i = pastWaves(batch, instructions, 0, lastCommit);
+                i < instructions.size();
+                i = pastWaves(batch, instructions, i + 1, lastCommit)) {
             Outline outline = null;
             for (ApplyInstruction instruction : instructions.get(i)) {
                 switch (instruction) {
@@ -125,6 +127,30 @@ final class BatchApplier {
         if (triage != null) {
             triage.remove(streamId, beforeRound);
         }
+    }
+
+    @Override
+    public void close() {
+        waves.close();
+    }
+
+    /** Applies any waves that begin with this change, and returns the first one that is left. */
+    private int pastWaves(SinkBatch batch, List<List<ApplyInstruction>> instructions, int from, int lastCommit)
+            throws InterruptedException {
+        int next = from;
+        while (!halfway && next < lastCommit) {
+            List<Wave.Group<RowStatementWriter.Row>> groups = waves.plan(instructions, next, lastCommit);
+            if (groups.isEmpty()) {
+                break;
+            }
+            if (inTransaction) {
+                // The commit may make dead letters, which change the plan.
+                commit(batch, batch.bookmarkBefore(next));
+            } else {
+                next = waves.apply(batch, groups, next);
+            }
+        }
+        return next;
     }
 
     /**
@@ -169,6 +195,7 @@ final class BatchApplier {
         }
         halfway = true;
         written.keySet().forEach(missing::onWriting);
+        written.keySet().forEach(waves::onReady);
         return end;
     }
 
@@ -179,7 +206,6 @@ final class BatchApplier {
         statements.send();
     }
 
-    /** COMMIT is sent by itself, after the row counts are checked: a server does not stop at a statement that finds no row. */
     private void commit(SinkBatch batch, SinkBookmark bookmark) throws InterruptedException {
         if (!inTransaction) {
             return;
@@ -188,12 +214,14 @@ final class BatchApplier {
             triage.flush(batch);
         }
         statements.add(row.moveTo(bookmark), 1, row::notMoved);
-        statements.send();
+        if (triage != null || tables.mayHaveSetOffTriggers()) {
+            statements.send();
+        }
         tables.requireNoTriggerWrote();
         if (triage != null) {
             triage.store();
         }
-        target.execute("COMMIT");
+        statements.commit();
         inTransaction = false;
         halfway = false;
         batch.onCommitted(bookmark);
@@ -223,6 +251,7 @@ final class BatchApplier {
         batch.onCommitted(bookmark);
         tables.reset();
         sources.forget();
+        waves.forget();
         missing.onPassed(outline);
     }
 
@@ -230,6 +259,7 @@ final class BatchApplier {
     private void pass(ApplyInstruction.BlockedStatement blocked, Outline outline, SinkBatch batch, int index)
             throws InterruptedException {
         send(batch);
+        waves.forget();
         if (row.isSkipped(blocked.position())) {
             missing.onPassed(outline);
         } else if (blocked.affectedTables().isEmpty()

@@ -10,9 +10,9 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * A destination's row in the target, claimed for one term and one connection.
+ * A destination's row in the target, claimed for one term and one main connection.
  *
- * <p>Only the connection that holds a named lock may write. A new leader ends the holder, which rolls back whatever a
+ * <p>Only connections that hold a named lock may write. A new leader ends the holders, which rolls back whatever a
  * frozen one has left open, and then raises the epoch, which keeps that one from coming back.
  */
 final class BookmarkRow {
@@ -45,6 +45,7 @@ final class BookmarkRow {
         this.whereOurs = " WHERE id = " + SqlLiterals.text(term.streamId());
         target.createOwnTable(settings.bookmarkTable(), COLUMNS);
         takeLock(read(""));
+        LaneLocks.evict(term.streamId(), target);
         // Locking a row that is not there locks a gap, and sinks that start together would deadlock in it.
         boolean stored = !target.rows("SELECT 1 FROM " + table + whereOurs).isEmpty();
         target.execute("BEGIN");
@@ -60,6 +61,16 @@ final class BookmarkRow {
                                 SqlLiterals.text(settings.destination()),
                                 term.epoch()));
         target.execute("COMMIT");
+        // A predecessor could still open one until its epoch was gone.
+        LaneLocks.evict(term.streamId(), target);
+    }
+
+    /** For a further connection, on its own thread. */
+    void requireOurs(TargetConnection lane) {
+        if (lane.rows("SELECT 1 FROM " + table + whereOurs + " AND epoch = " + term.epoch())
+                .isEmpty()) {
+            throw notMoved("another term has claimed it");
+        }
     }
 
     /** As it was when the row was claimed. */

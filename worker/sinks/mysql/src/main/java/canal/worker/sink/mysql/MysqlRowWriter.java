@@ -70,6 +70,7 @@ final class MysqlRowWriter implements RowWriter {
 
     @Override
     public void close() {
+        applier.close();
         target.close();
     }
 

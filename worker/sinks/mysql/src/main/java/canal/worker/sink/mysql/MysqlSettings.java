@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param deletes false if the target is to keep the rows that the source removes
  * @param severalSources whether each table may get rows from more than one server
  * @param sources by name, each with its standbys, to ask for the definition of a table
+ * @param connections how many may apply changes at once
  * @param deadLetters null if a refused row stops the stream
  */
 public record MysqlSettings(
@@ -37,11 +38,17 @@ public record MysqlSettings(
         boolean severalSources,
         Map<String, List<Endpoint>> sources,
         ColumnFilter columns,
+        int connections,
         @Nullable Letters deadLetters) {
     private static final int MAX_NAME = 64;
     private static final String FILLED_SUFFIX = "_tables";
 
     public record Letters(QualifiedName table, int limit) {}
+
+    /** Whether an update or delete must find its {@linkplain BeforeImages before-image}, and not only its key. */
+    boolean comparesBeforeImages() {
+        return false;
+    }
 
     /** See {@link FilledTables}. */
     QualifiedName filledTable() {

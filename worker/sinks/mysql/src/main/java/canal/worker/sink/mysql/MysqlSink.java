@@ -1,19 +1,16 @@
 package canal.worker.sink.mysql;
 
-import static java.util.stream.Collectors.joining;
-
 import canal.worker.change.Encoder;
 import canal.worker.filter.ChangeSelection.Kind;
 import canal.worker.problem.Problem;
-import canal.worker.problem.Reason;
 import canal.worker.schema.TableName;
 import canal.worker.schema.sql.QualifiedName;
 import canal.worker.sink.RowSink;
 import canal.worker.sink.RowWriter;
+import canal.worker.sink.RunnerSettings;
 import canal.worker.sink.SinkReport;
 import canal.worker.sink.SinkTerm;
 import canal.worker.sink.SinkWait;
-import java.time.Duration;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
@@ -22,8 +19,8 @@ import java.util.Set;
 
 /** Keeps tables in another MySQL or MariaDB equal to the source's. */
 public final class MysqlSink implements RowSink {
-    private static final Duration SLOW_CONNECTION = Duration.ofSeconds(5);
-    private static final Duration SLOW_BATCH = Duration.ofSeconds(10);
+    /** A long link and each commit cost the same for a batch of any size. The buffer must hold two. */
+    private static final int BATCH_BYTES = Integer.getInteger("batch.bytes", 4 * 1024 * 1024);
 
     private final MysqlSettings settings;
 
@@ -42,6 +39,12 @@ public final class MysqlSink implements RowSink {
         Set<Kind> kinds = EnumSet.of(Kind.UNLOGGED_ROWS, Kind.CASCADE_PLANS, Kind.EMPTY_TABLES);
         kinds.addAll(RowSink.super.kinds(chosen));
         return kinds;
+    }
+
+    @Override
+    public RunnerSettings runnerSettings() {
+        return new RunnerSettings(
+                "row-sink", RunnerSettings.Blocking.INTERRUPTIBLE, BATCH_BYTES, 1, RunnerSettings.Retry.ROW_BY_ROW);
     }
 
     @Override
@@ -77,22 +80,7 @@ public final class MysqlSink implements RowSink {
 
     @Override
     public Optional<Problem> slowness(SinkWait waiting) {
-        if (!waiting.connected() && waiting.hasLasted(SLOW_CONNECTION)) {
-            return Optional.of(new Problem(
-                    Reason.SINK_UNREACHABLE,
-                    "Still connecting to %s after %d s. Check that it runs and can be reached, and that no other session locks the bookmark table."
-                            .formatted(this, SLOW_CONNECTION.toSeconds())));
-        }
-        if (!waiting.hasLasted(SLOW_BATCH)) {
-            return Optional.empty();
-        }
-        String tables = waiting.tables().isEmpty()
-                ? ""
-                : waiting.tables().stream().map(TableName::toString).collect(joining(", ", ", with changes to ", ""));
-        return Optional.of(new Problem(
-                Reason.SINK_FAILED,
-                "%s has taken more than %d s over one batch%s. Unless it is running long DDL, another session probably holds a lock: see SHOW PROCESSLIST there. Otherwise check its load and the network."
-                        .formatted(this, SLOW_BATCH.toSeconds(), tables)));
+        return waiting.onDatabase(this, "running long DDL", "SHOW PROCESSLIST");
     }
 
     @Override

@@ -5,9 +5,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import canal.worker.row.DataType;
 import canal.worker.schema.sql.DdlRewriter;
 import canal.worker.sink.mysql.TableShape.Field;
+import com.google.common.hash.Hashing;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.IntConsumer;
 import java.util.stream.Stream;
 
@@ -21,7 +24,10 @@ final class RowClauses {
     private static final byte[] NEGATIVE_ZERO = "-0.0E0".getBytes(UTF_8);
 
     /** More than the keywords around one column take, in all clauses together. */
-    private static final int SYNTAX_BYTES = 256;
+    private static final int SYNTAX_BYTES = 320;
+
+    /** A longer string is compared by its digest, or an update would need twice the packet that its insert did. */
+    private static final int MAX_COMPARED_BYTES = 16 * 1024;
 
     private final byte[] quotedName;
     private final List<byte[]> quotedColumns = new ArrayList<>();
@@ -31,6 +37,9 @@ final class RowClauses {
 
     /** The same for a row that has been found, where no index needs to help. It has one copy of the value. */
     private final List<List<byte[]>> checks = new ArrayList<>();
+
+    /** For the columns that hold strings, what precedes the digest of a long one. */
+    private final Map<Integer, String> digests = new HashMap<>();
 
     private final BitSet generated = new BitSet();
 
@@ -51,6 +60,13 @@ final class RowClauses {
             quotedColumns.add(DdlRewriter.quoted(field.name()).getBytes(UTF_8));
             exactConditions.add(bytes(exactCondition(field, theirs, true)));
             checks.add(bytes(exactCondition(field, theirs, false)));
+            if (field.type().isString() && (theirs.isText() || theirs.isBytes())) {
+                String name = DdlRewriter.quoted(field.name());
+                String stored = field.charset().isEmpty() || theirs.isBytes()
+                        ? name
+                        : "CONVERT(%s USING %s)".formatted(name, field.charset());
+                digests.put(column, "SHA2(CAST(" + stored + " AS BINARY),256)<=>");
+            }
             generated.set(column, theirs.generated());
             wideSets.set(
                     column,
@@ -135,7 +151,33 @@ final class RowClauses {
 
     /** A condition that these columns hold exactly the row's values. */
     void holds(SqlRowValues row, BitSet columns, StatementBatch out) {
-        all(columns, out, column -> holds(column, () -> row.copy(column, out), out));
+        all(columns, out, column -> {
+            if (row.length(column) > MAX_COMPARED_BYTES && digests.containsKey(column)) {
+                out.append((digests.get(column) + "'"
+                                + Hashing.sha256()
+                                        .hashBytes(
+                                                SqlLiteral.read(row.sql(column)).content()) + "'")
+                        .getBytes(UTF_8));
+            } else {
+                holds(column, () -> row.copy(column, out), out);
+            }
+        });
+    }
+
+    /** No call of {@link #holds} writes more than this and {@link #syntaxBytes}. */
+    long valueBytes(SqlRowValues row, BitSet columns) {
+        long bytes = row.size(columns);
+        for (int column = columns.nextSetBit(0); column >= 0; column = columns.nextSetBit(column + 1)) {
+            bytes -= row.length(column) > MAX_COMPARED_BYTES && digests.containsKey(column) ? row.length(column) : 0;
+        }
+        return bytes;
+    }
+
+    /** An SQL condition that only this exact value of the column meets. */
+    String equation(int column, String value) {
+        return new String(checks.get(column).getFirst(), UTF_8)
+                + value
+                + new String(checks.get(column).getLast(), UTF_8);
     }
 
     void holds(int column, Runnable value, StatementBatch out) {

@@ -226,7 +226,9 @@ final class RowStatements {
             return;
         }
         int invalidEnums = table.invalidEnums(after, columns);
-        makeRoom(table, 2L * row.first().size() + row.before().size(compared) + after.size());
+        makeRoom(
+                table,
+                2L * row.first().size() + row.table().clauses().valueBytes(row.before(), compared) + after.size());
         statements.begin(rows, invalidEnums == 0 ? StatementBatch.ANY : invalidEnums, row.failure());
         statements.append(invalidEnums == 0 ? UPDATE : UPDATE_IGNORE);
         statements.append(table.clauses().quotedName());
@@ -250,7 +252,7 @@ final class RowStatements {
     }
 
     private void delete(Row row, SqlRowValues values, BitSet identity, BitSet compared, int rows) {
-        makeRoom(row.table(), 2L * values.size() + row.before().size(compared));
+        makeRoom(row.table(), 2L * values.size() + row.table().clauses().valueBytes(row.before(), compared));
         statements.begin(rows, StatementBatch.ANY, row.failure());
         statements.append(DELETE);
         statements.append(row.table().clauses().quotedName());

@@ -37,8 +37,15 @@ final class TargetTable {
         HIDDEN
     }
 
-    /** @param columns by name, ignoring case */
-    record Definition(SortedMap<String, TargetColumn> columns, List<UniqueIndex> uniqueIndexes, Triggers triggers) {}
+    /**
+     * @param columns by name, ignoring case
+     * @param compared whether changes must find their before-images there
+     */
+    record Definition(
+            SortedMap<String, TargetColumn> columns,
+            List<UniqueIndex> uniqueIndexes,
+            Triggers triggers,
+            boolean compared) {}
 
     private final TableShape shape;
     private final Definition definition;
@@ -50,6 +57,7 @@ final class TargetTable {
     private final BitSet fillingNulls;
     private final BitSet notPlain;
     private final BitSet retyped;
+    private final BitSet comparable;
     private final boolean sameKey;
     private final boolean sequence;
     private final boolean numbersItsRows;
@@ -91,6 +99,10 @@ final class TargetTable {
         retyped =
                 where(column -> !own.get(column).spelling().equals(field(column).spelling())
                         || !own.get(column).charset().equals(field(column).charset()));
+        comparable = where(column -> definition.compared()
+                && defined.containsKey(field(column).name())
+                && !field(column).masked()
+                && !generated.get(column));
         sameKey = hasKey()
                 && !key.intersects(notPlain)
                 && defined.values().stream().filter(TargetColumn::primary).count() == key.cardinality()
@@ -236,6 +248,22 @@ final class TargetTable {
                                 .orElseThrow(() -> failure.apply(conversion.describeMismatch())));
             }
         });
+    }
+
+    /** The columns of a before-image that the target holds as they are, unless somebody else has changed them. */
+    BitSet comparable(SqlRowValues before) {
+        BitSet columns = before.present();
+        columns.and(comparable);
+        if (!conversions.isEmpty()) {
+            conversions.forEach((column, conversion) -> {
+                if (columns.get(column)
+                        && before.hasValue(column)
+                        && conversion.apply(before.sql(column)).isEmpty()) {
+                    columns.clear(column);
+                }
+            });
+        }
+        return columns;
     }
 
     /** The columns of an after image that the target does not compute by itself. */

@@ -206,7 +206,10 @@ final class TargetTables {
         Triggers seen = TargetTriggerCheck.requireHarmless(table, settings, target) ? Triggers.HARMLESS : Triggers.NONE;
         knownColumns += columns.size();
         return new Definition(
-                columns, indexes, seen == Triggers.NONE && !grants.allow("TRIGGER", table) ? Triggers.HIDDEN : seen);
+                columns,
+                indexes,
+                seen == Triggers.NONE && !grants.allow("TRIGGER", table) ? Triggers.HIDDEN : seen,
+                settings.comparesBeforeImages());
     }
 
     private void forget() {
