@@ -44,6 +44,10 @@ final class Bench {
                 case "snapshot" -> snapshot();
                 case "postgresql_copy" -> PostgresqlBench.copy(size, rounds);
                 case "postgresql_changes" -> PostgresqlBench.changes(size, rounds);
+                case "mysql_write_only" -> MysqlBench.measure(ApplyLoad.WRITE_ONLY, size, rounds);
+                case "mysql_bulk" -> MysqlBench.measure(ApplyLoad.BULK, size, rounds);
+                case "mysql_large_update" -> MysqlBench.measure(ApplyLoad.LARGE_UPDATE, size, rounds);
+                case "mysql_large_delete" -> MysqlBench.measure(ApplyLoad.LARGE_DELETE, size, rounds);
                 case "opensearch" -> OpenSearchBench.measure(size, rounds);
                 case "redis" -> RedisBench.measure(size, rounds);
                 case "second_sink" -> SecondSinkBench.measure(size, rounds, consumers.kafka());

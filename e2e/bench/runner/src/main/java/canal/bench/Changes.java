@@ -52,6 +52,12 @@ final class Changes {
         }
     }
 
+    void flush() throws SQLException {
+        if (!unsent.isEmpty()) {
+            send();
+        }
+    }
+
     /** Writes the last row, and gives the tally. */
     Tally finish() throws SQLException {
         Row last = tallied(CAPTURED, "INSERT", Row.LAST);
