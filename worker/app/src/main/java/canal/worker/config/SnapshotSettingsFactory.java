@@ -12,6 +12,7 @@ import canal.worker.snapshot.SnapshotSettings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.Predicate;
 
@@ -47,6 +48,6 @@ final class SnapshotSettingsFactory {
                 parallelism,
                 (int) Math.min(chunkBytes, MAX_CHUNK_BYTES),
                 (int) maxRowBytes,
-                sink::targetOf);
+                table -> sink.keepsApart(table) ? Optional.empty() : Optional.of(sink.targetOf(table)));
     }
 }

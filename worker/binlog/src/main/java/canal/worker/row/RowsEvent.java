@@ -125,6 +125,11 @@ public final class RowsEvent {
         return new RowsEvent(type, operation, body, layout, true, part);
     }
 
+    /** The same rows, under a layout with the same columns. */
+    public RowsEvent readAs(TableLayout other) {
+        return new RowsEvent(type, operation, body, other, copied, part);
+    }
+
     public long tableId() {
         return tableId;
     }

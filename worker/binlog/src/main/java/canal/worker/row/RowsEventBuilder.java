@@ -25,6 +25,10 @@ public final class RowsEventBuilder {
     private final List<Column> columns;
     private final @Nullable Replacement[] replacements;
     private final ByteWriter body;
+
+    /** The value of the layout's last column, which the old events lack; or null. */
+    private final byte @Nullable [] appended;
+
     private RowOperation operation = RowOperation.INSERT;
     private int type;
     private boolean fromSnapshot;
@@ -35,10 +39,21 @@ public final class RowsEventBuilder {
      * @param body in which an event is gathered. Builders that take turns may share it
      */
     public RowsEventBuilder(TableLayout layout, @Nullable Replacement[] replacements, ByteWriter body) {
+        this(layout, replacements, null, body);
+    }
+
+    private RowsEventBuilder(
+            TableLayout layout, @Nullable Replacement[] replacements, byte @Nullable [] appended, ByteWriter body) {
         this.layout = layout;
-        this.columns = layout.columns();
+        this.columns = layout.columns().subList(0, layout.columns().size() - (appended == null ? 0 : 1));
         this.replacements = replacements;
+        this.appended = appended;
         this.body = body;
+    }
+
+    /** @param layout has one more column than the old events, a string, to which every image gives this value */
+    public static RowsEventBuilder appending(byte[] value, TableLayout layout, ByteWriter body) {
+        return new RowsEventBuilder(layout, new Replacement[layout.columns().size()], value, body);
     }
 
     /**
@@ -58,7 +73,7 @@ public final class RowsEventBuilder {
         body.putLittleEndian(source.mayCascadeUnlogged() ? 0 : RowsEvent.NO_FOREIGN_KEY_CHECKS, 2);
         body.putLittleEndian(NO_EXTRA_DATA, 2);
         body.put(TWO_BYTE_COUNT);
-        body.putLittleEndian(columns.size(), 2);
+        body.putLittleEndian(layout.columns().size(), 2);
         if (shownAs != RowOperation.INSERT) {
             listColumns(rows.before(), rows.before());
         }
@@ -91,6 +106,9 @@ public final class RowsEventBuilder {
         for (int i = 0; i < columns.size(); i++) {
             appendBit(bitmap, i, row.has(columns.get(i)) || fallback.has(columns.get(i)));
         }
+        if (appended != null) {
+            appendBit(bitmap, columns.size(), true);
+        }
     }
 
     private void listPartialJson(RowImage row) {
@@ -106,12 +124,16 @@ public final class RowsEventBuilder {
 
     private void image(RowImage row, RowImage fallback) {
         int nulls = body.length();
-        for (int i = 0, bit = 0; i < columns.size(); i++) {
+        int bit = 0;
+        for (int i = 0; i < columns.size(); i++) {
             Column column = columns.get(i);
             RowImage from = row.has(column) ? row : fallback;
             if (from.has(column)) {
                 appendBit(nulls, bit++, from.isNull(column));
             }
+        }
+        if (appended != null) {
+            appendBit(nulls, bit, false);
         }
         for (int i = 0; i < columns.size(); i++) {
             Column column = columns.get(i);
@@ -119,6 +141,11 @@ public final class RowsEventBuilder {
             if (from.has(column) && !from.isNull(column)) {
                 value(from, column);
             }
+        }
+        if (appended != null) {
+            body.putLittleEndian(
+                    appended.length, layout.columns().getLast().format().lengthBytes());
+            body.put(appended);
         }
     }
 

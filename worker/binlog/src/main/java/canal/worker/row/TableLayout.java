@@ -21,8 +21,28 @@ public final class TableLayout {
     /** Another table's layout whose columns it shares, or null. */
     private final @Nullable TableLayout model;
 
+    private final @Nullable Shard shard;
+
+    /**
+     * What a sink that merges tables knows beyond the table's name.
+     *
+     * @param original the layout without any column for the rows' origin
+     */
+    private record Shard(String source, TableLayout original) {}
+
     private TableLayout(
             TableName name, List<Column> columns, TableTraits traits, TableRules rules, @Nullable TableLayout model) {
+        this(name, columns, traits, rules, model, null);
+    }
+
+    private TableLayout(
+            TableName name,
+            List<Column> columns,
+            TableTraits traits,
+            TableRules rules,
+            @Nullable TableLayout model,
+            @Nullable Shard shard) {
+        this.shard = shard;
         this.model = model;
         this.traits = traits;
         this.rules = rules;
@@ -65,6 +85,21 @@ public final class TableLayout {
     /** For a table whose map, columns and rules are the same as this one's. */
     public TableLayout forTwin(TableName twin, TableTraits twinsTraits) {
         return new TableLayout(twin, columns, twinsTraits, rules, model());
+    }
+
+    /** For a sink that merges tables. The columns are this one's, and perhaps one more for the rows' origin. */
+    public TableLayout asShard(String source, List<Column> all, TableTraits own) {
+        return new TableLayout(name, all, own, rules, null, new Shard(source, this));
+    }
+
+    /** The name of its source, for a sink that merges tables, and otherwise empty. */
+    public String source() {
+        return shard == null ? "" : shard.source();
+    }
+
+    /** The table as its source has it. */
+    public TableLayout withoutOrigin() {
+        return shard == null ? this : shard.original();
     }
 
     /** The one layout that stands for all of its {@linkplain #forTwin twins}. Only its columns are theirs. */

@@ -96,6 +96,17 @@ public final class SchemaHistory {
         return current;
     }
 
+    /** The catalog for a reader that resumes at this position, or the earliest. Any thread may ask, and nothing moves. */
+    public SchemaCatalog peek(PositionOrder position) {
+        synchronized (lock) {
+            return base.catalog()
+                    .with(steps.stream()
+                            .takeWhile(step -> step.holdsAt(position))
+                            .flatMap(step -> step.edits().stream())
+                            .toList());
+        }
+    }
+
     /**
      * Makes the current catalog the one for a reader that resumes at this position, which may lie behind or ahead.
      *

@@ -45,6 +45,8 @@ public enum Reason {
     VALUE_DOES_NOT_FIT("ValueDoesNotFit"),
     SCHEMA_REFUSED("SchemaRefused"),
     CHANGE_NOT_APPLIED("ChangeNotApplied"),
+    SHARD_KEYS_COLLIDE("ShardKeysCollide"),
+    SHARDS_DIVERGED("ShardsDiverged"),
     TOO_MANY_DEAD_LETTERS("TooManyDeadLetters"),
     TARGET_BEHIND("TargetBehind"),
     INDEX_REBUILDING("IndexRebuilding"),

@@ -1,10 +1,13 @@
 package canal.worker.buffer;
 
+import static java.util.Objects.requireNonNull;
+
 import canal.worker.binlog.Cursor;
 import canal.worker.bytes.ArrayPool;
 import canal.worker.change.ChangeKind;
 import canal.worker.filter.TableFilter;
 import canal.worker.problem.Problem;
+import canal.worker.schema.SchemaCatalog;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,6 +18,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.BiFunction;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
@@ -51,6 +55,7 @@ public final class ChangeBuffer {
     private final Redelivery redelivery = new Redelivery();
     final ChangeCounter taken = new ChangeCounter();
     private volatile @Nullable Lender lender;
+    private volatile @Nullable BiFunction<Integer, Cursor, SchemaCatalog> catalogs;
     private long lastBatchId;
     private long lastStep;
     private boolean full;
@@ -195,6 +200,15 @@ public final class ChangeBuffer {
     public synchronized CompletableFuture<Void> changeLetters(UnaryOperator<WaitingLetters> change) {
         letters = change.apply(letters);
         return storeRequests.add();
+    }
+
+    /** Says where a sink finds the tables that a source, by its index, had at a cursor. */
+    public void useCatalogs(BiFunction<Integer, Cursor, SchemaCatalog> atCursor) {
+        catalogs = atCursor;
+    }
+
+    public SchemaCatalog catalogAt(int source, Cursor cursor) {
+        return requireNonNull(catalogs).apply(source, cursor);
     }
 
     public StoreRequests storeRequests() {

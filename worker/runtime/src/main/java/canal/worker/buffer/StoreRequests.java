@@ -34,7 +34,7 @@ public final class StoreRequests {
     }
 
     /** Completes, on another thread, once what has been changed so far is stored; never, if the term ends first. */
-    synchronized CompletableFuture<Void> add() {
+    public synchronized CompletableFuture<Void> add() {
         var stored = new CompletableFuture<Void>();
         waiting.add(stored);
         notifyAll();

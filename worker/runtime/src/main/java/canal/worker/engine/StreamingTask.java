@@ -67,6 +67,11 @@ final class StreamingTask {
                 ? new ChangeBuffer(destinationState.progress(), destination.bufferBytes(), term.epoch(), serving)
                 : previous.changeBuffer.successor(destinationState.progress(), serving);
         changeBuffer.redelivery().allowFrom(cursor -> RedeliveryRules.canReadFrom(destinationState, cursor));
+        changeBuffer.useCatalogs((source, cursor) -> destinationState
+                .sourceContexts()
+                .get(source)
+                .history()
+                .peek(cursor.position().order()));
         this.sources = IntStream.range(0, destinationState.sourceContexts().size())
                 .mapToObj(source -> new SourceReader(
                         destinationState,

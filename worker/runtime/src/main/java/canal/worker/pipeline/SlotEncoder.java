@@ -54,8 +54,8 @@ final class SlotEncoder {
         if (suitsAChunk && out.array().length != Chunk.BYTES) {
             out.swap(chunks.take());
         }
+        encoder.onSource(slot.source());
         int count = 0;
-
         Problem failure = null;
         do {
             CapturedChange captured = changes.get(first + count);

@@ -158,7 +158,7 @@ public final class LetterDraft {
         }
 
         private static Table prepare(TableLayout layout) {
-            var keys = new ChosenRows.KeyReader(layout);
+            var keys = new ChosenRows.KeyReader(layout.withoutOrigin());
             var header = new ByteWriter();
             put(layout.name().schema(), header);
             put(layout.name().table(), header);

@@ -1,14 +1,18 @@
 package canal.worker.sink;
 
 import canal.worker.binlog.BinlogPosition;
+import canal.worker.binlog.Cursor;
 import canal.worker.buffer.Batch;
 import canal.worker.buffer.ChangeBuffer;
 import canal.worker.buffer.EncodedChange;
 import canal.worker.buffer.GroupCursor;
 import canal.worker.buffer.Subscription;
 import canal.worker.change.ChangeKind;
+import canal.worker.schema.SchemaCatalog;
+import canal.worker.schema.TableName;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** Changes in stream order, each as the sink's encoder wrote it. Never empty. Its bytes must not be modified. */
 public final class SinkBatch {
@@ -97,6 +101,63 @@ public final class SinkBatch {
     /** The bookmark to commit with the whole batch. */
     public SinkBookmark end() {
         return new SinkBookmark(changeBuffer.bookmark(batch.end()));
+    }
+
+    /** The tables that a change is about. Rows have one. */
+    public List<TableName> tables(int index) {
+        return change(index).tables();
+    }
+
+    /** Where the change's source is before it. */
+    public BinlogPosition positionBefore(int index) {
+        return cursorBefore(index).cursor(change(index).source()).position();
+    }
+
+    /** The tables that a source has before this change. */
+    public SchemaCatalog catalogBefore(int index, String source) {
+        int number = batch.start().sources().indexOf(source);
+        return changeBuffer.catalogAt(number, cursorBefore(index).cursor(number));
+    }
+
+    /** The changes from this one on, one for each of these bytes, as a batch of their own. */
+    public SinkBatch part(int from, List<ByteBuffer> bytes) {
+        int to = from + bytes.size();
+        GroupCursor start = cursorBefore(from);
+        return derived(
+                IntStream.range(from, to)
+                        .mapToObj(i -> withBytes(change(i), change(i).after(), bytes.get(i - from)))
+                        .toList(),
+                start,
+                to == size() ? batch.end() : cursorBefore(to));
+    }
+
+    /** A batch of one change with these bytes, which comes right before this one and does not move the bookmark. */
+    public SinkBatch before(int index, ByteBuffer bytes) {
+        GroupCursor at = cursorBefore(index);
+        return derived(List.of(withBytes(change(index), at.cursor(change(index).source()), bytes)), at, at);
+    }
+
+    private GroupCursor cursorBefore(int index) {
+        return bookmarkBefore(index).unwrap().groupCursor();
+    }
+
+    private SinkBatch derived(List<EncodedChange> entries, GroupCursor start, GroupCursor end) {
+        long length = entries.stream().mapToLong(EncodedChange::length).sum();
+        return new SinkBatch(
+                new Batch(batch.id(), entries, length, start, end, List.of()), rowByRow, changeBuffer, subscription);
+    }
+
+    private static EncodedChange withBytes(EncodedChange change, Cursor after, ByteBuffer bytes) {
+        return new EncodedChange(
+                change.source(),
+                change.kind(),
+                change.tables(),
+                after,
+                change.epochSeconds(),
+                change.rows(),
+                bytes.array(),
+                bytes.arrayOffset() + bytes.position(),
+                bytes.remaining());
     }
 
     EncodedChange change(int index) {

@@ -2,6 +2,7 @@ package canal.worker.sink;
 
 import canal.worker.buffer.Bookmark;
 import canal.worker.checkpoint.BookmarkFormat;
+import java.util.List;
 
 /** A bookmark as a sink sees it: one line of text to store in the target, and to hand back at the next connection. */
 public final class SinkBookmark {
@@ -22,6 +23,11 @@ public final class SinkBookmark {
 
     public String text() {
         return BookmarkFormat.write(bookmark);
+    }
+
+    /** The names of the sources that it has a cursor for. */
+    public List<String> sources() {
+        return bookmark.groupCursor().sources();
     }
 
     Bookmark unwrap() {

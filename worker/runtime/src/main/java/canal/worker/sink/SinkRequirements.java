@@ -30,4 +30,9 @@ public interface SinkRequirements {
     default TableName targetOf(TableName table) {
         return table;
     }
+
+    /** Whether the sink can empty this table in the target and leave the rows of others that share it. */
+    default boolean keepsApart(TableName table) {
+        return false;
+    }
 }

@@ -5,8 +5,10 @@ import canal.worker.buffer.GroupCursor;
 import canal.worker.buffer.KeyPlacement;
 import canal.worker.buffer.Redelivery;
 import canal.worker.buffer.WaitingLetters;
+import canal.worker.problem.Problem;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
@@ -99,6 +101,15 @@ public final class SinkTerm {
         GroupCursor confirmed = changeBuffer.confirmed();
         return IntStream.range(0, confirmed.sources().size())
                 .allMatch(source -> confirmed.cursor(source).snapshot().hasFinished(name));
+    }
+
+    /** Waits until the stored checkpoint has all DDL that the readers have met so far. */
+    public void storeSchemaHistories() throws InterruptedException {
+        try {
+            changeBuffer.storeRequests().add().get();
+        } catch (ExecutionException e) {
+            throw Problem.of(e);
+        }
     }
 
     public KeyPlacement keyPlacement() {

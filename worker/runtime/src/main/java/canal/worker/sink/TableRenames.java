@@ -109,6 +109,10 @@ public final class TableRenames {
                                 && parse(rule.getValue().to()).schema().equalsIgnoreCase(target.schema()));
     }
 
+    public List<Rule> patternRules() {
+        return List.copyOf(patterns.values());
+    }
+
     public boolean hasPatterns() {
         return !patterns.isEmpty();
     }

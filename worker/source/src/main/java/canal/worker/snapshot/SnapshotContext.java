@@ -91,12 +91,13 @@ public final class SnapshotContext {
 
     /** Whether the sink keeps the rows of another table under the same name. */
     boolean sharesItsName(TableName table) {
-        TableName name = settings.downstreamName().apply(table);
-        return captured.get().stream()
-                        .map(settings.downstreamName())
-                        .filter(name::equals)
-                        .count()
-                > 1;
+        Optional<TableName> name = settings.downstreamName().apply(table);
+        return name.isPresent()
+                && captured.get().stream()
+                                .map(settings.downstreamName())
+                                .filter(name::equals)
+                                .count()
+                        > 1;
     }
 
     private static String refusal(String tables) {

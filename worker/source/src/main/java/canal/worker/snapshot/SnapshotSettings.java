@@ -2,8 +2,9 @@ package canal.worker.snapshot;
 
 import canal.worker.schema.TableName;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalInt;
-import java.util.function.UnaryOperator;
+import java.util.function.Function;
 
 /**
  * What to snapshot from one source, and how fast.
@@ -11,7 +12,7 @@ import java.util.function.UnaryOperator;
  * @param parallelism the most SELECTs that may run at once
  * @param chunkBytes the target size of one SELECT's result
  * @param maxRowBytes the largest row that may be held in memory
- * @param downstreamName what the sink calls a table
+ * @param downstreamName what the sink calls a table. Empty if it keeps that table's rows apart from all others
  */
 public record SnapshotSettings(
         List<SnapshotRequest> requests,
@@ -19,7 +20,7 @@ public record SnapshotSettings(
         int parallelism,
         int chunkBytes,
         int maxRowBytes,
-        UnaryOperator<TableName> downstreamName) {
+        Function<TableName, Optional<TableName>> downstreamName) {
     private static final int MAX_CHUNK_ROWS = 50_000;
     private static final int CHUNKS_PER_SECOND_WHEN_LIMITED = 10;
 
@@ -27,7 +28,7 @@ public record SnapshotSettings(
     private static final int MIN_PARALLEL_RATE = 50_000;
 
     public static final SnapshotSettings NOTHING =
-            new SnapshotSettings(List.of(), OptionalInt.empty(), 1, 0, 0, UnaryOperator.identity());
+            new SnapshotSettings(List.of(), OptionalInt.empty(), 1, 0, 0, Optional::of);
 
     public SnapshotSettings only(List<SnapshotRequest> some) {
         return new SnapshotSettings(some, rowsPerSecond, parallelism, chunkBytes, maxRowBytes, downstreamName);

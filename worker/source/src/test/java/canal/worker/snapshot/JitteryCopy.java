@@ -38,6 +38,7 @@ import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -45,7 +46,6 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.ObjIntConsumer;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -98,7 +98,7 @@ final class JitteryCopy {
                 parallelism,
                 CHUNK_BYTES,
                 1 << 20,
-                UnaryOperator.identity());
+                Optional::of);
         context = new SnapshotContext(settings, new AtomicLong()::incrementAndGet, List::of, Thread::new);
         start = new PositionResolver(direct).find(new StartPosition.Latest(), 0).position();
         history = SchemaHistory.first(

@@ -19,9 +19,9 @@ import java.time.Duration;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Random;
-import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -32,7 +32,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class TableScanTest {
     /** Gives chunks of one row, so that every key is once the place to go on from. */
     private static final SnapshotSettings ROW_BY_ROW =
-            new SnapshotSettings(List.of(), OptionalInt.of(1), 4, 1 << 20, 1 << 20, UnaryOperator.identity());
+            new SnapshotSettings(List.of(), OptionalInt.of(1), 4, 1 << 20, 1 << 20, Optional::of);
 
     /** Key columns, and then their values. */
     private static final String KEYS = """
@@ -108,8 +108,7 @@ class TableScanTest {
         long seed = Long.getLong("canal.seed", 1);
         MysqlServer server = MysqlServer.shared(flavor);
         var keys = new RandomKeys(new Random(seed), flavor);
-        var threeAtATime =
-                new SnapshotSettings(List.of(), OptionalInt.of(30), 4, 1 << 20, 1 << 20, UnaryOperator.identity());
+        var threeAtATime = new SnapshotSettings(List.of(), OptionalInt.of(30), 4, 1 << 20, 1 << 20, Optional::of);
         server.execute("CREATE DATABASE random_keys");
         var faults = new ArrayList<String>();
         try (SnapshotSession session = open(server)) {

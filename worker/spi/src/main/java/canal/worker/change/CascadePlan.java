@@ -11,8 +11,13 @@ import java.util.Set;
  *
  * @param captured false if the consumer gets this table's rows only to follow their cascades
  * @param links every foreign key between this table and the captured ones, at any depth. They may form cycles
+ * @param source its name, for a sink that merges tables, and otherwise empty
  */
-public record CascadePlan(TableName table, boolean captured, List<Link> links) {
+public record CascadePlan(TableName table, boolean captured, List<Link> links, String source) {
+    public CascadePlan(TableName table, boolean captured, List<Link> links) {
+        this(table, captured, links, "");
+    }
+
     /**
      * One foreign key. An action that leads to no delivered change is RESTRICT here, and none is SET DEFAULT.
      *
@@ -40,5 +45,9 @@ public record CascadePlan(TableName table, boolean captured, List<Link> links) {
                 .flatMap(link -> link.parentColumns().stream())
                 .distinct()
                 .toList();
+    }
+
+    public CascadePlan on(String named) {
+        return new CascadePlan(table, captured, links, named);
     }
 }

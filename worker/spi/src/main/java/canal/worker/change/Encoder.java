@@ -10,4 +10,7 @@ public interface Encoder {
      * @throws canal.worker.problem.Problem if the event is damaged; what was appended is then of no use
      */
     int encode(Change change, long messageId, ByteWriter out);
+
+    /** The changes that follow are from this one of the destination's sources, counted in the spec's order. */
+    default void onSource(int index) {}
 }

@@ -47,6 +47,11 @@ public final class RuleEncoder implements Encoder {
         return encoder.encode(change instanceof Change.Sql sql ? withDeliveredLayout(sql) : change, messageId, out);
     }
 
+    @Override
+    public void onSource(int index) {
+        encoder.onSource(index);
+    }
+
     private Change.Sql withDeliveredLayout(Change.Sql sql) {
         TableLayout refilled = sql.refilled();
         return refilled == null || !hasRules(refilled)
