@@ -34,6 +34,7 @@
     <module>sinks/redis</module>
     <module>sinks/stdout</module>
     <module>sinks/tcp</module>
+    <module>verify</module>
     <module>state/file</module>
     <module>state/kubernetes</module>
     <module>state/etcd</module>

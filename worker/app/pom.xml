@@ -53,6 +53,11 @@
     </dependency>
     <dependency>
       <groupId>io.canal-operator</groupId>
+      <artifactId>canal-verify</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.canal-operator</groupId>
       <artifactId>canal-sink-opensearch</artifactId>
       <version>${project.version}</version>
     </dependency>

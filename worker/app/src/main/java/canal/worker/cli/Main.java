@@ -30,6 +30,7 @@ public final class Main {
     private static final List<Class<?>> COMMANDS = List.of(
             RunCommand.class,
             CheckCommand.class,
+            VerifyCommand.class,
             TailCommand.class,
             DecodeCommand.class,
             ImportCommand.class,
@@ -99,7 +100,7 @@ public final class Main {
     /** Told from the words alone, since the preload has to begin before picocli does. */
     static boolean readsManifest(String... args) {
         return args.length > 0
-                && Set.of("run", "check", "tail", "import", "pod").contains(args[0])
+                && Set.of("run", "check", "verify", "tail", "import", "pod").contains(args[0])
                 && Collections.disjoint(List.of(args), Set.of("-h", "--help", "-V", "--version"));
     }
 

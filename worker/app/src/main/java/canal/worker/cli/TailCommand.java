@@ -79,7 +79,7 @@ final class TailCommand implements Runnable {
         }
     }
 
-    private static Manifest viewOf(Manifest whole, String name) {
+    static Manifest viewOf(Manifest whole, String name) {
         List<String> names = whole.spec().sinks().stream().map(SinkSpec::name).toList();
         if (!names.contains(name)) {
             throw new Problem(

@@ -22,7 +22,7 @@ final class MysqlSinkFactory {
         return new MysqlSink(settings(manifest, mysql));
     }
 
-    private static MysqlSettings settings(Manifest manifest, MysqlSinkSpec mysql) {
+    static MysqlSettings settings(Manifest manifest, MysqlSinkSpec mysql) {
         DestinationSpec spec = manifest.spec();
         DeadLettersSpec letters = mysql.deadLetters();
         boolean ddl = mysql.ddl() == MysqlSinkSpec.Ddl.APPLY;

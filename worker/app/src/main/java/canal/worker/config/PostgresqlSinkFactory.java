@@ -18,10 +18,14 @@ final class PostgresqlSinkFactory {
     private PostgresqlSinkFactory() {}
 
     static Sink of(Manifest manifest, PostgresqlSpec postgresql) {
+        return new PostgresqlSink(settings(manifest, postgresql));
+    }
+
+    static PostgresqlSettings settings(Manifest manifest, PostgresqlSpec postgresql) {
         DestinationSpec spec = manifest.spec();
         ChangesSpec changes = spec.changes();
         SecretKeyRef password = postgresql.passwordSecretRef();
-        return new PostgresqlSink(new PostgresqlSettings(
+        return new PostgresqlSettings(
                 manifest.name(),
                 postgresql,
                 new TargetSettings(
@@ -41,6 +45,6 @@ final class PostgresqlSinkFactory {
                                 .flatMap(source -> SourceConfigFactory.endpoints(source, manifest.secrets()))
                                 .toList(),
                         changes.unloggedCascades() == ChangesSpec.Unlogged.ALLOW,
-                        changes.inserts() && changes.updates() && changes.deletes())));
+                        changes.inserts() && changes.updates() && changes.deletes()));
     }
 }

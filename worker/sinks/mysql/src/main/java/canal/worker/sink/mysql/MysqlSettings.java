@@ -59,7 +59,7 @@ public record MysqlSettings(
     }
 
     /** Whether it is one of the target's tables in which the sink keeps its own records. */
-    boolean isOwn(QualifiedName table) {
+    public boolean isOwn(QualifiedName table) {
         return table.equals(bookmarkTable)
                 || table.equals(filledTable())
                 || (deadLetters != null && table.equals(deadLetters.table()));

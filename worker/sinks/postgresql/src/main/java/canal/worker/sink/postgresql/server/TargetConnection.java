@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 import org.postgresql.Driver;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyIn;
+import org.postgresql.copy.CopyOut;
 import org.postgresql.util.PGBinaryObject;
 
 /**
@@ -277,6 +278,20 @@ public final class TargetConnection implements AutoCloseable {
         }
     }
 
+    /** Runs {@code COPY ... TO STDOUT}, hands over each line as it arrives, and returns how many there were. */
+    public long copyOut(String sql, Consumer<byte[]> action) {
+        send();
+        try {
+            CopyOut out = connection.unwrap(PGConnection.class).getCopyAPI().copyOut(sql);
+            for (byte[] line = out.readFromCopy(); line != null; line = out.readFromCopy()) {
+                action.accept(line);
+            }
+            return out.getHandledRowCount();
+        } catch (SQLException e) {
+            throw ServerErrors.of(e, settings);
+        }
+    }
+
     public void ping() {
         limitWaits(TIMEOUT_SECONDS);
         execute("");
@@ -302,7 +317,8 @@ public final class TargetConnection implements AutoCloseable {
         return settings.toString();
     }
 
-    private void limitWaits(int seconds) {
+    /** How long the server may stay silent, or 0 for ever. */
+    public void limitWaits(int seconds) {
         try {
             connection.setNetworkTimeout(Runnable::run, seconds * 1000);
         } catch (SQLException e) {
