@@ -3,6 +3,7 @@ package canal.worker.config;
 import canal.api.DestinationSpec;
 import canal.api.RedisSpec;
 import canal.api.SnapshotSpec;
+import canal.api.SourceSpec;
 import canal.worker.manifest.Manifest;
 import canal.worker.sink.Sink;
 import canal.worker.sink.redis.RedisSettings;
@@ -19,6 +20,6 @@ final class RedisSinkFactory {
                 manifest.secrets()::value,
                 DestinationFactory.selection(manifest),
                 spec.snapshot().mode() == SnapshotSpec.Mode.INITIAL,
-                spec.sources().size() > 1));
+                spec.sources().stream().map(SourceSpec::name).toList()));
     }
 }

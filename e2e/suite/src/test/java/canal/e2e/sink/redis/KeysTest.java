@@ -126,6 +126,37 @@ class KeysTest {
     }
 
     @Test
+    void ddlLeavesSomebodyElsesKeyThatFitsATextColumnAsItIs() {
+        client.hset("h_names:settings", Map.of("name", "My shop", "theme", "dark"));
+        client.set("j:h_names:settings", "{\"theme\": \"dark\"}");
+        client.set("j:h_names:count", "2");
+        Map<String, String> foreign = held("*h_names*");
+        apply(
+                "CREATE TABLE h_names (name VARCHAR(9) PRIMARY KEY, v INT)",
+                "INSERT INTO h_names VALUES ('ann', 1), ('\"é:', 2)",
+                "ALTER TABLE h_names RENAME COLUMN name TO nick, DROP v",
+                "RENAME TABLE h_names TO h_names_old",
+                "CREATE TABLE h_names (name VARCHAR(9) PRIMARY KEY)",
+                "INSERT INTO h_names VALUES ('bob'), ('')");
+        assertThat(held("*h_names*")).containsAllEntriesOf(foreign).hasSize(3 + 4 + 4);
+
+        apply("TRUNCATE h_names", "DROP TABLE h_names_old");
+
+        assertThat(held("*h_names*")).isEqualTo(foreign);
+    }
+
+    @Test
+    void aRowOfNullsHasNoHashAndDoesNotStopTheStream() {
+        apply(
+                "CREATE TABLE h_bag (a INT)",
+                "INSERT INTO h_bag VALUES (NULL), (NULL)",
+                "UPDATE h_bag SET a = 1 LIMIT 1");
+
+        assertThat(held("h_bag:*").values()).containsExactly("{a=1}");
+        assertThat(held("j:h_bag:*").values()).containsExactlyInAnyOrder("{\"a\":1}", "{\"a\":null}");
+    }
+
+    @Test
     void droppingATableOrItsDatabaseTakesOnlyItsOwnKeys() {
         List.of("h_gone:count", "h_gone:1:lock", "h_gone:007", "h_gone_too:1")
                 .forEach(key -> client.hset(key, "foreign", "1"));

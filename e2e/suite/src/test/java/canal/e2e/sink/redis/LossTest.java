@@ -65,6 +65,27 @@ class LossTest {
 
     @Test
     @Tag("long")
+    void aFlushAndARestartWithNoDataAreNoticedWithNoFurtherChange() {
+        String schema = "redis_idle";
+        try (var redis = new RedisServer("127.0.0.1");
+                Worker worker = Worker.streaming(Scene.capturing(schema, redis, List.of()))) {
+            Scene.apply(worker, schema, TABLE, ROWS);
+            redis.restart();
+            String message = Sources.awaitProblem(worker, "TargetBehind");
+            assertThat(message).contains("has restarted empty");
+
+            try (Jedis client = redis.connect()) {
+                String[] remedy = message.substring(message.indexOf("HSET ")).split(" ", -1);
+                client.hset(remedy[1], remedy[2], remedy[3]);
+                worker.awaitReport("go on", report -> report.problem() == null);
+                client.flushDB();
+            }
+            assertThat(Sources.awaitProblem(worker, "TargetBehind")).contains("was flushed");
+        }
+    }
+
+    @Test
+    @Tag("long")
     void aFlushOrAnEvictedBookmarkHasAnInitialCopyMadeAgain() {
         String schema = "redis_flush";
         try (var redis = new RedisServer("127.0.0.1");

@@ -38,6 +38,7 @@ final class Cascades {
     private final RowEditor editor;
     private final Tables tables;
     private final Sweeps sweeps;
+    private final Origins origins;
     private final BooleanSupplier mayEvict;
 
     Cascades(
@@ -47,6 +48,7 @@ final class Cascades {
             RowEditor editor,
             Tables tables,
             Sweeps sweeps,
+            Origins origins,
             BooleanSupplier mayEvict) {
         this.settings = settings;
         this.store = store;
@@ -54,12 +56,13 @@ final class Cascades {
         this.editor = editor;
         this.tables = tables;
         this.sweeps = sweeps;
+        this.origins = origins;
         this.mayEvict = mayEvict;
     }
 
-    void apply(Step.Cascade step) {
+    void apply(Step.Cascade step, String source) {
         CascadePlan plan = step.plan();
-        var target = new Target(plan);
+        var target = new Target(plan, source);
         var walk = new CascadeWalk<>(plan, target, why -> target.giveUpBelow(plan.table(), "a cascade reaches " + why));
         if (step.changed() == null) {
             walk.deleted(step.before());
@@ -79,9 +82,11 @@ final class Cascades {
 
     private final class Target implements CascadeTarget<String> {
         private final CascadePlan plan;
+        private final String source;
 
-        Target(CascadePlan plan) {
+        Target(CascadePlan plan, String source) {
             this.plan = plan;
+            this.source = source;
         }
 
         @Override
@@ -203,6 +208,9 @@ final class Cascades {
             // Even with no match: a repeat could find rows that have come since.
             tables.unsettle(shape.table(), space);
             indexes.find(shape, space, columns, rows.tuples(), enough, (key, row, exact) -> {
+                if (!origins.isFrom(source, row)) {
+                    return;
+                }
                 if (!exact) {
                     giveUpFrom(
                             shape.table(),

@@ -118,6 +118,9 @@ final class RedisCheck {
         }
         // A refused EXEC ends the transaction too.
         note(node.attempt(Commands.of("EXEC")), "exec", missing);
+        if (!cluster) {
+            note(node.attempt(Commands.of("DISCARD")), "discard", missing);
+        }
         if (!Raw.ofReply(node.attempt(Commands.of("MULTI"))).equals("OK")) {
             return missing;
         }

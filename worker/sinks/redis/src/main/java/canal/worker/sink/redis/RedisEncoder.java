@@ -21,7 +21,7 @@ final class RedisEncoder implements Encoder {
         this.statements = new StatementPlanner(settings);
         LetterDraft.Writer drafts = settings.deadLetters() == null ? null : new LetterDraft.Writer();
         var scratch = new TableEncoder.Scratch(reader, new ByteWriter(), new ByteWriter(), drafts);
-        this.tables = new LayoutCache<>(layout -> new TableEncoder(layout, settings.rules(), scratch));
+        this.tables = new LayoutCache<>(layout -> new TableEncoder(layout, settings, scratch));
     }
 
     @Override

@@ -20,6 +20,7 @@ import redis.clients.jedis.HostAndPort;
  *
  * @param prefix of the sink's own keys, with its colon
  * @param copiesAll whether the spec asks for a snapshot of all tables
+ * @param sources their names
  */
 public record RedisSettings(
         Access access,
@@ -28,14 +29,14 @@ public record RedisSettings(
         String prefix,
         @Nullable DeadLettersSpec deadLetters,
         boolean copiesAll,
-        boolean severalSources) {
+        List<String> sources) {
 
     public static RedisSettings of(
             RedisSpec spec,
             Function<SecretKeyRef, String> secrets,
             ChangeSelection selection,
             boolean copiesAll,
-            boolean severalSources) {
+            List<String> sources) {
         return new RedisSettings(
                 access(spec, secrets),
                 new KeyRules(spec.keys()),
@@ -43,7 +44,11 @@ public record RedisSettings(
                 spec.bookmarkPrefix() + ":",
                 spec.deadLetters(),
                 copiesAll,
-                severalSources);
+                sources);
+    }
+
+    boolean severalSources() {
+        return sources.size() > 1;
     }
 
     boolean captures(TableName table) {

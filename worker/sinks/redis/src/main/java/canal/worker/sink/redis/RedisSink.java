@@ -45,7 +45,7 @@ public final class RedisSink implements RowSink {
     @Override
     public RunnerSettings runnerSettings() {
         return new RunnerSettings(
-                "redis-sink", RunnerSettings.Blocking.IN_SOCKETS, BATCH_BYTES, 1, RunnerSettings.Retry.ROW_BY_ROW);
+                "redis-sink", RunnerSettings.Blocking.IN_SOCKETS, BATCH_BYTES, 2, RunnerSettings.Retry.ROW_BY_ROW);
     }
 
     /** With streams alone it holds no rows to work a cascade out from, and so leaves those to the reader's guard. */

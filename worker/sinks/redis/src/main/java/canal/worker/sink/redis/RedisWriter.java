@@ -20,11 +20,13 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
 /** One connection to the target. It writes each batch together with its bookmark, wherever the source's transactions end. */
 final class RedisWriter implements RowWriter {
     private static final int CACHED_SHAPES = 500;
+    private static final Duration BETWEEN_PINGS = Duration.ofSeconds(2);
 
     private final Server server;
     private final RowStore store;
@@ -45,6 +47,7 @@ final class RedisWriter implements RowWriter {
     private final Set<Long> met = new HashSet<>();
 
     private final Set<Long> copied = new HashSet<>();
+    private long lastPingNanos = System.nanoTime();
 
     private RedisWriter(RedisSettings settings, SinkTerm term, Warnings warnings, Server server, String key)
             throws InterruptedException {
@@ -57,11 +60,12 @@ final class RedisWriter implements RowWriter {
         refills.pursue();
         tables = new Tables(settings, state, store, refills::onWanted);
         indexes = new RowIndexes(server, store, key);
-        editor = new RowEditor(store, indexes, tables);
+        var origins = new Origins(settings, state);
+        editor = new RowEditor(store, indexes, tables, origins);
         sweeps = new Sweeps(store);
         Supplier<Boolean> mayEvict = Suppliers.memoizeWithExpiration(
                 () -> server.primaries().stream().anyMatch(Node::mayEvict), Duration.ofSeconds(10));
-        cascades = new Cascades(settings, store, indexes, editor, tables, sweeps, mayEvict::get);
+        cascades = new Cascades(settings, store, indexes, editor, tables, sweeps, origins, mayEvict::get);
         streams = new Streams(settings, server, store);
         changes = new TableChanges(settings, state, store, tables, streams);
         letters = new Letters(settings, term, server, store);
@@ -87,6 +91,13 @@ final class RedisWriter implements RowWriter {
 
     @Override
     public void apply(SinkBatch batch) throws InterruptedException {
+        var _ = write(batch);
+        flush();
+    }
+
+    /** The batch is confirmed during the next call, so that the server works on it while the next one is made. */
+    @Override
+    public CompletableFuture<?> write(SinkBatch batch) throws InterruptedException {
         var steps = new ArrayList<List<Step>>(batch.size());
         for (int i = 0; i < batch.size(); i++) {
             steps.add(StepBytes.read(batch.bytes(i), this::shapeOf));
@@ -109,11 +120,21 @@ final class RedisWriter implements RowWriter {
                 committed = i + 1;
             }
         }
-        commit(batch, batch.end());
+        CompletableFuture<?> committing = beginCommit(batch, batch.end());
         store.endBatch();
+        // The runner pings only while nothing is in flight.
+        if (afterDdl || System.nanoTime() - lastPingNanos > BETWEEN_PINGS.toNanos()) {
+            flush();
+        }
         if (afterDdl) {
             refills.pursue();
         }
+        return committing;
+    }
+
+    @Override
+    public void flush() {
+        server.finishWrite();
     }
 
     @Override
@@ -125,6 +146,7 @@ final class RedisWriter implements RowWriter {
     public void ping() throws InterruptedException {
         server.verify();
         refills.pursue();
+        lastPingNanos = System.nanoTime();
     }
 
     @Override
@@ -177,13 +199,13 @@ final class RedisWriter implements RowWriter {
                         append.command().key());
             case Step.Append append -> store.append(append.command());
             case Step.Edit edit -> {
-                if (!editor.apply(edit)) {
+                if (!editor.apply(edit, batch.source(index))) {
                     String key = Objects.requireNonNullElse(edit.space().keyOf(edit.after()), "not in the log");
                     letters.refuse(batch, index, edit.draft(), RowEditor.whyShared(edit.shape(), edit.space()), key);
                 }
             }
             case Step.Sweep sweep -> sweeps.add(sweep.space(), sweep.known());
-            case Step.Cascade cascade -> cascades.apply(cascade);
+            case Step.Cascade cascade -> cascades.apply(cascade, batch.source(index));
             case Step.Statement statement -> {
                 indexes.dropAll();
                 met.clear();
@@ -194,11 +216,20 @@ final class RedisWriter implements RowWriter {
     }
 
     private void commit(SinkBatch batch, SinkBookmark bookmark) throws InterruptedException {
+        var _ = beginCommit(batch, bookmark);
+        flush();
+    }
+
+    private CompletableFuture<?> beginCommit(SinkBatch batch, SinkBookmark bookmark) throws InterruptedException {
         tables.emptyGivenUp();
         sweeps.run();
         letters.store();
-        store.commit(bookmark.text());
-        batch.onCommitted(bookmark);
+        var committed = new CompletableFuture<Boolean>();
+        store.beginCommit(bookmark.text(), () -> {
+            batch.onCommitted(bookmark);
+            committed.complete(true);
+        });
+        return committed;
     }
 
     private TableShape shapeOf(Step.Table table) {

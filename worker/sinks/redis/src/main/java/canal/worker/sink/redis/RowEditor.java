@@ -24,16 +24,21 @@ final class RowEditor {
     private final RowStore store;
     private final RowIndexes indexes;
     private final Tables tables;
+    private final Origins origins;
 
-    RowEditor(RowStore store, RowIndexes indexes, Tables tables) {
+    RowEditor(RowStore store, RowIndexes indexes, Tables tables, Origins origins) {
         this.store = store;
         this.indexes = indexes;
         this.tables = tables;
+        this.origins = origins;
     }
 
     static String whyShared(TableShape shape, KeySpace space) {
-        return "Two rows of %s have the same key %s. Put {@key} in that key, or use columns with a unique index. If the other row is gone from the source, delete its key."
-                .formatted(shape.table(), space);
+        String remedy = space.unique()
+                ? "They are on different sources. Give each source a destination and a key of its own, or make their ids differ."
+                : "Put {@key} in that key, or use columns with a unique index, whose values differ between sources too.";
+        return "Two rows of %s have the same key %s. %s If the other row is gone from the source, delete its key."
+                .formatted(shape.table(), space, remedy);
     }
 
     /** Announces the reads that {@link #apply} will make. */
@@ -44,13 +49,14 @@ final class RowEditor {
             store.expect(space, old);
         }
         String key = space.keyOf(edit.after());
-        if (key != null && !space.unique() && !key.equals(old)) {
+        if (key != null && mayBeTaken(space) && !key.equals(old)) {
             store.expect(space, key);
         }
     }
 
     /** False if another row has the new key. The old version is gone even so. */
-    boolean apply(Step.Edit edit) {
+    boolean apply(Step.Edit edit, String source) {
+        origins.mark(edit, source);
         TableShape shape = edit.shape();
         KeySpace space = edit.space();
         boolean insert = edit.operation() == RowOperation.INSERT;
@@ -84,7 +90,7 @@ final class RowEditor {
 
     /** False if another row has that key. */
     boolean put(TableShape shape, KeySpace space, String key, Map<String, @Nullable String> row) {
-        if (!space.unique() && !tables.isGivenUp(shape.table())) {
+        if (mayBeTaken(space) && !tables.isGivenUp(shape.table())) {
             Map<String, @Nullable String> holder = store.read(shape.fields(), space, key);
             if (holder != null && !isSameRow(shape, holder, row)) {
                 return false;
@@ -92,6 +98,10 @@ final class RowEditor {
         }
         store.put(shape.fields(), space, key, row);
         return true;
+    }
+
+    private boolean mayBeTaken(KeySpace space) {
+        return !space.unique() || (origins.areSeveral() && !space.hasSurrogate());
     }
 
     /** Null if the row is deleted, or cannot be made whole. A part of a row is never stored. */
@@ -118,7 +128,11 @@ final class RowEditor {
         known.putAll(edit.after());
         String key = space.keyOf(known);
         if (key != null && space.unique()) {
-            store.remove(key);
+            Map<String, @Nullable String> holder =
+                    mayBeTaken(space) ? store.read(edit.shape().fields(), space, key) : null;
+            if (holder == null || origins.areSame(holder, known)) {
+                store.remove(key);
+            }
         }
         boolean mayGetAKey = space.columns().stream()
                 .anyMatch(column -> edit.before().get(column) == null
@@ -148,7 +162,7 @@ final class RowEditor {
         var found = new ArrayList<Stored>();
         tables.unsettle(shape.table(), space);
         indexes.find(shape, space, shape.identifying(), List.of(tuple), () -> !found.isEmpty(), (key, row, exact) -> {
-            if (exact) {
+            if (exact && origins.areSame(row, edit.before())) {
                 found.add(new Stored(key, row));
             }
         });
@@ -164,8 +178,9 @@ final class RowEditor {
         return Raw.ofReply(bytes);
     }
 
-    private static boolean isSameRow(
+    private boolean isSameRow(
             TableShape shape, Map<String, @Nullable String> one, Map<String, @Nullable String> other) {
-        return shape.identity().stream().allMatch(column -> Objects.equals(one.get(column), other.get(column)));
+        return origins.areSame(one, other)
+                && shape.identity().stream().allMatch(column -> Objects.equals(one.get(column), other.get(column)));
     }
 }

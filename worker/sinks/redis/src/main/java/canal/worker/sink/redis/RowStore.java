@@ -2,6 +2,8 @@ package canal.worker.sink.redis;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
 import canal.worker.sink.redis.client.Commands;
@@ -21,7 +23,9 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -152,6 +156,11 @@ final class RowStore {
         scan(space.glob(), space.redisType(), key -> holds(space, key), pages);
     }
 
+    /** Gives the rows of a space, some perhaps twice, and nobody else's keys that fit it. The receiver may write. */
+    void forEachRow(List<Field> fields, KeySpace space, BiConsumer<String, Map<String, @Nullable String>> rows) {
+        scan(space, keys -> ownRows(fields, space, keys, rows));
+    }
+
     /** @param chosen is asked about the values in each key */
     void removeAll(KeySpace space, Predicate<Map<String, String>> chosen) {
         scan(
@@ -169,25 +178,36 @@ final class RowStore {
             Set<Integer> lengths = byHead.keySet().stream().map(String::length).collect(toSet());
             String shared =
                     byHead.keySet().stream().reduce(Strings::commonPrefix).orElseThrow();
-            Predicate<String> held = key -> lengths.stream()
+            Function<String, Stream<Lookup>> holders = key -> lengths.stream()
                     .filter(length -> length <= key.length())
                     .flatMap(length -> byHead.getOrDefault(key.substring(0, length), List.of()).stream())
-                    .anyMatch(space -> holds(space, key));
+                    .filter(space -> holds(space, key))
+                    .map(space -> new Lookup(space, key));
             scan(
                     KeySpace.globOf(List.of(shared, "")),
                     alike.getFirst().redisType(),
-                    held,
-                    keys -> keys.forEach(this::remove));
+                    _ -> true,
+                    keys -> keys.stream()
+                            .flatMap(holders)
+                            .collect(groupingBy(Lookup::space, mapping(Lookup::key, toList())))
+                            .forEach(this::removeOwn));
         }
     }
 
     /** Sends what waits, with no new bookmark. */
     void send() {
         sendMarks();
-        write();
+        write(() -> {});
+        server.finishWrite();
     }
 
     void commit(String bookmark) {
+        beginCommit(bookmark, () -> {});
+        server.finishWrite();
+    }
+
+    /** See {@link Server#beginWrite}. */
+    void beginCommit(String bookmark, Runnable onCommitted) {
         if (!server.writesAtomically()) {
             sendMarks();
         }
@@ -195,7 +215,7 @@ final class RowStore {
         waiting.addAll(entries);
         entries.clear();
         state.moveTo(bookmark);
-        write();
+        write(onCommitted);
     }
 
     void endBatch() {
@@ -208,6 +228,27 @@ final class RowStore {
         sort();
         filtered.accept(List.copyOf(latest.keySet()));
         server.scan(glob, type, filtered);
+    }
+
+    /** What the application has cached under a rule that deletes may be anything, so the rule alone decides there. */
+    private void removeOwn(KeySpace space, List<String> keys) {
+        if (space.keepsRows()) {
+            ownRows(StoredRows.keyFields(space), space, keys, (key, _) -> remove(key));
+        } else {
+            keys.forEach(this::remove);
+        }
+    }
+
+    private void ownRows(
+            List<Field> fields,
+            KeySpace space,
+            List<String> keys,
+            BiConsumer<String, Map<String, @Nullable String>> rows) {
+        read(fields, space, keys, (key, row) -> {
+            if (row != null && StoredRows.belongsAt(row, space, key)) {
+                rows.accept(key, row);
+            }
+        });
     }
 
     /** No template covers the sink's own keys. */
@@ -229,8 +270,8 @@ final class RowStore {
         }
     }
 
-    private void write() {
-        server.write(waiting, state.takeChanges());
+    private void write(Runnable onWritten) {
+        server.beginWrite(waiting, state.takeChanges(), onWritten);
         writes++;
         waiting.clear();
         madeBytes = 0;

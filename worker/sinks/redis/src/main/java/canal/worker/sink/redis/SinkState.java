@@ -28,6 +28,7 @@ final class SinkState {
     private static final String COMMITS = "commits";
     private static final String FORGOTTEN = "forgotten";
     private static final String COPYING = "copying";
+    private static final String SOLE_SOURCE = "source";
     private static final String SHAPE = "table:";
     private static final String WHOLE = "whole:";
     private static final String WANTED = "wanted:";
@@ -116,6 +117,15 @@ final class SinkState {
 
     void onLost() {
         changes.put(FORGOTTEN, "true");
+    }
+
+    /** The source of the rows that name none, because it was then the only one. */
+    Optional<String> soleSource() {
+        return get(SOLE_SOURCE).map(Raw::text);
+    }
+
+    void setSoleSource(String name) {
+        changes.put(SOLE_SOURCE, Raw.of(name));
     }
 
     /** As its rows were last written. */

@@ -149,15 +149,12 @@ final class TableChanges {
         }
         TableName table = plan.after().table();
         // This statement may be repeated, but not the changes before it.
-        store.mark(new SinkState.Unsettled(table, from, tables.isWhole(table), state.commits()));
-        List<Field> fields = plan.fieldsOfEither();
-        store.scan(
+        Stream.of(from, to)
+                .forEach(it -> store.mark(new SinkState.Unsettled(table, it, tables.isWhole(table), state.commits())));
+        store.forEachRow(
+                plan.fieldsOfEither(),
                 from,
-                keys -> store.read(fields, from, keys, (key, row) -> {
-                    if (row != null) {
-                        store.put(plan.after().fields(), to, key, plan.apply(row));
-                    }
-                }));
+                (key, row) -> store.put(plan.after().fields(), to, key, plan.apply(row)));
     }
 
     private void rename(Step.Statement statement, List<Move> moves) {
@@ -247,15 +244,13 @@ final class TableChanges {
     }
 
     private void carry(Passage passage) {
-        store.scan(
-                passage.from(),
-                keys -> store.read(passage.fields(), passage.from(), keys, (key, row) -> {
-                    String next = row == null ? null : passage.to().keyOf(row);
-                    if (row != null && next != null) {
-                        store.put(passage.fields(), passage.to(), next, row);
-                    }
-                    store.remove(key);
-                }));
+        store.forEachRow(passage.fields(), passage.from(), (key, row) -> {
+            String next = passage.to().keyOf(row);
+            if (next != null) {
+                store.put(passage.fields(), passage.to(), next, row);
+            }
+            store.remove(key);
+        });
     }
 
     private KeySpace aside(KeySpace space) {

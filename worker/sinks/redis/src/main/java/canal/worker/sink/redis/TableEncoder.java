@@ -18,7 +18,6 @@ import canal.worker.sink.LetterDraft;
 import canal.worker.sink.redis.client.Raw;
 import canal.worker.sink.redis.client.Resp;
 import canal.worker.sink.redis.key.Field;
-import canal.worker.sink.redis.key.KeyRules;
 import canal.worker.sink.redis.key.KeySpace;
 import canal.worker.sink.redis.key.Slot;
 import canal.worker.sink.redis.key.TableShape;
@@ -51,6 +50,7 @@ final class TableEncoder {
     private final ByteWriter oldKey;
     private final ByteWriter newKey;
     private final LetterDraft.@Nullable Writer drafts;
+    private final boolean severalSources;
     private final RowValues values;
     private final List<Column> columns;
     private final byte[][] names;
@@ -65,7 +65,8 @@ final class TableEncoder {
     /** Whether the keys of all of the event's rows have been unlinked already. */
     private boolean unlinked;
 
-    TableEncoder(TableLayout layout, KeyRules rules, Scratch scratch) {
+    TableEncoder(TableLayout layout, RedisSettings settings, Scratch scratch) {
+        severalSources = settings.severalSources();
         reader = scratch.reader();
         oldKey = scratch.oldKey();
         newKey = scratch.newKey();
@@ -75,7 +76,15 @@ final class TableEncoder {
         names = columns.stream()
                 .map(column -> Resp.words(Raw.of(column.name())))
                 .toArray(byte[][]::new);
-        shape = Shapes.of(layout, rules);
+        shape = Shapes.of(layout, settings.rules());
+        if (severalSources
+                && !shape.rowSpaces().isEmpty()
+                && shape.field(StoredRows.SOURCE).isPresent()) {
+            throw new Problem(
+                    Reason.INVALID_SPEC,
+                    "%s has a column %s, which is where a row names its source. Exclude it in spec.tables.columns."
+                            .formatted(shape.table(), StoredRows.SOURCE));
+        }
         described = StepBytes.describe(shape);
         spaces = IntStream.range(0, shape.spaces().size()).mapToObj(Space::new).toList();
     }
@@ -163,7 +172,7 @@ final class TableEncoder {
             literals = keys.literals().stream().map(Raw::bytes).toArray(byte[][]::new);
             keyColumns = named(keys.columns());
             identifying = shape.identity().isEmpty() ? columns : named(shape.identity());
-            alwaysReads = !keys.unique() || keys.hasSurrogate();
+            alwaysReads = !keys.unique() || keys.hasSurrogate() || severalSources;
             seconds = Resp.words(Integer.toString(keys.expireSeconds()));
             heads = keys.mode() != Mode.STREAM
                     ? Map.of()
@@ -346,7 +355,7 @@ final class TableEncoder {
                     : after.size() == names.length ? Step.Extent.WHOLE : Step.Extent.CHANGES;
             endWrite(out);
             StepBytes.edit(index, operation, old, after, extent, out);
-            if (!keys.unique()) {
+            if (!keys.unique() || severalSources) {
                 draft(change, out);
             }
             beginWrite(out);

@@ -28,7 +28,7 @@ import redis.clients.jedis.exceptions.JedisDataException;
 public final class Node implements AutoCloseable {
     private static final int CONNECT_MILLIS = 3000;
     private static final int SILENCE_SECONDS = 15;
-    private static final int BUFFER_BYTES = 32 * 1024;
+    private static final int BUFFER_BYTES = 128 * 1024;
     private static final int SLOWEST_BYTES_PER_SECOND = 256 * 1024;
     private static final String KEYS_PER_SCAN = "2000";
 

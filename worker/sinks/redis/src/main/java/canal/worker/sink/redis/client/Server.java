@@ -50,6 +50,19 @@ public interface Server extends AutoCloseable {
     /** Carries out the commands, and then changes the state. */
     void write(List<Commands> data, Map<String, String> changes);
 
+    /**
+     * As {@link #write}, but it may return while the server is still at work. The next call of any method waits for that.
+     *
+     * @param onWritten runs within this call or that one
+     */
+    default void beginWrite(List<Commands> data, Map<String, String> changes, Runnable onWritten) {
+        write(data, changes);
+        onWritten.run();
+    }
+
+    /** Waits for a write that has only been begun. */
+    default void finishWrite() {}
+
     /** Whether a write takes effect as a whole or not at all. Otherwise that holds for each key. */
     boolean writesAtomically();
 

@@ -13,10 +13,23 @@ import redis.clients.jedis.exceptions.JedisDataException;
 /**
  * One primary, where each write is one transaction. The state is always watched, so the server itself drops a write if
  * anybody has touched the state since this connection last saw that it was its own.
+ *
+ * <p>A transaction's commands are sent while the server carries out the one before. Only its EXEC waits for that one's
+ * answer, since the watch is new by then and would not stop it.
  */
 final class SingleServer implements Server {
     private static final Commands MULTI = Commands.of("MULTI");
     private static final Commands EXEC = Commands.of("EXEC");
+
+    private static final Commands DISCARD = Commands.of("DISCARD");
+
+    /**
+     * A transaction whose replies have not been read.
+     *
+     * @param queued how many come before that to EXEC
+     * @param before the values that it replaces in the state
+     */
+    private record Sent(int queued, String sequence, Map<String, String> before, Runnable onWritten) {}
 
     private final Node node;
     private final Writer writer;
@@ -24,6 +37,7 @@ final class SingleServer implements Server {
     private final Commands watch;
     private final Commands look;
     private final Map<String, String> state = new HashMap<>();
+    private @Nullable Sent sent;
 
     SingleServer(Node node, Writer writer, @Nullable SentinelWatch sentinels) {
         this.node = node;
@@ -49,7 +63,7 @@ final class SingleServer implements Server {
         requireCommitted(node.reply());
         state.put(OWNER, writer.owner());
         node.require(node.reply());
-        requireUnchanged(node.reply());
+        requireUnchanged(node.reply(), sequence());
     }
 
     @Override
@@ -59,15 +73,32 @@ final class SingleServer implements Server {
 
     @Override
     public void write(List<Commands> data, Map<String, String> changes) {
+        beginWrite(data, changes, () -> {});
+        finishWrite();
+    }
+
+    @Override
+    public void beginWrite(List<Commands> data, Map<String, String> changes, Runnable onWritten) {
         var before = new HashMap<String, String>();
         changes.keySet().forEach(field -> before.put(field, state.getOrDefault(field, REMOVED)));
-        for (Object result : transact(data, changes)) {
-            if (result instanceof JedisDataException error) {
-                // A transaction goes on after a command that fails, so the bookmark has passed what it must not.
-                transact(List.of(), before);
-                throw Failures.ofReply(node.address(), error);
-            }
+        var all = new ArrayList<Commands>(data.size() + 3);
+        all.add(MULTI);
+        all.addAll(data);
+        all.addAll(change(changes));
+        int queued = 0;
+        for (Commands commands : all) {
+            queued += commands.count();
         }
+        node.send(all);
+        finish(queued);
+        // The watch for the next transaction goes with this one, which saves a round trip.
+        node.send(List.of(EXEC, watch, look));
+        sent = new Sent(queued, sequence(), before, onWritten);
+    }
+
+    @Override
+    public void finishWrite() {
+        finish(0);
     }
 
     @Override
@@ -77,6 +108,7 @@ final class SingleServer implements Server {
 
     @Override
     public void ask(List<Commands> commands, Replies replies) {
+        finishWrite();
         node.send(commands);
         for (int i = 0; i < commands.size(); i++) {
             Object reply = node.reply();
@@ -86,19 +118,22 @@ final class SingleServer implements Server {
 
     @Override
     public void scan(String glob, @Nullable String type, Consumer<List<String>> pages) {
+        finishWrite();
         node.scan(glob, type, pages);
     }
 
     @Override
     public void verify() {
+        finishWrite();
         if (sentinels != null) {
             sentinels.requireToName(node.address());
         }
-        requireUnchanged(node.attempt(look));
+        requireUnchanged(node.attempt(look), sequence());
     }
 
     @Override
     public List<Node> primaries() {
+        finishWrite();
         return List.of(node);
     }
 
@@ -110,25 +145,44 @@ final class SingleServer implements Server {
         }
     }
 
-    /** The watch for the next transaction goes with this one, which saves a round trip. */
-    private List<?> transact(List<Commands> data, Map<String, String> changes) {
-        var all = new ArrayList<Commands>(data.size() + 6);
-        all.add(MULTI);
-        all.addAll(data);
-        all.addAll(change(changes));
-        int queued = 0;
-        for (Commands commands : all) {
-            queued += commands.count();
+    /** @param queuedSince how many commands of the next transaction have been sent */
+    private void finish(int queuedSince) {
+        Sent last = sent;
+        if (last == null) {
+            return;
         }
-        all.addAll(List.of(EXEC, watch, look));
-        node.send(all);
-        for (int i = 0; i < queued; i++) {
+        sent = null;
+        for (int i = 0; i < last.queued(); i++) {
             node.require(node.reply());
         }
         List<?> results = requireCommitted(node.reply());
         node.require(node.reply());
-        requireUnchanged(node.reply());
-        return results;
+        requireUnchanged(node.reply(), last.sequence());
+        for (Object result : results) {
+            if (result instanceof JedisDataException error) {
+                takeBack(last, queuedSince);
+                throw Failures.ofReply(node.address(), error);
+            }
+        }
+        last.onWritten().run();
+    }
+
+    /** A transaction goes on after a command that fails, so the bookmark has passed what it must not. */
+    private void takeBack(Sent failed, int queuedSince) {
+        if (queuedSince > 0) {
+            node.send(List.of(DISCARD, watch, look));
+            for (int i = 0; i < queuedSince; i++) {
+                node.reply();
+            }
+            node.require(node.reply());
+            node.require(node.reply());
+            requireUnchanged(node.reply(), failed.sequence());
+        }
+        write(List.of(), failed.before());
+    }
+
+    private String sequence() {
+        return state.getOrDefault(SEQUENCE, "");
     }
 
     private List<Commands> change(Map<String, String> changes) {
@@ -155,8 +209,8 @@ final class SingleServer implements Server {
         throw Failures.stateChanged(node.address());
     }
 
-    private void requireUnchanged(@Nullable Object reply) {
-        if (!Raw.strings(node.require(reply)).equals(List.of(writer.owner(), state.getOrDefault(SEQUENCE, "")))) {
+    private void requireUnchanged(@Nullable Object reply, String sequence) {
+        if (!Raw.strings(node.require(reply)).equals(List.of(writer.owner(), sequence))) {
             throw Failures.stateChanged(node.address());
         }
     }

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.Assertions;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -85,6 +86,37 @@ class ServerTest {
                             List.of(Commands.of("XADD", "text", "*", "a", "b")), Map.of("bookmark", "after")))
                     .hasMessageContaining("WRONGTYPE");
             assertThat(client.hget("failing", "bookmark")).isEqualTo("before");
+        }
+    }
+
+    @Test
+    void aTransactionThatIsSentBehindADroppedOneIsDroppedToo() {
+        try (Server old = claimed(single, "behind", 1);
+                Server _ = claimed(single, "behind", 2);
+                Jedis client = single.connect()) {
+            old.beginWrite(hashes(List.of("first"), "old"), Map.of("bookmark", "1"), Assertions::fail);
+
+            assertThatThrownBy(() -> old.write(hashes(List.of("second"), "old"), Map.of("bookmark", "2")))
+                    .isInstanceOf(Problem.class);
+            assertThat(client.exists("first", "second")).isZero();
+            assertThat(client.hget("behind", "bookmark")).isNull();
+        }
+    }
+
+    @Test
+    void aTransactionThatIsSentBehindOneWithAFailedCommandIsTakenBackWithItsBookmark() {
+        try (Server server = claimed(single, "pipelined", 1);
+                Jedis client = single.connect()) {
+            server.beginWrite(List.of(Commands.of("SET", "word", "1")), Map.of("bookmark", "before"), () -> {});
+            server.beginWrite(
+                    List.of(Commands.of("XADD", "word", "*", "a", "b")),
+                    Map.of("bookmark", "failed"),
+                    Assertions::fail);
+
+            assertThatThrownBy(() -> server.write(hashes(List.of("next"), "1"), Map.of("bookmark", "next")))
+                    .hasMessageContaining("WRONGTYPE");
+            assertThat(client.hget("pipelined", "bookmark")).isEqualTo("before");
+            assertThat(client.exists("next")).isFalse();
         }
     }
 
