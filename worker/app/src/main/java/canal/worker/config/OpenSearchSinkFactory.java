@@ -39,6 +39,8 @@ final class OpenSearchSinkFactory {
         }
         return new OpenSearchSink(new OpenSearchSettings(
                 opensearch,
+                manifest.name(),
+                manifest.namespace(),
                 authorization(opensearch, credentials.login(), secrets),
                 credentials.tls() == null ? null : credentials.tls().context().context(),
                 DestinationFactory.selection(manifest),

@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
@@ -63,6 +64,75 @@ class FencingTest {
             source.execute("INSERT INTO os_fence.t VALUES (3, 'later')");
             Sources.awaitConfirmed(successor);
             Comparison.assertEqual(source, "os_fence", target);
+        }
+    }
+
+    /** The second batch has two states of one row, so only the journal may finish it. */
+    @Test
+    void writesThatFailAreFinishedAndNoDocumentGoesBack() {
+        Manifest manifest = target.addressedBy(Sources.schema("os_redo"));
+        var bulks = new CopyOnWriteArrayList<String>();
+        var failed = ConcurrentHashMap.<String>newKeySet();
+        try (var front = new Front(target.server());
+                Worker worker = Worker.streaming(manifest.with("sink/opensearch/url", front.url()))) {
+            source.execute("INSERT INTO os_redo.t VALUES (1, 'first')");
+            Sources.awaitConfirmed(worker);
+            front.handle(request -> {
+                boolean fails = request.isBulk()
+                        && bulks.add(request.body())
+                        && Stream.of("direct", "newer")
+                                .anyMatch(word -> request.body().contains(word) && failed.add(word));
+                return fails ? Front.Answer.error(503, "lost") : front.forward(request);
+            });
+            source.execute("INSERT INTO os_redo.t VALUES (2, 'direct')");
+            Sources.awaitConfirmed(worker);
+            // A new connection has full batches again.
+            worker.restart();
+            source.execute(
+                    "BEGIN",
+                    "INSERT INTO os_redo.t VALUES (3, 'older')",
+                    "UPDATE os_redo.t SET pad = 'newer' WHERE id = 3",
+                    "COMMIT");
+            Sources.awaitConfirmed(worker);
+
+            assertThat(failed).hasSize(2);
+            Comparison.assertEqual(source, "os_redo", target);
+            assertThat(bulks.stream().dropWhile(body -> !body.contains("newer")))
+                    .noneMatch(body -> body.contains("older"));
+        }
+    }
+
+    /** Were it sent, a crash would have the earlier state sent again after it. */
+    @Test
+    void aDocumentsNextStateWaitsForTheBookmarkOfItsLastAndOtherDocumentsDoNot() {
+        Manifest manifest = target.addressedBy(Sources.schema("os_ahead"));
+        var release = new CompletableFuture<Boolean>();
+        try (var front = new Front(target.server());
+                Worker worker = Worker.streaming(manifest.with("sink/opensearch/url", front.url()))) {
+            source.execute("INSERT INTO os_ahead.t VALUES (1, 'first')");
+            Sources.awaitConfirmed(worker);
+            var sent = new AtomicInteger();
+            front.handle(request -> {
+                if (request.isBulk()) {
+                    sent.incrementAndGet();
+                } else if (sent.get() > 0 && request.method().equals("PUT")) {
+                    release.join();
+                }
+                return front.forward(request);
+            });
+            for (int id : List.of(2, 3)) {
+                source.execute("INSERT INTO os_ahead.t VALUES (%d, 'old')".formatted(id));
+                await().atMost(Duration.ofSeconds(20))
+                        .until(() -> target.documents("os_ahead.t").size() == id);
+            }
+            source.execute("UPDATE os_ahead.t SET pad = 'new' WHERE id = 2");
+            await().during(Duration.ofSeconds(2)).until(() -> sent.get() == 2);
+
+            release.complete(true);
+            Sources.awaitConfirmed(worker);
+            Comparison.assertEqual(source, "os_ahead", target);
+        } finally {
+            release.complete(true);
         }
     }
 

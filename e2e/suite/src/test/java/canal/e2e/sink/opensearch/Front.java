@@ -25,7 +25,7 @@ final class Front implements AutoCloseable {
     /** @param path with its query */
     record Request(String method, String path, String body, String authorization) {
         boolean isBulk() {
-            return path.startsWith("/_bulk");
+            return path.contains("/_bulk?require_alias");
         }
     }
 
@@ -76,7 +76,7 @@ final class Front implements AutoCloseable {
 
     /** Lets some of a bulk request's writes through, and then fails it. */
     Answer cutShort(Request bulk, Random random) {
-        String some = Stream.of(bulk.body().split("(?m)^(?=\\{\"(index|delete)\":\\{\"_index\")"))
+        String some = Stream.of(bulk.body().split("(?m)^(?=\\{\"(index|delete)\":\\{\"_id\")"))
                 .filter(_ -> random.nextBoolean())
                 .collect(joining());
         server.send(bulk.method(), bulk.path(), some);

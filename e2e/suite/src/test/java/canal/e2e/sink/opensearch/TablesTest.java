@@ -90,14 +90,14 @@ class TablesTest {
                     "UPDATE docs SET id = 2",
                     "INSERT INTO tree VALUES (1, NULL), (2, 1), (3, 2), (4, 3), (5, NULL), (6, 5), (7, NULL)",
                     "UPDATE tree SET parent = 4 WHERE id = 1",
-                    "INSERT INTO codes VALUES (1, 'ab', 'ab'), (2, 'cd', 'AB'), (3, 'ef', 'ef')",
-                    "INSERT INTO by_ci VALUES (1, 'ab'), (2, 'AB'), (3, 'Cd'), (4, 'ef')",
+                    "INSERT INTO codes VALUES (1, 'ab', 'ab'), (2, 'cd', 'AB'), (3, 'ef', 'ef'), (4, 'ж*\\\\', NULL), (5, 'ю*\\\\', NULL)",
+                    "INSERT INTO by_ci VALUES (1, 'ab'), (2, 'AB'), (3, 'Cd'), (4, 'ef'), (5, 'Ж*\\\\'), (6, 'ю*\\\\')",
                     "INSERT INTO by_cs VALUES ('ab'), ('ab'), ('AB'), ('ef')");
             assertEqual(worker);
             execute(
                     "SET binlog_row_image = MINIMAL",
                     "DELETE FROM tree WHERE id IN (2, 5)",
-                    "DELETE FROM codes WHERE id = 1",
+                    "DELETE FROM codes WHERE id IN (1, 4)",
                     "UPDATE codes SET ci = 'xy' WHERE id = 2",
                     "SET binlog_row_image = NOBLOB",
                     "UPDATE docs SET n = 6");
@@ -299,8 +299,9 @@ class TablesTest {
 
     private void awaitDocuments(String index, String expected) {
         await().atMost(Duration.ofMinutes(1))
-                .untilAsserted(
-                        () -> assertThat(target.documents(index).values()).hasToString(expected));
+                .untilAsserted(() -> assertThat(
+                                target.documents(index).values().toString().replaceAll(",\"@source\":\"s\\d+\"", ""))
+                        .isEqualTo(expected));
     }
 
     private Worker start(String name) {

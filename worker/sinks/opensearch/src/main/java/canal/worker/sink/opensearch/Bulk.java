@@ -1,23 +1,28 @@
 package canal.worker.sink.opensearch;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Lists;
-import java.nio.ByteBuffer;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ThreadFactory;
+import org.apache.hc.core5.http.HttpEntity;
 import org.apache.hc.core5.http.HttpStatus;
+import org.jspecify.annotations.Nullable;
 
 /** Sends writes, each to another document, under one external version. */
 final class Bulk {
@@ -26,7 +31,6 @@ final class Bulk {
     private static final long MIN_REQUEST_BYTES = 256 * 1024;
     private static final int MAX_ATTEMPTS = 6;
     private static final Duration FIRST_PAUSE = Duration.ofMillis(100);
-    private static final ByteBuffer NEWLINE = ByteBuffer.wrap(new byte[] {'\n'});
 
     record Refused(Write write, SearchServer.Refusal refusal) {}
 
@@ -40,17 +44,19 @@ final class Bulk {
 
     /** Gives those that the server has not taken. Their indexes must be fenced. */
     List<Refused> send(List<Write> writes, long version) {
-        if (writes.isEmpty()) {
-            return List.of();
+        long bytes = 0;
+        for (Write write : writes) {
+            bytes += write.weight();
         }
-        writes.forEach(write -> write.index().setRefreshed(false));
-        long bytes = writes.stream().mapToLong(Write::weight).sum();
         int requests = Math.clamp(bytes / MIN_REQUEST_BYTES, 1, MAX_REQUESTS);
+        if (requests == 1) {
+            return sendTogether(writes, version);
+        }
         // One request for one shard is the work of one of the server's threads.
         try (ExecutorService executor = Executors.newThreadPerTaskExecutor(threads)) {
             List<Callable<List<Refused>>> parts =
                     Lists.partition(writes, Math.ceilDiv(writes.size(), requests)).stream()
-                            .<Callable<List<Refused>>>map(part -> () -> sendPatiently(part, version))
+                            .<Callable<List<Refused>>>map(part -> () -> sendTogether(part, version))
                             .toList();
             var refused = new ArrayList<Refused>();
             for (Future<List<Refused>> part : executor.invokeAll(parts)) {
@@ -64,8 +70,11 @@ final class Bulk {
         }
     }
 
-    /** A full queue on the server is no fault, if it clears soon. */
-    private List<Refused> sendPatiently(List<Write> writes, long version) throws InterruptedException {
+    /** As {@link #send}, in one request. A full queue on the server is no fault, if it clears soon. */
+    List<Refused> sendTogether(List<Write> writes, long version) {
+        if (writes.isEmpty()) {
+            return List.of();
+        }
         var refused = new ArrayList<Refused>();
         List<Write> left = writes;
         for (int attempt = 1; ; attempt++) {
@@ -80,41 +89,67 @@ final class Bulk {
             if (again.isEmpty()) {
                 return refused;
             }
-            Thread.sleep(FIRST_PAUSE.multipliedBy(1L << attempt));
+            try {
+                Thread.sleep(FIRST_PAUSE.multipliedBy(1L << attempt));
+            } catch (InterruptedException _) {
+                throw Journal.ended();
+            }
             left = again;
         }
     }
 
     private List<Refused> sendOnce(List<Write> writes, long version) {
-        var pieces = new ArrayList<ByteBuffer>(3 * writes.size());
-        String versioned = ",\"version\":" + version + ",\"version_type\":\"external\"}}\n";
-        for (Write write : writes) {
-            ByteBuffer document = write.document();
-            String action = (document == null ? "{\"delete\"" : "{\"index\"") + ":{\"_index\":\""
-                    + Objects.requireNonNull(write.index().fence()) + "\",\"_id\":" + Json.quote(write.id())
-                    + versioned;
-            pieces.add(ByteBuffer.wrap(action.getBytes(UTF_8)));
-            if (document != null) {
-                pieces.add(document);
-                pieces.add(NEWLINE);
+        Set<Index> indexes = Write.indexesOf(writes);
+        indexes.forEach(index -> index.setRefreshed(false));
+        // The server looks a name up for each action that has one.
+        boolean named = indexes.size() > 1;
+        String prefix = named
+                ? ""
+                : SearchServer.path(requireNonNull(writes.getFirst().index().fence()));
+        var body = new BulkBody(writes, version, named);
+        return server.stream(prefix + PATH, body, answer -> refusedIn(answer, writes));
+    }
+
+    private List<Refused> refusedIn(HttpEntity answer, List<Write> writes) throws IOException {
+        var refused = new ArrayList<Refused>();
+        int count = 0;
+        try (JsonParser in = Json.MAPPER.createParser(answer.getContent())) {
+            in.nextToken();
+            for (String name = Json.nextMember(in); name != null; name = Json.nextMember(in)) {
+                if (!name.equals("items")) {
+                    in.skipChildren();
+                    continue;
+                }
+                for (; in.nextToken() == JsonToken.START_OBJECT; count++) {
+                    SearchServer.Refusal refusal = refusalIn(in);
+                    if (refusal != null && count < writes.size()) {
+                        refused.add(new Refused(writes.get(count), refusal));
+                    }
+                }
             }
         }
-        JsonNode items = server.send("POST", PATH, pieces, true).path("items");
-        if (items.size() != writes.size()) {
+        if (count != writes.size()) {
             throw new Problem(
                     Reason.SINK_FAILED,
                     "%s has answered for %d of %d documents. Check any proxy before it."
-                            .formatted(server, items.size(), writes.size()));
-        }
-        var refused = new ArrayList<Refused>();
-        for (int i = 0; i < writes.size(); i++) {
-            JsonNode item = items.get(i).iterator().next();
-            if (item.has("error")) {
-                refused.add(new Refused(
-                        writes.get(i),
-                        SearchServer.Refusal.of(item.path("status").asInt(), item.get("error"))));
-            }
+                            .formatted(server, count, writes.size()));
         }
         return refused;
+    }
+
+    /** Reads an item, whose one member is named for its action. */
+    private static SearchServer.@Nullable Refusal refusalIn(JsonParser in) throws IOException {
+        int status = 0;
+        JsonNode error = null;
+        var _ = Json.nextMember(in);
+        for (String name = Json.nextMember(in); name != null; name = Json.nextMember(in)) {
+            switch (name) {
+                case "status" -> status = in.getIntValue();
+                case "error" -> error = Json.MAPPER.readTree(in);
+                default -> in.skipChildren();
+            }
+        }
+        in.nextToken();
+        return error == null ? null : SearchServer.Refusal.of(status, error);
     }
 }

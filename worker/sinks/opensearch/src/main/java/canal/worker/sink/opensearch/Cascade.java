@@ -13,6 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -47,6 +48,7 @@ final class Cascade {
 
     private final CascadePlan plan;
     private final Tables tables;
+    private final BiPredicate<Table, Row> foreign;
     private final Runnable onProgress;
     private final Consumer<String> onDeadEnd;
 
@@ -54,10 +56,17 @@ final class Cascade {
     private final Set<List<String>> path = new HashSet<>();
 
     /**
+     * @param foreign tells the rows of other sources
      * @param onProgress may send the pending writes
      * @param onDeadEnd is told of a branch that cannot be followed, and why. If it returns, the others are followed
      */
-    Cascade(CascadePlan plan, Tables tables, Runnable onProgress, Consumer<String> onDeadEnd) {
+    Cascade(
+            CascadePlan plan,
+            Tables tables,
+            BiPredicate<Table, Row> foreign,
+            Runnable onProgress,
+            Consumer<String> onDeadEnd) {
+        this.foreign = foreign;
         this.plan = plan;
         this.tables = tables;
         this.onProgress = onProgress;
@@ -163,6 +172,7 @@ final class Cascade {
             List<String> own = row.get(fields);
             // A row with a null in any column of its foreign key has no parent.
             if (!row.get(wholeKey).contains(Json.NULL)
+                    && !foreign.test(table, row)
                     && tuples.getOrDefault(Table.folded(fields, own), List.of()).stream()
                             .anyMatch(tuple -> tables.match(table, fields, tuple, own))) {
                 found.accept(row);

@@ -106,6 +106,7 @@ final class DocumentEncoder implements Encoder {
     private void before(boolean wanted, RowsEvent event, Plan plan, ByteWriter out) {
         RowImage before = reader.before();
         if (!wanted) {
+            key(List.of(), before, before, plan, out);
             Instruction.put(NOTHING, out);
             return;
         }
@@ -117,7 +118,8 @@ final class DocumentEncoder implements Encoder {
                                 .formatted(column.name(), event.layout().name()));
             }
         }
-        object(plan.needsBefore() ? plan.writer().columns() : plan.key(), before, before, false, plan, out);
+        key(plan.key(), before, before, plan, out);
+        object(plan.needsBefore() ? plan.writer().columns() : List.of(), before, before, false, plan, out);
     }
 
     private void after(boolean wanted, RowsEvent event, Plan plan, ByteWriter out) {
@@ -125,7 +127,7 @@ final class DocumentEncoder implements Encoder {
         boolean insert = event.operation() == RowOperation.INSERT;
         RowImage earlier = insert ? after : reader.before();
         boolean whole = wanted && plan.writer().isWhole(after, earlier);
-        object(whole ? plan.key() : List.of(), after, earlier, false, plan, out);
+        key(whole ? plan.key() : List.of(), after, earlier, plan, out);
         int begun = Instruction.begin(out);
         if (wanted) {
             plan.writer().writeRow(after, earlier, out);
@@ -164,6 +166,16 @@ final class DocumentEncoder implements Encoder {
             }
         }
         return edits.isEmpty() ? NOTHING : Json.bytes(edits);
+    }
+
+    private static void key(List<Column> columns, RowImage image, RowImage earlier, Plan plan, ByteWriter out) {
+        out.put(columns.isEmpty() ? 0 : 1);
+        for (int i = 0; i < columns.size(); i++) {
+            Column column = columns.get(i);
+            int begun = Instruction.begin(out);
+            plan.writer().writeValue(image.has(column) ? image : earlier, column, out);
+            Instruction.end(begun, out);
+        }
     }
 
     /** @param byColumn whether members are named as foreign keys name columns, and not as fields */

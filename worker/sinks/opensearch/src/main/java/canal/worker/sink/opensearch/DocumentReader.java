@@ -10,6 +10,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.util.Collection;
+import java.util.List;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import org.apache.hc.core5.http.HttpStatus;
@@ -63,7 +64,16 @@ final class DocumentReader {
 
     /** Gives every match as of the last refresh, whatever is written meanwhile. */
     void search(String index, JsonNode query, BiConsumer<String, Row> found) {
-        ObjectNode request = Json.object("query", query).put("size", PAGE).put("track_total_hits", true);
+        scroll(index, Json.object("query", query), found);
+    }
+
+    /** As {@link #search}, for these fields of all documents. */
+    void list(String index, List<String> fields, BiConsumer<String, Row> found) {
+        scroll(index, Json.object("query", TermQueries.all()).putPOJO("_source", fields), found);
+    }
+
+    private void scroll(String index, ObjectNode request, BiConsumer<String, Row> found) {
+        request.put("size", PAGE).put("track_total_hits", true);
         request.putArray("sort").add("_doc");
         var page = new Page();
         try {

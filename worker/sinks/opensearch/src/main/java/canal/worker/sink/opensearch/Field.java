@@ -26,6 +26,9 @@ record Field(
         boolean unsigned,
         boolean fixed,
         boolean blurred) {
+    /** With several sources, the document of a row with a key has its source's name in this field. */
+    static final String SOURCE = "@source";
+
     private static final Set<String> RESERVED = Set.of("""
             _id _index _type _source _routing _version _seq_no _primary_term _field_names _ignored _ignored_source _meta
             _size _tier _doc_count _nested_path _feature _data_stream_timestamp _tsid _inference_fields _index_mode\
@@ -61,7 +64,7 @@ record Field(
     /** The server takes a dot for a step into an object, and keeps some names for itself. */
     static String nameOf(String column) {
         String name = column.replace('.', '_');
-        return RESERVED.contains(name) ? name + "_" : name;
+        return RESERVED.contains(name) || name.equals(SOURCE) ? name + "_" : name;
     }
 
     /** Whether each value of the earlier field is also one of this, with the same spelling. */

@@ -2,6 +2,7 @@ package canal.worker.sink.opensearch;
 
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Map;
@@ -21,6 +22,7 @@ final class Index {
      * @param step the DDL that has built it, so that a repeat of that statement is noticed
      * @param copy set if it is the copy of a table
      * @param view set if it is a view
+     * @param owner null until a destination has put it to use
      */
     record Notes(
             int format,
@@ -28,27 +30,48 @@ final class Index {
             Set<String> own,
             String step,
             @Nullable Copy copy,
-            @Nullable Basis view) {
+            @Nullable Basis view,
+
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            Owner owner) {
         static final int FORMAT = 1;
 
         static Notes blank(boolean adopted) {
-            return new Notes(FORMAT, adopted, Set.of(), "", null, null);
+            return new Notes(FORMAT, adopted, Set.of(), "", null, null, null);
         }
 
         Notes of(Copy newCopy) {
-            return new Notes(FORMAT, adopted, own, step, newCopy, null);
+            return new Notes(FORMAT, adopted, own, step, newCopy, null, owner);
         }
 
         Notes of(Basis newView) {
-            return new Notes(FORMAT, adopted, own, step, null, newView);
+            return new Notes(FORMAT, adopted, own, step, null, newView, owner);
         }
 
         Notes builtBy(String newStep) {
-            return new Notes(FORMAT, adopted, own, newStep, copy, view);
+            return new Notes(FORMAT, adopted, own, newStep, copy, view, owner);
         }
 
         Notes owning(Set<String> paths) {
-            return new Notes(FORMAT, adopted, paths, step, copy, view);
+            return new Notes(FORMAT, adopted, paths, step, copy, view, owner);
+        }
+
+        Notes keptBy(Owner keeper) {
+            String sole = keeper.soleSource().isEmpty() && owner != null ? owner.soleSource() : keeper.soleSource();
+            return new Notes(
+                    FORMAT, adopted, own, step, copy, view, new Owner(keeper.destination(), keeper.namespace(), sole));
+        }
+    }
+
+    /**
+     * The destination that keeps an index. It goes by name, so that one which is made anew goes on with its indexes.
+     *
+     * @param soleSource that of the documents which name none, because it was then the only one. Or empty
+     */
+    record Owner(String destination, @Nullable String namespace, String soleSource) {
+        boolean isSameAs(Owner other) {
+            return destination.equals(other.destination)
+                    && (namespace == null || other.namespace == null || namespace.equals(other.namespace));
         }
     }
 

@@ -41,6 +41,7 @@ final class Indexes {
 
     private final SearchServer server;
     private final String fencePrefix;
+    private final Index.Owner owner;
     private final Map<String, Optional<Index>> known = new HashMap<>();
 
     /** Tells this connection's aliases and indexes from all others. */
@@ -49,7 +50,8 @@ final class Indexes {
     private int built;
 
     /** @param version one that only this connection has been given */
-    Indexes(SearchServer server, String fencePrefix, long version) {
+    Indexes(SearchServer server, String fencePrefix, long version, Index.Owner owner) {
+        this.owner = owner;
         this.server = server;
         this.fencePrefix = fencePrefix;
         this.token = Long.toString(version, Character.MAX_RADIX);
@@ -72,7 +74,11 @@ final class Indexes {
 
     /** Removes the aliases of earlier connections, and the indexes that they left unfinished. */
     void shutOutPredecessors(Runnable requireLeading) {
-        JsonNode found = server.call("GET", path(fencePrefix + "*") + "/_alias?expand_wildcards=all", null);
+        // The setting keeps an index with no alias in the answer.
+        JsonNode found = server.call(
+                "GET",
+                path(fencePrefix + "*") + "?expand_wildcards=all&filter_path=*.aliases,*.settings.index.uuid",
+                null);
         // Only now, or the list could have a successor's aliases.
         requireLeading.run();
         ArrayNode actions = Json.MAPPER.createArrayNode();
@@ -100,9 +106,29 @@ final class Indexes {
         open.forEach(index -> index.onFenced(fenceOf(index.uuid())));
     }
 
+    /** One of those in use that has lost this connection's alias, as it does when it is deleted. It may fence, as above. */
+    Optional<Index> findVanished() {
+        List<Index> used = known.values().stream()
+                .flatMap(Optional::stream)
+                .filter(index -> index.notes().copy() != null || index.notes().view() != null)
+                .toList();
+        fence(used);
+        JsonNode found = server.call(
+                "GET", path(fencePrefix + token + ".*") + "/_settings/index.uuid?expand_wildcards=all", null);
+        return used.stream().filter(index -> !found.has(index.concrete())).findFirst();
+    }
+
+    /** @throws Problem if another destination keeps it */
     Optional<Index> find(String name) {
         return known.computeIfAbsent(
-                name, _ -> describe(name).map(found -> new Index(name, found.getKey(), found.getValue())));
+                name, _ -> describe(name).map(found -> requireOwn(new Index(name, found.getKey(), found.getValue()))));
+    }
+
+    /** Has its notes name this destination, and its source. */
+    void keep(Index index) {
+        if (!index.notes().keptBy(owner).equals(index.notes())) {
+            extend(index, Json.object(), index.notes());
+        }
     }
 
     /** Each is known only by its own name, and has no uuid. */
@@ -129,19 +155,20 @@ final class Indexes {
         JsonNode now = describe(index.concrete())
                 .orElseThrow(() -> vanished(index.name()))
                 .getValue();
-        ObjectNode mappings = new Index(index.name(), index.concrete(), now).mappings();
+        ObjectNode mappings =
+                requireOwn(new Index(index.name(), index.concrete(), now)).mappings();
         ObjectNode before = mappings.deepCopy();
         var own = new TreeSet<>(index.notes().own());
         Properties.add(mappings.withObjectProperty("properties"), properties, "", own);
-        mappings.withObjectProperty("_meta").set(Index.NOTES, Json.MAPPER.valueToTree(notes.owning(own)));
-        if (!before.path("properties").equals(mappings.path("properties"))
-                || !notes.owning(own).equals(index.notes())) {
+        Index.Notes next = notes.owning(own).keptBy(owner);
+        mappings.withObjectProperty("_meta").set(Index.NOTES, Json.MAPPER.valueToTree(next));
+        if (!before.path("properties").equals(mappings.path("properties")) || !next.equals(index.notes())) {
             server.call(
                     "PUT",
                     path(index.concrete()) + "/_mapping",
                     mappings.deepCopy().retain("_meta", "properties"));
         }
-        index.onMapped(mappings, notes.owning(own));
+        index.onMapped(mappings, next);
     }
 
     /** Whether it maps a field of the sink's that is gone, or that needs another type, which no index can be given. */
@@ -236,6 +263,20 @@ final class Indexes {
                 });
     }
 
+    private Index requireOwn(Index index) {
+        Index.Owner keeper = index.notes().owner();
+        if (keeper != null && !keeper.isSameAs(owner)) {
+            throw new Problem(
+                    Reason.CHANGE_NOT_APPLIED,
+                    "The index %s is kept by the destination %s, whose documents these rows could replace. Give this one an indexPrefix. If that one is gone, delete the index, or hand it over with: PUT /%s/_mapping {\"_meta\": {}}"
+                            .formatted(
+                                    index.name(),
+                                    (keeper.namespace() == null ? "" : keeper.namespace() + "/") + keeper.destination(),
+                                    index.concrete()));
+        }
+        return index;
+    }
+
     private List<String> fencesIn(JsonNode description) {
         return description.path("aliases").properties().stream()
                 .map(Map.Entry::getKey)
@@ -256,20 +297,21 @@ final class Indexes {
     }
 
     private void run(ArrayNode actions) {
-        if (!actions.isEmpty()
-                && !server.call("POST", "/_aliases", Json.object("actions", actions))
-                        .path("acknowledged")
-                        .asBoolean()) {
+        if (actions.isEmpty()) {
+            return;
+        }
+        JsonNode answer = server.call("POST", "/_aliases", Json.object("actions", actions));
+        // Elasticsearch acknowledges a request of which only some actions have worked.
+        if (!answer.path("acknowledged").asBoolean() || answer.path("errors").asBoolean()) {
             throw new Problem(
                     Reason.SINK_FAILED,
-                    "Not all nodes of %s have confirmed a change of aliases. Check the cluster's health."
-                            .formatted(server));
+                    "%s has not confirmed all of a change of aliases. Check the cluster's health.".formatted(server));
         }
     }
 
-    private static Problem vanished(String name) {
+    static Problem vanished(String name) {
         return new Problem(
                 Reason.SINK_FAILED,
-                "The index %s has been deleted. It will be created again: backfill its table.".formatted(name));
+                "The index %s has been deleted, or has lost this worker's alias. Connecting again.".formatted(name));
     }
 }

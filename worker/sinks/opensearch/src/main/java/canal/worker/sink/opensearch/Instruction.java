@@ -32,9 +32,10 @@ sealed interface Instruction {
             implements Instruction {}
 
     /**
-     * One row. Each part but the last is a JSON object, or empty.
+     * One row. Each buffer holds a JSON object, or nothing.
      *
-     * @param before the key, and all that the log has if the table has no key or is part of a view
+     * @param oldKey empty for an insert
+     * @param before all that the log has, if the table has no key or is part of a view
      * @param key afterwards, if {@code after} is whole
      * @param after all that the log has
      * @param edits by field, the Base64 of partial updates to JSON whose earlier document is not logged
@@ -42,8 +43,9 @@ sealed interface Instruction {
      * @param moved those of them that the update sets
      */
     record RowChange(
+            Row oldKey,
             ByteBuffer before,
-            ByteBuffer key,
+            Row key,
             ByteBuffer after,
             boolean whole,
             ByteBuffer edits,

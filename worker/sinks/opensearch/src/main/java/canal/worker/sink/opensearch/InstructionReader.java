@@ -10,11 +10,13 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what {@link DocumentEncoder} has written. The results are views of the batch's bytes. */
 final class InstructionReader {
     private static final int MAX_KNOWN = 512;
+    private static final ByteBuffer NOTHING = ByteBuffer.allocate(0);
 
     private final boolean hasDrafts;
     private final Map<ByteBuffer, Object> known = new HashMap<>();
@@ -35,14 +37,15 @@ final class InstructionReader {
     private Instruction.Rows rows(ByteBuffer in) {
         RowOperation operation = RowOperation.values()[in.get()];
         boolean inDoubt = in.get() != 0;
-        String position = UTF_8.decode(part(in)).toString();
+        String position = text(in);
         Shape shape = shared(part(in), Shape.class);
         CascadePlan cascade = shared(part(in), CascadePlan.class);
         var rows = new ArrayList<Instruction.RowChange>();
         for (ByteBuffer all = part(in); all.hasRemaining(); ) {
             rows.add(new Instruction.RowChange(
+                    key(all, shape),
                     part(all),
-                    part(all),
+                    key(all, shape),
                     part(all),
                     all.get() != 0,
                     part(all),
@@ -69,8 +72,32 @@ final class InstructionReader {
         return type.cast(value);
     }
 
+    /** Every row has one, so it is read with no parser. */
+    private static Row key(ByteBuffer in, @Nullable Shape shape) {
+        if (in.get() == 0) {
+            return Row.EMPTY;
+        }
+        List<String> names = Objects.requireNonNull(shape).key();
+        if (names.size() == 1) {
+            return new Row(Map.of(names.getFirst(), text(in)));
+        }
+        var values = new HashMap<String, String>();
+        names.forEach(name -> values.put(name, text(in)));
+        return new Row(values);
+    }
+
+    private static String text(ByteBuffer in) {
+        int length = in.getInt();
+        var text = new String(in.array(), in.arrayOffset() + in.position(), length, UTF_8);
+        in.position(in.position() + length);
+        return text;
+    }
+
     private static ByteBuffer part(ByteBuffer in) {
         int length = in.getInt();
+        if (length == 0) {
+            return NOTHING;
+        }
         ByteBuffer part = in.slice(in.position(), length);
         in.position(in.position() + length);
         return part;

@@ -1,7 +1,6 @@
 package canal.worker.sink.opensearch;
 
 import static canal.worker.sink.opensearch.SearchServer.path;
-import static java.util.stream.Collectors.toSet;
 
 import canal.worker.bytes.HeapGuard;
 import canal.worker.problem.Problem;
@@ -18,8 +17,6 @@ import java.util.Map;
 import java.util.Optional;
 import org.apache.hc.core5.http.HttpEntity;
 import org.apache.hc.core5.http.HttpStatus;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * The stream's document in the state index, through which every write goes.
@@ -27,9 +24,10 @@ import org.slf4j.LoggerFactory;
  * <p>Each store is a compare-and-set, and gives out the next version. A connection that has been replaced can store
  * nothing, so it has no version as high as its successor's. Versions owe nothing to positions in the log: they go on
  * rising through a failover of the source, a rewind, a snapshot and a group's interleaving.
+ *
+ * <p>Only one thread stores at a time: while {@link DirectWrites} has batches in flight, that is its own.
  */
 final class Journal {
-    private static final Logger LOG = LoggerFactory.getLogger(Journal.class);
 
     private record Found(JournalEntry entry, String condition) {}
 
@@ -40,19 +38,19 @@ final class Journal {
     private final Bulk bulk;
     private final Refusals refusals;
     private final Indexes indexes;
-    private JournalEntry entry;
+    private volatile JournalEntry entry;
 
     /** What the next store requires of the stored document. */
     private String condition;
 
     /** Takes the stream over from all earlier connections. */
-    Journal(OpenSearchSettings settings, SearchServer server, SinkTerm term, Refusals refusals) {
+    Journal(OpenSearchSettings settings, SearchServer server, SinkTerm term, Bulk bulk, Refusals refusals) {
         this.server = server;
         this.term = term;
         this.refusals = refusals;
         index = settings.spec().stateIndex();
         path = path(index) + "/_doc" + path(term.streamId());
-        bulk = new Bulk(server, term.threads().virtual());
+        this.bulk = bulk;
         Optional<Found> found =
                 SearchServer.unless(HttpStatus.SC_NOT_FOUND, () -> server.call("GET", path, null, Journal::read));
         entry = found.map(Found::entry).orElse(JournalEntry.NONE);
@@ -73,7 +71,7 @@ final class Journal {
         }
 
         store(entry.bookmark(), entry.begun(), entry.stale(), entry.writes());
-        indexes = new Indexes(server, settings.ownPrefix("write", term.streamId()), entry.version());
+        indexes = new Indexes(server, settings.ownPrefix("write", term.streamId()), entry.version(), settings.owner());
         indexes.shutOutPredecessors(this::requireLeading);
     }
 
@@ -102,11 +100,6 @@ final class Journal {
                 .flatMap(stored -> indexes.find(stored.index()).stream()
                         .map(found -> new Write(found, stored.id(), stored.document(), null)))
                 .toList();
-        entry.writes().stream()
-                .map(JournalEntry.Stored::index)
-                .distinct()
-                .filter(name -> indexes.find(name).isEmpty())
-                .forEach(name -> LOG.warn("The index {} has been deleted, so its table needs a backfill", name));
         if (!writes.isEmpty()) {
             commit(entry.bookmark(), entry.begun(), entry.stale(), writes);
         }
@@ -136,6 +129,11 @@ final class Journal {
         }
     }
 
+    /** Stores progress whose writes have all arrived. */
+    void advance(String bookmark) {
+        store(bookmark, Map.of(), List.of(), List.of());
+    }
+
     /** Leaves only the progress stored, once all else is done. */
     void clear(Map<String, Integer> begun) {
         store(entry.bookmark(), begun, List.of(), List.of());
@@ -157,7 +155,7 @@ final class Journal {
     }
 
     private void fence(List<Write> writes) {
-        indexes.fence(writes.stream().map(Write::index).collect(toSet()));
+        indexes.fence(Write.indexesOf(writes));
     }
 
     private void store(

@@ -7,6 +7,7 @@ import canal.worker.filter.TableFilter;
 import canal.worker.mysql.Endpoint;
 import canal.worker.schema.TableName;
 import com.google.common.base.Utf8;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import java.util.List;
 import java.util.Locale;
@@ -21,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What the sink takes from a manifest.
  *
+ * @param destination its name, which with its namespace tells whose an index is
  * @param authorization the value of that header, or null
  * @param tls null for the Java runtime's
  * @param selection the tables, columns and kinds of change that this sink gets
@@ -30,6 +32,8 @@ import org.jspecify.annotations.Nullable;
  */
 public record OpenSearchSettings(
         OpenSearchSpec spec,
+        String destination,
+        @Nullable String namespace,
         @Nullable String authorization,
         @Nullable SSLContext tls,
         ChangeSelection selection,
@@ -45,6 +49,15 @@ public record OpenSearchSettings(
 
     static Stream<String> tablesOf(IndexSpec index) {
         return Stream.concat(Stream.of(index.table()), index.joins().stream().map(IndexSpec.Join::table));
+    }
+
+    boolean severalSources() {
+        return sources.size() > 1;
+    }
+
+    Index.Owner owner() {
+        return new Index.Owner(
+                destination, namespace, severalSources() ? "" : Iterables.getOnlyElement(sources.keySet()));
     }
 
     /** The indexes that are made from hidden copies of their tables. */

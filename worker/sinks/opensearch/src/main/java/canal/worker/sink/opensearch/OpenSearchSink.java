@@ -24,6 +24,7 @@ import java.util.Set;
 public final class OpenSearchSink implements RowSink {
     private static final Duration SLOW = Duration.ofSeconds(10);
     private static final long BATCH_BYTES = 1536 * 1024;
+    private static final int BATCHES_IN_FLIGHT = 6;
 
     private final OpenSearchSettings settings;
 
@@ -42,7 +43,11 @@ public final class OpenSearchSink implements RowSink {
     @Override
     public RunnerSettings runnerSettings() {
         return new RunnerSettings(
-                "opensearch", RunnerSettings.Blocking.IN_SOCKETS, BATCH_BYTES, 1, RunnerSettings.Retry.SMALLER_BATCHES);
+                "opensearch",
+                RunnerSettings.Blocking.IN_SOCKETS,
+                BATCH_BYTES,
+                BATCHES_IN_FLIGHT,
+                RunnerSettings.Retry.SMALLER_BATCHES);
     }
 
     /** It carries out cascades itself, and gives a table its index before the first row. */

@@ -10,13 +10,14 @@ import canal.worker.sink.RowWriter;
 import canal.worker.sink.SinkBatch;
 import canal.worker.sink.SinkBookmark;
 import canal.worker.sink.SinkTerm;
-import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -26,6 +27,7 @@ import org.jspecify.annotations.Nullable;
 /** One connection. It applies changes to the copies of tables in memory, and commits the result through the journal. */
 final class OpenSearchWriter implements RowWriter {
     private static final int STALE_BYTES = 200;
+    private static final Duration BETWEEN_LOOKS = Duration.ofSeconds(5);
 
     private final OpenSearchSettings settings;
     private final SearchServer server;
@@ -33,6 +35,8 @@ final class OpenSearchWriter implements RowWriter {
     private final SourceFacts facts;
     private final Refusals refusals;
     private final Journal journal;
+    private final DirectWrites direct;
+    private final Origins origins;
     private final Tables tables;
     private final HiddenCopies hidden;
     private final Receipts receipts;
@@ -47,6 +51,7 @@ final class OpenSearchWriter implements RowWriter {
     private boolean holdsRows;
 
     private long rowsSeen;
+    private long lastLookNanos = System.nanoTime();
 
     private OpenSearchWriter(
             OpenSearchSettings settings, SearchServer server, SinkTerm term, Consumer<String> activity) {
@@ -56,16 +61,19 @@ final class OpenSearchWriter implements RowWriter {
         var reader = new DocumentReader(server);
         facts = new SourceFacts(settings.sources());
         refusals = new Refusals(settings, server, term);
-        journal = new Journal(settings, server, term, refusals);
+        var bulk = new Bulk(server, term.threads().virtual());
+        journal = new Journal(settings, server, term, bulk, refusals);
+        origins = new Origins(settings);
         tables = new Tables(settings, term.streamId(), journal.indexes(), reader, facts, this::listenerOf);
         hidden = new HiddenCopies(settings, journal, tables, reader, facts);
-        receipts = new Receipts(settings, server, term.streamId());
+        receipts = new Receipts(settings, server, tables, term.streamId());
         schema = new SchemaFollower(settings, journal, tables, hidden, reader, facts, activity);
         views = settings.views().stream()
                 .map(view -> new View(settings, view, journal, tables, refusals))
                 .toList();
         instructions = new InstructionReader(settings.letterIndex().isPresent());
         begun = new HashMap<>(journal.entry().begun());
+        direct = new DirectWrites(journal, bulk, refusals, term.threads().virtual());
     }
 
     /** Shuts out earlier connections, and finishes what they have begun. */
@@ -92,9 +100,16 @@ final class OpenSearchWriter implements RowWriter {
 
     @Override
     public void apply(SinkBatch batch) {
-        new Run(batch).run();
+        var _ = write(batch);
+        direct.await();
+    }
+
+    @Override
+    public CompletableFuture<?> write(SinkBatch batch) {
+        CompletableFuture<?> written = new Run(batch).run();
         tables.endBatch();
         facts.close();
+        return written;
     }
 
     @Override
@@ -104,25 +119,40 @@ final class OpenSearchWriter implements RowWriter {
 
     @Override
     public void removeDeadLetters(int beforeRound) {
+        direct.await();
         refusals.removeLetters(beforeRound);
     }
 
     @Override
     public void ping() {
+        direct.await();
+        Optional<Index> vanished = Optional.empty();
+        if (System.nanoTime() - lastLookNanos > BETWEEN_LOOKS.toNanos()) {
+            vanished = journal.indexes().findVanished();
+            lastLookNanos = System.nanoTime();
+        }
+        // Either proves that it still leads, which a new alias needs, and which explains a missing one if it does not.
         if (holdsRows) {
             clear();
         } else {
             journal.ping();
         }
+        if (vanished.isPresent()) {
+            throw Indexes.vanished(vanished.get().name());
+        }
     }
 
     @Override
     public void close() {
+        direct.close();
         facts.close();
         server.close();
     }
 
     private void recover(String streamId) {
+        if (journal.bookmark().isPresent()) {
+            receipts.audit(journal.indexes());
+        }
         journal.redo();
         hidden.settle(streamId);
         views.forEach(view -> view.settle(activity));
@@ -169,6 +199,8 @@ final class OpenSearchWriter implements RowWriter {
 
         /** The rows of changes before this one are expected by their tables. */
         private int foreseen;
+        /** Whether the journal has taken a part of the batch. */
+        private boolean stored;
 
         Run(SinkBatch batch) {
             this.batch = batch;
@@ -177,7 +209,11 @@ final class OpenSearchWriter implements RowWriter {
                     .toList();
         }
 
-        void run() {
+        CompletableFuture<?> run() {
+            boolean blind = begun.isEmpty() && isBlind();
+            if (!blind) {
+                direct.await();
+            }
             for (; change < changes.size(); change++) {
                 int skipped = begun.isEmpty() ? 0 : begun.getOrDefault(changeId(), 0);
                 for (Instruction instruction : changes.get(change)) {
@@ -191,7 +227,41 @@ final class OpenSearchWriter implements RowWriter {
                 }
                 done = 0;
             }
-            commit();
+            if (!blind || stored || tables.haveRewritten()) {
+                commit();
+                return CompletableFuture.completedFuture(true);
+            }
+            if (holdsRows) {
+                clear();
+            }
+            return direct.send(batch, tables.drain());
+        }
+
+        /** Whether the batch only puts and deletes documents by their ids, with no look at any. */
+        private boolean isBlind() {
+            for (int i = 0; i < changes.size(); i++) {
+                for (Instruction instruction : changes.get(i)) {
+                    if (!(instruction instanceof Instruction.Rows event) || !isBlind(event, batch.source(i))) {
+                        return false;
+                    }
+                }
+            }
+            return true;
+        }
+
+        private boolean isBlind(Instruction.Rows event, String source) {
+            Shape shape = event.shape();
+            return shape != null
+                    && event.cascade() == null
+                    && (event.operation() == RowOperation.DELETE
+                            || event.rows().stream().allMatch(Instruction.RowChange::whole))
+                    && tables.find(shape.table())
+                            .filter(table -> schema.takes(table, shape, source) && !readsBeforeWriting(table))
+                            .isPresent();
+        }
+
+        private boolean readsBeforeWriting(Table table) {
+            return table.isWatched() || !table.hasKey() || origins.areSeveral(table);
         }
 
         private void follow(Instruction.Ddl ddl) {
@@ -200,14 +270,10 @@ final class OpenSearchWriter implements RowWriter {
             int step = begun.computeIfAbsent(
                     changeId(), _ -> ThreadLocalRandom.current().nextInt());
             clear();
-            schema.follow(ddl, batch.source(change), Integer.toHexString(step));
+            receipts.follow(ddl, () -> schema.follow(ddl, batch.source(change), Integer.toHexString(step)));
             ddl.created().stream()
                     .filter(shape -> tables.named(shape.table().toString()).isEmpty())
                     .forEach(shape -> create(shape, ddl.position()));
-            ddl.moves().stream()
-                    .filter(move -> !move.from().equals(move.to().table())
-                            && tables.find(move.to().table()).isPresent())
-                    .forEach(move -> receipts.onCreated(move.to().table()));
             // A copy may have been replaced.
             views.forEach(view -> view.settle(activity));
             activity.accept("");
@@ -243,26 +309,31 @@ final class OpenSearchWriter implements RowWriter {
 
         private void apply(Instruction.Rows event, Instruction.RowChange row, Table table) {
             Write.Cause cause = row.draft() == null ? null : new Write.Cause(batch, change, row.draft(), ++rowsSeen);
-            Row before = table.parse(row.before());
+            String source = batch.source(change);
+            Row before = before(row, table);
             boolean insert = event.operation() == RowOperation.INSERT;
             if (event.operation() == RowOperation.DELETE) {
-                table.remove(before);
+                remove(before, table);
             } else if (row.whole() && table.hasKey()) {
-                Row key = Row.parse(row.key());
-                if (!insert && !table.idOf(before).equals(table.idOf(key))) {
-                    table.remove(before);
+                String id = table.idOf(row.key());
+                if (!insert && !table.idOf(before).equals(id)) {
+                    remove(before, table);
                 }
-                table.put(key, row.after(), insert, cause);
+                if (isFree(row.key(), table, cause)) {
+                    table.put(id, origins.marked(row.after(), source), insert, cause);
+                }
             } else if (insert) {
-                table.add(table.parse(row.after()), cause);
+                add(table.parse(row.after()), table, cause);
             } else {
-                Optional<Row> stored = table.hasKey() ? table.get(before) : Optional.of(before);
-                if (stored.isPresent()) {
-                    Row after = JsonEdits.apply(stored.get().with(table.parse(row.after())), table.parse(row.edits()));
+                Optional<Row> earlier = table.hasKey()
+                        ? table.get(before).filter(found -> !origins.isAnothers(found, table, source))
+                        : Optional.of(before);
+                if (earlier.isPresent()) {
+                    Row after = JsonEdits.apply(earlier.get().with(table.parse(row.after())), table.parse(row.edits()));
                     if (!table.hasKey() || !table.idOf(before).equals(table.idOf(after))) {
                         table.remove(before);
                     }
-                    table.add(after, cause);
+                    add(after, table, cause);
                 } else if (!event.inDoubt()) {
                     refusals.refuse(
                             new Write(table.index(), table.idOf(before), null, cause),
@@ -272,9 +343,38 @@ final class OpenSearchWriter implements RowWriter {
             }
         }
 
+        private static Row before(Instruction.RowChange row, Table table) {
+            return row.before().hasRemaining() ? table.parse(row.before()) : row.oldKey();
+        }
+
+        private void remove(Row row, Table table) {
+            if (!origins.isTaken(row, table, batch.source(change))) {
+                table.remove(row);
+            }
+        }
+
+        private void add(Row row, Table table, Write.@Nullable Cause cause) {
+            if (isFree(row, table, cause)) {
+                table.add(origins.marked(row, table, batch.source(change)), cause);
+            }
+        }
+
+        /** Refuses the row if it is not. */
+        private boolean isFree(Row key, Table table, Write.@Nullable Cause cause) {
+            boolean taken = origins.isTaken(key, table, batch.source(change));
+            if (taken) {
+                refusals.refuse(
+                        new Write(table.index(), table.idOf(key), null, cause),
+                        "it is from %s, and a row of another source has the same key. Delete that document if its row is gone, or give each source a destination with an indexPrefix of its own"
+                                .formatted(batch.source(change)));
+            }
+            return !taken;
+        }
+
         private Table tableFor(Instruction.Rows event, Shape shape) {
             Optional<Table> table = tables.find(shape.table());
             if (table.isPresent() && schema.takes(table.get(), shape, batch.source(change))) {
+                receipts.onUsed(shape.table());
                 return table.get();
             }
             commit();
@@ -295,7 +395,7 @@ final class OpenSearchWriter implements RowWriter {
 
         private void create(Shape shape, String position) {
             schema.prepare(shape, batch.source(change), position);
-            receipts.onCreated(shape.table());
+            receipts.renew(shape.table());
         }
 
         /** Tells tables which rows the rest of the batch will look for. */
@@ -307,17 +407,21 @@ final class OpenSearchWriter implements RowWriter {
                     }
                     Optional.ofNullable(event.shape())
                             .flatMap(shape -> tables.find(shape.table()))
-                            .ifPresent(table -> event.rows().forEach(row -> foresee(event, row, table)));
+                            .ifPresent(table -> foresee(event, table));
                 }
             }
         }
 
-        private void foresee(Instruction.Rows event, Instruction.RowChange row, Table table) {
-            boolean partial = event.operation() == RowOperation.UPDATE && !row.whole();
-            if (table.isWatched() || !table.hasKey() || partial) {
-                Stream.of(row.before(), table.hasKey() ? row.key() : row.after())
-                        .filter(ByteBuffer::hasRemaining)
-                        .forEach(known -> table.expect(table.parse(known)));
+        private void foresee(Instruction.Rows event, Table table) {
+            boolean always = readsBeforeWriting(table);
+            for (Instruction.RowChange row : always || event.operation() == RowOperation.UPDATE
+                    ? event.rows()
+                    : List.<Instruction.RowChange>of()) {
+                if (always || !row.whole()) {
+                    Stream.of(before(row, table), table.hasKey() ? row.key() : table.parse(row.after()))
+                            .filter(known -> !known.fields().isEmpty())
+                            .forEach(table::expect);
+                }
             }
         }
 
@@ -327,7 +431,7 @@ final class OpenSearchWriter implements RowWriter {
             if (table == null || plan.referencedColumns().stream().allMatch(logged::has)) {
                 return logged;
             }
-            return table.get(table.parse(row.before()))
+            return table.get(before(row, table))
                     .map(stored -> Cascade.byColumn(stored, table.shape()).with(logged))
                     .orElse(logged);
         }
@@ -338,25 +442,31 @@ final class OpenSearchWriter implements RowWriter {
                 activity.accept(doing);
                 commitIfFull();
             };
-            return new Cascade(plan, tables, onProgress, why -> {
-                if (!settings.selection().has(Kind.ALLOW_UNLOGGED_CASCADES)) {
-                    throw new Problem(
-                                    Reason.CASCADES_NOT_LOGGED,
-                                    "A change to %s may cascade through %s. Put the cause right, and set changes.unloggedCascades: Allow until the stream has passed. Then delete the indexes of the tables below that key, and backfill them."
-                                            .formatted(plan.table(), why))
-                            .at(event.position());
-                }
-            });
+            return new Cascade(
+                    plan,
+                    tables,
+                    (table, row) -> origins.isAnothers(row, table, batch.source(change)),
+                    onProgress,
+                    why -> {
+                        if (!settings.selection().has(Kind.ALLOW_UNLOGGED_CASCADES)) {
+                            throw new Problem(
+                                            Reason.CASCADES_NOT_LOGGED,
+                                            "A change to %s may cascade through %s. Put the cause right, and set changes.unloggedCascades: Allow until the stream has passed. Then delete the indexes of the tables below that key, and backfill them."
+                                                    .formatted(plan.table(), why))
+                                    .at(event.position());
+                        }
+                    });
         }
 
         private void commitIfFull() {
-            if (tables.pendingBytes() + (long) STALE_BYTES * stale.size() > maxPendingBytes
-                    || tables.weight() > 3 * maxPendingBytes) {
+            if (tables.exceed(maxPendingBytes - (long) STALE_BYTES * stale.size())) {
                 commit();
             }
         }
 
         private void commit() {
+            direct.await();
+            stored = true;
             List<Write> writes = tables.drain();
             if (done > 0) {
                 begun.merge(changeId(), done, Math::max);

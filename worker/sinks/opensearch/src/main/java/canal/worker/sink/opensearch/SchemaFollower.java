@@ -10,6 +10,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Sets;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -225,6 +226,9 @@ final class SchemaFollower {
             });
             from.forEach(stored -> {
                 Row row = rewrite.apply(stored, unknown::add);
+                if (stored.has(Field.SOURCE) && to.hasKey() && settings.severalSources()) {
+                    row = row.with(new Row(Map.of(Field.SOURCE, stored.get(Field.SOURCE))));
+                }
                 if (!unknown.isEmpty() && !id.isEmpty() && !settings.selection().has(Kind.ALLOW_UNLOGGED_ROWS)) {
                     throw unknownRows(
                             from,
@@ -356,11 +360,13 @@ final class SchemaFollower {
     }
 
     private ObjectNode properties(Index.Copy copy) {
-        return copy.stored().properties(settings.isHidden(copy.shape().table().toString()));
+        ObjectNode properties =
+                copy.stored().properties(settings.isHidden(copy.shape().table().toString()));
+        return settings.severalSources() ? properties.set(Field.SOURCE, Mapping.KEYWORD.searched()) : properties;
     }
 
     /** The only source has no name here, so that it may be given another. */
     private String nameOf(String source) {
-        return settings.sources().size() == 1 ? "" : source;
+        return settings.severalSources() ? source : "";
     }
 }

@@ -11,6 +11,7 @@ import com.google.common.base.CharMatcher;
 import com.google.common.base.Throwables;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.net.URLEncoder;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -60,6 +61,13 @@ final class SearchServer implements AutoCloseable {
     /** Reads an answer's body as it arrives. */
     interface Reader<T> {
         T read(HttpEntity body) throws IOException;
+    }
+
+    /** A body of JSON lines that is made as it is sent. */
+    interface Lines {
+        long length();
+
+        void writeTo(OutputStream out) throws IOException;
     }
 
     /** What the server has said against a request, or against one item of it. */
@@ -147,6 +155,10 @@ final class SearchServer implements AutoCloseable {
 
     <T> T call(String method, String path, @Nullable JsonNode body, Reader<T> reader) {
         return execute(method, path, body == null ? null : new ByteArrayEntity(Json.bytes(body), JSON), reader);
+    }
+
+    <T> T stream(String path, Lines body, Reader<T> reader) {
+        return execute("POST", path, new EntityTemplate(body.length(), LINES, null, body::writeTo), reader);
     }
 
     /** Sends the pieces one after another, from where they lie. */

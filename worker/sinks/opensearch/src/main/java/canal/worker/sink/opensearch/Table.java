@@ -50,6 +50,7 @@ final class Table {
     private final SequencedSet<String> expected = new LinkedHashSet<>();
     private long pendingBytes;
     private long cachedBytes;
+    private boolean rewritten;
 
     Table(Index index, Index.Copy copy, DocumentReader reader, @Nullable Listener listener) {
         this.index = index;
@@ -111,8 +112,7 @@ final class Table {
     }
 
     /** Stores a whole document of a table with a key, and parses it only for the listener. */
-    void put(Row keyValues, ByteBuffer document, boolean mayBeNew, Write.@Nullable Cause cause) {
-        String id = idOf(keyValues);
+    void put(String id, ByteBuffer document, boolean mayBeNew, Write.@Nullable Cause cause) {
         if (listener == null) {
             write(id, document, cause);
             return;
@@ -130,7 +130,7 @@ final class Table {
     /** Replaces the row with the same key, or with no key adds one more. */
     void add(Row row, Write.@Nullable Cause cause) {
         if (hasKey()) {
-            put(row, row.bytes(), false, cause);
+            put(idOf(row), row.bytes(), false, cause);
             return;
         }
         String content = DocumentIds.ofContent(row, shape);
@@ -195,6 +195,11 @@ final class Table {
         return pendingBytes;
     }
 
+    /** Whether a pending write has replaced another. */
+    boolean hasRewritten() {
+        return rewritten;
+    }
+
     /** Hands over the pending writes, which the caller must send before the next read. */
     List<Write> drain() {
         List<Write> writes = List.copyOf(pending.values());
@@ -202,6 +207,7 @@ final class Table {
         cached.clear();
         pendingBytes = 0;
         cachedBytes = 0;
+        rewritten = false;
         return writes;
     }
 
@@ -281,7 +287,7 @@ final class Table {
 
     private void write(String id, @Nullable ByteBuffer document, Write.@Nullable Cause cause) {
         var write = new Write(index, id, document, cause);
-        pending.put(id, write);
+        rewritten |= pending.put(id, write) != null;
         pendingBytes += write.weight();
         cached.remove(id);
     }

@@ -1,6 +1,7 @@
 package canal.worker.sink.opensearch;
 
 import canal.worker.schema.TableName;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -66,16 +67,25 @@ final class Tables {
                                 table.shape().table(), fields.get(i).column()));
     }
 
-    long weight() {
-        return used.stream().mapToLong(Table::weight).sum();
+    /** Whether the pending writes take more than this, or with the cached rows three times as much. */
+    boolean exceed(long bytes) {
+        long pending = 0;
+        long weight = 0;
+        for (Table table : used) {
+            pending += table.pendingBytes();
+            weight += table.weight();
+        }
+        return pending > bytes || weight > 3 * bytes;
     }
 
-    long pendingBytes() {
-        return used.stream().mapToLong(Table::pendingBytes).sum();
+    boolean haveRewritten() {
+        return used.stream().anyMatch(Table::hasRewritten);
     }
 
     List<Write> drain() {
-        return used.stream().flatMap(table -> table.drain().stream()).toList();
+        var writes = new ArrayList<Write>();
+        used.forEach(table -> writes.addAll(table.drain()));
+        return writes;
     }
 
     /** Once a batch has been drained. */

@@ -11,6 +11,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /**
  * Makes queries that find at least the rows with certain values, under whatever mapping an index has. Where a field
@@ -22,6 +23,7 @@ final class TermQueries {
 
     private static final Set<String> NUMBERS = Set.of("long", "integer", "short", "byte", "unsigned_long", "double");
     private static final int MAX_CASELESS_LENGTH = 256;
+    private static final Pattern OTHER_LETTER = Pattern.compile("[\\p{Lu}\\p{Ll}\\p{Lt}&&[^\\p{ASCII}]]");
 
     private TermQueries() {}
 
@@ -79,11 +81,21 @@ final class TermQueries {
             return Optional.of(terms(path, values));
         }
         ArrayNode any = Json.MAPPER.createArrayNode();
-        values.forEach(value -> any.addObject()
-                .putObject("term")
-                .putObject(path)
-                .put("value", value)
-                .put("case_insensitive", true));
+        for (String value : values) {
+            // The server ignores the case only of ASCII, so any character may stand for another letter that has two.
+            boolean exact = !OTHER_LETTER.matcher(value).find();
+            any.addObject()
+                    .putObject(exact ? "term" : "wildcard")
+                    .putObject(path)
+                    .put(
+                            "value",
+                            exact
+                                    ? value
+                                    : OTHER_LETTER
+                                            .matcher(value.replaceAll("[*?\\\\]", "\\\\$0"))
+                                            .replaceAll("?"))
+                    .put("case_insensitive", true);
+        }
         return Optional.of(Json.object("bool", Json.object("should", any)));
     }
 

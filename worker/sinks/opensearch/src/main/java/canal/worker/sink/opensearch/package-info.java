@@ -12,10 +12,11 @@
  * <p>The server has no transactions, but it writes one document atomically. The {@link
  * canal.worker.sink.opensearch.Journal} is such a document: it takes a batch's writes together with the bookmark, before
  * any of them is sent, and the next connection finishes what it holds. So each change is applied once, and no document
- * goes back to an older state.
+ * goes back to an older state. A batch that can be repeated with no such harm goes by {@link
+ * canal.worker.sink.opensearch.DirectWrites} instead.
  *
- * <p>Encoders run on the pipeline's threads. All else belongs to the runner's thread, which sends parts of one bulk
- * write side by side and waits for them.
+ * <p>Encoders run on the pipeline's threads. All else belongs to the runner's thread, apart from the requests that it
+ * has sent side by side.
  */
 @NullMarked
 package canal.worker.sink.opensearch;
