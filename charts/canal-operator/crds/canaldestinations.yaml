@@ -2376,6 +2376,10 @@ spec:
                         - Zlib
                         - Zstd
                         type: string
+                      createSubscription:
+                        default: true
+                        description: Set it to false if other subscriptions or a retention policy keep the messages. Pulsar drops those that nothing keeps.
+                        type: boolean
                       createTopics:
                         description: "Create the topics that are missing. Otherwise the stream stops and names them. By default true with a topicPrefix, and else false."
                         type: boolean
@@ -2859,7 +2863,8 @@ spec:
                         minLength: 1
                         type: string
                       subscription:
-                        description: A subscription to create on each topic that lacks it. Pulsar drops messages that no subscription and no retention policy keeps.
+                        default: canal-operator
+                        description: The subscription to create on each topic that lacks it. It keeps every message until a consumer of that name has acknowledged it.
                         maxLength: 200
                         pattern: "^[-a-zA-Z0-9_.]+$"
                         type: string
@@ -5664,6 +5669,9 @@ spec:
                           - Zlib
                           - Zstd
                           type: string
+                        createSubscription:
+                          default: true
+                          type: boolean
                         createTopics:
                           type: boolean
                         credentialsSecretRef:
@@ -6068,6 +6076,7 @@ spec:
                           minLength: 1
                           type: string
                         subscription:
+                          default: canal-operator
                           maxLength: 200
                           pattern: "^[-a-zA-Z0-9_.]+$"
                           type: string

@@ -39,6 +39,7 @@ public final class PulsarSpec extends BrokerSpec {
     public static final String OPERATION_TIMEOUT = "operationTimeoutMs";
 
     private static final String DEFAULT_NAMESPACE = "public/default";
+    private static final String DEFAULT_SUBSCRIPTION = "canal-operator";
     private static final int DEFAULT_MAX_MESSAGE_BYTES = 5_000_000;
     private static final TopicSyntax TOPICS = new TopicSyntax("-a-zA-Z0-9_.", MAX_NAME);
 
@@ -76,10 +77,17 @@ public final class PulsarSpec extends BrokerSpec {
 
     @SpecField
     @JsonPropertyDescription(
-            "A subscription to create on each topic that lacks it. Pulsar drops messages that no subscription and no retention policy keeps.")
+            "The subscription to create on each topic that lacks it. It keeps every message until a consumer of that name has acknowledged it.")
+    @Default(DEFAULT_SUBSCRIPTION)
     @Pattern(NAME)
     @Size(max = MAX_NAME)
-    private @Nullable String subscription;
+    private String subscription = DEFAULT_SUBSCRIPTION;
+
+    @SpecField
+    @JsonPropertyDescription(
+            "Set it to false if other subscriptions or a retention policy keep the messages. Pulsar drops those that nothing keeps.")
+    @Default("true")
+    private Boolean createSubscription = true;
 
     @SpecField
     @JsonPropertyDescription(
@@ -131,8 +139,12 @@ public final class PulsarSpec extends BrokerSpec {
         return adminUrl;
     }
 
-    public @Nullable String subscription() {
+    public String subscription() {
         return subscription;
+    }
+
+    public boolean createSubscription() {
+        return createSubscription;
     }
 
     public AccessMode accessMode() {

@@ -96,6 +96,35 @@ class PulsarTest extends SinkContract {
     }
 
     @Test
+    void aConsumerThatComesLateGetsEveryMessageUnlessTheSpecWantsNoSubscription() {
+        List<String> topics = List.of("kept", "unkept");
+        for (String topic : topics) {
+            console.create(topic);
+            console.onTopic("POST", topic + "/retention", "{\"retentionTimeInMinutes\": 0, \"retentionSizeInMB\": 0}");
+        }
+        Manifest manifest = schema("pulsar_late");
+        MYSQL.execute("INSERT INTO pulsar_late.t (id) VALUES (1)");
+        try (Worker kept = Worker.start(console.addressed(manifest, "kept"));
+                Worker unkept = Worker.start(
+                        console.addressed(manifest, "unkept").with("sink/pulsar/createSubscription", false))) {
+            awaitConfirmed(kept);
+            awaitConfirmed(unkept);
+        }
+
+        // A broker drops only ledgers that are closed.
+        topics.forEach(topic -> console.onTopic("PUT", topic + "/unload", ""));
+        await().atMost(Duration.ofMinutes(1))
+                .pollInterval(Duration.ofSeconds(1))
+                .ignoreExceptions()
+                .until(() -> {
+                    topics.forEach(topic -> console.onTopic("POST", topic + "/trim", ""));
+                    console.forget();
+                    return console.ids("unkept").isEmpty();
+                });
+        assertThat(console.ids("kept")).containsExactly(1);
+    }
+
+    @Test
     @Tag("long")
     void twoDestinationsShareATopicIfBothSaySo() {
         console.create("shared");

@@ -35,6 +35,8 @@ final class PulsarImporter {
             draft.note(
                     "Not carried over: pulsarmq.enableChunking. Events are split by row instead, and a row must fit maxMessageBytes.");
         }
+        draft.remark(
+                "Set subscription to the name that your consumers use. Otherwise the subscription canal-operator keeps every message, and its backlog grows.");
         pulsar.put("accessMode", "Shared");
         draft.remark(
                 "accessMode: Shared lets others write to the same topics, as Canal does. Remove it if none does, so that a deposed leader is fenced.");

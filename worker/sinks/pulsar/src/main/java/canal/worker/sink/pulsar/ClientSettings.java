@@ -100,7 +100,7 @@ final class ClientSettings {
 
     ProducerBuilder<byte[]> producer(PulsarClient client, String partition) {
         var builder = (ProducerBuilderImpl<byte[]>) client.newProducer();
-        if (spec.subscription() != null) {
+        if (spec.createSubscription()) {
             builder.initialSubscriptionName(spec.subscription());
         }
         return builder.topic(partition)

@@ -65,7 +65,7 @@ final class Failures {
                     case PulsarClientException.AuthorizationException _ ->
                         problem(
                                 Reason.GRANT_MISSING,
-                                "does not let this role use %s. Check namespace, and grant the role produce there, and consume too if subscription is set."
+                                "does not let this role use %s. Check namespace, and grant the role produce there, and consume too unless createSubscription is false."
                                         .formatted(topic));
                     case PulsarClientException.TopicDoesNotExistException _,
                             PulsarClientException.NotFoundException _ ->
@@ -83,9 +83,18 @@ final class Failures {
                     case PulsarClientException.InvalidMessageException _ -> tooLarge(topic);
                     case PulsarClientException.NotAllowedException _
                     when words(cause).contains("message size") -> tooLarge(topic);
+                    case PulsarClientException.NotAllowedException _
+                    when words(cause).contains("subscription") ->
+                        refusal(
+                                cause,
+                                topic,
+                                "Create the subscription yourself, or set createSubscription: false if another keeps the messages.");
                     case PulsarClientException.ProducerBlockedQuotaExceededException _,
                             PulsarClientException.ProducerBlockedQuotaExceededError _ ->
-                        refusal(cause, topic, "Let its consumers catch up, or raise its backlog quota.");
+                        refusal(
+                                cause,
+                                topic,
+                                "Let the consumers of each subscription catch up, the sink's own included, or raise its backlog quota.");
                     case PulsarClientException.FeatureNotSupportedException _ ->
                         refusal(cause, topic, "Upgrade the brokers and proxies to Pulsar 4.");
                     case PulsarClientException.NotAllowedException _,

@@ -12,8 +12,12 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 public final class PulsarBroker implements MessageSink {
+    private static final Logger LOG = LoggerFactory.getLogger(PulsarBroker.class);
+
     private final PulsarSpec spec;
     private final RoutingRules routes;
     private final ClientSettings settings;
@@ -44,6 +48,10 @@ public final class PulsarBroker implements MessageSink {
                     fence);
             for (String topic : routes.fixedTopics()) {
                 publisher.claim(topic);
+            }
+            if (spec.createSubscription()) {
+                LOG.info(
+                        "Pulsar keeps each message until the subscription {} has acknowledged it", spec.subscription());
             }
             return publisher;
         } catch (RuntimeException | InterruptedException e) {
