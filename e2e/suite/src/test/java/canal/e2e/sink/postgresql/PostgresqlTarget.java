@@ -162,7 +162,7 @@ public final class PostgresqlTarget implements StateTarget {
     }
 
     /** As the sink's role. */
-    void execute(String sql) {
+    public void execute(String sql) {
         server.executeIn(database, "SET ROLE " + PostgresqlServer.USER, sql);
     }
 

@@ -1,0 +1,149 @@
+package canal.e2e.verify;
+
+import java.util.ArrayList;
+import canal.e2e.commands.Cli;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import canal.testbed.MysqlServer;
+import canal.testbed.PostgresqlServer;
+import canal.e2e.sink.postgresql.PostgresqlTarget;
+import java.util.stream.Stream;
+import java.util.function.UnaryOperator;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import canal.e2e.Manifest;
+import canal.e2e.Worker;
+
+/** One schema of a source, and the sinks that copy it. */
+final class Copies implements AutoCloseable {
+    final MysqlServer source;
+    final String schema;
+    private final List<Map<String, Object>> sinks = new ArrayList<>();
+    private final Map<String, MysqlServer> mysqlTargets = new LinkedHashMap<>();
+    private final Map<String, String> passwords = new HashMap<>();
+    private UnaryOperator<Manifest> settings = UnaryOperator.identity();
+    private PostgresqlTarget postgresql;
+    private Worker worker;
+
+    Copies(MysqlServer source, String schema) {
+        this.source = source;
+        this.schema = schema;
+        source.execute("CREATE DATABASE " + schema + " CHARACTER SET utf8mb4");
+    }
+
+    /** The schema is called {@code copy_} and its name there, and the sink has bookmarks of its own. */
+    Copies into(String sink, MysqlServer target) {
+        return into(sink, target, Map.of());
+    }
+
+    Copies into(String sink, MysqlServer target, Map<String, Object> more) {
+        var mysql = new HashMap<String, Object>(Map.of(
+                "host", target.host(),
+                "port", target.port(),
+                "username", MysqlServer.ADMIN_USER,
+                "passwordSecretRef", Map.of("name", sink, "key", "password"),
+                "bookmarkTable", schema + "_state.bookmarks",
+                "rename", List.of(Map.of("from", schema, "to", "copy_" + schema))));
+        mysql.putAll(more);
+        sinks.add(Map.of("name", sink, "mysql", mysql));
+        passwords.put(sink, MysqlServer.ADMIN_PASSWORD);
+        mysqlTargets.put(sink, target);
+        target.execute("CREATE DATABASE copy_" + schema + " CHARACTER SET utf8mb4");
+        return this;
+    }
+
+    /** The sink is called {@code pg}. */
+    Copies intoPostgresql(Map<String, Object> more) {
+        postgresql = new PostgresqlTarget();
+        Manifest alone = postgresql.addressedBy(Manifest.of("alone", source));
+        for (Map.Entry<String, Object> setting : more.entrySet()) {
+            alone = alone.with("sink/postgresql/" + setting.getKey(), setting.getValue());
+        }
+        sinks.add(Map.of("name", "pg", "postgresql", alone.at("sink/postgresql")));
+        passwords.put("target", PostgresqlServer.PASSWORD);
+        postgresql.execute("CREATE SCHEMA " + schema);
+        return this;
+    }
+
+    Copies with(UnaryOperator<Manifest> more) {
+        UnaryOperator<Manifest> earlier = settings;
+        settings = manifest -> more.apply(earlier.apply(manifest));
+        return this;
+    }
+
+    Manifest manifest() {
+        Manifest manifest = Manifest.of(schema.replace('_', '-'), source)
+                .including(schema + "\\..*")
+                .with("snapshot/mode", "Initial")
+                .withSinks(sinks);
+        for (Map.Entry<String, String> password : passwords.entrySet()) {
+            manifest = manifest.withSecret(password.getKey(), Map.of("password", password.getValue()));
+        }
+        return settings.apply(manifest);
+    }
+
+    /** Returns once every sink has its copy. */
+    Worker start() {
+        worker = Worker.streaming(manifest());
+        worker.awaitReport("copy the tables", report -> {
+            assertThat(worker.log()).doesNotContain("ChangeNotApplied");
+            return report.sinks().stream().allMatch(sink -> sink.snapshot() != null && sink.snapshot().complete());
+        });
+        return worker;
+    }
+
+    void inSource(String script) {
+        source.runScript("SET NAMES utf8mb4, sql_mode = 'ALLOW_INVALID_DATES'; USE " + schema + ";\n" + script);
+    }
+
+    void inTarget(String sink, String script) {
+        if (sink.equals("pg")) {
+            postgresql.execute("SET search_path = " + schema + "; " + script);
+        } else {
+            mysqlTargets.get(sink).runScript("SET NAMES utf8mb4, sql_mode = ''; USE copy_" + schema + ";\n" + script);
+        }
+    }
+
+    void inEachTarget(String script) {
+        sinks.forEach(sink -> inTarget((String) sink.get("name"), script));
+    }
+
+    PostgresqlTarget postgresql() {
+        return postgresql;
+    }
+
+    /** Its output has each table under the source's name alone, and one space between words. */
+    Cli.Result verify(Object... options) {
+        Cli.Result result = Cli.on(List.of(manifest()), Stream.concat(Stream.of("verify"), Stream.of(options)).toArray());
+        return new Cli.Result(
+                result.code(),
+                result.out().replaceAll(" -> \\w+\\.\\w+", "").replace(schema + ".", "").replaceAll("(?m)^ +", "").replaceAll(" +", " "),
+                result.err());
+    }
+
+    /** Fails unless it finds all equal, and returns what it has printed. */
+    String assertEqual(Object... options) {
+        Cli.Result result = verify(options);
+        assertThat(result.code()).as(result::toString).isZero();
+        return result.out();
+    }
+
+    /** The lines about one sink that do not say that a table is equal. */
+    static List<String> findings(String output, String sink) {
+        return output.lines()
+                .dropWhile(line -> !line.contains(", sink " + sink + ","))
+                .skip(1)
+                .takeWhile(line -> !line.matches("(Destination|Equal:|NOT EQUAL:) .*"))
+                .filter(line -> !line.startsWith("equal "))
+                .toList();
+    }
+
+    @Override
+    public void close() {
+        if (worker != null) {
+            worker.close();
+        }
+    }
+}
