@@ -308,12 +308,31 @@ spec:
                       required:
                       - at
                       type: object
+                    verify:
+                      description: "Compares the tables of a mysql or postgresql sink with the source's, while changes flow."
+                      properties:
+                        repair:
+                          default: false
+                          description: Makes the target's rows equal to the source's. This removes those that only the target has.
+                          type: boolean
+                        rowsPerSecond:
+                          description: "The most rows to read in a second. By default snapshot.rowsPerSecond, or no limit."
+                          maximum: 1.0E9
+                          minimum: 1.0
+                          type: integer
+                        tables:
+                          description: Patterns as in tables.include. By default all captured tables.
+                          items:
+                            type: string
+                          maxItems: 32
+                          type: array
+                      type: object
                   required:
                   - name
                   type: object
                   x-kubernetes-validations:
-                  - message: "give exactly one of backfill, moveCursor, skipTransaction, dropSubscriber, dropSource and retryDeadLetters: {}"
-                    rule: "[has(self.backfill), has(self.moveCursor), has(self.skipTransaction), has(self.dropSubscriber), has(self.dropSource), has(self.retryDeadLetters)].filter(given, given).size() == 1"
+                  - message: "give exactly one of backfill, moveCursor, skipTransaction, dropSubscriber, dropSource, retryDeadLetters: {} and verify: {}"
+                    rule: "[has(self.backfill), has(self.moveCursor), has(self.skipTransaction), has(self.dropSubscriber), has(self.dropSource), has(self.retryDeadLetters), has(self.verify)].filter(given, given).size() == 1"
                 maxItems: 64
                 type: array
                 x-kubernetes-list-type: map
@@ -8203,6 +8222,32 @@ spec:
                       - Refused
                       - Running
                       type: string
+                    verify:
+                      description: What a verify has found so far.
+                      properties:
+                        differentRows:
+                          description: "How many rows differed in the tables that are done, the repaired ones included."
+                          type: integer
+                        percent:
+                          description: By the server's estimate of the tables' sizes.
+                          type: integer
+                        repairedRows:
+                          description: How many of those have been repaired.
+                          type: integer
+                        result:
+                          description: "Equal only if every table was seen to be, perhaps after a repair. Absent until it is done."
+                          enum:
+                          - Different
+                          - Equal
+                          - Unknown
+                          type: string
+                        rows:
+                          description: How many of the source's rows have been read.
+                          type: integer
+                        table:
+                          description: The table that is being compared.
+                          type: string
+                      type: object
                   type: object
                 type: array
               phase:

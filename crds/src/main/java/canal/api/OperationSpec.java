@@ -3,6 +3,8 @@ package canal.api;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.generator.annotation.Default;
+import io.fabric8.generator.annotation.Max;
 import io.fabric8.generator.annotation.Min;
 import io.fabric8.generator.annotation.Pattern;
 import io.fabric8.generator.annotation.Required;
@@ -16,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** In a valid spec exactly one kind of operation is set. */
 @ValidationRule(
         value =
-                "[has(self.backfill), has(self.moveCursor), has(self.skipTransaction), has(self.dropSubscriber), has(self.dropSource), has(self.retryDeadLetters)].filter(given, given).size() == 1",
+                "[has(self.backfill), has(self.moveCursor), has(self.skipTransaction), has(self.dropSubscriber), has(self.dropSource), has(self.retryDeadLetters), has(self.verify)].filter(given, given).size() == 1",
         message = OperationSpec.EXACTLY_ONE)
 public record OperationSpec(
         @JsonPropertyDescription("An operation is carried out once under its name. To repeat it, give it a new one.")
@@ -48,19 +50,25 @@ public record OperationSpec(
 
         @JsonPropertyDescription("Reads the rows that have dead letters from the source again, and applies them.")
         @Nullable
-        RetryDeadLetters retryDeadLetters) {
+        RetryDeadLetters retryDeadLetters,
+
+        @JsonPropertyDescription(
+                "Compares the tables of a mysql or postgresql sink with the source's, while changes flow.")
+        @Nullable
+        Verify verify) {
 
     public static final int MAX_COUNT = 64;
 
     static final String EXACTLY_ONE =
-            "give exactly one of backfill, moveCursor, skipTransaction, dropSubscriber, dropSource and retryDeadLetters: {}";
+            "give exactly one of backfill, moveCursor, skipTransaction, dropSubscriber, dropSource, retryDeadLetters: {} and verify: {}";
 
     public OperationSpec {
         name = requireNonNullElse(name, "");
     }
 
     Stream<Object> given() {
-        return Stream.<Object>of(backfill, moveCursor, skipTransaction, dropSubscriber, dropSource, retryDeadLetters)
+        return Stream.<Object>of(
+                        backfill, moveCursor, skipTransaction, dropSubscriber, dropSource, retryDeadLetters, verify)
                 .filter(Objects::nonNull);
     }
 
@@ -136,6 +144,29 @@ public record OperationSpec(
     }
 
     public record RetryDeadLetters() {}
+
+    public record Verify(
+            @JsonPropertyDescription("Patterns as in tables.include. By default all captured tables.")
+            @Size(max = Backfill.MAX_TABLES)
+            List<String> tables,
+
+            @JsonPropertyDescription(
+                    "Makes the target's rows equal to the source's. This removes those that only the target has.")
+            @Default("false")
+            Boolean repair,
+
+            @JsonPropertyDescription(
+                    "The most rows to read in a second. By default snapshot.rowsPerSecond, or no limit.")
+            @Min(1)
+            @Max(SnapshotSpec.MAX_ROWS_PER_SECOND)
+            @Nullable
+            Integer rowsPerSecond) {
+
+        public Verify {
+            repair = requireNonNullElse(repair, false);
+            tables = Defaults.list(tables);
+        }
+    }
 
     public record DropSubscriber(
             @JsonPropertyDescription("The client id, as status.subscribers shows it.")

@@ -76,6 +76,17 @@ final class SourceRules {
                     "give 1 to " + most + " patterns such as shop\\.orders");
             rules.each(path + ".backfill.tables", tables, rules::pattern);
         }
+        OperationSpec.Verify verify = operation.verify();
+        if (verify != null) {
+            int most = OperationSpec.Backfill.MAX_TABLES;
+            rules.require(
+                    verify.tables().size() <= most, path + ".verify.tables", "give at most " + most + " patterns");
+            rules.each(path + ".verify.tables", verify.tables(), rules::pattern);
+            if (verify.rowsPerSecond() != null) {
+                rules.range(
+                        path + ".verify.rowsPerSecond", verify.rowsPerSecond(), 1, SnapshotSpec.MAX_ROWS_PER_SECOND);
+            }
+        }
         OperationSpec.MoveCursor move = operation.moveCursor();
         if (move != null) {
             optionalText(path + ".moveCursor.source", move.source(), 63);

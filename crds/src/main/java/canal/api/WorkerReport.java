@@ -200,7 +200,46 @@ public record WorkerReport(
             Outcome outcome,
 
             @JsonPropertyDescription("What was done, or why not.")
-            String message) {}
+            String message,
+
+            @JsonPropertyDescription("What a verify has found so far.") @Nullable
+            Verification verify) {
+
+        public Operation(String name, Outcome outcome, String message) {
+            this(name, outcome, message, null);
+        }
+    }
+
+    @JsonIgnoreProperties(ignoreUnknown = true)
+    public record Verification(
+            @JsonPropertyDescription(
+                    "Equal only if every table was seen to be, perhaps after a repair. Absent until it is done.")
+            @Nullable
+            Verdict result,
+
+            @JsonPropertyDescription("The table that is being compared.") @Nullable
+            String table,
+
+            @JsonPropertyDescription("By the server's estimate of the tables' sizes.")
+            int percent,
+
+            @JsonPropertyDescription("How many of the source's rows have been read.")
+            long rows,
+
+            @JsonPropertyDescription("How many rows differed in the tables that are done, the repaired ones included.")
+            long differentRows,
+
+            @JsonPropertyDescription("How many of those have been repaired.")
+            long repairedRows) {}
+
+    public enum Verdict {
+        @JsonProperty("Equal")
+        EQUAL,
+        @JsonProperty("Different")
+        DIFFERENT,
+        @JsonProperty("Unknown")
+        UNKNOWN
+    }
 
     public enum Outcome {
         @JsonProperty("Running")

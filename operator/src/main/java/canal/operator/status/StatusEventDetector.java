@@ -11,6 +11,7 @@ import canal.api.WorkerReport.Operation;
 import canal.api.WorkerReport.Outcome;
 import canal.api.WorkerReport.Sink;
 import canal.api.WorkerReport.Source;
+import canal.api.WorkerReport.Verdict;
 import canal.operator.problem.OperatorReason;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -62,7 +63,11 @@ public final class StatusEventDetector {
     private void findOperations() {
         List<Operation> known = LastKnownStatus.of(stored).operations();
         for (Operation operation : next.operations()) {
-            if (!known.contains(operation)) {
+            // The progress of a verify is no news.
+            if (known.stream()
+                    .noneMatch(old -> old.name().equals(operation.name())
+                            && old.outcome() == operation.outcome()
+                            && old.message().equals(operation.message()))) {
                 String reason = switch (operation.outcome()) {
                     case RUNNING -> "OperationStarted";
                     case DONE -> "OperationDone";
@@ -70,7 +75,11 @@ public final class StatusEventDetector {
                     case IGNORED -> "OperationIgnored";
                 };
                 String message = operation.name() + ": " + operation.message();
-                found.add(new StatusEvent(reason + message, operation.outcome() == Outcome.REFUSED, reason, message));
+                boolean unequal = operation.verify() != null
+                        && operation.outcome() == Outcome.DONE
+                        && operation.verify().result() != Verdict.EQUAL;
+                found.add(new StatusEvent(
+                        reason + message, unequal || operation.outcome() == Outcome.REFUSED, reason, message));
             }
         }
     }

@@ -1,20 +1,20 @@
 package canal.e2e.verify;
 
-import java.util.ArrayList;
-import canal.e2e.commands.Cli;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import canal.testbed.MysqlServer;
-import canal.testbed.PostgresqlServer;
-import canal.e2e.sink.postgresql.PostgresqlTarget;
-import java.util.stream.Stream;
-import java.util.function.UnaryOperator;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import canal.e2e.Manifest;
 import canal.e2e.Worker;
+import canal.e2e.commands.Cli;
+import canal.e2e.sink.postgresql.PostgresqlTarget;
+import canal.testbed.MysqlServer;
+import canal.testbed.PostgresqlServer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** One schema of a source, and the sinks that copy it. */
 final class Copies implements AutoCloseable {
@@ -89,7 +89,8 @@ final class Copies implements AutoCloseable {
         worker = Worker.streaming(manifest());
         worker.awaitReport("copy the tables", report -> {
             assertThat(worker.log()).doesNotContain("ChangeNotApplied");
-            return report.sinks().stream().allMatch(sink -> sink.snapshot() != null && sink.snapshot().complete());
+            return report.sinks().stream()
+                    .allMatch(sink -> sink.snapshot() != null && sink.snapshot().complete());
         });
         return worker;
     }
@@ -116,10 +117,16 @@ final class Copies implements AutoCloseable {
 
     /** Its output has each table under the source's name alone, and one space between words. */
     Cli.Result verify(Object... options) {
-        Cli.Result result = Cli.on(List.of(manifest()), Stream.concat(Stream.of("verify"), Stream.of(options)).toArray());
+        Cli.Result result = Cli.on(
+                List.of(manifest()),
+                Stream.concat(Stream.of("verify"), Stream.of(options)).toArray());
         return new Cli.Result(
                 result.code(),
-                result.out().replaceAll(" -> \\w+\\.\\w+", "").replace(schema + ".", "").replaceAll("(?m)^ +", "").replaceAll(" +", " "),
+                result.out()
+                        .replaceAll(" -> \\w+\\.\\w+", "")
+                        .replace(schema + ".", "")
+                        .replaceAll("(?m)^ +", "")
+                        .replaceAll(" +", " "),
                 result.err());
     }
 

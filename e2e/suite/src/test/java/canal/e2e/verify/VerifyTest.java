@@ -1,22 +1,21 @@
 package canal.e2e.verify;
 
-import canal.e2e.commands.Cli;
-import canal.e2e.sink.ColumnSample;
-import java.time.Duration;
-import canal.testbed.Flavor;
-import java.util.List;
-import canal.e2e.Manifest;
-import java.util.Map;
-import canal.testbed.MysqlServer;
-import canal.e2e.sink.Sources;
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.Test;
+import static canal.e2e.verify.Copies.findings;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import static canal.e2e.verify.Copies.findings;
-
+import canal.e2e.Manifest;
 import canal.e2e.Worker;
+import canal.e2e.commands.Cli;
+import canal.e2e.sink.ColumnSample;
+import canal.e2e.sink.Sources;
+import canal.testbed.Flavor;
+import canal.testbed.MysqlServer;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 
 /** One destination with a sink in each kind of target, whose tables are damaged, compared and repaired under writes. */
 @Tag("server")
@@ -52,7 +51,9 @@ class VerifyTest {
                 assertThat(found.code()).as(found::toString).isEqualTo(1);
                 assertThat(found.out() + found.err()).doesNotContain("example.com", "4111", "4222");
                 for (String sink : SINKS) {
-                    assertThat(findings(found.out(), sink).stream().filter(line -> !line.startsWith("DIFFERS")).map(line -> line.replaceAll("'\\p{XDigit}{64}'", "HASH")))
+                    assertThat(findings(found.out(), sink).stream()
+                                    .filter(line -> !line.startsWith("DIFFERS"))
+                                    .map(line -> line.replaceAll("'\\p{XDigit}{64}'", "HASH")))
                             .as(found::toString)
                             .containsExactlyInAnyOrder(
                                     "missing bag v=1 s='x', 2 times",
@@ -76,19 +77,28 @@ class VerifyTest {
             }
             Sources.awaitConfirmed(worker);
             assertThat(worker.log()).doesNotContain("ChangeNotApplied");
-            assertThat(copies.postgresql().query("SELECT id FROM verified.orders WHERE _deleted_at IS NOT NULL AND id NOT BETWEEN 1 AND 1999999"))
+            assertThat(
+                            copies.postgresql()
+                                    .query(
+                                            "SELECT id FROM verified.orders WHERE _deleted_at IS NOT NULL AND id NOT BETWEEN 1 AND 1999999"))
                     .containsExactlyInAnyOrder("-5", "2000000");
-            for (String query : List.of("SELECT id, hits, a, b, body FROM %s.orders ORDER BY id", "SELECT v, s FROM %s.bag ORDER BY v, s")) {
-                assertThat(copies.source.rows(query.formatted("copy_verified"))).isEqualTo(copies.source.rows(query.formatted("verified")));
+            for (String query : List.of(
+                    "SELECT id, hits, a, b, body FROM %s.orders ORDER BY id",
+                    "SELECT v, s FROM %s.bag ORDER BY v, s")) {
+                assertThat(copies.source.rows(query.formatted("copy_verified")))
+                        .isEqualTo(copies.source.rows(query.formatted("verified")));
             }
-            assertThat(copies.source.rows("SELECT card, age FROM copy_verified.people WHERE age < 40")).containsExactly(List.of("***", "30"));
+            assertThat(copies.source.rows("SELECT card, age FROM copy_verified.people WHERE age < 40"))
+                    .containsExactly(List.of("***", "30"));
         }
     }
 
     private static String everyType() {
         return "CREATE TABLE types (id INT PRIMARY KEY, %s); INSERT INTO types VALUES (1, %s); INSERT INTO types (id) VALUES (2);"
                 .formatted(
-                        ColumnSample.ALL.stream().map(column -> column.name() + " " + column.type()).collect(joining(", ")),
+                        ColumnSample.ALL.stream()
+                                .map(column -> column.name() + " " + column.type())
+                                .collect(joining(", ")),
                         ColumnSample.ALL.stream().map(ColumnSample::literal).collect(joining(", ")));
     }
 
@@ -96,10 +106,15 @@ class VerifyTest {
         return manifest.withSecret("masks", Map.of("key", "0123456789abcdef0123"))
                 .with("tables/hashKeySecretRef", Map.of("name", "masks", "key", "key"))
                 .with("tables/rows", List.of(Map.of("table", "verified.people", "where", "country == 'DE'")))
-                .with("tables/columns", List.of(Map.of(
-                        "table", "verified.people",
-                        "exclude", List.of("secret"),
-                        "mask", List.of(Map.of("column", "email", "with", "Hash"), Map.of("column", "card", "with", "Redact")))));
+                .with(
+                        "tables/columns",
+                        List.of(Map.of(
+                                "table", "verified.people",
+                                "exclude", List.of("secret"),
+                                "mask",
+                                        List.of(
+                                                Map.of("column", "email", "with", "Hash"),
+                                                Map.of("column", "card", "with", "Redact")))));
     }
 
     /** The first row of orders is as hot as a row can be, and is one of those that are damaged. */
@@ -122,7 +137,7 @@ class VerifyTest {
                 UPDATE orders SET a = 'A,' WHERE id = 11;
                 UPDATE orders SET a = 'a, ' WHERE id = 12;
                 UPDATE orders SET b = NULL WHERE id = 13;
-                UPDATE orders SET d = -1.2345678901234568e-300 WHERE id = 400;
+                UPDATE orders SET d = -1.2345678901234566e-300 WHERE id = 400;
                 UPDATE orders SET doc = '{"n": 1, "x": [1.25]}' WHERE id = 401;
                 DELETE FROM orders WHERE id = 402;
                 INSERT INTO orders (id, hits) VALUES (-5, 0), (2000000, 0);

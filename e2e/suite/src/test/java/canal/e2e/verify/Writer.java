@@ -1,16 +1,16 @@
 package canal.e2e.verify;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
-import java.util.function.IntFunction;
-import java.util.List;
-import java.util.concurrent.locks.LockSupport;
 import canal.testbed.MysqlServer;
-import java.sql.SQLException;
-
 import java.sql.Connection;
+import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.IntFunction;
+
 /** Runs statements on a thread of its own until it is closed. */
 final class Writer implements AutoCloseable {
     private final AtomicBoolean going = new AtomicBoolean(true);
@@ -18,7 +18,9 @@ final class Writer implements AutoCloseable {
 
     /** @param statements for each turn, from 1 */
     Writer(MysqlServer server, String schema, Duration pause, IntFunction<List<String>> statements) {
-        done = CompletableFuture.runAsync(() -> write(server, schema, pause, statements), Thread.ofPlatform().daemon()::start);
+        done = CompletableFuture.runAsync(
+                () -> write(server, schema, pause, statements),
+                Thread.ofPlatform().daemon()::start);
     }
 
     private void write(MysqlServer server, String schema, Duration pause, IntFunction<List<String>> statements) {

@@ -64,7 +64,7 @@ public final class DestinationFactory {
                         .map(source -> SourceConfigFactory.of(source, manifest.secrets(), maxEventBytes))
                         .toList(),
                 spec.operations().stream()
-                        .map(operation -> operation(operation, sinks))
+                        .map(operation -> operation(operation, manifest, sinks))
                         .toList(),
                 capture(manifest, kinds, memory.holdBytes() / spec.sources().size() / sinks)
                         .with(sink.marks(), sink.requiredTables()),
@@ -93,7 +93,10 @@ public final class DestinationFactory {
     }
 
     /** A transaction that stops one sink may be fine for the others, which must not lose it by an oversight. */
-    private static Operation operation(OperationSpec spec, int sinks) {
+    private static Operation operation(OperationSpec spec, Manifest manifest, int sinks) {
+        if (spec.verify() != null) {
+            return VerifyOperation.of(spec.name(), spec.verify(), manifest);
+        }
         return spec.skipTransaction() != null && spec.sink() == null && sinks > 1
                 ? new Operation.Unclear(
                         spec.name(),

@@ -5,12 +5,14 @@ import canal.worker.binlog.GtidSet;
 import canal.worker.buffer.GroupCursor;
 import canal.worker.buffer.WaitingLetters;
 import canal.worker.checkpoint.Checkpoint;
+import canal.worker.checkpoint.VerifyProgress;
 import canal.worker.engine.WorkerHealth;
 import canal.worker.problem.Reason;
 import canal.worker.snapshot.SnapshotStatus;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
+import org.jspecify.annotations.Nullable;
 
 /** Converts the engine's health to the report that the operator reads. */
 final class WorkerReportBuilder {
@@ -41,7 +43,8 @@ final class WorkerReportBuilder {
                         .map(done -> new WorkerReport.Operation(
                                 done.operation(),
                                 WorkerReport.Outcome.valueOf(done.result().name()),
-                                done.message()))
+                                done.message(),
+                                verification(done)))
                         .toList(),
                 health.sinks().stream().map(WorkerReportBuilder::sink).toList());
     }
@@ -94,6 +97,23 @@ final class WorkerReportBuilder {
                                 failover.rewindSeconds()),
                 reading.snapshot().map(WorkerReportBuilder::snapshot).orElse(null),
                 reading.encrypted());
+    }
+
+    private static WorkerReport.@Nullable Verification verification(Checkpoint.Outcome outcome) {
+        VerifyProgress progress = outcome.verify();
+        if (progress == null || outcome.result() == Checkpoint.Result.REFUSED) {
+            return null;
+        }
+        WorkerReport.Verdict verdict = progress.differentTables() > 0
+                ? WorkerReport.Verdict.DIFFERENT
+                : progress.unknownTables() > 0 ? WorkerReport.Verdict.UNKNOWN : WorkerReport.Verdict.EQUAL;
+        return new WorkerReport.Verification(
+                outcome.result() == Checkpoint.Result.DONE ? verdict : null,
+                progress.table().isEmpty() ? null : progress.table(),
+                progress.percent(),
+                progress.rows() + progress.tableRows(),
+                progress.differentRows(),
+                progress.repairedRows());
     }
 
     private static WorkerReport.Notice notice(Reason reason, String message) {

@@ -39,10 +39,20 @@ public record Checkpoint(
     public record Failover(
             long epochSeconds, String message, @Nullable Long rewindSeconds) {}
 
-    public record Outcome(String operation, Result result, String message) {}
+    /** @param verify null for any other operation */
+    public record Outcome(
+            String operation,
+            Result result,
+            String message,
+            @Nullable VerifyProgress verify) {
+
+        public Outcome(String operation, Result result, String message) {
+            this(operation, result, message, null);
+        }
+    }
 
     public enum Result {
-        /** A backfill, whose end only the cursors know. */
+        /** A verify, or a backfill, whose end only the cursors know. */
         RUNNING,
         DONE,
         REFUSED,

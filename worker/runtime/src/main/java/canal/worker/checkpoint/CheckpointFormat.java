@@ -78,7 +78,11 @@ public final class CheckpointFormat {
 
     private record StoredBatch(long id, Map<String, StoredCursor> end) {}
 
-    private record StoredOperation(String name, Checkpoint.Result result, String message) {}
+    private record StoredOperation(
+            String name,
+            Checkpoint.Result result,
+            String message,
+            @JsonInclude(JsonInclude.Include.NON_EMPTY) List<VerifyProgress> verify) {}
 
     private CheckpointFormat() {}
 
@@ -113,7 +117,11 @@ public final class CheckpointFormat {
                 progress.bookmarked() == null ? Map.of() : bySource(progress.bookmarked()),
                 checkpoint.timelines(),
                 checkpoint.operations().stream()
-                        .map(done -> new StoredOperation(done.operation(), done.result(), done.message()))
+                        .map(done -> new StoredOperation(
+                                done.operation(),
+                                done.result(),
+                                done.message(),
+                                Stream.ofNullable(done.verify()).toList()))
                         .toList(),
                 StoredPlacement.of(progress.placement()),
                 progress.letters().equals(WaitingLetters.NONE) ? List.of() : List.of(progress.letters()));
@@ -140,6 +148,11 @@ public final class CheckpointFormat {
             }
             if (tree instanceof ObjectNode stored && !stored.has("deadLetters")) {
                 stored.putArray("deadLetters");
+            }
+            for (JsonNode operation : tree.path("operations")) {
+                if (operation instanceof ObjectNode stored && !stored.has("verify")) {
+                    stored.putArray("verify");
+                }
             }
             return checkpoint(JSON.treeToValue(tree, StoredCheckpoint.class));
         } catch (IOException | IllegalArgumentException e) {
@@ -222,7 +235,11 @@ public final class CheckpointFormat {
                         stored.deadLetters().stream().findFirst().orElse(WaitingLetters.NONE)),
                 stored.timelines(),
                 stored.operations().stream()
-                        .map(done -> new Checkpoint.Outcome(done.name(), done.result(), done.message()))
+                        .map(done -> new Checkpoint.Outcome(
+                                done.name(),
+                                done.result(),
+                                done.message(),
+                                done.verify().stream().findFirst().orElse(null)))
                         .toList());
     }
 

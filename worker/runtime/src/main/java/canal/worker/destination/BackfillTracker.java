@@ -56,7 +56,7 @@ public final class BackfillTracker {
     /** The outcome as it is now: a backfill is done once no source has any of it left. */
     public static Checkpoint.Outcome current(
             Checkpoint.Outcome stored, List<SnapshotContext> sources, GroupCursor confirmed) {
-        if (stored.result() != Checkpoint.Result.RUNNING) {
+        if (stored.result() != Checkpoint.Result.RUNNING || stored.verify() != null) {
             return stored;
         }
         var totalsBySource = new ArrayList<Totals>();

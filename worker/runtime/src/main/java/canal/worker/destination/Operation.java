@@ -14,6 +14,9 @@ public sealed interface Operation {
     /** Asks for a snapshot of the rows that have dead letters, under the same name. */
     record RetryDeadLetters(String name) implements Operation {}
 
+    /** @param tables patterns, of which none stands for all captured tables */
+    record Verify(String name, List<String> tables, boolean repair, Verifier verifier) implements Operation {}
+
     /** @param source null for all */
     record MoveCursor(String name, @Nullable String source, StartPosition to) implements Operation {}
 

@@ -6,6 +6,7 @@ import canal.worker.binlog.BinlogPosition;
 import canal.worker.buffer.ConsumerProgress;
 import canal.worker.buffer.GroupCursor;
 import canal.worker.checkpoint.Checkpoint;
+import canal.worker.checkpoint.VerifyProgress;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
 import canal.worker.source.PositionResolver;
@@ -51,8 +52,9 @@ final class OperationRunner {
     static DestinationState ignoreAll(DestinationState destinationState) {
         var operations = new OperationRunner(destinationState, Set.of());
         for (Operation operation : destinationState.config().operations()) {
-            if (operation instanceof Operation.Backfill) {
-                // A backfill names no position, so it is valid at a first start too.
+            if (operation instanceof Operation.Backfill
+                    || (operation instanceof Operation.Verify verify && !verify.repair())) {
+                // These name no position and remove nothing, so they are valid at a first start too.
                 operations.carryOut(operation);
                 continue;
             }
@@ -95,6 +97,7 @@ final class OperationRunner {
             String done = switch (operation) {
                 case Operation.Backfill backfill -> BackfillTracker.accept(backfill, destinationState);
                 case Operation.RetryDeadLetters retry -> retry(retry);
+                case Operation.Verify _ -> VerifyRunner.RUNNING;
                 case Operation.Unclear unclear -> throw refusal(unclear.remedy());
                 case Operation.MoveCursor move -> move(move);
                 case Operation.SkipTransaction skip -> skip(skip);
@@ -103,7 +106,9 @@ final class OperationRunner {
             };
             record(
                     operation,
-                    operation instanceof Operation.Backfill || operation instanceof Operation.RetryDeadLetters
+                    operation instanceof Operation.Backfill
+                                    || operation instanceof Operation.RetryDeadLetters
+                                    || operation instanceof Operation.Verify
                             ? Checkpoint.Result.RUNNING
                             : Checkpoint.Result.DONE,
                     done);
@@ -204,8 +209,17 @@ final class OperationRunner {
                     .ifPresent(outcomes::remove);
         }
         outcomes.add(new Checkpoint.Outcome(
-                operation.name(), result, message.substring(0, Math.min(message.length(), MAX_MESSAGE))));
+                operation.name(),
+                result,
+                cut(message),
+                operation instanceof Operation.Verify && result == Checkpoint.Result.RUNNING
+                        ? VerifyProgress.NONE
+                        : null));
         destinationState = destinationState.withOutcomes(outcomes);
+    }
+
+    static String cut(String message) {
+        return message.substring(0, Math.min(message.length(), MAX_MESSAGE));
     }
 
     private static Problem refusal(String why) {

@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.toList;
 import canal.worker.checkpoint.Checkpoint;
 import canal.worker.checkpoint.Checkpoint.Outcome;
 import canal.worker.checkpoint.Checkpoint.Result;
+import canal.worker.checkpoint.VerifyProgress;
 import canal.worker.destination.Operation;
 import canal.worker.engine.WorkerHealth.ConsumerHealth;
 import canal.worker.engine.WorkerHealth.SinkHealth;
@@ -138,7 +139,13 @@ final class HealthSummary {
         String message = grouped(told, part -> part.outcome().orElseThrow().message()).entrySet().stream()
                 .map(same -> same.getValue().stream().map(Part::sink).collect(joining(", ")) + ": " + same.getKey())
                 .collect(joining(" "));
-        return new Outcome(operation.name(), result, message);
+        // A sink that could be verified and was not keeps the whole from being equal.
+        VerifyProgress verify = all.stream()
+                .flatMap(part -> Stream.ofNullable(part.outcome().orElseThrow().verify())
+                        .map(own -> part.is(Result.REFUSED) ? VerifyProgress.REFUSED : own))
+                .reduce(VerifyProgress::plus)
+                .orElse(null);
+        return new Outcome(operation.name(), result, message, verify);
     }
 
     private static <T> Map<String, List<T>> grouped(Stream<T> items, Function<T, String> key) {

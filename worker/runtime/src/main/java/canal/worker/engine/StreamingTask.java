@@ -8,6 +8,7 @@ import canal.worker.checkpoint.Checkpoint;
 import canal.worker.destination.BackfillTracker;
 import canal.worker.destination.DestinationState;
 import canal.worker.destination.RedeliveryRules;
+import canal.worker.destination.VerifyRunner;
 import canal.worker.problem.Problem;
 import canal.worker.problem.RetryState;
 import canal.worker.problem.Warnings;
@@ -48,6 +49,7 @@ final class StreamingTask {
     private final CheckpointWriter checkpointWriter;
     private final ChangeBuffer changeBuffer;
     private final List<SourceReader> sources;
+    private final VerifyRunner verifies;
     private final RetryState storing = new RetryState();
     private volatile boolean over;
 
@@ -60,6 +62,7 @@ final class StreamingTask {
         this.lane = lane;
         this.destination = lane.destination();
         this.destinationState = destinationState;
+        this.verifies = new VerifyRunner(destinationState);
         this.term = term;
         this.checkpointWriter = checkpointWriter;
         BooleanSupplier serving = () -> !over && term.isLeading();
@@ -90,12 +93,13 @@ final class StreamingTask {
             throws InterruptedException {
         Optional<SourceReader.Successor> successor = Optional.empty();
         Sink sink = lane.sink();
-        checkpointWriter.track(lane.identity(), () -> destinationState.at(changeBuffer.progress()));
+        checkpointWriter.track(lane.identity(), () -> verifies.state().at(changeBuffer.progress()));
         // Closed in reverse: reading stops, the sink drains, and then its last acks are stored.
         try (Sink.Session session =
                         sink.open(changeBuffer, SinkThreads.of(destination.threads(), destination.memory()));
                 Sharing.Seat seat = sharing.join(destinationState, changeBuffer, sources);
-                var readers = new ReaderSupervisor(destination, sources, sink::newEncoder, changeBuffer, seat)) {
+                var readers = new ReaderSupervisor(destination, sources, sink::newEncoder, changeBuffer, seat);
+                var _ = verifies.start(destination.threads(), () -> hasSnapshotWorkAfter(changeBuffer.confirmed()))) {
             showHealth.accept(() -> health(session));
             long began = System.nanoTime();
             long lastStored = began;
@@ -132,15 +136,15 @@ final class StreamingTask {
             store();
         }
         return successor.map(found ->
-                new Interruption(destinationState, changeBuffer.cursorRange(), found.source(), found.server()));
+                new Interruption(verifies.state(), changeBuffer.cursorRange(), found.source(), found.server()));
     }
 
     /** The state to stream from next, if this task has ended because its sink asked for a redelivery. */
     Optional<DestinationState> redelivering() {
         return Optional.of(changeBuffer.redelivery())
                 .filter(Redelivery::isAsked)
-                .map(asked -> destinationState.at(
-                        asked.applyTo(changeBuffer.cursorRange().progress())));
+                .map(asked -> verifies.state()
+                        .at(asked.applyTo(changeBuffer.cursorRange().progress())));
     }
 
     /**
@@ -168,12 +172,13 @@ final class StreamingTask {
      */
     private long checkpointNanos(long ageNanos) {
         boolean early = ageNanos / EARLY_SHARE < CHECKPOINT_NANOS
-                && IntStream.range(0, sources.size())
-                        .anyMatch(source -> sources.get(source)
-                                .snapshotContext()
-                                .hasWorkAfter(
-                                        destinationState.progress().start().cursor(source)));
+                && hasSnapshotWorkAfter(destinationState.progress().start());
         return early ? ageNanos / EARLY_SHARE : CHECKPOINT_NANOS;
+    }
+
+    private boolean hasSnapshotWorkAfter(GroupCursor cursor) {
+        return IntStream.range(0, sources.size())
+                .anyMatch(source -> sources.get(source).snapshotContext().hasWorkAfter(cursor.cursor(source)));
     }
 
     private boolean isClientWaiting() {
@@ -202,7 +207,7 @@ final class StreamingTask {
         List<SnapshotContext> snapshots =
                 sources.stream().map(SourceReader::snapshotContext).toList();
         GroupCursor confirmed = changeBuffer.confirmed();
-        return destinationState.currentOutcomes().stream()
+        return verifies.state().currentOutcomes().stream()
                 .map(outcome -> BackfillTracker.current(outcome, snapshots, confirmed))
                 .toList();
     }

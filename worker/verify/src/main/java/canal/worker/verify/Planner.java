@@ -60,9 +60,7 @@ final class Planner {
                 .distinct()
                 .toList();
         requireMatches(all, warn);
-        if (settings.sources().getFirst().history() == null) {
-            requireRulesToMatch();
-        }
+        requireRulesToMatch();
         var plans = new ArrayList<TablePlan>();
         var withOrigins = new HashMap<QualifiedName, String>();
         parts().forEach((part, members) -> {
@@ -144,10 +142,15 @@ final class Planner {
         for (ColumnFilter.Rule rule : settings.selection().columns().rules()) {
             boolean found = false;
             for (int i = 0; i < catalogs.size(); i++) {
-                found |= !names.get(i).tablesCalled(rule.table()).isEmpty();
+                // The stream's catalog remembers what has matched, and has been dropped since.
+                Optional<Set<String>> matched = catalogs.get(i).matchedBy(rule.table());
+                found |= matched.isPresent()
+                        || !names.get(i).tablesCalled(rule.table()).isEmpty();
                 Set<String> columns = names.get(i).columnsOf(rule.table());
                 for (String column : rule.columns()) {
-                    if (!names.get(i).tablesCalled(rule.table()).isEmpty() && !columns.contains(column)) {
+                    if (!names.get(i).tablesCalled(rule.table()).isEmpty()
+                            && !columns.contains(column)
+                            && !matched.orElse(Set.of()).contains(column)) {
                         throw ColumnRuleSuggestions.noColumn(rule, column, catalogs.get(i));
                     }
                 }

@@ -4,6 +4,7 @@ import canal.worker.destination.BackfillTracker;
 import canal.worker.destination.DestinationConfig;
 import canal.worker.destination.Operation;
 import canal.worker.destination.SourceConfig;
+import canal.worker.filter.FilterSuggestions;
 import canal.worker.problem.Problem;
 import canal.worker.schema.SchemaCatalog;
 import canal.worker.schema.TableName;
@@ -39,6 +40,18 @@ public final class OperationsCheck {
                             .ifPresentOrElse(
                                     why -> report.warn("Unless it is done already, it will be refused: " + why),
                                     () -> report.ok("Each of its patterns matches a table."));
+                case Operation.Verify verify
+                when !verify.tables().isEmpty() -> {
+                    List<TableName> captured = tables.stream()
+                            .filter(config.capture().selection().tables()::accepts)
+                            .toList();
+                    FilterSuggestions.idle(verify.tables(), captured)
+                            .findFirst()
+                            .ifPresentOrElse(
+                                    pattern -> report.warn("Unless it is done already, it will be refused: "
+                                            + FilterSuggestions.explain("verify.tables", pattern, captured)),
+                                    () -> report.ok("Each of its patterns matches a table."));
+                }
                 case Operation.Unclear unclear ->
                     report.warn("Unless it is done already, it will be refused: " + unclear.remedy());
                 case Operation.MoveCursor move -> find(move.source(), move.to());

@@ -1,7 +1,5 @@
 package canal.worker.verify.copy.mysql;
 
-import canal.worker.state.Term;
-
 import canal.worker.mysql.ServerVersion;
 import canal.worker.mysql.SqlLiterals;
 import canal.worker.row.Column;
