@@ -5,6 +5,7 @@ import static canal.testbed.MysqlServer.ADMIN_PASSWORD;
 import static canal.testbed.MysqlServer.ADMIN_USER;
 
 import canal.e2e.Manifest;
+import canal.testbed.DelayingRelay;
 import canal.testbed.Flavor;
 import canal.testbed.MysqlOptions;
 import canal.testbed.MysqlServer;
@@ -31,7 +32,10 @@ import org.jspecify.annotations.Nullable;
 final class MysqlBench implements AutoCloseable {
     /** This release always logs dependencies by WRITESET. The tables fit in memory. */
     private static final MysqlOptions OPTIONS = MysqlOptions.of(Flavor.MYSQL_8_4)
-            .withFlags("--innodb-buffer-pool-size=1G", "--innodb-redo-log-capacity=1G", "--replica-parallel-workers=4");
+            .withFlags(
+                    "--innodb-buffer-pool-size=768M",
+                    "--innodb-redo-log-capacity=256M",
+                    "--replica-parallel-workers=4");
 
     private static final Duration LONG_LINK = Duration.ofMillis(30);
     private static final String REPLICA = "MySQL's replica, 4 workers";
@@ -93,6 +97,13 @@ final class MysqlBench implements AutoCloseable {
                 }
             });
         }
+        if (System.getProperty("bench.only") != null) {
+            try {
+                return contest.table(rounds);
+            } catch (RuntimeException e) {
+                return e.toString();
+            }
+        } // TEMP
         String table = contest.table(rounds);
         String finding = oneTransaction
                 ? String.format(
@@ -131,6 +142,10 @@ final class MysqlBench implements AutoCloseable {
                     Duration before = cpuOf(target);
                     Contest.Run run = applier.apply(target, SmallWorker.until(hasEnded(watcher)));
                     targetMicros.put(label, cpuOf(target).minus(before).toNanos() / 1e3 / backlog.rows());
+                    System.err.println(
+                            targetMicros.get(label) + " target, " + run
+                                    + target.rows(
+                                            "SHOW GLOBAL STATUS WHERE Variable_name IN ('Com_commit','Com_rollback','Com_update','Com_delete','Com_insert','Connections','Handler_read_rnd_next','Handler_read_next','Handler_read_key','Innodb_log_waits','Innodb_buffer_pool_reads','Innodb_data_fsyncs')")); // TEMP
                     if (!checksums(target).equals(written.checksums())) {
                         throw new IllegalStateException("After " + label + " the target differs from the source");
                     }

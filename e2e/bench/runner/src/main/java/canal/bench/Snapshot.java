@@ -2,6 +2,7 @@ package canal.bench;
 
 import canal.e2e.Manifest;
 import canal.e2e.Worker;
+import canal.testbed.DelayingRelay;
 import canal.testbed.Flavor;
 import canal.testbed.MysqlOptions;
 import canal.testbed.MysqlServer;

@@ -1,4 +1,4 @@
-package canal.bench;
+package canal.testbed;
 
 import java.io.IOException;
 import java.net.InetAddress;
@@ -17,7 +17,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.locks.LockSupport;
 
 /** A long link between two ports of loopback: each byte arrives half a round trip late. It loses nothing. */
-final class DelayingRelay implements AutoCloseable {
+public final class DelayingRelay implements AutoCloseable {
     private static final int BUFFER_BYTES = 64 * 1024;
 
     /** Together 6 MiB, the most that Linux lets one connection have under way by default. */
@@ -30,7 +30,7 @@ final class DelayingRelay implements AutoCloseable {
     private final ServerSocketChannel listener = ServerSocketChannel.open();
     private final long delayNanos;
 
-    DelayingRelay(int targetPort, Duration roundTrip) throws IOException {
+    public DelayingRelay(int targetPort, Duration roundTrip) throws IOException {
         delayNanos = roundTrip.toNanos() / 2;
         listener.bind(loopback(0));
         start(() -> {
@@ -43,7 +43,7 @@ final class DelayingRelay implements AutoCloseable {
         });
     }
 
-    int port() {
+    public int port() {
         return listener.socket().getLocalPort();
     }
 
