@@ -41,6 +41,9 @@ final class CheckCommand implements Callable<Integer> {
     @Option(names = "--strict", description = "Count a warning as a failure.")
     boolean strict;
 
+    /** @param catalogs empty unless every source could be read */
+    private record Found(Map<TableName, List<String>> tables, List<SchemaCatalog> catalogs) {}
+
     private final CheckReport report = new CheckReport(Main.OUT);
 
     @Override
@@ -62,14 +65,14 @@ final class CheckCommand implements Callable<Integer> {
     private void check(Manifest manifest, int sinks) throws InterruptedException {
         String name = manifest.spec().sink().name();
         report.qualifyHeadings(name == null ? "" : ", for sink " + name);
-        Map<TableName, List<String>> tables = report.attempt(
+        Found found = report.attempt(
                         () -> DestinationFactory.of(manifest, Resources.wholeProcess(), requirements(manifest), sinks))
                 .map(destination -> checkSources(manifest, destination))
-                .orElse(Map.of());
+                .orElse(new Found(Map.of(), List.of()));
         report.qualifyHeadings("");
         report.heading(name == null ? "Sink" : "Sink " + name);
         try {
-            checkSink(manifest, tables);
+            checkSink(manifest, found);
         } catch (Problem problem) {
             report.fail(problem);
         }
@@ -85,7 +88,7 @@ final class CheckCommand implements Callable<Integer> {
     }
 
     /** Gives the captured tables, as far as they could be read. */
-    private Map<TableName, List<String>> checkSources(Manifest manifest, Destination destination) {
+    private Found checkSources(Manifest manifest, Destination destination) {
         DestinationConfig config = destination.config();
         var sources = new SourceCheck(config.capture().selection(), destination.snapshot(), report);
         List<SchemaCatalog> catalogs = report.withoutRepeats(() -> config.sources().stream()
@@ -96,10 +99,10 @@ final class CheckCommand implements Callable<Integer> {
             tables.check(manifest.spec().tables(), manifest.spec().sink().name() != null);
             new OperationsCheck(config, catalogs, report).check();
         }
-        return tables.delivered();
+        return new Found(tables.delivered(), catalogs.size() == config.sources().size() ? catalogs : List.of());
     }
 
-    private void checkSink(Manifest manifest, Map<TableName, List<String>> tables) throws InterruptedException {
+    private void checkSink(Manifest manifest, Found found) throws InterruptedException {
         SinkSpec.Tcp tcp = manifest.spec().sink().tcp();
         if (tcp != null) {
             SinkFactory.readSecrets(manifest, tcp);
@@ -107,7 +110,10 @@ final class CheckCommand implements Callable<Integer> {
             return;
         }
         try (Sink sink = pushSink(manifest)) {
-            sink.check(tables, report);
+            sink.check(found.tables(), report);
+            if (!found.catalogs().isEmpty()) {
+                sink.checkShards(found.catalogs(), report);
+            }
         }
     }
 

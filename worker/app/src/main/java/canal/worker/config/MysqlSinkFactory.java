@@ -39,7 +39,6 @@ final class MysqlSinkFactory {
                 spec.changes().unloggedRows() == ChangesSpec.Unlogged.ALLOW,
                 spec.changes().unloggedCascades() == ChangesSpec.Unlogged.ALLOW,
                 spec.changes().deletes(),
-                spec.sources().size() > 1,
                 spec.sources().stream()
                         .collect(toMap(
                                 SourceSpec::name,

@@ -4,6 +4,7 @@ import canal.api.ChangesSpec;
 import canal.api.DestinationSpec;
 import canal.api.PostgresqlSpec;
 import canal.api.SecretKeyRef;
+import canal.api.SourceSpec;
 import canal.worker.manifest.Manifest;
 import canal.worker.sink.Sink;
 import canal.worker.sink.TableRenames;
@@ -38,7 +39,7 @@ final class PostgresqlSinkFactory {
                 new DdlPolicy(
                         DestinationFactory.selection(manifest),
                         changes,
-                        spec.sources().size() > 1,
+                        spec.sources().stream().map(SourceSpec::name).toList(),
                         TableRenames.parse(postgresql.bookmarkTable())),
                 new RowApplier.Policy(
                         spec.sources().stream()

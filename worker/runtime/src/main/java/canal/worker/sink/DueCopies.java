@@ -56,12 +56,9 @@ public final class DueCopies {
                 .forEach(this::add);
     }
 
-    /** Between transactions. It forgets tables that have been copied. */
-    public void review() {
-        if (!request.isEmpty() && term.hasCopied(request)) {
-            patterns.clear();
-            begin();
-        }
+    /** Whether {@link #ask} would begin the copy of tables that have waited. */
+    public boolean hasNext() {
+        return !waiting.isEmpty() && term.hasCopied(request);
     }
 
     /** Between transactions. If the readers do not know of the request yet, that ends this session. */
@@ -69,6 +66,14 @@ public final class DueCopies {
         review();
         if (!request.isEmpty()) {
             term.copyAgain(request, List.copyOf(patterns));
+        }
+    }
+
+    /** Forgets tables that have been copied. */
+    private void review() {
+        if (!request.isEmpty() && term.hasCopied(request)) {
+            patterns.clear();
+            begin();
         }
     }
 

@@ -11,6 +11,8 @@ import org.jspecify.annotations.Nullable;
 final class RowByRowRetry implements RetryStrategy {
     private static final Set<Reason> ABOUT_A_CHANGE = Set.of(
             Reason.CHANGE_NOT_APPLIED,
+            Reason.SHARD_KEYS_COLLIDE,
+            Reason.SHARDS_DIVERGED,
             Reason.TOO_MANY_DEAD_LETTERS,
             Reason.ROWS_NOT_LOGGED,
             Reason.CASCADES_NOT_LOGGED);

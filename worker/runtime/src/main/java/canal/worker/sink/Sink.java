@@ -4,6 +4,7 @@ import canal.worker.buffer.ChangeBuffer;
 import canal.worker.change.Encoder;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Warnings;
+import canal.worker.schema.SchemaCatalog;
 import canal.worker.schema.TableName;
 import java.util.List;
 import java.util.Map;
@@ -31,6 +32,13 @@ public interface Sink extends SinkRequirements, AutoCloseable {
         probe();
         report.ok(this + " answers.");
     }
+
+    /**
+     * Reports what would keep it from merging tables, for {@code canal-worker check}.
+     *
+     * @param catalogs of all sources, in the spec's order
+     */
+    default void checkShards(List<SchemaCatalog> catalogs, SinkReport report) {}
 
     /** Starts to deliver what the change buffer holds. */
     Session open(ChangeBuffer changeBuffer, SinkThreads threads);

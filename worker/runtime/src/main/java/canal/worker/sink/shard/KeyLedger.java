@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import canal.worker.schema.TableName;
 import canal.worker.schema.sql.DdlRewriter;
 import canal.worker.sink.shard.RowKeys.Key;
 import canal.worker.sink.shard.ShardSql.OwnTable;
@@ -21,6 +22,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.StringJoiner;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -156,10 +159,13 @@ final class KeyLedger {
         if (doubtful.isEmpty() || !sql.has(table.name)) {
             return Optional.empty();
         }
+        var names = new HashMap<TableName, UnaryOperator<String>>();
+        Function<Claim, String> condition =
+                claim -> condition(table, claim, names.computeIfAbsent(claim.shard.table(), sql::columnsOf));
         for (List<Claim> page : Lists.partition(doubtful, PAGE_OF_CONDITIONS)) {
-            if (holdsAny(table, page)) {
+            if (holds(table, page.stream().map(condition).collect(joining(" OR ")))) {
                 return page.stream()
-                        .filter(claim -> holdsAny(table, List.of(claim)))
+                        .filter(claim -> holds(table, condition.apply(claim)))
                         .findFirst()
                         .map(claim -> new Collision(
                                 claim.change, table, claim.shard, ownerOf(claim, table), claim.key.shown()));
@@ -168,23 +174,18 @@ final class KeyLedger {
         return Optional.empty();
     }
 
-    private boolean holdsAny(MergedTable table, List<Claim> some) {
+    private boolean holds(MergedTable table, String condition) {
         return !sql.rows("SELECT 1 FROM %s WHERE (%s) AND %s LIMIT 1"
-                        .formatted(
-                                sql.quoted(table.name),
-                                some.stream()
-                                        .map(claim -> condition(table, claim))
-                                        .collect(joining(" OR ")),
-                                sql.isLive()))
+                        .formatted(sql.quoted(table.name), condition, sql.isLive()))
                 .isEmpty();
     }
 
-    private String condition(MergedTable table, Claim claim) {
+    private String condition(MergedTable table, Claim claim, UnaryOperator<String> names) {
         var parts = new StringJoiner(" AND ", "(", ")");
         for (int i = 0; i < claim.key.parts().size(); i++) {
             RowKeys.Part part = claim.key.parts().get(i);
             byte[] value = claim.key.values().get(i);
-            String column = sql.column(claim.shard.table(), table.columnOf(claim.shard, part.column()));
+            String column = names.apply(table.columnOf(claim.shard, part.column()));
             parts.add(
                     switch (part.form()) {
                         case NUMBER ->

@@ -45,12 +45,12 @@ public final class ShardApplier {
 
     /** The batch in the sink's own bytes, if it needs nothing of this class. The sink may then write it in any way. */
     public Optional<SinkBatch> asOrdinary(SinkBatch batch) {
+        if (!counted || target.copies().hasNext()) {
+            return Optional.empty();
+        }
         List<FramedChange> changes = read(batch);
         for (int i = 0; i < changes.size(); i++) {
-            if (!counted
-                    || changes.get(i).statement() != null
-                    || needsPreparing(batch, i)
-                    || isGuarded(batch, changes, i)) {
+            if (changes.get(i).statement() != null || needsPreparing(batch, i) || isGuarded(batch, changes, i)) {
                 return Optional.empty();
             }
         }

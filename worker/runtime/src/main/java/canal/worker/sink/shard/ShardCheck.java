@@ -8,15 +8,18 @@ import canal.worker.problem.Reason;
 import canal.worker.schema.ColumnDefault;
 import canal.worker.schema.ColumnDefinition;
 import canal.worker.schema.SchemaCatalog;
+import canal.worker.schema.TableName;
 import canal.worker.schema.sql.QualifiedName;
 import canal.worker.sink.SinkReport;
 import canal.worker.sink.TableRenames;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Tells {@code canal-worker check} what the sources' tables would make of the merged ones. */
 public final class ShardCheck {
@@ -48,6 +51,36 @@ public final class ShardCheck {
             }
         }
         return merged;
+    }
+
+    /** One table for all that a pattern merges, with every column that one of them delivers, and any origin column. */
+    public static Map<TableName, List<String>> asInTarget(TableRenames renames, Map<TableName, List<String>> tables) {
+        var examples = new HashMap<List<Object>, TableName>();
+        var merged = new LinkedHashMap<TableName, List<String>>();
+        tables.forEach((table, columns) -> {
+            var name = new QualifiedName(table.schema(), table.table());
+            TableName example =
+                    examples.computeIfAbsent(List.of(renames.apply(name), renames.ruleOf(name)), _ -> table);
+            merged.put(
+                    example,
+                    Stream.of(
+                                    merged.getOrDefault(example, List.of()).stream(),
+                                    columns.stream(),
+                                    renames.originColumn(name).stream())
+                            .flatMap(names -> names)
+                            .distinct()
+                            .toList());
+        });
+        return merged;
+    }
+
+    /** For a unique key of a table that the target has. */
+    public static void checkKey(QualifiedName table, List<String> key, String originColumn, SinkReport report) {
+        if (key.stream().noneMatch(originColumn::equalsIgnoreCase)) {
+            report.warn(
+                    "The key (%s) of %s.%s lacks %s, so the stream stops if two shards have one value there. Add the column to it."
+                            .formatted(String.join(", ", key), table.schema(), table.table(), originColumn));
+        }
     }
 
     private void checkPatterns() {

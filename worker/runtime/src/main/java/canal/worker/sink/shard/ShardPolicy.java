@@ -1,7 +1,6 @@
 package canal.worker.sink.shard;
 
 import canal.worker.filter.ChangeSelection;
-import canal.worker.filter.TableFilter;
 import canal.worker.schema.TableName;
 import canal.worker.schema.sql.QualifiedName;
 import canal.worker.sink.TableRenames;
@@ -35,11 +34,6 @@ public record ShardPolicy(
         /** The user alters the target. */
         SKIP,
         STOP
-    }
-
-    /** Whether a sink with these rules needs this package at all. */
-    public static boolean isNeeded(int sources, TableRenames renames, TableFilter captured) {
-        return sources > 1 || renames.mayMerge(name -> captured.accepts(new TableName(name.schema(), name.table())));
     }
 
     public QualifiedName targetOf(TableName table) {

@@ -3,6 +3,7 @@ package canal.worker.sink.shard;
 import canal.worker.schema.TableName;
 import canal.worker.schema.sql.QualifiedName;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The target's connection that holds the bookmark, with its way of writing SQL. A statement joins any open transaction. */
@@ -42,8 +43,8 @@ public interface ShardSql {
 
     String quoted(QualifiedName table);
 
-    /** The target's name for a column, which has that name in the merged table of this source table. */
-    String column(TableName table, String column);
+    /** Quotes the target's name for each column of the merged table into which this source table goes. */
+    UnaryOperator<String> columnsOf(TableName table);
 
     String text(String value);
 

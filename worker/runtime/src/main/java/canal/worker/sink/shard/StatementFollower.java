@@ -145,7 +145,7 @@ final class StatementFollower {
                 .ifPresent(effect -> {
                     throw stop(
                             Reason.CHANGE_NOT_APPLIED,
-                            "%s may also hold the rows of other shards, and no column says which are those of %s. An originColumn in rename would"
+                            "%s may also hold the rows of another source table, and only an originColumn in rename could tell which are those of %s"
                                     .formatted(table, shardOf(effect)),
                             "delete that shard's rows there by hand");
                 });

@@ -12,6 +12,7 @@ import canal.worker.sink.SinkBookmark;
 import canal.worker.sink.SinkTerm;
 import canal.worker.sink.mysql.ApplyInstruction.Outline;
 import canal.worker.sink.parallel.Wave;
+import canal.worker.sink.shard.MergedTables;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
@@ -45,19 +46,19 @@ final class BatchApplier implements AutoCloseable {
     private boolean halfway;
 
     /** Claims the bookmark row, which fences earlier leaders. */
-    BatchApplier(MysqlSettings settings, SinkTerm term, TargetConnection target) {
+    BatchApplier(MysqlSettings settings, @Nullable MergedTables merged, SinkTerm term, TargetConnection target) {
         this.settings = settings;
         this.streamId = term.streamId();
         this.target = target;
         this.row = new BookmarkRow(settings, term, target);
         this.statements = new StatementBatch(target);
         this.ddl = new DdlRunner(target, row);
-        this.tables = new TargetTables(settings, target, statements);
+        this.tables = new TargetTables(settings, merged, target, statements);
         this.sources = new SourceTables(settings);
         this.missing = new MissingTables(settings, streamId, target, statements, sources);
         MysqlSettings.Letters asked = settings.deadLetters();
         DeadLetters letters = asked == null ? null : new DeadLetters(term, asked.limit());
-        var cascades = new CascadeRunner(settings, target, statements, tables, row, missing, letters);
+        var cascades = new CascadeRunner(settings, merged, target, statements, tables, row, missing, letters);
         this.rows = new RowStatementWriter(statements, tables, new RowFailures(target), cascades, letters);
         this.waves = new Waves(settings, term, target, statements, row, tables, rows, cascades);
         this.triage = asked == null
@@ -77,6 +78,32 @@ final class BatchApplier implements AutoCloseable {
 
     boolean isInTransaction() {
         return inTransaction;
+    }
+
+    MysqlShards merging(MergedTables merged, SinkTerm term) {
+        return new MysqlShards(
+                this,
+                new MysqlShardSql(settings, target, statements, this::isInTransaction),
+                target,
+                row,
+                ddl,
+                missing,
+                merged,
+                term);
+    }
+
+    void beginTransaction() {
+        if (!inTransaction) {
+            inTransaction = true;
+            statements.add("BEGIN");
+        }
+    }
+
+    /** Call it after DDL, between two transactions. */
+    void forgetTables() {
+        tables.reset();
+        sources.forget();
+        waves.forget();
     }
 
     /** The source transactions that end in the batch share as few commits as may be. One that goes on in the next stays open. */
@@ -183,16 +210,10 @@ final class BatchApplier implements AutoCloseable {
             }
             absent.forEach(table -> requireNonNull(written.get(table)).run());
             if (halfway) {
-                throw new Problem(
-                        Reason.CHANGE_NOT_APPLIED,
-                        "%s was created in the middle of a large transaction, which begins again. The stream goes on by itself."
-                                .formatted(SqlText.shown(absent)));
+                throw MissingTables.createdMidway(absent);
             }
         }
-        if (!inTransaction) {
-            inTransaction = true;
-            statements.add("BEGIN");
-        }
+        beginTransaction();
         halfway = true;
         written.keySet().forEach(missing::onWriting);
         written.keySet().forEach(waves::onReady);
@@ -206,7 +227,7 @@ final class BatchApplier implements AutoCloseable {
         statements.send();
     }
 
-    private void commit(SinkBatch batch, SinkBookmark bookmark) throws InterruptedException {
+    void commit(SinkBatch batch, SinkBookmark bookmark) throws InterruptedException {
         if (!inTransaction) {
             return;
         }
@@ -249,9 +270,7 @@ final class BatchApplier implements AutoCloseable {
             target.execute(row.moveTo(bookmark));
         }
         batch.onCommitted(bookmark);
-        tables.reset();
-        sources.forget();
-        waves.forget();
+        forgetTables();
         missing.onPassed(outline);
     }
 

@@ -4,17 +4,21 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import canal.worker.binlog.BinlogPosition;
 import canal.worker.change.CascadePlan;
+import canal.worker.mysql.SqlLiterals;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
 import canal.worker.row.RowOperation;
 import canal.worker.sink.DeadLetters;
+import canal.worker.sink.cascade.CascadeTarget;
 import canal.worker.sink.cascade.CascadeWalk;
 import canal.worker.sink.cascade.RowMatch;
+import canal.worker.sink.shard.MergedTables;
 import java.nio.ByteBuffer;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Carries out in the target what a row's foreign keys did in the source. The target's own keys are never in force. */
@@ -22,6 +26,7 @@ final class CascadeRunner {
     private static final int MAX_KNOWN_SHAPES = 256;
 
     private final MysqlSettings settings;
+    private final @Nullable MergedTables merged;
     private final TargetConnection target;
     private final StatementBatch statements;
     private final TargetTables tables;
@@ -32,6 +37,7 @@ final class CascadeRunner {
 
     CascadeRunner(
             MysqlSettings settings,
+            @Nullable MergedTables merged,
             TargetConnection target,
             StatementBatch statements,
             TargetTables tables,
@@ -39,6 +45,7 @@ final class CascadeRunner {
             MissingTables missing,
             @Nullable DeadLetters letters) {
         this.settings = settings;
+        this.merged = merged;
         this.target = target;
         this.statements = statements;
         this.tables = tables;
@@ -57,8 +64,11 @@ final class CascadeRunner {
         CascadePlan cascade = shape.cascade();
         Map<String, @Nullable String> before = values(event.rows(), shape.columns());
         Map<String, @Nullable String> changed = values(event.rows(), shape.columns());
-        var cascadeTarget = new SqlCascadeTarget(
+        Consumer<String> onDeadEnd = why -> requireSkipped(cascade, transaction, why);
+        CascadeTarget<String> all = new SqlCascadeTarget(
                 settings.renames(), target, statements, tables, missing, new RowFailures(target), transaction);
+        CascadeTarget<String> cascadeTarget =
+                merged == null ? all : merged.confine(cascade, all, SqlLiterals::text, onDeadEnd);
         boolean delete = event.operation() == RowOperation.DELETE;
         if (parent != null && (delete || !changed.isEmpty())) {
             complete(before, changed, cascade, parent, cascadeTarget);
@@ -66,7 +76,7 @@ final class CascadeRunner {
         if (letters != null && (delete || !changed.isEmpty())) {
             letters.onCascade(cascade);
         }
-        var walk = new CascadeWalk<>(cascade, cascadeTarget, why -> requireSkipped(cascade, transaction, why));
+        var walk = new CascadeWalk<>(cascade, cascadeTarget, onDeadEnd);
         return delete ? () -> walk.deleted(before) : () -> walk.updated(before, changed);
     }
 
@@ -83,7 +93,7 @@ final class CascadeRunner {
             Map<String, @Nullable String> changed,
             CascadePlan cascade,
             TargetTable parent,
-            SqlCascadeTarget cascadeTarget) {
+            CascadeTarget<String> cascadeTarget) {
         List<String> lacking = cascade.referencedColumns().stream()
                 .filter(column -> !before.containsKey(column) && parent.receives(column))
                 .toList();

@@ -63,12 +63,18 @@ final class CreateTableWriter {
     private final TargetCollations collations;
     private final Set<Extra> without;
     private final boolean sameFlavor;
+
+    /** What one shard's counter, checks, references and partitions say need not hold for the others. */
+    private final boolean merged;
+
+    private final Optional<String> origin;
     private final Map<String, Field> fields = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
     CreateTableWriter(
             MysqlSettings settings,
             TableShape shape,
             SourceDefinition source,
+            boolean merged,
             boolean fromMariaDb,
             ServerVersion target,
             TargetCollations collations,
@@ -79,6 +85,8 @@ final class CreateTableWriter {
         this.target = target;
         this.collations = collations;
         this.without = without;
+        this.merged = merged;
+        this.origin = settings.renames().originColumn(shape.source());
         this.sameFlavor = fromMariaDb == target.mariaDb();
         shape.fields().forEach(field -> fields.put(field.name(), field));
     }
@@ -90,13 +98,19 @@ final class CreateTableWriter {
             return "CREATE SEQUENCE IF NOT EXISTS " + name;
         }
         var elements = new ArrayList<>(shape.fields().stream().map(this::column).toList());
-        primaryKey().ifPresent(elements::add);
+        primaryKey()
+                .or(() -> origin.map(column -> "KEY (" + DdlRewriter.quoted(column) + ")"))
+                .ifPresent(elements::add);
         source.elements().forEach(element -> keyOrConstraint(element).ifPresent(elements::add));
         return "CREATE TABLE IF NOT EXISTS %s (%s) ENGINE=InnoDB%s%s"
                 .formatted(name, String.join(", ", elements), collations.clause(source.tableCollation()), options());
     }
 
     private String column(Field field) {
+        if (isOrigin(field)) {
+            return DdlRewriter.quoted(field.name()) + " " + field.spelling()
+                    + " CHARACTER SET utf8mb4 COLLATE utf8mb4_bin NOT NULL";
+        }
         String start = DdlRewriter.quoted(field.name()) + " " + type(field);
         List<SqlPiece> defined = source.column(field.name())
                 .filter(_ -> !field.masked())
@@ -118,7 +132,7 @@ final class CreateTableWriter {
         if (!without.contains(Extra.OPTIONS)) {
             boolean counts = SqlPiece.find(defined, "AUTO_INCREMENT") >= 0
                     || field.defaultValue().equals(ColumnDefault.AUTO_INCREMENT);
-            sql.append(counts && !nullable ? " AUTO_INCREMENT" : "");
+            sql.append(counts && !nullable && !merged ? " AUTO_INCREMENT" : "");
             sql.append(SqlPiece.find(defined, "INVISIBLE") >= 0 ? " INVISIBLE" : "");
             sql.append(sameFlavor ? attribute("SRID", defined) : "");
         }
@@ -208,23 +222,27 @@ final class CreateTableWriter {
 
     private Optional<String> primaryKey() {
         List<Field> key = shape.fields().stream()
-                .filter(Field::key)
+                .filter(field -> field.key() && !isOrigin(field))
                 .sorted(Comparator.comparingInt(Field::keyPosition))
                 .toList();
         if (key.isEmpty()) {
             return Optional.empty();
         }
         // Only the source's own text has prefixes and directions.
-        return Optional.of("PRIMARY KEY "
-                + source.elements().stream()
-                        .filter(element -> element.kind() == Kind.PRIMARY
-                                && element.columns().size() == key.size()
-                                && areShown(element.columns().stream())
-                                && fieldsOf(element).allMatch(Field::key))
-                        .findFirst()
-                        .map(this::parts)
-                        .orElseGet(
-                                () -> key.stream().map(CreateTableWriter::part).collect(joining(",", "(", ")"))));
+        String parts = source.elements().stream()
+                .filter(element -> element.kind() == Kind.PRIMARY
+                        && element.columns().size() == key.size()
+                        && areShown(element.columns().stream())
+                        && fieldsOf(element).allMatch(Field::key))
+                .findFirst()
+                .map(this::parts)
+                .orElseGet(() -> key.stream().map(CreateTableWriter::part).collect(joining(",", "(", ")")));
+        return Optional.of("PRIMARY KEY ("
+                + origin.map(column -> DdlRewriter.quoted(column) + ",").orElse("") + parts.substring(1));
+    }
+
+    private boolean isOrigin(Field field) {
+        return origin.filter(field.name()::equals).isPresent();
     }
 
     private Optional<String> keyOrConstraint(TableElement element) {
@@ -274,13 +292,17 @@ final class CreateTableWriter {
                 && fieldsOf(element).noneMatch(field -> shape.blurred().contains(field.name()))
                 && (shown || parts.stream().allMatch(part -> SqlPiece.find(part, "(") < 0));
         boolean whole = sameFlavor && !shape.hidesColumns() && !without.contains(Extra.OPTIONS);
+        String listed = parts(element);
+        String own = unique && origin.isPresent()
+                ? listed.substring(0, listed.length() - 1) + "," + DdlRewriter.quoted(origin.get()) + ")"
+                : listed;
         return Optional.of("%sKEY %s %s"
                 .formatted(
                         unique
                                 ? "UNIQUE "
                                 : special ? element.pieces().getFirst().sql() + " " : "",
                         name,
-                        whole ? fromWithOwnNames(element) : parts(element)));
+                        whole ? own + " " + optionsOf(element) : own));
     }
 
     /** The parent may come later, since the session checks no foreign keys. */
@@ -295,6 +317,8 @@ final class CreateTableWriter {
                 reference.get(columns - 1).text());
         Predicate<String> shown = settings.columns().shownAsTheyAre(new TableName(parent.schema(), parent.table()));
         if (without.contains(Extra.CONSTRAINTS)
+                || merged
+                || settings.renames().originColumn(parent).isPresent()
                 || !settings.captures(parent)
                 || !areShown(element.columns().stream())
                 || !reference.get(columns).quotedNames().allMatch(shown)) {
@@ -317,7 +341,7 @@ final class CreateTableWriter {
         if (shape.hidesColumns()) {
             return "";
         }
-        boolean partitioned = partitions >= 0 && settings.tableDdl() && !without.contains(Extra.OPTIONS);
+        boolean partitioned = partitions >= 0 && !merged && settings.tableDdl() && !without.contains(Extra.OPTIONS);
         return (comment < 0 ? "" : " COMMENT=" + own.get(comment + 2).sql())
                 + (partitioned ? " " + SqlPiece.join(options.subList(partitions, options.size()), name -> name) : "");
     }
@@ -334,7 +358,7 @@ final class CreateTableWriter {
 
     /** The other kind of server may understand a condition differently, and then refuse a row. */
     private boolean keepsChecks() {
-        return sameFlavor && !without.contains(Extra.CONSTRAINTS);
+        return sameFlavor && !merged && !without.contains(Extra.CONSTRAINTS);
     }
 
     private boolean isUsable(List<SqlPiece> expression) {
@@ -357,10 +381,10 @@ final class CreateTableWriter {
     }
 
     /** A key's options may name a parser, which is no column. */
-    private String fromWithOwnNames(TableElement element) {
+    private String optionsOf(TableElement element) {
         List<SqlPiece> options =
                 element.pieces().subList(element.group() + 1, element.pieces().size());
-        return parts(element) + " " + SqlPiece.join(options, name -> name);
+        return SqlPiece.join(options, name -> name);
     }
 
     private String from(int start, TableElement element) {

@@ -109,7 +109,7 @@ final class DdlRunner {
                                 row.howToSkip(ddl.position())));
     }
 
-    private UUID digest(List<QualifiedName> subjects) {
+    UUID digest(List<QualifiedName> subjects) {
         return UUID.nameUUIDFromBytes(
                 subjects.stream().map(this::definition).toList().toString().getBytes(UTF_8));
     }

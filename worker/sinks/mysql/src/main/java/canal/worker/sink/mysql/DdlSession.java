@@ -32,6 +32,11 @@ record DdlSession(
     /** The bits of {@code sql_mode} that every release of MySQL and MariaDB has, with the same meaning. */
     private static final long COMMON_MODES = 0xE7F8_00EFL;
 
+    private static final long STRICT_ALL_TABLES = 1L << 22;
+
+    /** NO_ZERO_IN_DATE, NO_ZERO_DATE, and TRADITIONAL, which brings both. */
+    private static final long NO_ZERO_DATES = 1L << 23 | 1L << 24 | 1L << 27;
+
     private static final long MYSQL_8_TIME_TRUNCATE_FRACTIONAL = 1L << 32;
     /** The values to use for variables that the binlog does not record. The target's own defaults may differ. */
     private static final Map<String, String> UNLESS_LOGGED = Map.of(
@@ -68,6 +73,12 @@ record DdlSession(
                 String.format(
                         Locale.ROOT, "%d.%06d", epochSeconds, event.session().microseconds()),
                 zone);
+    }
+
+    /** For an ALTER that also reaches other shards' rows, of which it must cut none, and refuse none for a zero date. */
+    DdlSession strict() {
+        return new DdlSession(
+                mariaDb, (sqlMode | STRICT_ALL_TABLES) & ~NO_ZERO_DATES, database, variables, timestamp, zone);
     }
 
     /** Sets the variables that the target may lack, and returns the statement that resets them. */

@@ -105,7 +105,7 @@ final class FilledTables {
         for (List<@Nullable String> row : target.rows(
                 "SELECT TABLE_SCHEMA, TABLE_NAME FROM information_schema.TABLES WHERE TABLE_TYPE = 'BASE TABLE' AND TABLE_SCHEMA NOT IN ('mysql', 'sys', 'performance_schema')")) {
             var name = new QualifiedName(TargetConnection.cell(row, 0), TargetConnection.cell(row, 1));
-            if (!settings.isOwn(name) && !settings.sourcesOf(name).isEmpty() && mayHoldRows(name)) {
+            if (!settings.isOwn(name) && settings.feeds(name) && mayHoldRows(name)) {
                 mark(name);
             }
         }

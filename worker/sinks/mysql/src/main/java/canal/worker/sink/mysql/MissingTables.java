@@ -1,5 +1,6 @@
 package canal.worker.sink.mysql;
 
+import static java.nio.file.StandardOpenOption.CREATE;
 import static java.util.stream.Collectors.joining;
 
 import canal.worker.mysql.SqlLiterals;
@@ -88,9 +89,21 @@ final class MissingTables {
 
     /** No transaction may be open. */
     void create(TableShape shape, SourceTables.Place place) {
+        create(shape, place, settings.renames().originColumn(shape.source()).isPresent());
+    }
+
+    static Problem createdMidway(List<QualifiedName> tables) {
+        return new Problem(
+                Reason.CHANGE_NOT_APPLIED,
+                "%s was created in the middle of a large transaction, which begins again. The stream goes on by itself."
+                        .formatted(SqlText.shown(tables)));
+    }
+
+    /** @param merged whether other shards will have their rows there too */
+    void create(TableShape shape, SourceTables.Place place, boolean merged) {
         Optional<String> refusal = createDatabase(
                         shape.name().schema(), shape.source().schema(), place.source())
-                .or(() -> createTable(shape, place));
+                .or(() -> createTable(shape, place, merged));
         if (refusal.isPresent()) {
             throw new Problem(
                     Reason.CHANGE_NOT_APPLIED,
@@ -192,7 +205,7 @@ final class MissingTables {
     }
 
     /** Returns the target's refusal of the barest definition. */
-    private Optional<String> createTable(TableShape shape, SourceTables.Place place) {
+    private Optional<String> createTable(TableShape shape, SourceTables.Place place, boolean merged) {
         SourceDefinition definition = sources.definitionAt(place, shape.source());
         boolean fromMariaDb = place.transaction().file().timeline().mariaDb();
         // The source may have a foreign key to columns that are not unique. Only MySQL 8.4 and later know the setting.
@@ -201,7 +214,14 @@ final class MissingTables {
         String last = "";
         for (Set<Extra> without : OMISSIONS) {
             Optional<String> refusal = target.run(new CreateTableWriter(
-                                    settings, shape, definition, fromMariaDb, target.version(), collations, without)
+                                    settings,
+                                    shape,
+                                    definition,
+                                    merged,
+                                    fromMariaDb,
+                                    target.version(),
+                                    collations,
+                                    without)
                             .write())
                     .refusal();
             if (refusal.isEmpty()) {

@@ -6,19 +6,26 @@ import canal.worker.sink.RowWriter;
 import canal.worker.sink.SinkBatch;
 import canal.worker.sink.SinkBookmark;
 import canal.worker.sink.SinkTerm;
+import canal.worker.sink.shard.MergedTables;
+import canal.worker.sink.shard.ShardPolicy;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Owns the connection that a {@link BatchApplier} works on, and reports its failures as the sink's. */
 final class MysqlRowWriter implements RowWriter {
     private final SinkTerm term;
     private final TargetConnection target;
     private final BatchApplier applier;
+    private final @Nullable MysqlShards shards;
 
-    private MysqlRowWriter(MysqlSettings settings, SinkTerm term, TargetConnection target) {
+    private MysqlRowWriter(
+            MysqlSettings settings, @Nullable ShardPolicy policy, SinkTerm term, TargetConnection target) {
         this.term = term;
         this.target = target;
         try {
-            applier = new BatchApplier(settings, term, target);
+            MergedTables merged = policy == null ? null : new MergedTables(policy);
+            applier = new BatchApplier(settings, merged, term, target);
+            shards = merged == null ? null : applier.merging(merged, term);
         } catch (RuntimeException | Error e) {
             term.addFailureDetail(target.withheld());
             target.close();
@@ -26,23 +33,31 @@ final class MysqlRowWriter implements RowWriter {
         }
     }
 
-    static MysqlRowWriter open(MysqlSettings settings, SinkTerm term) {
+    static MysqlRowWriter open(MysqlSettings settings, @Nullable ShardPolicy policy, SinkTerm term) {
         try {
-            return new MysqlRowWriter(settings, term, new TargetConnection(settings.target()));
+            return new MysqlRowWriter(settings, policy, term, new TargetConnection(settings.target()));
         } catch (Problem problem) {
             throw asSinkProblem(problem);
         }
     }
 
     @Override
-    public Optional<SinkBookmark> bookmark() {
-        return applier.bookmark();
+    public Optional<SinkBookmark> bookmark() throws InterruptedException {
+        try {
+            return shards == null ? applier.bookmark() : shards.bookmark();
+        } catch (Problem problem) {
+            throw failed(problem);
+        }
     }
 
     @Override
     public void apply(SinkBatch batch) throws InterruptedException {
         try {
-            applier.apply(batch);
+            if (shards == null) {
+                applier.apply(batch);
+            } else {
+                shards.applyAll(batch);
+            }
         } catch (Problem problem) {
             throw failed(problem);
         }
@@ -59,8 +74,15 @@ final class MysqlRowWriter implements RowWriter {
     }
 
     @Override
-    public void ping() {
+    public void ping() throws InterruptedException {
         onTarget(() -> target.execute("DO 0"));
+        if (shards != null && !applier.isInTransaction()) {
+            try {
+                shards.copies().ask();
+            } catch (Problem problem) {
+                throw failed(problem);
+            }
+        }
     }
 
     @Override
@@ -83,7 +105,9 @@ final class MysqlRowWriter implements RowWriter {
     }
 
     private Problem failed(Problem problem) {
-        term.addFailureDetail(target.withheld());
+        if (!target.withheld().isEmpty()) {
+            term.addFailureDetail(target.withheld());
+        }
         return asSinkProblem(problem);
     }
 

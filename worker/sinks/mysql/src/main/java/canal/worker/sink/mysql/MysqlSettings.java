@@ -1,13 +1,17 @@
 package canal.worker.sink.mysql;
 
+import canal.worker.filter.ChangeSelection;
 import canal.worker.filter.ColumnFilter;
 import canal.worker.filter.TableFilter;
 import canal.worker.mysql.Endpoint;
 import canal.worker.schema.TableName;
 import canal.worker.schema.sql.QualifiedName;
 import canal.worker.sink.TableRenames;
+import canal.worker.sink.shard.ShardPolicy;
+import canal.worker.sink.shard.ShardSql.OwnTable;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param allowUnloggedRows whether a statement that changes rows is left out, and does not stop the stream
  * @param allowUnloggedCascades whether the part of a cascade that cannot be followed is left out, and does not stop it
  * @param deletes false if the target is to keep the rows that the source removes
- * @param severalSources whether each table may get rows from more than one server
+ *
  * @param sources by name, each with its standbys, to ask for the definition of a table
  * @param connections how many may apply changes at once
  * @param deadLetters null if a refused row stops the stream
@@ -35,7 +39,7 @@ public record MysqlSettings(
         boolean allowUnloggedRows,
         boolean allowUnloggedCascades,
         boolean deletes,
-        boolean severalSources,
+
         Map<String, List<Endpoint>> sources,
         ColumnFilter columns,
         int connections,
@@ -52,16 +56,21 @@ public record MysqlSettings(
 
     /** See {@link FilledTables}. */
     QualifiedName filledTable() {
+        return besideBookmarks(FILLED_SUFFIX);
+    }
+
+    QualifiedName besideBookmarks(String suffix) {
         String name = bookmarkTable.table();
-        int room = MAX_NAME - FILLED_SUFFIX.length();
-        return new QualifiedName(
-                bookmarkTable.schema(), name.substring(0, Math.min(name.length(), room)) + FILLED_SUFFIX);
+        int room = MAX_NAME - suffix.length();
+        return new QualifiedName(bookmarkTable.schema(), name.substring(0, Math.min(name.length(), room)) + suffix);
     }
 
     /** Whether it is one of the target's tables in which the sink keeps its own records. */
     public boolean isOwn(QualifiedName table) {
         return table.equals(bookmarkTable)
                 || table.equals(filledTable())
+                || (table.schema().equals(bookmarkTable.schema())
+                        && Stream.of(OwnTable.values()).anyMatch(own -> table.equals(besideBookmarks(own.suffix()))))
                 || (deadLetters != null && table.equals(deadLetters.table()));
     }
 
@@ -69,12 +78,29 @@ public record MysqlSettings(
         return captured.accepts(new TableName(source.schema(), source.table()));
     }
 
-    /** The captured names that stand for this table of the target's, whether or not the source has such tables. */
-    List<QualifiedName> sourcesOf(QualifiedName table) {
+    /** Whether a captured name may stand for this table of the target's, whether or not the source has such a table. */
+    boolean feeds(QualifiedName table) {
         Stream<QualifiedName> own =
                 Stream.of(table).filter(name -> renames.apply(name).equals(name));
-        return Stream.concat(own, renames.renamedTo(table).stream())
-                .filter(this::captures)
-                .toList();
+        return renames.mayMatchTo(table)
+                || Stream.concat(own, renames.renamedTo(table).stream()).anyMatch(this::captures);
+    }
+
+    /** Null unless several tables may go to one. */
+    @Nullable
+    ShardPolicy shardPolicy() {
+        if (sources.size() == 1 && !renames.mayMerge(this::captures)) {
+            return null;
+        }
+        return new ShardPolicy(
+                List.copyOf(sources.keySet()),
+                new ChangeSelection(captured, columns, Set.of()),
+                renames,
+                table -> renames.apply(new QualifiedName(table.schema(), table.table())),
+                this::isOwn,
+                tableDdl ? ShardPolicy.Ddl.APPLY : ShardPolicy.Ddl.SKIP,
+                databaseDdl,
+                deletes,
+                allowUnloggedRows);
     }
 }

@@ -3,6 +3,7 @@ package canal.worker.sink.mysql;
 import canal.worker.change.Encoder;
 import canal.worker.filter.ChangeSelection.Kind;
 import canal.worker.problem.Problem;
+import canal.worker.schema.SchemaCatalog;
 import canal.worker.schema.TableName;
 import canal.worker.schema.sql.QualifiedName;
 import canal.worker.sink.RowSink;
@@ -11,11 +12,15 @@ import canal.worker.sink.RunnerSettings;
 import canal.worker.sink.SinkReport;
 import canal.worker.sink.SinkTerm;
 import canal.worker.sink.SinkWait;
+import canal.worker.sink.shard.ShardCheck;
+import canal.worker.sink.shard.ShardEncoder;
+import canal.worker.sink.shard.ShardPolicy;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps tables in another MySQL or MariaDB equal to the source's. */
 public final class MysqlSink implements RowSink {
@@ -23,14 +28,17 @@ public final class MysqlSink implements RowSink {
     private static final int BATCH_BYTES = Integer.getInteger("batch.bytes", 4 * 1024 * 1024);
 
     private final MysqlSettings settings;
+    private final @Nullable ShardPolicy shards;
 
     public MysqlSink(MysqlSettings settings) {
         this.settings = settings;
+        this.shards = settings.shardPolicy();
     }
 
     @Override
     public Encoder newEncoder() {
-        return new SqlEncoder(settings);
+        Encoder own = new SqlEncoder(settings);
+        return shards == null ? own : new ShardEncoder(shards, own, new StatementPlanner(settings)::clausesOf);
     }
 
     /** It stops at DML that was logged as a statement, carries out cascades itself, and creates tables. */
@@ -54,7 +62,22 @@ public final class MysqlSink implements RowSink {
     }
 
     @Override
-    public void check(Map<TableName, List<String>> tables, SinkReport report) {
+    public boolean keepsApart(TableName table) {
+        return shards != null && shards.originColumn(table).isPresent();
+    }
+
+    @Override
+    public void checkShards(List<SchemaCatalog> catalogs, SinkReport report) {
+        Map<QualifiedName, Optional<String>> merged =
+                shards == null ? Map.of() : ShardCheck.run(shards, catalogs, report);
+        if (!merged.isEmpty()) {
+            MergingCheck.run(settings, merged, report);
+        }
+    }
+
+    @Override
+    public void check(Map<TableName, List<String>> captured, SinkReport report) {
+        Map<TableName, List<String>> tables = ShardCheck.asInTarget(settings.renames(), captured);
         TargetCheck.Findings findings = TargetCheck.of(settings, tables);
         findings.problems().forEach(report::fail);
         findings.warnings().forEach(report::warn);
@@ -70,7 +93,7 @@ public final class MysqlSink implements RowSink {
 
     @Override
     public RowWriter connect(SinkTerm term) {
-        return MysqlRowWriter.open(settings, term);
+        return MysqlRowWriter.open(settings, shards, term);
     }
 
     @Override

@@ -36,9 +36,16 @@ final class SqlEncoder implements Encoder {
      *
      * @param own whether the target keeps the sink's own records under its name
      * @param key empty unless the table has a primary key, all of which is delivered
+     * @param defaults see {@link DefaultCells}. Empty unless tables may be merged
      */
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
-    private record Table(boolean own, byte[] shape, List<Column> columns, List<String> quotedNames, List<Column> key) {}
+    private record Table(
+            boolean own,
+            byte[] shape,
+            List<Column> columns,
+            List<String> quotedNames,
+            List<Column> key,
+            List<byte[]> defaults) {}
 
     private final MysqlSettings settings;
     private final StatementPlanner statements;
@@ -136,7 +143,7 @@ final class SqlEncoder implements Encoder {
             image(table, after, column -> !whole && mustBeSet(column), out);
             image(table, whole ? after : before, _ -> whole || before.isComplete(), out);
         } else if (operation != RowOperation.DELETE) {
-            image(table, after, this::mustBeSet, out);
+            image(table, after, this::mustBeSet, operation == RowOperation.INSERT ? table.defaults() : List.of(), out);
             if (operation == RowOperation.UPDATE && drafts != null) {
                 boolean whole = isWhole(table, after);
                 image(table, after, _ -> whole, out);
@@ -209,6 +216,11 @@ final class SqlEncoder implements Encoder {
     }
 
     private void image(Table table, RowImage image, Predicate<Column> wanted, ByteWriter out) {
+        image(table, image, wanted, List.of(), out);
+    }
+
+    /** @param otherwise for each column that the image lacks, or none at all */
+    private void image(Table table, RowImage image, Predicate<Column> wanted, List<byte[]> otherwise, ByteWriter out) {
         for (int i = 0; i < table.columns().size(); i++) {
             Column column = table.columns().get(i);
             int cell = SqlRowValues.begin(out);
@@ -218,6 +230,8 @@ final class SqlEncoder implements Encoder {
                 } else {
                     image.writeSql(column, table.quotedNames().get(i), sql, out);
                 }
+            } else if (!otherwise.isEmpty()) {
+                out.put(otherwise.get(i));
             }
             SqlRowValues.end(cell, out);
         }
@@ -237,6 +251,9 @@ final class SqlEncoder implements Encoder {
                 columns.stream()
                         .map(column -> DdlRewriter.quoted(column.name()))
                         .toList(),
-                keyed ? key : List.of());
+                keyed ? key : List.of(),
+                layout.source().isEmpty()
+                        ? List.of()
+                        : columns.stream().map(DefaultCells::of).toList());
     }
 }

@@ -1,5 +1,6 @@
 package canal.worker.sink.mysql;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
@@ -8,7 +9,6 @@ import canal.worker.bytes.ByteWriter;
 import canal.worker.change.Change;
 import canal.worker.change.ChangeOrigin;
 import canal.worker.problem.Reason;
-import canal.worker.schema.SchemaCatalog;
 import canal.worker.schema.sql.ColumnClause;
 import canal.worker.schema.sql.DdlClause;
 import canal.worker.schema.sql.DdlRewriter;
@@ -20,12 +20,12 @@ import canal.worker.schema.sql.SqlStatement;
 import canal.worker.schema.sql.TokenScanner;
 import canal.worker.sink.mysql.ApplyInstruction.BlockedStatement;
 import canal.worker.sink.mysql.ApplyInstruction.Ddl;
+import canal.worker.sink.shard.ShardJson;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -39,8 +39,7 @@ final class StatementPlanner {
             String text,
             SqlDialect dialect,
             SqlStatement sql,
-            RowEffects effects,
-            @Nullable SchemaCatalog schema) {
+            RowEffects effects) {
         String position() {
             return origin.file() + ":" + origin.offset();
         }
@@ -56,18 +55,28 @@ final class StatementPlanner {
         this.settings = settings;
     }
 
+    /** What a merged table needs of a statement on one of its shards. */
+    String clausesOf(Change.Sql change) {
+        LoggedDdl logged = read(change, requireNonNull(change.event()));
+        return ShardJson.write(AlterClauses.of(logged.text(), logged.dialect(), sessionOf(logged)));
+    }
+
     void write(Change.Sql change, QueryEvent event, ByteWriter out) {
-        String text = change.statement().sql();
-        var dialect = new SqlDialect(event.server(), event.sqlMode());
-        SqlStatement sql = SqlParser.parse(text, dialect, event.database());
-        var logged = new LoggedDdl(
-                change.origin(), event, text, dialect, sql, RowEffects.of(sql, text, dialect), change.schema());
+        LoggedDdl logged = read(change, event);
+        SqlStatement sql = logged.sql();
         plan(logged)
                 .ifPresent(planned -> ApplyInstruction.writeStatement(
                         new StatementOutliner(settings)
                                 .outline(sql, event.server().mariaDb()),
                         planned,
                         out));
+    }
+
+    private static LoggedDdl read(Change.Sql change, QueryEvent event) {
+        String text = change.statement().sql();
+        var dialect = new SqlDialect(event.server(), event.sqlMode());
+        SqlStatement sql = SqlParser.parse(text, dialect, event.database());
+        return new LoggedDdl(change.origin(), event, text, dialect, sql, RowEffects.of(sql, text, dialect));
     }
 
     private Optional<ApplyInstruction> plan(LoggedDdl logged) {
@@ -108,30 +117,7 @@ final class StatementPlanner {
             return new BlockedStatement(
                     logged.position(), Reason.ROWS_NOT_LOGGED, unloggedValues(logged), ddl.subjects(), ddl);
         }
-        if (removesRows(logged)
-                && logged.sql().targets().stream()
-                        .anyMatch(name -> settings.captures(name) && isMerged(name, logged.schema()))) {
-            String why = "\"%s\" cannot be applied, because %s may also hold the rows of another source table."
-                    .formatted(logged.summary(), SqlText.shown(ddl.subjects()));
-            return new BlockedStatement(logged.position(), Reason.CHANGE_NOT_APPLIED, why, ddl.subjects(), ddl);
-        }
         return ddl;
-    }
-
-    /** Whether the target keeps this table's rows together with those of another. */
-    private boolean isMerged(QualifiedName name, @Nullable SchemaCatalog schema) {
-        return settings.severalSources()
-                || (schema != null
-                        && settings.sourcesOf(target(name)).stream()
-                                .filter(other -> !SqlText.shown(other).equalsIgnoreCase(SqlText.shown(name)))
-                                .anyMatch(other -> exists(other, schema)));
-    }
-
-    /** The rules of renaming ignore case. */
-    private static boolean exists(QualifiedName name, SchemaCatalog schema) {
-        return schema.tableNames().stream()
-                .anyMatch(table -> table.schema().equalsIgnoreCase(name.schema())
-                        && (name.table().isEmpty() || table.table().equalsIgnoreCase(name.table())));
     }
 
     /** DDL may be skipped only if the target's rows still match the source's without it. */
@@ -286,13 +272,11 @@ final class StatementPlanner {
         String ifDenied = logged.sql() instanceof SqlStatement.Truncate
                 ? "DELETE FROM " + DdlRewriter.quoted(subjects.getFirst())
                 : "";
-        return new Ddl(
-                logged.position(),
-                sql,
-                ifDenied,
-                subjects,
-                swaps(logged.sql()),
-                DdlSession.of(event, logged.origin().epochSeconds(), settings.renames(), zoneNeed(logged)));
+        return new Ddl(logged.position(), sql, ifDenied, subjects, swaps(logged.sql()), sessionOf(logged));
+    }
+
+    private DdlSession sessionOf(LoggedDdl logged) {
+        return DdlSession.of(logged.event(), logged.origin().epochSeconds(), settings.renames(), zoneNeed(logged));
     }
 
     private static TimeZoneResolver.Need zoneNeed(LoggedDdl logged) {

@@ -7,7 +7,9 @@ import canal.worker.row.DataType;
 import canal.worker.row.TableLayout;
 import canal.worker.row.value.SqlValueWriter;
 import canal.worker.schema.ColumnDefault;
+import canal.worker.schema.TableName;
 import canal.worker.schema.sql.QualifiedName;
+import canal.worker.sink.shard.MergedTables;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
@@ -17,10 +19,12 @@ import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /**
  * What the applier must know of a source table.
  *
+ * @param server the name of its source if tables may be merged, and otherwise empty
  * @param source its name in the source
  * @param name in the target
  * @param fields the columns that are delivered
@@ -29,7 +33,12 @@ import java.util.List;
  */
 @SuppressWarnings("EnumOrdinal") // The bytes never leave the process.
 record TableShape(
-        QualifiedName source, QualifiedName name, List<Field> fields, List<String> blurred, boolean hidesColumns) {
+        String server,
+        QualifiedName source,
+        QualifiedName name,
+        List<Field> fields,
+        List<String> blurred,
+        boolean hidesColumns) {
     /**
      * @param charset empty unless it holds text
      * @param keyPosition 0 if it is not known
@@ -63,6 +72,7 @@ record TableShape(
                         !layout.reveals(column)))
                 .toList();
         return new TableShape(
+                layout.source(),
                 new QualifiedName(layout.name().schema(), layout.name().table()),
                 name,
                 fields,
@@ -73,11 +83,39 @@ record TableShape(
                 layout.columns().stream().anyMatch(column -> !column.name().isEmpty() && !layout.reveals(column)));
     }
 
+    TableName sourceTable() {
+        return new TableName(source.schema(), source.table());
+    }
+
+    /** With the names that its columns have in a merged table. */
+    TableShape in(MergedTables merged) {
+        UnaryOperator<String> names = column -> merged.columnOf(server, sourceTable(), column);
+        return new TableShape(
+                server,
+                source,
+                name,
+                fields.stream()
+                        .map(field -> new Field(
+                                names.apply(field.name()),
+                                field.type(),
+                                field.spelling(),
+                                field.charset(),
+                                field.key(),
+                                field.keyPosition(),
+                                field.nullable(),
+                                field.defaultValue(),
+                                field.masked()))
+                        .toList(),
+                blurred.stream().map(names).toList(),
+                hidesColumns);
+    }
+
     byte[] toBytes() {
         var bytes = new ByteArrayOutputStream();
         try (var out = new DataOutputStream(bytes)) {
             writeText(name.schema(), out);
             writeText(name.table(), out);
+            out.writeUTF(server);
             out.writeUTF(source.schema());
             out.writeUTF(source.table());
             out.writeBoolean(hidesColumns);
@@ -114,6 +152,7 @@ record TableShape(
         try (var in = new DataInputStream(
                 new ByteArrayInputStream(bytes.array(), bytes.arrayOffset() + bytes.position(), bytes.remaining()))) {
             var name = new QualifiedName(readText(in), readText(in));
+            String server = in.readUTF();
             var source = new QualifiedName(in.readUTF(), in.readUTF());
             boolean hidesColumns = in.readBoolean();
             var fields = new ArrayList<Field>();
@@ -133,7 +172,7 @@ record TableShape(
                     blurred.add(fields.getLast().name());
                 }
             }
-            return new TableShape(source, name, fields, blurred, hidesColumns);
+            return new TableShape(server, source, name, fields, blurred, hidesColumns);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -194,6 +194,10 @@ final class TargetTable {
         return shape.name();
     }
 
+    TableShape shape() {
+        return shape;
+    }
+
     QualifiedName source() {
         return shape.source();
     }

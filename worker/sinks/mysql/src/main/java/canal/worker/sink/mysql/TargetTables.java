@@ -7,6 +7,7 @@ import canal.worker.schema.sql.DdlRewriter;
 import canal.worker.schema.sql.QualifiedName;
 import canal.worker.sink.mysql.TargetTable.Definition;
 import canal.worker.sink.mysql.TargetTable.Triggers;
+import canal.worker.sink.shard.MergedTables;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -57,6 +58,7 @@ final class TargetTables {
     }
 
     private final MysqlSettings settings;
+    private final @Nullable MergedTables merged;
     private final TargetConnection target;
     private final StatementBatch statements;
     private final TargetGrants grants;
@@ -74,12 +76,14 @@ final class TargetTables {
     private long readAt = System.nanoTime();
     private long reviewedAt = readAt;
 
-    TargetTables(MysqlSettings settings, TargetConnection target, StatementBatch statements) {
+    TargetTables(
+            MysqlSettings settings, @Nullable MergedTables merged, TargetConnection target, StatementBatch statements) {
+        this.merged = merged;
         this.settings = settings;
         this.target = target;
         this.statements = statements;
         this.grants = new TargetGrants(target);
-        this.uniqueKeys = new UniqueKeys(settings, target);
+        this.uniqueKeys = new UniqueKeys(settings, merged, target);
     }
 
     /** Call it before each batch. */
@@ -115,7 +119,8 @@ final class TargetTables {
             definitionOf(table.name());
             return table;
         }
-        TableShape read = TableShape.read(shape);
+        TableShape read =
+                merged == null ? TableShape.read(shape) : TableShape.read(shape).in(merged);
         Definition definition = definitionOf(read.name());
         table = new TargetTable(read, definition, lastMade.get(read.name()));
         lastMade.put(read.name(), table);

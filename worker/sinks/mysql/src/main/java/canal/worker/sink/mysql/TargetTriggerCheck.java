@@ -70,7 +70,7 @@ final class TargetTriggerCheck {
                 .findFirst()
                 .or(() -> effects.writes().stream()
                         .map(StatementEffects.Write::table)
-                        .filter(written -> !settings.sourcesOf(written).isEmpty())
+                        .filter(settings::feeds)
                         .map(written ->
                                 "writes to %s, a name that spec.tables captures".formatted(SqlText.shown(written)))
                         .findFirst());

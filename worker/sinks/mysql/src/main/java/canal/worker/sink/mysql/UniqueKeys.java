@@ -1,5 +1,6 @@
 package canal.worker.sink.mysql;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import canal.worker.mysql.Endpoint;
@@ -9,7 +10,7 @@ import canal.worker.problem.Problem;
 import canal.worker.schema.UniqueIndex;
 import canal.worker.schema.sql.DdlRewriter;
 import canal.worker.schema.sql.QualifiedName;
-import com.google.common.collect.Iterables;
+import canal.worker.sink.shard.MergedTables;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -18,6 +19,8 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds a target whose unique keys can take two rows of the source for one, by a key of its own or by another collation. REPLACE
@@ -33,11 +36,13 @@ final class UniqueKeys {
     private record TargetKeys(QualifiedName table, Set<Set<Part>> keys) {}
 
     private final MysqlSettings settings;
+    private final @Nullable MergedTables merged;
     private final TargetConnection target;
     private final Map<TargetKeys, Set<Set<Part>>> sourceKeys = new HashMap<>();
     private long forgottenAt = System.nanoTime();
 
-    UniqueKeys(MysqlSettings settings, TargetConnection target) {
+    UniqueKeys(MysqlSettings settings, @Nullable MergedTables merged, TargetConnection target) {
+        this.merged = merged;
         this.settings = settings;
         this.target = target;
     }
@@ -52,22 +57,40 @@ final class UniqueKeys {
     Optional<List<List<String>>> ofSourceIfTargetIsStricter(TargetTable table) {
         var primary = new HashSet<Part>();
         table.keyColumns().forEach(column -> primary.add(new Part(column.toLowerCase(Locale.ROOT), "", "")));
-        Set<Set<Part>> ofTarget =
-                read(table.name(), (sql, action) -> target.rows(sql).forEach(action));
+        boolean shared = merged != null && merged.isMerged(table.name());
+        Optional<Part> origin = settings.renames()
+                .originColumn(table.source())
+                .map(column -> new Part(column.toLowerCase(Locale.ROOT), "", ""));
+        Set<Set<Part>> ofTarget = read(
+                        table.name(), (sql, action) -> target.rows(sql).forEach(action))
+                .stream()
+                .map(key -> key.stream()
+                        .map(part -> origin.filter(own -> own.column().equals(part.column())
+                                        && part.prefix().isEmpty())
+                                .orElse(part))
+                        .collect(toSet()))
+                .collect(toSet());
         List<Set<Part>> maybeStricter = ofTarget.stream()
-                .filter(key -> key.stream().allMatch(part -> table.receives(part.column())))
+                .filter(key -> shared || key.stream().allMatch(part -> table.receives(part.column())))
                 .filter(key -> primary.isEmpty() || !key.containsAll(primary))
                 .toList();
         if (maybeStricter.isEmpty()) {
             return Optional.empty();
         }
+        if (merged != null && shared && origin.isEmpty()) {
+            // Only the row under the very same key is known to be this shard's.
+            List<String> key = table.hasKey()
+                    ? table.keyColumns()
+                    : merged.keyOf(table.shape().server(), table.shape().sourceTable());
+            return Optional.of(key.isEmpty() ? List.of() : List.of(key));
+        }
         // A key of the source no longer tells rows apart once a mask has blurred one of its columns.
-        List<Set<Part>> ofSource =
-                ofSource(new TargetKeys(table.name(), ofTarget))
-                        .orElse(primary.isEmpty() ? Set.of() : Set.of(primary))
-                        .stream()
-                        .filter(key -> key.stream().noneMatch(part -> table.isBlurred(part.column())))
-                        .toList();
+        List<Set<Part>> ofSource = ofSource(new TargetKeys(table.name(), ofTarget), table.shape())
+                .orElse(primary.isEmpty() ? Set.of() : Set.of(primary))
+                .stream()
+                .map(key -> origin.isEmpty() ? key : ofShard(key, origin.get(), table.shape()))
+                .filter(key -> key.stream().noneMatch(part -> table.isBlurred(part.column())))
+                .toList();
         if (maybeStricter.stream().allMatch(key -> ofSource.stream().anyMatch(key::containsAll))) {
             return Optional.empty();
         }
@@ -76,25 +99,40 @@ final class UniqueKeys {
                 .toList());
     }
 
-    private Optional<Set<Set<Part>>> ofSource(TargetKeys ofTarget) {
+    /** A shard's key holds only among its own rows. */
+    private Set<Part> ofShard(Set<Part> key, Part origin, TableShape shape) {
+        return Stream.concat(
+                        key.stream()
+                                .map(part -> new Part(
+                                        requireNonNull(merged)
+                                                .columnOf(shape.server(), shape.sourceTable(), part.column())
+                                                .toLowerCase(Locale.ROOT),
+                                        part.prefix(),
+                                        part.collation())),
+                        Stream.of(origin))
+                .collect(toSet());
+    }
+
+    private Optional<Set<Set<Part>>> ofSource(TargetKeys ofTarget, TableShape shape) {
         if (System.nanoTime() - forgottenAt > SOURCE_KEYS_TTL) {
             forget();
         }
         return Optional.ofNullable(sourceKeys.get(ofTarget)).or(() -> {
-            Optional<Set<Set<Part>>> answer = askSource(ofTarget.table());
+            Optional<Set<Set<Part>>> answer = askSource(shape);
             answer.ifPresent(keys -> sourceKeys.put(ofTarget, keys));
             return answer;
         });
     }
 
-    private Optional<Set<Set<Part>>> askSource(QualifiedName table) {
-        for (QualifiedName name : settings.sourcesOf(table)) {
-            for (Endpoint source : Iterables.concat(settings.sources().values())) {
-                try (MysqlConnection connection = MysqlConnection.open(source)) {
-                    return Optional.of(read(name, connection));
-                } catch (Problem _) {
-                    // Another server or name may do. If none does, the primary key alone is safe.
-                }
+    private Optional<Set<Set<Part>>> askSource(TableShape shape) {
+        List<Endpoint> servers = settings.sources()
+                .getOrDefault(
+                        shape.server(), settings.sources().values().iterator().next());
+        for (Endpoint source : servers) {
+            try (MysqlConnection connection = MysqlConnection.open(source)) {
+                return Optional.of(read(shape.source(), connection));
+            } catch (Problem _) {
+                // A standby may do. If none does, the primary key alone is safe.
             }
         }
         return Optional.empty();

@@ -19,6 +19,7 @@ import canal.worker.sink.postgresql.server.FilledTables;
 import canal.worker.sink.postgresql.server.LetterTable;
 import canal.worker.sink.postgresql.server.TargetConnection;
 import canal.worker.sink.postgresql.server.TargetTables;
+import canal.worker.sink.shard.MergedTables;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Optional;
@@ -41,6 +42,7 @@ final class Applier implements AutoCloseable {
     final BookmarkRow bookmark;
     final @Nullable LetterTable letters;
     final CommitQueue commits;
+    final TargetTables tables;
 
     private final TargetConnection target;
     private final Connections connections;
@@ -54,22 +56,26 @@ final class Applier implements AutoCloseable {
     private long catalogReadNanos = System.nanoTime();
 
     /** Claims the bookmark, which fences earlier leaders. */
-    Applier(PostgresqlSettings settings, Mapping mapping, SinkTerm term, TargetConnection target) {
+    Applier(
+            PostgresqlSettings settings,
+            Mapping mapping,
+            @Nullable MergedTables merged,
+            SinkTerm term,
+            TargetConnection target) {
         this.target = target;
         bookmark = new BookmarkRow(settings.bookmarkTable(), settings.destination(), term, target);
         DeadLettersSpec wanted = settings.spec().deadLetters();
         letters = wanted == null
                 ? null
                 : new LetterTable(settings.letterTable().orElseThrow(), wanted.limit(), term, target);
-        var tables =
-                new TargetTables(target, mapping, new FilledTables(settings.bookmarkTable(), term.streamId(), target));
+        tables = new TargetTables(target, mapping, new FilledTables(settings.bookmarkTable(), term.streamId(), target));
         long memory = Math.min(term.bufferBytes(), MemoryBudget.current().encodedBytes());
         int width = settings.spec().connections();
         groupBytes = memory / (width + 1);
         connections = new Connections(
                 target, settings.target(), bookmark, term.threads().virtual(), width);
         commits = new CommitQueue(connections, bookmark, term, memory);
-        pending = new PendingTables(target, tables, mapping, groupBytes + memory / 4, this::becomeSerial);
+        pending = new PendingTables(target, tables, mapping, merged, groupBytes + memory / 4, this::becomeSerial);
         rows = new RowApplier(target, tables, pending, mapping, settings.rows(), term, bookmark, letters);
         ddl = new DdlRunner(target, tables, mapping, bookmark);
     }
@@ -173,12 +179,12 @@ final class Applier implements AutoCloseable {
         }
     }
 
-    void ping() {
+    void ping() throws InterruptedException {
         if (commits.isEmpty()) {
             target.ping();
             connections.shrink();
             if (!begun) {
-                bookmark.copies().review();
+                bookmark.copies().ask();
             }
         }
     }
@@ -189,7 +195,7 @@ final class Applier implements AutoCloseable {
         commits.close();
     }
 
-    private void forgetTables() {
+    void forgetTables() {
         pending.forget();
         catalogReadNanos = System.nanoTime();
     }

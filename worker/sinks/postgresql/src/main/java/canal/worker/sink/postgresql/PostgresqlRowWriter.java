@@ -10,6 +10,10 @@ import canal.worker.sink.SinkTerm;
 import canal.worker.sink.postgresql.mapping.Mapping;
 import canal.worker.sink.postgresql.mapping.Refusal;
 import canal.worker.sink.postgresql.server.TargetConnection;
+import canal.worker.sink.shard.MergedTables;
+import canal.worker.sink.shard.ShardApplier;
+import canal.worker.sink.shard.ShardPolicy;
+import canal.worker.sink.shard.StateTable;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -39,23 +43,38 @@ final class PostgresqlRowWriter implements RowWriter {
     private final TargetConnection target;
     private final SinkTerm term;
     private final Applier applier;
+    private final @Nullable ShardApplier shards;
     private @Nullable Kept kept;
     private long wakeNanos = System.nanoTime();
 
     /** Whether the applier has whole transactions only, which end where those of the kept batch do. */
     private boolean whole;
 
-    private PostgresqlRowWriter(PostgresqlSettings settings, Mapping mapping, SinkTerm term, TargetConnection target) {
+    private PostgresqlRowWriter(
+            PostgresqlSettings settings,
+            Mapping mapping,
+            @Nullable ShardPolicy policy,
+            SinkTerm term,
+            TargetConnection target) {
         this.target = target;
         this.term = term;
-        this.applier = new Applier(settings, mapping, term, target);
+        MergedTables merged = policy == null ? null : new MergedTables(policy);
+        this.applier = new Applier(settings, mapping, merged, term, target);
+        if (merged == null) {
+            this.shards = null;
+        } else {
+            var own = new PostgresqlShards(this::applyOwn, applier, target, mapping, settings.bookmarkTable());
+            this.shards = new ShardApplier(
+                    merged, own, new StateTable(own.sql(), term.streamId()), term, applier.bookmark.bookmark());
+        }
     }
 
     /** Claims the bookmark, which fences earlier leaders. */
-    static PostgresqlRowWriter open(PostgresqlSettings settings, Mapping mapping, SinkTerm term) {
+    static PostgresqlRowWriter open(
+            PostgresqlSettings settings, Mapping mapping, @Nullable ShardPolicy policy, SinkTerm term) {
         var target = new TargetConnection(settings.target());
         try {
-            return new PostgresqlRowWriter(settings, mapping, term, target);
+            return new PostgresqlRowWriter(settings, mapping, policy, term, target);
         } catch (RuntimeException | Error e) {
             target.close();
             if (e instanceof Refusal refusal) {
@@ -79,9 +98,12 @@ final class PostgresqlRowWriter implements RowWriter {
     }
 
     @Override
-    public CompletableFuture<?> write(SinkBatch batch) throws InterruptedException {
-        if (sifts(batch)) {
-            return RowWriter.super.write(batch);
+    public CompletableFuture<?> write(SinkBatch given) throws InterruptedException {
+        SinkBatch batch = sifts(given)
+                ? null
+                : shards == null ? given : shards.asOrdinary(given).orElse(null);
+        if (batch == null) {
+            return RowWriter.super.write(given);
         }
         var written = new CompletableFuture<Boolean>();
         reporting(() -> {
@@ -108,19 +130,28 @@ final class PostgresqlRowWriter implements RowWriter {
             commitWhole();
             giveBack();
             applier.flush();
-            if (sifts(batch)) {
-                new Sifter(applier, batch).run();
+            if (shards == null) {
+                applyOwn(batch);
             } else {
-                int end = ChangeEncoder.endOfTransactions(batch, 0, batch.size());
-                add(batch, end);
-                if (end > 0) {
-                    applier.commit(batch, batch.bookmarkAfter(end - 1));
-                }
-                addRest(batch, end);
-                applier.flush();
+                applier.commits.awaitAll();
+                shards.apply(batch);
             }
-            applier.commits.awaitAll();
         });
+    }
+
+    private void applyOwn(SinkBatch batch) throws InterruptedException {
+        if (sifts(batch)) {
+            new Sifter(applier, batch).run();
+        } else {
+            int end = ChangeEncoder.endOfTransactions(batch, 0, batch.size());
+            add(batch, end);
+            if (end > 0) {
+                applier.commit(batch, batch.bookmarkAfter(end - 1));
+            }
+            addRest(batch, end);
+            applier.flush();
+        }
+        applier.commits.awaitAll();
     }
 
     @Override
@@ -243,7 +274,7 @@ final class PostgresqlRowWriter implements RowWriter {
     }
 
     @Override
-    public void ping() {
+    public void ping() throws InterruptedException {
         applier.ping();
     }
 

@@ -7,6 +7,7 @@ import canal.worker.filter.ChangeSelection.Kind;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
 import canal.worker.problem.Warnings;
+import canal.worker.schema.SchemaCatalog;
 import canal.worker.schema.TableName;
 import canal.worker.schema.sql.QualifiedName;
 import canal.worker.sink.RowSink;
@@ -17,12 +18,16 @@ import canal.worker.sink.SinkTerm;
 import canal.worker.sink.SinkWait;
 import canal.worker.sink.postgresql.mapping.Mapping;
 import canal.worker.sink.postgresql.server.TargetConnection;
+import canal.worker.sink.shard.ShardCheck;
+import canal.worker.sink.shard.ShardEncoder;
+import canal.worker.sink.shard.ShardPolicy;
 import java.time.Duration;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps tables in PostgreSQL equal to the source's. */
 public final class PostgresqlSink implements RowSink {
@@ -34,15 +39,25 @@ public final class PostgresqlSink implements RowSink {
 
     private final PostgresqlSettings settings;
     private final Mapping mapping;
+    private final @Nullable ShardPolicy shards;
 
     public PostgresqlSink(PostgresqlSettings settings) {
         this.settings = settings;
         this.mapping = Mapping.of(settings.spec());
+        boolean merges = settings.ddl().sources().size() > 1
+                || mapping.names()
+                        .renames()
+                        .mayMerge(name -> settings.ddl()
+                                .selection()
+                                .tables()
+                                .accepts(new TableName(name.schema(), name.table())));
+        this.shards = merges ? PostgresqlShards.policy(settings, mapping) : null;
     }
 
     @Override
     public Encoder newEncoder() {
-        return new ChangeEncoder(settings, mapping);
+        Encoder own = new ChangeEncoder(settings, mapping);
+        return shards == null ? own : new ShardEncoder(shards, own, _ -> "");
     }
 
     @Override
@@ -67,7 +82,7 @@ public final class PostgresqlSink implements RowSink {
 
     @Override
     public RowWriter connect(SinkTerm term) {
-        return PostgresqlRowWriter.open(settings, mapping, term);
+        return PostgresqlRowWriter.open(settings, mapping, shards, term);
     }
 
     @Override
@@ -78,8 +93,25 @@ public final class PostgresqlSink implements RowSink {
     @Override
     public void check(Map<TableName, List<String>> tables, SinkReport report) {
         try (var target = new TargetConnection(settings.target())) {
-            new TargetCheck(settings, target, report).run(tables);
+            new TargetCheck(settings, target, report)
+                    .run(ShardCheck.asInTarget(mapping.names().renames(), tables));
         }
+    }
+
+    @Override
+    public void checkShards(List<SchemaCatalog> catalogs, SinkReport report) {
+        Map<QualifiedName, Optional<String>> merged =
+                shards == null ? Map.of() : ShardCheck.run(shards, catalogs, report);
+        if (!merged.isEmpty()) {
+            try (var target = new TargetConnection(settings.target())) {
+                new TargetCheck(settings, target, report).runMerged(merged);
+            }
+        }
+    }
+
+    @Override
+    public boolean keepsApart(TableName table) {
+        return shards != null && shards.originColumn(table).isPresent();
     }
 
     @Override

@@ -12,6 +12,8 @@ import canal.worker.sink.postgresql.server.FilledTables;
 import canal.worker.sink.postgresql.server.TargetConnection;
 import canal.worker.sink.postgresql.server.TargetTable;
 import canal.worker.sink.postgresql.server.TargetTable.Trait;
+import canal.worker.sink.shard.ShardCheck;
+import canal.worker.sink.shard.ShardSql.OwnTable;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
@@ -74,6 +76,19 @@ final class TargetCheck {
             report.ok("%s has %d of the %d tables. The role may change those, and create the others."
                     .formatted(target, tables.size() - missing, tables.size()));
         }
+    }
+
+    /** @param merged the origin column of each merged table */
+    void runMerged(Map<QualifiedName, Optional<String>> merged) {
+        find(TargetNames.beside(settings.bookmarkTable(), OwnTable.SHARDS.suffix()));
+        if (merged.containsValue(Optional.empty())) {
+            find(TargetNames.beside(settings.bookmarkTable(), OwnTable.KEYS.suffix()));
+        }
+        failures.forEach(failure -> report.fail(new Problem(Reason.SINK_FAILED, failure)));
+        merged.forEach((name, origin) -> origin.ifPresent(column -> TargetTable.read(name, target).stream()
+                .flatMap(table -> table.indexes().stream())
+                .filter(TargetTable.Index::unique)
+                .forEach(index -> ShardCheck.checkKey(name, index.columns(), column, report))));
     }
 
     private static boolean isUsable(Optional<TargetTable> table) {

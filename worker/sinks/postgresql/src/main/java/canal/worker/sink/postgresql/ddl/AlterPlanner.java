@@ -82,7 +82,7 @@ final class AlterPlanner {
         }
     }
 
-    Step.Alter plan(boolean shared) {
+    Step.Alter plan() {
         var renamed = new LinkedHashMap<String, String>();
         var changed = new LinkedHashMap<String, ColumnChange>();
         var added = new ArrayList<Step.Added>();
@@ -116,7 +116,7 @@ final class AlterPlanner {
                 .filter(old -> before.delivered().test(old.name()) && !kept.contains(old.name()))
                 .map(this::oldName)
                 .toList();
-        return new Step.Alter(after.shape(), dropped, renamed, changed, added, hasOtherKey(), shared);
+        return new Step.Alter(after.shape(), dropped, renamed, changed, added, hasOtherKey());
     }
 
     /** The default of a masked column is not what the target must get, unless it is NULL. */

@@ -132,8 +132,7 @@ public final class DdlPlanner {
         Optional<AlterPlanner.Version> old = version(table, before);
         Optional<AlterPlanner.Version> now = version(renamed, after);
         if (old.isPresent() && now.isPresent()) {
-            Step.Alter step =
-                    new AlterPlanner(old.get(), now.get(), alter.clauses(), names, fills).plan(isShared(table));
+            Step.Alter step = new AlterPlanner(old.get(), now.get(), alter.clauses(), names, fills).plan();
             if (step.otherKey()
                     || !(step.dropped().isEmpty()
                             && step.renamed().isEmpty()
@@ -173,7 +172,7 @@ public final class DdlPlanner {
                 drop(from);
             } else if (captures(from) && !names.table(from).equals(names.table(to))) {
                 requireTableDdl(from);
-                requireUnshared(from);
+
                 followed.add(new Step.Move(from, to));
             }
         });
@@ -205,7 +204,7 @@ public final class DdlPlanner {
 
     private void remove(TableName table, Step step) {
         if (policy.changes().deletes()) {
-            requireUnshared(table);
+
             steps.add(step);
         }
     }
@@ -214,23 +213,6 @@ public final class DdlPlanner {
         if (!policy.changes().tableDdl()) {
             stop("changes.tableDdl is false", List.of(table));
         }
-    }
-
-    private void requireUnshared(TableName table) {
-        if (isShared(table)) {
-            stop("the target's table may also hold the rows of another of the source's", List.of(table));
-        }
-    }
-
-    /** The rules of renaming ignore case. */
-    private boolean isShared(TableName table) {
-        List<String> others =
-                names.sharingWith(table).stream().map(TableName::toString).toList();
-        return policy.severalSources()
-                || (!others.isEmpty()
-                        && before.tableNames().stream()
-                                .anyMatch(other -> others.stream().anyMatch(other.toString()::equalsIgnoreCase)
-                                        && captures(other)));
     }
 
     private void rowsMissing(String why, List<TableName> unlessEmpty) {

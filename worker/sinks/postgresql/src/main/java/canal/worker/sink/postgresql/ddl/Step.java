@@ -42,7 +42,7 @@ public sealed interface Step {
     /**
      * @param renamed the new name for each old one
      * @param changed by the new name
-     * @param shared whether another of the source's tables may have rows in the target's
+     *
      */
     record Alter(
             TableShape after,
@@ -50,8 +50,7 @@ public sealed interface Step {
             Map<String, String> renamed,
             Map<String, ColumnChange> changed,
             List<Added> added,
-            boolean otherKey,
-            boolean shared)
+            boolean otherKey)
             implements Step {}
 
     /** @param fill what the rows that were there have got, or null if the log does not say */

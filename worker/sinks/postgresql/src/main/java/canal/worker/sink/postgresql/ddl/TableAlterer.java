@@ -22,7 +22,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Carries out one ALTER in a table and its history. What the user or another shard has done already is left as it is. */
+/** Carries out one ALTER in a table and its history. What the user has done already is left as it is. */
 final class TableAlterer {
     private final TargetConnection target;
     private final TargetTables tables;
@@ -66,9 +66,7 @@ final class TableAlterer {
         }
         boolean copy = !unfilled.isEmpty() && holds("true");
         if (copy && tables.keyOf(alter.after()).stream().anyMatch(unfilled::contains)) {
-            if (alter.shared()) {
-                throw Refusal.ofTable("the log does not say what its new key holds");
-            }
+
             // No copied row could be matched with these.
             target.execute("DELETE FROM " + Sql.name(name));
         }
@@ -104,8 +102,7 @@ final class TableAlterer {
 
     /** Empties a generated column that may have another expression, unless that would take what is not the sink's. */
     private boolean recompute(TargetColumn column, ColumnChange change) {
-        boolean possible = !alter.shared()
-                && !column.generated()
+        boolean possible = !column.generated()
                 && !column.notNull()
                 && column.type().equals(change.from().postgresql());
         if (possible) {
@@ -122,7 +119,7 @@ final class TableAlterer {
         String type = change.to().postgresql();
         // A type of the user's choosing stays. A value that no longer fits it is refused when it comes.
         boolean mapped = column.type().equals(change.from().postgresql());
-        if (column.generated() || (alter.shared() && !mapped && column.type().equals(type))) {
+        if (column.generated()) {
             return;
         }
         if (!(sameValues && effect.isCertain()) && holds(unknownRows(column, change, effect, mapped))) {
@@ -149,12 +146,12 @@ final class TableAlterer {
         }
     }
 
-    /** Neither a mask's values nor another shard's may be converted, and a condition suits only the sink's own type. */
+    /** A mask's values may not be converted, and a condition suits only the sink's own type. */
     private String unknownRows(TargetColumn column, ColumnChange change, ColumnChange.Effect effect, boolean mapped) {
         boolean sameValues = effect.value().equals(column.quoted());
         boolean comparable =
                 mapped || (column.isText() && change.from().postgresql().matches("text|character.*"));
-        boolean judged = sameValues ? comparable : mapped && !alter.shared() && !change.masked();
+        boolean judged = sameValues ? comparable : mapped && !change.masked();
         return change.recomputes()
                 ? "true"
                 : "%s IS NOT NULL AND (%s)".formatted(column.quoted(), judged ? effect.unknown() : "true");
@@ -169,7 +166,7 @@ final class TableAlterer {
             return;
         }
         DefaultValues.Value zero = DefaultValues.implicit(change.after().type())
-                .filter(_ -> !computed && !alter.shared() && !change.masked())
+                .filter(_ -> !computed && !change.masked())
                 .filter(_ -> change.to().family() != SourceType.Family.LABELS)
                 .orElseThrow(
                         () -> Refusal.ofTable("the log does not say what has become of each NULL in " + column.name()));
@@ -185,7 +182,7 @@ final class TableAlterer {
             // With a default, PostgreSQL fills the rows without rewriting them.
             alter("ADD %s %s DEFAULT %s".formatted(quoted, type, Sql.literal(fill)));
             alter("ALTER %s DROP DEFAULT".formatted(quoted));
-        } else if (added.fill() != null && !alter.shared() && !present.get().generated()) {
+        } else if (added.fill() != null && !present.get().generated()) {
             String fill = Sql.literal(fitted(added.fill(), added.type(), present.get()));
             target.execute("UPDATE %s SET %s = %s WHERE %2$s::text IS DISTINCT FROM %3$s::%s::text"
                     .formatted(

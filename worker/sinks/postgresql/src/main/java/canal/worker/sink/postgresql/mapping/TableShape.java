@@ -7,6 +7,7 @@ import canal.worker.schema.ColumnDefinition;
 import canal.worker.schema.TableDefinition;
 import canal.worker.schema.TableName;
 import canal.worker.schema.TableTraits;
+import canal.worker.sink.shard.MergedTables;
 import com.google.common.io.ByteArrayDataInput;
 import com.google.common.io.ByteArrayDataOutput;
 import com.google.common.io.ByteStreams;
@@ -61,6 +62,16 @@ public record TableShape(TableName source, List<Field> fields, List<Integer> key
         List<Integer> key = (primaryKey.isEmpty() && unique != null ? unique.columns() : primaryKey)
                 .stream().map(shape::indexOf).toList();
         return key.contains(-1) ? shape : new TableShape(name, fields, key);
+    }
+
+    /** With the names that its columns have in a merged table. */
+    public TableShape in(MergedTables merged, String server) {
+        return new TableShape(
+                source,
+                fields.stream()
+                        .map(field -> new Field(merged.columnOf(server, source, field.name()), field.type()))
+                        .toList(),
+                key);
     }
 
     /** Ignores case, as the source does. It is -1 if there is no such field. */

@@ -14,7 +14,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
-import java.util.stream.Stream;
 
 /** The target's name for each of the source's: the same, unless a rule renames it or PostgreSQL cannot have it. */
 public final class TargetNames {
@@ -66,24 +65,18 @@ public final class TargetNames {
         return noted(name, SYSTEM_COLUMNS.contains(name) ? hashed(name) : shortened(name));
     }
 
-    /** Every other name, in any case, that a source's table could have and share this one's table in the target. */
-    public List<TableName> sharingWith(TableName source) {
-        QualifiedName target = tables.apply(new QualifiedName(source.schema(), source.table()));
-        Stream<QualifiedName> own =
-                Stream.of(target).filter(name -> tables.apply(name).equals(name));
-        return Stream.concat(own, tables.renamedTo(target).stream())
-                .map(name -> new TableName(name.schema(), name.table()))
-                .filter(name -> !name.toString().equalsIgnoreCase(source.toString()))
-                .toList();
-    }
-
     public static QualifiedName history(QualifiedName table) {
         return new QualifiedName(table.schema(), shortened(table.table() + HISTORY_SUFFIX));
     }
 
     /** The record of the tables that have held rows. */
     public static QualifiedName filled(QualifiedName bookmarkTable) {
-        return new QualifiedName(bookmarkTable.schema(), shortened(bookmarkTable.table() + "_filled"));
+        return beside(bookmarkTable, "_filled");
+    }
+
+    /** For another of the sink's own tables. */
+    public static QualifiedName beside(QualifiedName bookmarkTable, String suffix) {
+        return new QualifiedName(bookmarkTable.schema(), shortened(bookmarkTable.table() + suffix));
     }
 
     /** For a table or column that is kept only for its old values. */

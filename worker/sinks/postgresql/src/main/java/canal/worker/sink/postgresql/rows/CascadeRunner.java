@@ -70,7 +70,10 @@ final class CascadeRunner {
         Consumer<String> onDeadEnd = why -> requireSkipped(plan, transaction, why);
         var walk = new CascadeWalk<>(
                 plan,
-                new CascadeTables(target, tables, pending, mapping, source, event.micros(), onDeadEnd),
+                pending.confine(
+                        plan,
+                        new CascadeTables(target, tables, pending, mapping, source, event.micros(), onDeadEnd),
+                        onDeadEnd),
                 onDeadEnd);
         return delete ? () -> walk.deleted(before) : () -> walk.updated(before, changed);
     }

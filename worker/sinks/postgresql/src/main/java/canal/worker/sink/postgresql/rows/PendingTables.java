@@ -1,24 +1,28 @@
 package canal.worker.sink.postgresql.rows;
 
 import canal.worker.bytes.ArrayPool;
+import canal.worker.change.CascadePlan;
 import canal.worker.row.RowOperation;
 import canal.worker.schema.sql.QualifiedName;
+import canal.worker.sink.cascade.CascadeTarget;
 import canal.worker.sink.postgresql.mapping.Mapping;
 import canal.worker.sink.postgresql.mapping.TableShape;
 import canal.worker.sink.postgresql.server.TargetConnection;
 import canal.worker.sink.postgresql.server.TargetTable;
 import canal.worker.sink.postgresql.server.TargetTables;
+import canal.worker.sink.shard.MergedTables;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Holds back the rows of all tables in a {@link RowGroup}, until the target must be read or the group is taken. */
 public final class PendingTables {
     /** Its hash comes from the encoder, which has worked it out once for all events. */
-    private record Shape(int hash, ByteBuffer bytes) {
+    private record Shape(int hash, ByteBuffer bytes, String source) {
         @Override
         public int hashCode() {
             return hash;
@@ -26,7 +30,7 @@ public final class PendingTables {
 
         @Override
         public boolean equals(@Nullable Object other) {
-            return other instanceof Shape shape && bytes.equals(shape.bytes);
+            return other instanceof Shape shape && bytes.equals(shape.bytes) && source.equals(shape.source);
         }
     }
 
@@ -35,6 +39,7 @@ public final class PendingTables {
     private final TargetConnection target;
     private final TargetTables tables;
     private final Mapping mapping;
+    private final @Nullable MergedTables merged;
     private final long maxBytes;
     private final Runnable takeConnection;
     private final ArrayPool pool = RowPages.newPool();
@@ -56,12 +61,23 @@ public final class PendingTables {
      *     committed, and that a transaction is open
      */
     public PendingTables(
-            TargetConnection target, TargetTables tables, Mapping mapping, long maxBytes, Runnable takeConnection) {
+            TargetConnection target,
+            TargetTables tables,
+            Mapping mapping,
+            @Nullable MergedTables merged,
+            long maxBytes,
+            Runnable takeConnection) {
+        this.merged = merged;
         this.target = target;
         this.tables = tables;
         this.mapping = mapping;
         this.maxBytes = maxBytes;
         this.takeConnection = takeConnection;
+    }
+
+    /** The target as a cascade sees it. In a merged table that is only the rows of its own shard. */
+    CascadeTarget<String> confine(CascadePlan plan, CascadeTarget<String> all, Consumer<String> onDeadEnd) {
+        return merged == null ? all : merged.confine(plan, all, text -> text, onDeadEnd);
     }
 
     /** The memory that the waiting rows take. */
@@ -111,9 +127,9 @@ public final class PendingTables {
 
     /** Where the event's rows wait. That table is created if it is missing. */
     PendingRows of(EncodedRows event, String source) {
-        Known known = byShape.get(new Shape(event.shapeHash(), event.shape()));
+        Known known = byShape.get(new Shape(event.shapeHash(), event.shape(), source));
         if (known == null) {
-            known = bind(event);
+            known = bind(event, source);
         }
         BoundTable table = known.rows().table();
         origin = source.hashCode() * 0x9E37_79B9 + known.number();
@@ -128,9 +144,9 @@ public final class PendingTables {
         return known.rows();
     }
 
-    private Known bind(EncodedRows event) {
+    private Known bind(EncodedRows event, String source) {
         takeConnection.run();
-        TableShape shape = shapeOf(event);
+        TableShape shape = merged == null ? shapeOf(event) : shapeOf(event).in(merged, source);
         TargetTable found = tables.findOrCreate(shape);
         var known = new Known(
                 byShape.size(), new PendingRows(new BoundTable(shape, found, target, mapping), this, mapping));
@@ -142,7 +158,8 @@ public final class PendingTables {
                         event.shapeHash(),
                         ByteBuffer.allocate(event.shape().remaining())
                                 .put(event.shape().duplicate())
-                                .flip()),
+                                .flip(),
+                        source),
                 known);
         return known;
     }

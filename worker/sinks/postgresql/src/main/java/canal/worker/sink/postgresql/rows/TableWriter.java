@@ -46,15 +46,20 @@ public final class TableWriter {
 
     /** @param refill whether the rows are about to come again, so that they are not kept as deleted */
     public void empty(boolean refill, long micros) {
-        String time = EditSet.timeOf(Long.toString(micros));
         if (mapping.keepsDeleted() || table.has(Trait.FOREIGN_KEYS) || !table.has(Trait.MAY_TRUNCATE)) {
-            String change = mapping.softDeletes() && !refill
-                    ? "UPDATE %s t SET %s = %s".formatted(table.quoted(), DELETED_AT, time)
-                    : "DELETE FROM " + table.quoted() + " t";
-            target.execute(recorded(change + " WHERE true" + live("t"), "delete", time));
+            remove("true", refill, micros);
         } else {
             target.execute("TRUNCATE " + table.quoted());
         }
+    }
+
+    /** As {@link #empty}, for the rows of the table {@code t} that meet a condition. */
+    public void remove(String condition, boolean refill, long micros) {
+        String time = EditSet.timeOf(Long.toString(micros));
+        String change = mapping.softDeletes() && !refill
+                ? "UPDATE %s t SET %s = %s".formatted(table.quoted(), DELETED_AT, time)
+                : "DELETE FROM " + table.quoted() + " t";
+        target.execute(recorded(change + " WHERE " + condition + live("t"), "delete", time));
     }
 
     TableWriter on(TargetConnection other) {

@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
 import canal.worker.schema.sql.QualifiedName;
+import canal.worker.sink.DueCopies;
 import canal.worker.sink.SinkBookmark;
 import canal.worker.sink.SinkTerm;
 import canal.worker.sink.postgresql.mapping.Refusal;
