@@ -1777,6 +1777,28 @@ spec:
                         maxLength: 129
                         pattern: "^[^.]+\\.[^.]+$"
                         type: string
+                      conflicts:
+                        description: What to do with a change whose row another writer has changed in the target. By default the stream stops.
+                        properties:
+                          column:
+                            description: "For Newest: the column, a time or a number, that is greatest in a row's newest version."
+                            maxLength: 64
+                            minLength: 1
+                            type: string
+                          resolve:
+                            default: Stop
+                            description: "Stop the stream, keep the source's version, keep the target's, or keep the newest. For two directions, give one PreferSource and the other PreferTarget, or both Newest."
+                            enum:
+                            - Newest
+                            - PreferSource
+                            - PreferTarget
+                            - Stop
+                            type: string
+                        type: object
+                        x-kubernetes-validations:
+                        - fieldPath: .column
+                          message: "name a column with resolve: Newest, and with no other rule"
+                          rule: (self.resolve == 'Newest') == has(self.column)
                       connections:
                         default: 4
                         description: "How many connections may apply changes at once. They commit in the source's order, and all but one are opened only for a backlog."
@@ -1934,6 +1956,9 @@ spec:
                     - fieldPath: .deadLetters.to
                       message: "name a table of its own, as schema.table"
                       rule: "!has(self.deadLetters) || !has(self.deadLetters.to) || (self.deadLetters.to.matches('^[^.]+[.][^.]+$') && self.deadLetters.to != self.bookmarkTable)"
+                    - fieldPath: .conflicts
+                      message: "give either deadLetters or a rule that resolves conflicts, since rows that are set aside keep the sites unequal"
+                      rule: '!has(self.deadLetters) || !has(self.conflicts) || self.conflicts.resolve == ''Stop'''
                   opensearch:
                     description: "Keep indexes in OpenSearch or Elasticsearch equal to the tables, or to joins of them."
                     properties:
@@ -5159,6 +5184,25 @@ spec:
                           maxLength: 129
                           pattern: "^[^.]+\\.[^.]+$"
                           type: string
+                        conflicts:
+                          properties:
+                            column:
+                              maxLength: 64
+                              minLength: 1
+                              type: string
+                            resolve:
+                              default: Stop
+                              enum:
+                              - Newest
+                              - PreferSource
+                              - PreferTarget
+                              - Stop
+                              type: string
+                          type: object
+                          x-kubernetes-validations:
+                          - fieldPath: .column
+                            message: "name a column with resolve: Newest, and with no other rule"
+                            rule: (self.resolve == 'Newest') == has(self.column)
                         connections:
                           default: 4
                           maximum: 16.0
@@ -5293,6 +5337,9 @@ spec:
                       - fieldPath: .deadLetters.to
                         message: "name a table of its own, as schema.table"
                         rule: "!has(self.deadLetters) || !has(self.deadLetters.to) || (self.deadLetters.to.matches('^[^.]+[.][^.]+$') && self.deadLetters.to != self.bookmarkTable)"
+                      - fieldPath: .conflicts
+                        message: "give either deadLetters or a rule that resolves conflicts, since rows that are set aside keep the sites unequal"
+                        rule: '!has(self.deadLetters) || !has(self.conflicts) || self.conflicts.resolve == ''Stop'''
                       description: As spec.sink.mysql.
                     name:
                       description: "The sink's name, under which its cursor is kept. Status, metrics and operations use it."
@@ -8272,6 +8319,9 @@ spec:
                 description: "The state of each of spec.sinks, while a worker leads."
                 items:
                   properties:
+                    conflicts:
+                      description: How many conflicts the MySQL sink has resolved. Absent if there has never been one.
+                      type: integer
                     deadLetters:
                       description: How many of its dead letters wait for a retry. Absent if there has never been one.
                       type: integer
@@ -8411,6 +8461,9 @@ spec:
                 description: How far each consumer has acknowledged.
                 items:
                   properties:
+                    conflicts:
+                      description: How many conflicts the MySQL sink has resolved. Absent if there has never been one.
+                      type: integer
                     deadLetters:
                       description: How many dead letters wait for a retry. Absent if there has never been one.
                       type: integer

@@ -22,6 +22,10 @@ import org.jspecify.annotations.Nullable;
                 "!has(self.deadLetters) || !has(self.deadLetters.to) || (self.deadLetters.to.matches('^[^.]+[.][^.]+$') && self.deadLetters.to != self.bookmarkTable)",
         message = MysqlSinkSpec.LETTER_TABLE,
         fieldPath = ".deadLetters.to")
+@ValidationRule(
+        value = "!has(self.deadLetters) || !has(self.conflicts) || self.conflicts.resolve == 'Stop'",
+        message = ConflictsSpec.NO_LETTERS,
+        fieldPath = ".conflicts")
 public record MysqlSinkSpec(
         @JsonPropertyDescription(
                 "The target's host name or address. It may end in a port, as in db:3306 or [::1]:3306.")
@@ -69,7 +73,12 @@ public record MysqlSinkSpec(
         Integer connections,
 
         @JsonPropertyDescription(DeadLettersSpec.DOC) @Nullable
-        DeadLettersSpec deadLetters)
+        DeadLettersSpec deadLetters,
+
+        @JsonPropertyDescription(
+                "What to do with a change whose row another writer has changed in the target. By default the stream stops.")
+        @Nullable
+        ConflictsSpec conflicts)
         implements MysqlAccount {
 
     static final String TABLE = "^[^.]+\\.[^.]+$";

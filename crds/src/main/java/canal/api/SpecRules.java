@@ -167,6 +167,20 @@ public final class SpecRules {
                     path + ".deadLetters.to",
                     MysqlSinkSpec.LETTER_TABLE);
         }
+        ConflictsSpec conflicts = mysql.conflicts();
+        if (conflicts != null) {
+            require(
+                    (conflicts.resolve() == ConflictsSpec.Resolve.NEWEST) == (conflicts.column() != null),
+                    path + ".conflicts.column",
+                    ConflictsSpec.COLUMN_FOR_NEWEST);
+            if (conflicts.column() != null) {
+                text(path + ".conflicts.column", conflicts.column(), 64);
+            }
+            require(
+                    mysql.deadLetters() == null || conflicts.resolve() == ConflictsSpec.Resolve.STOP,
+                    path + ".conflicts",
+                    ConflictsSpec.NO_LETTERS);
+        }
         RenameRule.check(this, path + ".rename", mysql.rename());
     }
 

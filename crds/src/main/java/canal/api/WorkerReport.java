@@ -87,7 +87,12 @@ public record WorkerReport(
             @JsonPropertyDescription(
                     "How many of its dead letters wait for a retry. Absent if there has never been one.")
             @Nullable
-            Long deadLetters) {}
+            Long deadLetters,
+
+            @JsonPropertyDescription(
+                    "How many conflicts the MySQL sink has resolved. Absent if there has never been one.")
+            @Nullable
+            Long conflicts) {}
 
     @JsonIgnoreProperties(ignoreUnknown = true)
     public record Source(
@@ -189,7 +194,12 @@ public record WorkerReport(
 
             @JsonPropertyDescription("How many dead letters wait for a retry. Absent if there has never been one.")
             @Nullable
-            Long deadLetters) {}
+            Long deadLetters,
+
+            @JsonPropertyDescription(
+                    "How many conflicts the MySQL sink has resolved. Absent if there has never been one.")
+            @Nullable
+            Long conflicts) {}
 
     @JsonIgnoreProperties(ignoreUnknown = true)
     public record Operation(

@@ -49,7 +49,7 @@ public final class Fixtures {
 
     public static WorkerReport leading(long epoch, String position, @Nullable Notice problem) {
         var source = new WorkerReport.Source("main", "mysql:3306", position, null, 0L, null, null, null, null, null);
-        var subscriber = new WorkerReport.Subscriber("1001", "", position, 0, null, null);
+        var subscriber = new WorkerReport.Subscriber("1001", "", position, 0, null, null, null);
         return new WorkerReport(
                 WorkerReport.Role.LEADER,
                 problem == null,

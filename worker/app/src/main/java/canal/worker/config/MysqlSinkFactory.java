@@ -3,6 +3,7 @@ package canal.worker.config;
 import static java.util.stream.Collectors.toMap;
 
 import canal.api.ChangesSpec;
+import canal.api.ConflictsSpec;
 import canal.api.DeadLettersSpec;
 import canal.api.DestinationSpec;
 import canal.api.MysqlSinkSpec;
@@ -10,16 +11,19 @@ import canal.api.SourceSpec;
 import canal.worker.manifest.Manifest;
 import canal.worker.sink.Sink;
 import canal.worker.sink.TableRenames;
+import canal.worker.sink.mysql.ConflictRule;
 import canal.worker.sink.mysql.MysqlSettings;
 import canal.worker.sink.mysql.MysqlSink;
 import java.util.LinkedHashMap;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** Builds the MySQL sink and its settings from a manifest. */
 final class MysqlSinkFactory {
     private MysqlSinkFactory() {}
 
     static Sink of(Manifest manifest, MysqlSinkSpec mysql) {
-        return new MysqlSink(settings(manifest, mysql));
+        return new MysqlSink(settings(manifest, mysql), mysql.conflicts() != null);
     }
 
     static MysqlSettings settings(Manifest manifest, MysqlSinkSpec mysql) {
@@ -50,6 +54,18 @@ final class MysqlSinkFactory {
                 mysql.connections(),
                 letters == null
                         ? null
-                        : new MysqlSettings.Letters(TableRenames.parse(mysql.deadLetterTable()), letters.limit()));
+                        : new MysqlSettings.Letters(TableRenames.parse(mysql.deadLetterTable()), letters.limit()),
+                spec.changes().inserts()
+                        && spec.changes().updates()
+                        && spec.changes().deletes(),
+                ruleOf(mysql.conflicts()));
+    }
+
+    private static ConflictRule ruleOf(@Nullable ConflictsSpec conflicts) {
+        return conflicts == null
+                ? ConflictRule.STOP
+                : new ConflictRule(
+                        ConflictRule.Resolve.valueOf(conflicts.resolve().name()),
+                        Objects.requireNonNullElse(conflicts.column(), ""));
     }
 }

@@ -80,6 +80,8 @@ final class WorkerMetrics {
                         .add(consumer.letters().count());
                 page.counter("canal_dead_letters_total", "All changes that have become dead letters.")
                         .add(consumer.letters().total());
+                page.counter("canal_conflicts_total", "All conflicts that the MySQL sink has resolved.")
+                        .add(consumer.conflicts());
             }
         }
     }

@@ -37,7 +37,8 @@ final class WorkerReportBuilder {
                                 c.position().toString(),
                                 c.lagSeconds(),
                                 c.encrypted(),
-                                c.letters().total() == 0 ? null : c.letters().count()))
+                                c.letters().total() == 0 ? null : c.letters().count(),
+                                c.conflicts() == 0 ? null : c.conflicts()))
                         .toList(),
                 health.operations().stream()
                         .map(done -> new WorkerReport.Operation(
@@ -74,6 +75,11 @@ final class WorkerReportBuilder {
                         .map(WorkerHealth.ConsumerHealth::letters)
                         .filter(letters -> letters.total() > 0)
                         .map(WaitingLetters::count)
+                        .findFirst()
+                        .orElse(null),
+                health.consumers().stream()
+                        .map(WorkerHealth.ConsumerHealth::conflicts)
+                        .filter(count -> count > 0)
                         .findFirst()
                         .orElse(null));
     }

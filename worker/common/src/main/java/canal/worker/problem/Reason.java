@@ -48,6 +48,7 @@ public enum Reason {
     SHARD_KEYS_COLLIDE("ShardKeysCollide"),
     SHARDS_DIVERGED("ShardsDiverged"),
     TOO_MANY_DEAD_LETTERS("TooManyDeadLetters"),
+    CANNOT_CONVERGE("CannotConverge"),
     TARGET_BEHIND("TargetBehind"),
     INDEX_REBUILDING("IndexRebuilding"),
     CONSUMER_STALLED("ConsumerStalled"),

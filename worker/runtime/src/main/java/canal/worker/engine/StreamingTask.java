@@ -241,7 +241,8 @@ final class StreamingTask {
                         consumer.acked(),
                         Math.max(lag, now - consumer.oldestUnconfirmedSeconds().orElse(now)),
                         session.encrypted(),
-                        changeBuffer.letters()))
+                        changeBuffer.letters(),
+                        session.conflicts()))
                 .toList();
         return new WorkerHealth(
                 term.epoch(),

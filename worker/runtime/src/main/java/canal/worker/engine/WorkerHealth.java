@@ -56,10 +56,11 @@ public record WorkerHealth(
             GroupCursor position,
             long lagSeconds,
             @Nullable Boolean encrypted,
-            WaitingLetters letters) {
+            WaitingLetters letters,
+            long conflicts) {
 
         ConsumerHealth called(String name) {
-            return new ConsumerHealth(name, filter, position, lagSeconds, encrypted, letters);
+            return new ConsumerHealth(name, filter, position, lagSeconds, encrypted, letters, conflicts);
         }
     }
 

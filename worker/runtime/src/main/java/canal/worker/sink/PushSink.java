@@ -32,6 +32,11 @@ public interface PushSink extends Sink {
         return List.of();
     }
 
+    /** See {@link Session#conflicts}. Called from any thread. */
+    default long conflicts() {
+        return 0;
+    }
+
     /** With {@link RunnerSettings.Retry#NEVER}, receives the failure that has stopped the runner. */
     default void onFatal(Problem problem) {}
 

@@ -65,6 +65,11 @@ public interface Sink extends SinkRequirements, AutoCloseable {
             return List.of();
         }
 
+        /** How many conflicts with the target's other writers it has resolved, in all terms. */
+        default long conflicts() {
+            return 0;
+        }
+
         /** For a sink that serves clients. */
         default Optional<ClientTraffic.Counts> clientTraffic() {
             return Optional.empty();

@@ -11,6 +11,7 @@ import canal.worker.change.ChangeKind;
 import canal.worker.schema.SchemaCatalog;
 import canal.worker.schema.TableName;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -129,6 +130,23 @@ public final class SinkBatch {
                         .toList(),
                 start,
                 to == size() ? batch.end() : cursorBefore(to));
+    }
+
+    /** Only these changes, in order, each with other bytes. The bookmarks of the result still pass those between them. */
+    public SinkBatch select(List<Integer> indexes, List<ByteBuffer> bytes) {
+        var entries = new ArrayList<EncodedChange>(indexes.size());
+        for (int i = 0; i < indexes.size(); i++) {
+            EncodedChange change = change(indexes.get(i));
+            entries.add(withBytes(change, change.after(), bytes.get(i)));
+        }
+        GroupCursor start = cursorBefore(indexes.getFirst());
+        int to = indexes.getLast() + 1;
+        return derived(entries, start, to == size() ? batch.end() : cursorBefore(to));
+    }
+
+    /** The name of the snapshot or backfill that is running at this change, or empty. */
+    public String snapshot(int index) {
+        return change(index).after().snapshot().task().totals().request();
     }
 
     /** A batch of one change with these bytes, which comes right before this one and does not move the bookmark. */

@@ -108,6 +108,11 @@ final class SinkRunner implements Sink.Session {
     }
 
     @Override
+    public long conflicts() {
+        return sink.conflicts();
+    }
+
+    @Override
     public List<Warnings.Warning> warnings() {
         return Stream.concat(sink.warnings().stream(), letters.warning().stream())
                 .toList();

@@ -113,6 +113,10 @@ public final class TableRenames {
         return List.copyOf(patterns.values());
     }
 
+    public boolean isEmpty() {
+        return named.isEmpty() && patterns.isEmpty();
+    }
+
     public boolean hasPatterns() {
         return !patterns.isEmpty();
     }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import canal.worker.mysql.SqlLiterals;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
+import canal.worker.problem.Warnings;
 import canal.worker.schema.sql.QualifiedName;
 import canal.worker.sink.DeadLetters;
 import canal.worker.sink.SinkBatch;
@@ -37,8 +38,11 @@ final class BatchApplier implements AutoCloseable {
     private final RowStatementWriter rows;
     private final Waves waves;
 
-    /** Null unless the spec asks for dead letters. */
-    private final @Nullable RowTriage triage;
+    private final Conflicts conflicts;
+    private final RowTriage triage;
+
+    /** Whether the batch's rows go through the triage, which costs each commit a round trip. */
+    private boolean triaging;
 
     private boolean inTransaction;
 
@@ -46,7 +50,12 @@ final class BatchApplier implements AutoCloseable {
     private boolean halfway;
 
     /** Claims the bookmark row, which fences earlier leaders. */
-    BatchApplier(MysqlSettings settings, @Nullable MergedTables merged, SinkTerm term, TargetConnection target) {
+    BatchApplier(
+            MysqlSettings settings,
+            @Nullable MergedTables merged,
+            SinkTerm term,
+            TargetConnection target,
+            Warnings warnings) {
         this.settings = settings;
         this.streamId = term.streamId();
         this.target = target;
@@ -55,21 +64,47 @@ final class BatchApplier implements AutoCloseable {
         this.ddl = new DdlRunner(target, row);
         this.tables = new TargetTables(settings, merged, target, statements);
         this.sources = new SourceTables(settings);
-        this.missing = new MissingTables(settings, streamId, target, statements, sources);
+        this.missing = new MissingTables(settings, streamId, target, statements, sources, row);
+        this.conflicts = new Conflicts(settings, target, statements, tables, row, warnings);
         MysqlSettings.Letters asked = settings.deadLetters();
         DeadLetters letters = asked == null ? null : new DeadLetters(term, asked.limit());
-        var cascades = new CascadeRunner(settings, merged, target, statements, tables, row, missing, letters);
+        var cascades =
+                new CascadeRunner(settings, merged, target, statements, tables, row, missing, letters, conflicts);
         this.rows = new RowStatementWriter(statements, tables, new RowFailures(target), cascades, letters);
         this.waves = new Waves(settings, term, target, statements, row, tables, rows, cascades);
-        this.triage = asked == null
-                ? null
-                : new RowTriage(
-                        target,
-                        statements,
-                        rows,
-                        sources,
-                        requireNonNull(letters),
-                        new LetterTable(asked.table(), target, statements));
+        this.triage = new RowTriage(
+                new Attempts(target, statements, rows),
+                conflicts,
+                sources,
+                letters,
+                asked == null ? null : new LetterTable(asked.table(), target, statements));
+    }
+
+    Marks marks() {
+        return row.marks();
+    }
+
+    Peers peers() {
+        return conflicts.peers();
+    }
+
+    Reconciler reconciler() {
+        return conflicts.reconciler();
+    }
+
+    /** Writes what is no change of the source's, and commits it with the bookmark before this change unless a transaction is open. */
+    void writeAside(SinkBatch batch, int index, Runnable writing) throws InterruptedException {
+        boolean open = inTransaction;
+        if (!open) {
+            inTransaction = true;
+            statements.add("BEGIN");
+        }
+        writing.run();
+        if (open) {
+            statements.send();
+        } else {
+            commit(batch, batch.bookmarkBefore(index));
+        }
     }
 
     Optional<SinkBookmark> bookmark() {
@@ -113,6 +148,7 @@ final class BatchApplier implements AutoCloseable {
                 .toList();
         int lastCommit = instructions.lastIndexOf(List.of(new ApplyInstruction.Commit()));
         tables.review();
+        triaging = settings.deadLetters() != null || batch.isRowByRow() || conflicts.areExpected();
         waves.begin(batch);
         int prepared = 0;
         for (int i = pastWaves(batch, instructions, 0, lastCommit);
@@ -123,7 +159,7 @@ final class BatchApplier implements AutoCloseable {
                 switch (instruction) {
                     case ApplyInstruction.Rows event -> {
                         prepared = i < prepared ? prepared : begin(batch, instructions, i);
-                        if (triage == null) {
+                        if (!triaging) {
                             rows.add(event, batch.position(i), batch.isRowByRow());
                         } else {
                             triage.add(i, event);
@@ -151,9 +187,7 @@ final class BatchApplier implements AutoCloseable {
     }
 
     void removeDeadLetters(int beforeRound) {
-        if (triage != null) {
-            triage.remove(streamId, beforeRound);
-        }
+        triage.remove(streamId, beforeRound);
     }
 
     @Override
@@ -221,9 +255,7 @@ final class BatchApplier implements AutoCloseable {
     }
 
     private void send(SinkBatch batch) {
-        if (triage != null) {
-            triage.flush(batch);
-        }
+        triage.flush(batch);
         statements.send();
     }
 
@@ -231,17 +263,13 @@ final class BatchApplier implements AutoCloseable {
         if (!inTransaction) {
             return;
         }
-        if (triage != null) {
-            triage.flush(batch);
-        }
+        triage.flush(batch);
         statements.add(row.moveTo(bookmark), 1, row::notMoved);
-        if (triage != null || tables.mayHaveSetOffTriggers()) {
+        if (settings.deadLetters() != null || tables.mayHaveSetOffTriggers()) {
             statements.send();
         }
         tables.requireNoTriggerWrote();
-        if (triage != null) {
-            triage.store();
-        }
+        triage.store();
         statements.commit();
         inTransaction = false;
         halfway = false;

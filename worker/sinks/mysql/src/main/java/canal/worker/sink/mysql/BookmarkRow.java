@@ -1,13 +1,18 @@
 package canal.worker.sink.mysql;
 
+import canal.worker.mysql.MultiStatementResult;
+import canal.worker.mysql.MysqlConnection;
 import canal.worker.mysql.SqlLiterals;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
 import canal.worker.schema.sql.DdlRewriter;
 import canal.worker.sink.SinkBookmark;
 import canal.worker.sink.SinkTerm;
+import canal.worker.source.ServerNames;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A destination's row in the target, claimed for one term and one main connection.
@@ -22,13 +27,27 @@ final class BookmarkRow {
              destination VARCHAR(253) NOT NULL DEFAULT '',
              epoch BIGINT NOT NULL DEFAULT 0 COMMENT 'no earlier term may write',
              bookmark MEDIUMTEXT COMMENT 'all before it has been applied',
-             ddl TEXT COMMENT 'the statement that is under way',
+             ddl TEXT COMMENT 'the mark of the last commit, with any statement that is under way',
              skipped TEXT COMMENT 'places of statements to pass over')
             ENGINE=InnoDB CHARACTER SET utf8mb4 COLLATE utf8mb4_bin""";
 
     private static final int LOCK_WAIT_SECONDS = 5;
 
-    private record Stored(long epoch, String bookmark, String ddl, String skipped) {}
+    /** With the stream's id, it names the lock. */
+    static final String LOCK_PREFIX = "canal-operator ";
+
+    /** @param mark null if an earlier release wrote last, whose column holds only the record of DDL */
+    private record Stored(
+            long epoch,
+            String bookmark,
+            String ddl,
+            String skipped,
+            @Nullable Mark mark) {
+        static Stored of(long epoch, String bookmark, String column, String skipped) {
+            Mark mark = Mark.parse(column).orElse(null);
+            return new Stored(epoch, bookmark, mark == null ? column : mark.ddl(), skipped, mark);
+        }
+    }
 
     private final MysqlSettings settings;
     private final SinkTerm term;
@@ -36,6 +55,8 @@ final class BookmarkRow {
     private final String table;
     private final String whereOurs;
     private final Stored claimed;
+    private final Marks marks;
+    private final long thread;
 
     BookmarkRow(MysqlSettings settings, SinkTerm term, TargetConnection target) {
         this.settings = settings;
@@ -46,6 +67,9 @@ final class BookmarkRow {
         target.createOwnTable(settings.bookmarkTable(), COLUMNS);
         takeLock(read(""));
         LaneLocks.evict(term.streamId(), target);
+        thread = Long.parseLong(target.value("SELECT CONNECTION_ID()").orElseThrow());
+        List<String> server =
+                ServerNames.ofTarget((sql, action) -> target.rows(sql).forEach(action), target.version());
         // Locking a row that is not there locks a gap, and sinks that start together would deadlock in it.
         boolean stored = !target.rows("SELECT 1 FROM " + table + whereOurs).isEmpty();
         target.execute("BEGIN");
@@ -61,8 +85,20 @@ final class BookmarkRow {
                                 SqlLiterals.text(settings.destination()),
                                 term.epoch()));
         target.execute("COMMIT");
+        marks = new Marks(settings, term.streamId(), claimed.mark(), server);
+        nameSources();
+        // From this mark, whoever reads the target's log learns that we write there.
+        MarkLogging.require(settings, target, () -> {
+            if (target.run(marking(claimed.ddl(), 0, null)).done().stream().noneMatch(done -> done.rows() == 1)) {
+                throw notMoved("it does not take a mark");
+            }
+        });
         // A predecessor could still open one until its epoch was gone.
         LaneLocks.evict(term.streamId(), target);
+    }
+
+    Marks marks() {
+        return marks;
     }
 
     /** For a further connection, on its own thread. */
@@ -92,12 +128,28 @@ final class BookmarkRow {
 
     /** SQL that finds one row, unless another term has claimed it. */
     String moveTo(SinkBookmark bookmark) {
-        return update("ddl = NULL, bookmark = " + SqlLiterals.text(bookmark.text()));
+        return update("ddl = " + SqlLiterals.text(marks.next("", 0, null).text()) + ", bookmark = "
+                + SqlLiterals.text(bookmark.text()));
     }
 
-    /** As {@link #moveTo}. It records the DDL that is about to run. An empty text removes the record. */
+    /** As {@link #moveTo}. It announces the DDL that is about to run with the session's clock set. An empty text removes the record. */
     String recordDdl(String ddlRecord) {
-        return update("ddl = " + (ddlRecord.isEmpty() ? "NULL" : SqlLiterals.text(ddlRecord)));
+        return marking(ddlRecord, ddlRecord.isEmpty() ? 0 : thread, null);
+    }
+
+    /** As {@link #moveTo}, for the middle of a transaction. */
+    String offering(Offers offers) {
+        return marking("", 0, offers);
+    }
+
+    /** Runs DDL that stands for no statement of the source's, so that it does not come back. No transaction may be open. */
+    MultiStatementResult define(StatementBatch statements, String ddl) {
+        statements.add("SET timestamp = UNIX_TIMESTAMP()");
+        statements.add(marking("", thread, null), 1, this::notMoved);
+        statements.send();
+        MultiStatementResult outcome = target.run(ddl);
+        target.execute("SET timestamp = DEFAULT");
+        return outcome;
     }
 
     Problem notMoved(String why) {
@@ -116,6 +168,25 @@ final class BookmarkRow {
         return "UPDATE %s SET %s WHERE id = '%s'".formatted(table, assignment, term.streamId());
     }
 
+    private String marking(String ddlRecord, long announcing, @Nullable Offers offers) {
+        return update("ddl = "
+                + SqlLiterals.text(marks.next(ddlRecord, announcing, offers).text()));
+    }
+
+    /** A snapshot in the other direction must know of us even before our first change. */
+    private void nameSources() {
+        for (String source :
+                marks.memory().sources().isEmpty() ? settings.sources().keySet() : Set.<String>of()) {
+            try (MysqlConnection server = SourceSinks.connect(settings, source)) {
+                List<String> names = ServerNames.ofSource(server, server.version());
+                marks.remember(
+                        memory -> memory.with(source, memory.source(source).servedBy(names)));
+            } catch (Problem _) {
+                // The reader reports that, and its first change brings the names.
+            }
+        }
+    }
+
     private String update(String assignments) {
         return "UPDATE " + table + " SET " + assignments + whereOurs + " AND epoch = " + term.epoch();
     }
@@ -125,7 +196,7 @@ final class BookmarkRow {
         Optional<Stored> stored =
                 target.rows("SELECT epoch, bookmark, ddl, skipped FROM " + table + whereOurs + locking).stream()
                         .findFirst()
-                        .map(row -> new Stored(
+                        .map(row -> Stored.of(
                                 Long.parseLong(TargetConnection.cell(row, 0)),
                                 TargetConnection.cell(row, 1),
                                 TargetConnection.cell(row, 2),
@@ -133,7 +204,7 @@ final class BookmarkRow {
         if (stored.isEmpty() && term.hasBookmarked()) {
             throw behind("no bookmark of this destination, though it once had");
         }
-        Stored row = stored.orElse(new Stored(0, "", "", ""));
+        Stored row = stored.orElse(Stored.of(0, "", "", ""));
         if (row.epoch() > term.epoch()) {
             throw new Problem(
                     Reason.LEADERSHIP_LOST,
@@ -144,7 +215,7 @@ final class BookmarkRow {
     }
 
     private void takeLock(Stored seen) {
-        String lock = SqlLiterals.text("canal-operator " + term.streamId());
+        String lock = SqlLiterals.text(LOCK_PREFIX + term.streamId());
         target.value("SELECT IS_USED_LOCK(" + lock + ")").map(Long::parseLong).ifPresent(holder -> {
             // DDL that is under way may have run for hours, and moves the bookmark by itself when it is done.
             if (seen.ddl().isEmpty() || !isRunning(holder)) {

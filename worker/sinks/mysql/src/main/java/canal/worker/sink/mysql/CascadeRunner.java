@@ -32,6 +32,7 @@ final class CascadeRunner {
     private final TargetTables tables;
     private final BookmarkRow bookmark;
     private final MissingTables missing;
+    private final Conflicts conflicts;
     private final @Nullable DeadLetters letters;
     private final Map<ByteBuffer, CascadeShape> shapes = new HashMap<>();
 
@@ -43,7 +44,9 @@ final class CascadeRunner {
             TargetTables tables,
             BookmarkRow bookmark,
             MissingTables missing,
-            @Nullable DeadLetters letters) {
+            @Nullable DeadLetters letters,
+            Conflicts conflicts) {
+        this.conflicts = conflicts;
         this.settings = settings;
         this.merged = merged;
         this.target = target;
@@ -66,7 +69,14 @@ final class CascadeRunner {
         Map<String, @Nullable String> changed = values(event.rows(), shape.columns());
         Consumer<String> onDeadEnd = why -> requireSkipped(cascade, transaction, why);
         CascadeTarget<String> all = new SqlCascadeTarget(
-                settings.renames(), target, statements, tables, missing, new RowFailures(target), transaction);
+                settings.renames(),
+                target,
+                statements,
+                tables,
+                missing,
+                new RowFailures(target),
+                conflicts,
+                transaction);
         CascadeTarget<String> cascadeTarget =
                 merged == null ? all : merged.confine(cascade, all, SqlLiterals::text, onDeadEnd);
         boolean delete = event.operation() == RowOperation.DELETE;

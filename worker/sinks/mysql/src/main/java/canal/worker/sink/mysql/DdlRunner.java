@@ -60,8 +60,11 @@ final class DdlRunner {
                 target.run(String.join(";", settings, row.recordDdl(ddlRecord), ddl.sql(), row.moveTo(after)));
         if (!ddl.ifDenied().isEmpty()
                 && outcome.refusal().filter(ServerErrorRedactor::isDenial).isPresent()) {
-            outcome =
-                    target.run(String.join(";", settings, row.recordDdl(ddlRecord), ddl.ifDenied(), row.moveTo(after)));
+            // It logs rows, which must share a transaction with their mark.
+            outcome = target.run(String.join(";", settings, "BEGIN", ddl.ifDenied(), row.moveTo(after)));
+            boolean moved =
+                    outcome.refusal().isEmpty() && outcome.done().getLast().rows() == 1;
+            target.execute(moved ? "COMMIT" : "ROLLBACK");
         }
         if (outcome.refusal().isPresent()) {
             Problem failure =
@@ -87,7 +90,7 @@ final class DdlRunner {
                                     SqlText.shown(ddl.subjects()),
                                     target.address(),
                                     row.howToSkip(ddl.position()),
-                                    row.howToSet("ddl = NULL")));
+                                    row.howToSet("ddl = JSON_REMOVE(ddl, '$.ddl')")));
         }
         return !unchanged;
     }

@@ -41,6 +41,7 @@ final class MissingTables {
     private final TargetConnection target;
     private final StatementBatch statements;
     private final SourceTables sources;
+    private final BookmarkRow row;
     private final TargetGrants grants;
     private final TargetCollations collations;
 
@@ -57,7 +58,9 @@ final class MissingTables {
             String streamId,
             TargetConnection target,
             StatementBatch statements,
-            SourceTables sources) {
+            SourceTables sources,
+            BookmarkRow row) {
+        this.row = row;
         this.settings = settings;
         this.target = target;
         this.statements = statements;
@@ -199,8 +202,10 @@ final class MissingTables {
         if (exists(new QualifiedName(name, ""))) {
             return Optional.empty();
         }
-        return target.run("CREATE DATABASE IF NOT EXISTS " + DdlRewriter.quoted(name)
-                        + collations.clause(sources.collationOf(source, inSource)))
+        return row.define(
+                        statements,
+                        "CREATE DATABASE IF NOT EXISTS " + DdlRewriter.quoted(name)
+                                + collations.clause(sources.collationOf(source, inSource)))
                 .refusal();
     }
 
@@ -213,16 +218,18 @@ final class MissingTables {
         String firstWords = "";
         String last = "";
         for (Set<Extra> without : OMISSIONS) {
-            Optional<String> refusal = target.run(new CreateTableWriter(
-                                    settings,
-                                    shape,
-                                    definition,
-                                    merged,
-                                    fromMariaDb,
-                                    target.version(),
-                                    collations,
-                                    without)
-                            .write())
+            Optional<String> refusal = row.define(
+                            statements,
+                            new CreateTableWriter(
+                                            settings,
+                                            shape,
+                                            definition,
+                                            merged,
+                                            fromMariaDb,
+                                            target.version(),
+                                            collations,
+                                            without)
+                                    .write())
                     .refusal();
             if (refusal.isEmpty()) {
                 logCreation(shape.name(), without, firstWords);

@@ -2,6 +2,7 @@ package canal.worker.sink.mysql;
 
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
+import canal.worker.problem.Warnings;
 import canal.worker.sink.RowWriter;
 import canal.worker.sink.SinkBatch;
 import canal.worker.sink.SinkBookmark;
@@ -9,6 +10,7 @@ import canal.worker.sink.SinkTerm;
 import canal.worker.sink.shard.MergedTables;
 import canal.worker.sink.shard.ShardPolicy;
 import java.util.Optional;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Owns the connection that a {@link BatchApplier} works on, and reports its failures as the sink's. */
@@ -16,16 +18,26 @@ final class MysqlRowWriter implements RowWriter {
     private final SinkTerm term;
     private final TargetConnection target;
     private final BatchApplier applier;
+    private final LoopBreaker loops;
+    private final LongConsumer onConflicts;
     private final @Nullable MysqlShards shards;
 
     private MysqlRowWriter(
-            MysqlSettings settings, @Nullable ShardPolicy policy, SinkTerm term, TargetConnection target) {
+            MysqlSettings settings,
+            @Nullable ShardPolicy policy,
+            SinkTerm term,
+            TargetConnection target,
+            Warnings warnings,
+            LongConsumer onConflicts) {
+        this.onConflicts = onConflicts;
         this.term = term;
         this.target = target;
         try {
             MergedTables merged = policy == null ? null : new MergedTables(policy);
-            applier = new BatchApplier(settings, merged, term, target);
+            applier = new BatchApplier(settings, merged, term, target, warnings);
             shards = merged == null ? null : applier.merging(merged, term);
+            loops = new LoopBreaker(settings, applier, shards == null ? applier::apply : shards::applyAll);
+            onConflicts.accept(applier.marks().memory().conflicts());
         } catch (RuntimeException | Error e) {
             term.addFailureDetail(target.withheld());
             target.close();
@@ -33,9 +45,16 @@ final class MysqlRowWriter implements RowWriter {
         }
     }
 
-    static MysqlRowWriter open(MysqlSettings settings, @Nullable ShardPolicy policy, SinkTerm term) {
+    /** @param onConflicts is given the count of resolved conflicts that the target has committed */
+    static MysqlRowWriter open(
+            MysqlSettings settings,
+            @Nullable ShardPolicy policy,
+            SinkTerm term,
+            Warnings warnings,
+            LongConsumer onConflicts) {
         try {
-            return new MysqlRowWriter(settings, policy, term, new TargetConnection(settings.target()));
+            return new MysqlRowWriter(
+                    settings, policy, term, new TargetConnection(settings.target()), warnings, onConflicts);
         } catch (Problem problem) {
             throw asSinkProblem(problem);
         }
@@ -53,10 +72,9 @@ final class MysqlRowWriter implements RowWriter {
     @Override
     public void apply(SinkBatch batch) throws InterruptedException {
         try {
-            if (shards == null) {
-                applier.apply(batch);
-            } else {
-                shards.applyAll(batch);
+            loops.apply(batch);
+            if (!applier.isInTransaction()) {
+                onConflicts.accept(applier.marks().memory().conflicts());
             }
         } catch (Problem problem) {
             throw failed(problem);

@@ -27,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  * @param sources by name, each with its standbys, to ask for the definition of a table
  * @param connections how many may apply changes at once
  * @param deadLetters null if a refused row stops the stream
+ * @param allOperations whether inserts, updates and deletes are all delivered
  */
 public record MysqlSettings(
         String destination,
@@ -43,15 +44,31 @@ public record MysqlSettings(
         Map<String, List<Endpoint>> sources,
         ColumnFilter columns,
         int connections,
-        @Nullable Letters deadLetters) {
+        @Nullable Letters deadLetters,
+        boolean allOperations,
+        ConflictRule conflicts) {
     private static final int MAX_NAME = 64;
-    private static final String FILLED_SUFFIX = "_tables";
+    static final String FILLED_SUFFIX = "_tables";
 
     public record Letters(QualifiedName table, int limit) {}
 
     /** Whether an update or delete must find its {@linkplain BeforeImages before-image}, and not only its key. */
     boolean comparesBeforeImages() {
-        return false;
+        // A target that is allowed to miss changes holds older values through nobody's fault.
+        return conflicts.resolves() || (allOperations && !allowUnloggedRows && !allowUnloggedCascades);
+    }
+
+    /** Whether the target is meant to hold just what this table of the source's does, so that a row may be read from there. */
+    boolean mirrors(QualifiedName source) {
+        var table = new TableName(source.schema(), source.table());
+        return allOperations
+                && !columns.narrows(table)
+                && columns.conditionsOn(table).isEmpty()
+                && renames.originColumn(source).isEmpty();
+    }
+
+    QualifiedName conflictTable() {
+        return new QualifiedName(bookmarkTable.schema(), "conflicts");
     }
 
     /** See {@link FilledTables}. */
@@ -69,6 +86,7 @@ public record MysqlSettings(
     public boolean isOwn(QualifiedName table) {
         return table.equals(bookmarkTable)
                 || table.equals(filledTable())
+                || (conflicts.resolves() && table.equals(conflictTable()))
                 || (table.schema().equals(bookmarkTable.schema())
                         && Stream.of(OwnTable.values()).anyMatch(own -> table.equals(besideBookmarks(own.suffix()))))
                 || (deadLetters != null && table.equals(deadLetters.table()));

@@ -3,6 +3,7 @@ package canal.worker.sink.mysql;
 import canal.worker.change.Encoder;
 import canal.worker.filter.ChangeSelection.Kind;
 import canal.worker.problem.Problem;
+import canal.worker.problem.Warnings;
 import canal.worker.schema.SchemaCatalog;
 import canal.worker.schema.TableName;
 import canal.worker.schema.sql.QualifiedName;
@@ -20,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps tables in another MySQL or MariaDB equal to the source's. */
@@ -29,22 +31,29 @@ public final class MysqlSink implements RowSink {
 
     private final MysqlSettings settings;
     private final @Nullable ShardPolicy shards;
+    private final boolean otherWriters;
+    private final Warnings warnings = new Warnings();
+    private final AtomicLong conflicts = new AtomicLong();
 
-    public MysqlSink(MysqlSettings settings) {
+    /** @param otherWriters whether the spec says that the target has some */
+    public MysqlSink(MysqlSettings settings, boolean otherWriters) {
         this.settings = settings;
+        this.otherWriters = otherWriters;
         this.shards = settings.shardPolicy();
     }
 
     @Override
     public Encoder newEncoder() {
         Encoder own = new SqlEncoder(settings);
-        return shards == null ? own : new ShardEncoder(shards, own, new StatementPlanner(settings)::clausesOf);
+        return new LabellingEncoder(
+                settings,
+                shards == null ? own : new ShardEncoder(shards, own, new StatementPlanner(settings)::clausesOf));
     }
 
-    /** It stops at DML that was logged as a statement, carries out cascades itself, and creates tables. */
+    /** It stops at DML that was logged as a statement, carries out cascades itself, creates tables, and breaks loops. */
     @Override
     public Set<Kind> kinds(Set<Kind> chosen) {
-        Set<Kind> kinds = EnumSet.of(Kind.UNLOGGED_ROWS, Kind.CASCADE_PLANS, Kind.EMPTY_TABLES);
+        Set<Kind> kinds = EnumSet.of(Kind.UNLOGGED_ROWS, Kind.CASCADE_PLANS, Kind.EMPTY_TABLES, Kind.PROVENANCE);
         kinds.addAll(RowSink.super.kinds(chosen));
         return kinds;
     }
@@ -88,12 +97,23 @@ public final class MysqlSink implements RowSink {
                                     .formatted(tables.size())
                             : "The target lacks %d of the %d tables. The account may create those, and change all."
                                     .formatted(findings.missing(), tables.size()));
+            TwoWayCheck.run(settings, tables.keySet(), otherWriters, report);
         }
     }
 
     @Override
     public RowWriter connect(SinkTerm term) {
-        return MysqlRowWriter.open(settings, shards, term);
+        return MysqlRowWriter.open(settings, shards, term, warnings, conflicts::set);
+    }
+
+    @Override
+    public List<Warnings.Warning> warnings() {
+        return warnings.list();
+    }
+
+    @Override
+    public long conflicts() {
+        return conflicts.get();
     }
 
     @Override

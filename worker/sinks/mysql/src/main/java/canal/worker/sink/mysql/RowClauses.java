@@ -152,12 +152,8 @@ final class RowClauses {
     /** A condition that these columns hold exactly the row's values. */
     void holds(SqlRowValues row, BitSet columns, StatementBatch out) {
         all(columns, out, column -> {
-            if (row.length(column) > MAX_COMPARED_BYTES && digests.containsKey(column)) {
-                out.append((digests.get(column) + "'"
-                                + Hashing.sha256()
-                                        .hashBytes(
-                                                SqlLiteral.read(row.sql(column)).content()) + "'")
-                        .getBytes(UTF_8));
+            if (isComparedByDigest(row, column)) {
+                out.append(condition(row, column).getBytes(UTF_8));
             } else {
                 holds(column, () -> row.copy(column, out), out);
             }
@@ -168,16 +164,25 @@ final class RowClauses {
     long valueBytes(SqlRowValues row, BitSet columns) {
         long bytes = row.size(columns);
         for (int column = columns.nextSetBit(0); column >= 0; column = columns.nextSetBit(column + 1)) {
-            bytes -= row.length(column) > MAX_COMPARED_BYTES && digests.containsKey(column) ? row.length(column) : 0;
+            bytes -= isComparedByDigest(row, column) ? row.length(column) : 0;
         }
         return bytes;
     }
 
-    /** An SQL condition that only this exact value of the column meets. */
-    String equation(int column, String value) {
+    /** The same for one column, as text. */
+    String condition(SqlRowValues row, int column) {
+        if (isComparedByDigest(row, column)) {
+            return digests.get(column) + "'"
+                    + Hashing.sha256()
+                            .hashBytes(SqlLiteral.read(row.sql(column)).content()) + "'";
+        }
         return new String(checks.get(column).getFirst(), UTF_8)
-                + value
+                + ValueSql.of(row.converted(column))
                 + new String(checks.get(column).getLast(), UTF_8);
+    }
+
+    private boolean isComparedByDigest(SqlRowValues row, int column) {
+        return row.length(column) > MAX_COMPARED_BYTES && digests.containsKey(column);
     }
 
     void holds(int column, Runnable value, StatementBatch out) {

@@ -32,8 +32,10 @@ record RowFailures(TargetConnection target) {
                 ? "a copied row"
                 : "row %d of the event at offset %d, in the transaction at %s"
                         .formatted(number, event.offset(), transaction);
-        boolean differs =
-                why.equals(StatementBatch.NO_SUCH_ROW) || why.endsWith("such rows") || why.startsWith("error 1062");
+        boolean differs = why.equals(StatementBatch.NO_SUCH_ROW)
+                || why.endsWith("such rows")
+                || why.startsWith("error 1062")
+                || why.startsWith(ConflictResolver.OTHER_VALUES);
         return new Problem(
                 Reason.CHANGE_NOT_APPLIED,
                 "The %s %s cannot be applied to %s: %s. It is %s%s. Put that right in the target, and the stream goes on.%s"
@@ -45,7 +47,7 @@ record RowFailures(TargetConnection target) {
                                 position,
                                 key.isEmpty() ? "" : ", and the worker's log has its key",
                                 differs
-                                        ? " Or add a backfill of %s to spec.operations, which repairs the table. If the target has rows there that the source lacks, empty that table first."
+                                        ? " Or add a backfill of %s to spec.operations, which repairs the table. If the target has rows there that the source lacks, empty that table first. If the target has other writers, conflicts.resolve can settle such changes in tables with a primary key."
                                                 .formatted(SqlText.shown(table.source()))
                                         : ""));
     }

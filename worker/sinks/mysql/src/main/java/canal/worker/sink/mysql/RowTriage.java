@@ -1,17 +1,19 @@
 package canal.worker.sink.mysql;
 
-import canal.worker.problem.Problem;
+import canal.worker.binlog.BinlogPosition;
 import canal.worker.row.RowOperation;
 import canal.worker.sink.DeadLetters;
 import canal.worker.sink.SinkBatch;
+import canal.worker.sink.mysql.Attempts.Refusal;
 import canal.worker.sink.mysql.RowStatementWriter.Row;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Applies rows, and makes dead letters of those that the target refuses. A run of events is tried as a whole under a
- * savepoint, and halved at a refusal, so that good rows keep sharing round trips.
+ * Applies rows, has conflicts resolved, and makes dead letters of the rows that the target still refuses. A run of events is
+ * tried as a whole under a savepoint, and halved at a refusal, so that good rows keep sharing round trips.
  */
 final class RowTriage {
     /** Halving so few takes more round trips than it saves. */
@@ -19,27 +21,24 @@ final class RowTriage {
 
     private record Event(int index, ApplyInstruction.Rows rows) {}
 
-    /** @param words the target's own, which may quote values */
-    private record Refusal(String why, String words, Problem problem) {}
-
-    private final TargetConnection target;
-    private final StatementBatch statements;
+    private final Attempts attempts;
     private final RowStatementWriter rows;
+    private final Conflicts conflicts;
     private final SourceTables sources;
-    private final DeadLetters letters;
-    private final LetterTable table;
+    private final @Nullable DeadLetters letters;
+    private final @Nullable LetterTable table;
     private final List<Event> pending = new ArrayList<>();
 
+    /** @param letters null unless the spec asks for dead letters, and so is their table */
     RowTriage(
-            TargetConnection target,
-            StatementBatch statements,
-            RowStatementWriter rows,
+            Attempts attempts,
+            Conflicts conflicts,
             SourceTables sources,
-            DeadLetters letters,
-            LetterTable table) {
-        this.target = target;
-        this.statements = statements;
-        this.rows = rows;
+            @Nullable DeadLetters letters,
+            @Nullable LetterTable table) {
+        this.attempts = attempts;
+        this.rows = attempts.rows();
+        this.conflicts = conflicts;
         this.sources = sources;
         this.letters = letters;
         this.table = table;
@@ -60,42 +59,78 @@ final class RowTriage {
 
     /** Call it before COMMIT. */
     void store() throws InterruptedException {
-        letters.store();
+        if (letters != null) {
+            letters.store();
+        }
     }
 
     void remove(String streamId, int beforeRound) {
-        table.remove(streamId, beforeRound);
+        if (table != null) {
+            table.remove(streamId, beforeRound);
+        }
     }
 
     private void apply(SinkBatch batch, List<Event> events) {
-        Runnable together = () ->
-                events.forEach(event -> rows.add(event.rows(), batch.position(event.index()), batch.isRowByRow()));
-        if (attempt(together).isEmpty()) {
+        if (attempts.of(() -> events.forEach(event -> add(batch, event))).isEmpty()) {
             return;
         }
         events.forEach(event -> event.rows().rows().rewind());
         if (events.size() > FEW_EVENTS) {
             apply(batch, events.subList(0, events.size() / 2));
             apply(batch, events.subList(events.size() / 2, events.size()));
+        } else if (events.size() > 1) {
+            events.forEach(event -> apply(batch, List.of(event)));
         } else {
-            events.forEach(event -> rows.forEachRow(
-                    event.rows(), batch.position(event.index()), row -> apply(batch, event.index(), row)));
+            applyEachRow(batch, events.getFirst());
         }
     }
 
-    private void apply(SinkBatch batch, int index, Row row) {
-        Optional<Refusal> refusal = attempt(() -> rows.write(row, false));
-        if (refusal.isPresent() && row.event().inDoubt() && row.event().operation() == RowOperation.UPDATE) {
-            refusal = attempt(() -> rows.write(row, true));
+    private void add(SinkBatch batch, Event event) {
+        BinlogPosition position = batch.position(event.index());
+        if (!conflicts.mustNotOverwrite(event.rows())) {
+            rows.add(event.rows(), position, batch.isRowByRow());
+        } else if (event.rows().offset() == ApplyInstruction.SNAPSHOT) {
+            var copied = new ArrayList<Row>();
+            rows.forEachRow(event.rows(), position, copied::add);
+            conflicts.compare(copied);
+        } else {
+            rows.forEachRow(event.rows(), position, row -> rows.write(RowChange.certain(row), batch.isRowByRow()));
         }
-        if (refusal.isPresent() && row.event().operation() == RowOperation.DELETE) {
+    }
+
+    private void applyEachRow(SinkBatch batch, Event event) {
+        boolean guarded = conflicts.mustNotOverwrite(event.rows());
+        rows.forEachRow(event.rows(), batch.position(event.index()), row -> {
+            conflicts.onNextRow();
+            apply(batch, event.index(), guarded ? RowChange.certain(row) : row, guarded);
+        });
+        conflicts.onNextRow();
+    }
+
+    /** @param inDoubt whether the row {@linkplain RowChange#certain stands for} one that is */
+    private void apply(SinkBatch batch, int index, Row row, boolean inDoubt) {
+        Optional<Refusal> refusal = attempts.of(() -> rows.write(row, false));
+        if (refusal.isPresent() && row.event().inDoubt() && row.event().operation() == RowOperation.UPDATE) {
+            refusal = attempts.of(() -> rows.write(row, true));
+        }
+        refusal = refusal.flatMap(first -> conflicts.resolve(attempts, row, inDoubt, first, batch.position(index)));
+        if (refusal.isEmpty()) {
+            return;
+        }
+        if (letters == null || table == null) {
+            throw attempts.stop(refusal.get());
+        }
+        if (row.event().operation() == RowOperation.DELETE) {
             requireGone(row, refusal.get());
             return;
         }
-        if (refusal.isPresent() && row.event().operation() == RowOperation.UPDATE) {
+        if (row.event().operation() == RowOperation.UPDATE) {
             refusal = afterRefusedUpdate(row, refusal.get(), batch.source(index));
         }
-        refusal.ifPresent(last -> table.add(letters.refuse(batch, index, row.requireDraft(), last.words())));
+        if (refusal.isPresent()) {
+            table.add(letters.refuse(
+                    batch, index, row.requireDraft(), refusal.get().words()));
+        }
     }
 
     /** Returns the refusal, unless the row was one that the target lacked and now takes. */
@@ -103,12 +138,12 @@ final class RowTriage {
         // A retry deletes nothing, and no later change or cascade would find the old version where it is.
         if (row.changesIdentity()
                 || row.mayChangeAny(sources.cascadingColumns(source, row.table().source()))) {
-            attempt(() -> rows.removeOldVersion(row)).ifPresent(another -> requireGone(row, another));
+            attempts.of(() -> rows.removeOldVersion(row)).ifPresent(another -> requireGone(row, another));
         }
         if (!rows.mayLack(row) || !row.isWhole()) {
             return Optional.of(refusal);
         }
-        return attempt(() -> rows.insertWhole(row))
+        return attempts.of(() -> rows.insertWhole(row))
                 .map(second -> refusal.why().equals(StatementBatch.NO_SUCH_ROW) ? second : refusal);
     }
 
@@ -118,31 +153,7 @@ final class RowTriage {
                 ? row.table().hasKey() || rows.mayLack(row)
                 : ServerErrorRedactor.isAboutAValue(refusal.why());
         if (!gone) {
-            throw refusal.problem();
-        }
-    }
-
-    /** Undoes the statements if the target refuses a row. Any other failure is thrown. */
-    private Optional<Refusal> attempt(Runnable writing) {
-        statements.send();
-        long before = statements.roundTrips();
-        statements.add("SAVEPOINT attempt");
-        try {
-            writing.run();
-            statements.send();
-            return Optional.empty();
-        } catch (Problem problem) {
-            String why = rows.causeOf(problem)
-                    .filter(ServerErrorRedactor::isAboutTheRow)
-                    .orElseThrow(() -> problem);
-            String words = target.takeWords().orElse(why);
-            statements.discard();
-            if (statements.roundTrips() > before) {
-                statements.add("ROLLBACK TO SAVEPOINT attempt");
-                // The refusal may have come while the session was lax.
-                statements.add(SqlText.ROW_SETTINGS);
-            }
-            return Optional.of(new Refusal(why, words, problem));
+            throw attempts.stop(refusal);
         }
     }
 }

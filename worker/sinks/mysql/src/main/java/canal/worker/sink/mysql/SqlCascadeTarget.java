@@ -22,6 +22,7 @@ record SqlCascadeTarget(
         TargetTables tables,
         MissingTables missing,
         RowFailures failures,
+        Conflicts conflicts,
         BinlogPosition transaction)
         implements CascadeTarget<String> {
     @Override
@@ -70,10 +71,14 @@ record SqlCascadeTarget(
 
     private void add(RowMatch<String> rows, String statement) {
         QualifiedName table = nameOf(rows);
-        statements.add(
-                statement + " WHERE " + condition(rows),
-                StatementBatch.ANY,
-                why -> failures.ofCascade(table, transaction, why));
+        String condition = condition(rows);
+        if (conflicts.beforeCascade(
+                new QualifiedName(rows.table().schema(), rows.table().table()), table, condition)) {
+            statements.add(
+                    statement + " WHERE " + condition,
+                    StatementBatch.ANY,
+                    why -> failures.ofCascade(table, transaction, why));
+        }
     }
 
     private String condition(RowMatch<String> rows) {

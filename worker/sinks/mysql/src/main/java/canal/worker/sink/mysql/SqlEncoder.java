@@ -132,7 +132,10 @@ final class SqlEncoder implements Encoder {
         if (operation != RowOperation.INSERT) {
             Predicate<Column> identity = identity(event, table);
             image(table, before, identity, out);
-            boolean more = !inDoubt && hasMoreThan(identity, table, before);
+            if (settings.conflicts().resolves()) {
+                requireWhole(event, table, before);
+            }
+            boolean more = settings.comparesBeforeImages() && hasMoreThan(identity, table, before);
             out.put(more ? 1 : 0);
             if (more) {
                 image(table, before, _ -> true, out);
@@ -148,6 +151,15 @@ final class SqlEncoder implements Encoder {
                 boolean whole = isWhole(table, after);
                 image(table, after, _ -> whole, out);
             }
+        }
+    }
+
+    private static void requireWhole(RowsEvent event, Table table, RowImage before) {
+        if (!before.isComplete() && !table.columns().stream().allMatch(before::has)) {
+            throw new Problem(
+                    Reason.CANNOT_CONVERGE,
+                    "The log has only a part of an old row of %s, so a conflict could go unnoticed. Set binlog_row_image=FULL on the source and in every session, and conflicts.resolve to Stop until the stream has passed such changes."
+                            .formatted(event.layout().name()));
         }
     }
 

@@ -120,6 +120,23 @@ final class SqlRowValues {
         return Arrays.copyOfRange(array, start(column), bounds[column + 1]);
     }
 
+    /** The cell as it is to be sent. */
+    byte[] converted(int column) {
+        byte[] other = replacement(column);
+        return other == null ? sql(column) : other;
+    }
+
+    /** A new image with only these of the cells, as they were encoded. */
+    SqlRowValues only(BitSet wanted) {
+        int columns = bounds.length - 1;
+        var some = ByteBuffer.allocate(bounds[columns] - bounds[0]);
+        for (int column = 0; column < columns; column++) {
+            int length = wanted.get(column) ? length(column) : 0;
+            some.putInt(length).put(array, start(column), length);
+        }
+        return new SqlRowValues(some.flip(), columns);
+    }
+
     void replace(int column, byte[] sql) {
         if (replaced == null) {
             replaced = new byte[bounds.length - 1][];

@@ -123,7 +123,7 @@ public final class TargetCheck {
                                 .formatted(target.address(), grant))));
     }
 
-    private static String some(List<QualifiedName> tables) {
+    static String some(List<QualifiedName> tables) {
         return SqlText.shown(tables.getFirst()) + (tables.size() == 1 ? "" : " (and " + (tables.size() - 1) + " more)");
     }
 

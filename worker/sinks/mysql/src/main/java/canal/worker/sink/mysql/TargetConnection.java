@@ -39,7 +39,13 @@ final class TargetConnection implements AutoCloseable {
         this.connection = MysqlConnection.openForWriting(endpoint);
         try {
             execute(SqlText.ROW_SETTINGS);
-            maxPacketBytes = Long.parseLong(value("SELECT @@max_allowed_packet").orElseThrow());
+            List<@Nullable String> server =
+                    rows("SELECT @@max_allowed_packet, @@binlog_format").getFirst();
+            maxPacketBytes = Long.parseLong(cell(server, 0));
+            if (cell(server, 1).equals("MIXED")) {
+                // At this level the server logs rows, and so marks. Setting the format itself needs a privilege.
+                execute("SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED");
+            }
         } catch (RuntimeException e) {
             connection.close();
             throw e;
@@ -129,7 +135,7 @@ final class TargetConnection implements AutoCloseable {
     /** An account that finds the table there needs no right to create it. */
     void createOwnTable(QualifiedName name, String columns) {
         if (!has(name)) {
-            execute("CREATE DATABASE IF NOT EXISTS " + DdlRewriter.quoted(name.schema()));
+            execute("CREATE DATABASE IF NOT EXISTS " + DdlRewriter.quoted(name.schema()) + OwnTables.TAG);
             execute("CREATE TABLE IF NOT EXISTS " + DdlRewriter.quoted(name) + " " + columns);
         }
         TargetTables.requireTransactional(name, this);

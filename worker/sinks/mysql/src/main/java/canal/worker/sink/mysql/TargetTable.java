@@ -27,6 +27,13 @@ final class TargetTable {
     static final String ITS_COLUMN = "its column ";
 
     private static final Set<String> DEPRECATED_CHARSETS = Set.of("dec8", "hp8", "macce", "macroman");
+
+    /** Only a string can be compared by its digest. Any other value is sent whole, beside the new one, and must fit a packet. */
+    private static final int MAX_COMPARED_BYTES = 1024 * 1024;
+
+    /** Their text comes back from any wider character set as the same bytes. */
+    private static final Set<String> ROUND_TRIP_CHARSETS = Set.of("", "ascii", "latin1", "utf8mb4", "utf16", "utf32");
+
     private static final byte[] ZERO = "0".getBytes(UTF_8);
 
     enum Triggers {
@@ -102,7 +109,8 @@ final class TargetTable {
         comparable = where(column -> definition.compared()
                 && defined.containsKey(field(column).name())
                 && !field(column).masked()
-                && !generated.get(column));
+                && !generated.get(column)
+                && comparesExactly(column));
         sameKey = hasKey()
                 && !key.intersects(notPlain)
                 && defined.values().stream().filter(TargetColumn::primary).count() == key.cardinality()
@@ -258,6 +266,12 @@ final class TargetTable {
     BitSet comparable(SqlRowValues before) {
         BitSet columns = before.present();
         columns.and(comparable);
+        for (int column = columns.nextSetBit(0); column >= 0; column = columns.nextSetBit(column + 1)) {
+            if (before.length(column) > MAX_COMPARED_BYTES
+                    && !field(column).type().isString()) {
+                columns.clear(column);
+            }
+        }
         if (!conversions.isEmpty()) {
             conversions.forEach((column, conversion) -> {
                 if (columns.get(column)
@@ -324,6 +338,25 @@ final class TargetTable {
                 .filter(key::get)
                 .mapToObj(column -> field(column).name() + "=" + row.shown(column))
                 .collect(joining(", "));
+    }
+
+    /** Whether a value that the sink has stored is sure to be equal to the source's, so that a difference is another writer's. */
+    private boolean comparesExactly(int column) {
+        TableShape.Field field = field(column);
+        TargetColumn theirs = own.get(column);
+        if (field.type() == DataType.JSON || theirs.type().equals("json")) {
+            // A document that is kept as text has other spacing and another order of keys after each partial update.
+            return theirs.type().equals("json") && (field.type() == DataType.JSON || field.type() == DataType.LONGTEXT);
+        }
+        if (field.type().isString() && (theirs.isText() || theirs.isBytes())) {
+            return theirs.isBytes()
+                    || field.charset().equals(theirs.charset())
+                    || ROUND_TRIP_CHARSETS.contains(field.charset());
+        }
+        boolean approximate = theirs.type().equals("float") || theirs.type().equals("double");
+        return !converts(column)
+                || theirs.hasLabels()
+                || (theirs.type().equalsIgnoreCase(field.type().name()) && !approximate);
     }
 
     private BitSet where(IntPredicate holds) {

@@ -143,6 +143,11 @@ final class TargetTables {
         return definitionOf(table).columns();
     }
 
+    TargetRows rowsOf(QualifiedName table) {
+        Definition definition = definitionOf(table);
+        return new TargetRows(target, table, definition.columns(), definition.uniqueIndexes(), settings.conflicts());
+    }
+
     /** Whether {@link #requireNoTriggerWrote} has something to check. */
     boolean mayHaveSetOffTriggers() {
         return !mayHaveTriggers.isEmpty();
