@@ -56,8 +56,8 @@ record Mark(
             List<String> site,
             @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> tables) {
         Hop {
-            site = requireNonNullElse(site, List.of());
-            tables = requireNonNullElse(tables, List.of());
+            site = List.copyOf(requireNonNullElse(site, List.of()));
+            tables = List.copyOf(requireNonNullElse(tables, List.of()));
         }
 
         boolean isAt(Collection<String> names) {
@@ -68,7 +68,7 @@ record Mark(
     Mark {
         stream = requireNonNullElse(stream, "");
         rule = requireNonNullElse(rule, "");
-        path = requireNonNullElse(path, List.of());
+        path = List.copyOf(requireNonNullElse(path, List.of()));
         memory = requireNonNullElse(memory, SinkMemory.EMPTY);
         ddl = requireNonNullElse(ddl, "");
     }

@@ -74,7 +74,7 @@ record Offer(
     }
 
     Offer {
-        key = requireNonNullElse(key, List.of());
+        key = List.copyOf(requireNonNullElse(key, List.of()));
         exchange = requireNonNullElse(exchange, new Exchange(0, 0, false, false));
         digest = requireNonNullElse(digest, "");
         answers = requireNonNullElse(answers, "");

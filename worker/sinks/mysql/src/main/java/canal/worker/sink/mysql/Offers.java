@@ -19,9 +19,9 @@ record Offers(QualifiedName table, QualifiedName from, List<String> key, List<St
     Offers {
         table = requireNonNullElse(table, new QualifiedName("", ""));
         from = requireNonNullElse(from, new QualifiedName("", ""));
-        key = requireNonNullElse(key, List.of());
-        columns = requireNonNullElse(columns, List.of());
-        rows = requireNonNullElse(rows, List.of());
+        key = List.copyOf(requireNonNullElse(key, List.of()));
+        columns = List.copyOf(requireNonNullElse(columns, List.of()));
+        rows = List.copyOf(requireNonNullElse(rows, List.of()));
     }
 
     Offers with(List<Offer> others) {

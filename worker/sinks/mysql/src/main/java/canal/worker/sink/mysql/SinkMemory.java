@@ -44,9 +44,9 @@ record SinkMemory(
         static final Source UNKNOWN = new Source(List.of(), List.of(), Map.of());
 
         Source {
-            servers = requireNonNullElse(servers, List.of());
-            sinks = requireNonNullElse(sinks, List.of());
-            announced = requireNonNullElse(announced, Map.of());
+            servers = List.copyOf(requireNonNullElse(servers, List.of()));
+            sinks = List.copyOf(requireNonNullElse(sinks, List.of()));
+            announced = Map.copyOf(requireNonNullElse(announced, Map.of()));
         }
 
         List<String> site() {
@@ -90,15 +90,15 @@ record SinkMemory(
     @JsonIgnoreProperties(ignoreUnknown = true)
     record Announcement(long thread, long seconds, List<Mark.Hop> path) {
         Announcement {
-            path = requireNonNullElse(path, List.of());
+            path = List.copyOf(requireNonNullElse(path, List.of()));
         }
     }
 
     SinkMemory {
-        target = requireNonNullElse(target, List.of());
-        sources = requireNonNullElse(sources, Map.of());
-        reads = requireNonNullElse(reads, List.of());
-        filling = requireNonNullElse(filling, List.of());
+        target = List.copyOf(requireNonNullElse(target, List.of()));
+        sources = Map.copyOf(requireNonNullElse(sources, Map.of()));
+        reads = List.copyOf(requireNonNullElse(reads, List.of()));
+        filling = List.copyOf(requireNonNullElse(filling, List.of()));
     }
 
     Source source(String name) {
