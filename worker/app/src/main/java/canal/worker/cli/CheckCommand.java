@@ -1,5 +1,6 @@
 package canal.worker.cli;
 
+import canal.api.MysqlSinkSpec;
 import canal.api.SinkSpec;
 import canal.worker.config.DestinationFactory;
 import canal.worker.config.Resources;
@@ -18,6 +19,7 @@ import canal.worker.tool.check.SourceCheck;
 import canal.worker.tool.check.TablesCheck;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -115,6 +117,22 @@ final class CheckCommand implements Callable<Integer> {
                 sink.checkShards(found.catalogs(), report);
             }
         }
+    }
+
+    /** Whether another of the destinations brings changes from this one's target to one of its sources. */
+    private boolean isTargetRead(Manifest manifest) {
+        return manifests.all().stream()
+                .flatMap(other -> other.perSink().stream())
+                .anyMatch(other ->
+                        !other.name().equals(manifest.name()) && feeds(other, manifest) && feeds(manifest, other));
+    }
+
+    private static boolean feeds(Manifest writer, Manifest reader) {
+        MysqlSinkSpec target = writer.spec().sink().mysql();
+        return target != null
+                && reader.spec().sources().stream()
+                        .anyMatch(source -> source.host().equalsIgnoreCase(target.host())
+                                && Objects.equals(source.port(), target.port()));
     }
 
     private static Sink pushSink(Manifest manifest) {

@@ -70,7 +70,8 @@ final class BatchApplier implements AutoCloseable {
         DeadLetters letters = asked == null ? null : new DeadLetters(term, asked.limit());
         var cascades =
                 new CascadeRunner(settings, merged, target, statements, tables, row, missing, letters, conflicts);
-        this.rows = new RowStatementWriter(statements, tables, new RowFailures(target), cascades, letters);
+        this.rows = new RowStatementWriter(
+                statements, tables, new RowFailures(target), cascades, letters, conflicts::onRead);
         this.waves = new Waves(settings, term, target, statements, row, tables, rows, cascades);
         this.triage = new RowTriage(
                 new Attempts(target, statements, rows),

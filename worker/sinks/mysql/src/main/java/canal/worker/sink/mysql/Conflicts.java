@@ -144,6 +144,16 @@ final class Conflicts {
         return outcome.refusal();
     }
 
+    /** Call it for each change of a row that is read from the stream. */
+    void onRead(Row row) {
+        if (!offers.open().isEmpty()) {
+            RowChange.of(row, tables.rowsOf(row.table().name())).ifPresent(change -> {
+                offers.open().onChange(OfferWriter.RowId.of(row.table().source(), change.key()));
+                offers.open().onChange(OfferWriter.RowId.of(row.table().source(), change.newKey()));
+            });
+        }
+    }
+
     /** Call it before each row that is written by itself, and after the last. */
     void onNextRow() {
         lost = false;

@@ -31,15 +31,20 @@ public final class MysqlSink implements RowSink {
 
     private final MysqlSettings settings;
     private final @Nullable ShardPolicy shards;
-    private final boolean otherWriters;
     private final Warnings warnings = new Warnings();
     private final AtomicLong conflicts = new AtomicLong();
+    private boolean otherWriters;
 
     /** @param otherWriters whether the spec says that the target has some */
     public MysqlSink(MysqlSettings settings, boolean otherWriters) {
         this.settings = settings;
         this.otherWriters = otherWriters;
         this.shards = settings.shardPolicy();
+    }
+
+    /** For {@link #check}, when another manifest shows what this one does not say. */
+    public void expectOtherWriters() {
+        otherWriters = true;
     }
 
     @Override

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Resolving each conflict as it comes is not enough. If one site sets 0 to 1 and back while the other sets it to 2,
  * the first finds the before-image of that change, and the sites end unequal. But if every change finds its before-image
  * at both sites, both have made the same steps from the same start, and so end equal. So it is enough to look again at
- * the rows that a change has found otherwise, at either site.
+ * the rows that a change has found otherwise, at either site, until they are equal with no change on its way.
  *
  * <p>An offer travels in the log, behind all earlier changes of its site. So the answer of a site that only follows is
  * always what it was offered, and a row with one writer is never taken back.
@@ -53,15 +53,6 @@ record Offer(
         Exchange turned(long now) {
             return new Exchange(number, back ? now : sent, !back, copy);
         }
-
-        /** Whether the same sink has carried on an older exchange about the row since, which will see all that this would. */
-        boolean isCoveredBy(@Nullable Exchange lastSent) {
-            return back
-                    && lastSent != null
-                    && lastSent.number < number
-                    && lastSent.sent > sent
-                    && lastSent.copy == copy;
-        }
     }
 
     /** A row as one site has it. */
@@ -88,9 +79,14 @@ record Offer(
         return new State(digest, version);
     }
 
-    /** Whether the exchange ends here: each site has had this row at the other's turn, or neither gives way. */
-    boolean ends(State own) {
-        return own.digest().equals(answers) && stood && (own.digest().equals(digest) || idle >= MAX_IDLE);
+    /** Whether each site has had this row at the other's turn. */
+    boolean isEqualTo(State own) {
+        return own.digest().equals(answers) && own.digest().equals(digest);
+    }
+
+    /** Whether neither site has changed the row for so long that going on is of no use. */
+    boolean isExhausted(State own) {
+        return own.digest().equals(answers) && stood && idle >= MAX_IDLE;
     }
 
     /**

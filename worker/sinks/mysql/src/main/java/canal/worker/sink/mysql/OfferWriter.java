@@ -2,9 +2,8 @@ package canal.worker.sink.mysql;
 
 import canal.worker.schema.sql.QualifiedName;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Writes {@link Offer}s into the open transaction, as marks of their own, and numbers them. */
 final class OfferWriter {
@@ -12,23 +11,20 @@ final class OfferWriter {
     private static final int MAX_CHARACTERS = 16 * 1024;
 
     private static final int CHARACTERS_BESIDES_KEY = 260;
-    private static final int MAX_REMEMBERED = 10_000;
 
-    private record RowId(QualifiedName table, List<String> key) {}
+    /** @param key its values as text, since SQL has several spellings for each */
+    record RowId(QualifiedName table, List<@Nullable String> key) {
+        static RowId of(QualifiedName table, List<String> sql) {
+            return new RowId(
+                    table, sql.stream().<@Nullable String>map(ValueSql::shown).toList());
+        }
+    }
 
     private final MysqlSettings settings;
     private final StatementBatch statements;
     private final BookmarkRow row;
 
-    /** So that a row that keeps clashing has one exchange going, and not one for each clash. */
-    private final Map<RowId, Offer.Exchange> lastSent = new LinkedHashMap<>() {
-        @Override
-        protected boolean removeEldestEntry(Map.Entry<RowId, Offer.Exchange> eldest) {
-            return size() > MAX_REMEMBERED;
-        }
-    };
-
-    private long number = System.currentTimeMillis() * 1000;
+    private final OpenExchanges<RowId> open = new OpenExchanges<>(System.currentTimeMillis() * 1000);
 
     OfferWriter(MysqlSettings settings, StatementBatch statements, BookmarkRow row) {
         this.settings = settings;
@@ -36,12 +32,8 @@ final class OfferWriter {
         this.row = row;
     }
 
-    long nextNumber() {
-        return ++number;
-    }
-
-    boolean isCovered(QualifiedName source, Offer offer) {
-        return offer.exchange().isCoveredBy(lastSent.get(new RowId(source, offer.key())));
+    OpenExchanges<RowId> open() {
+        return open;
     }
 
     boolean canBegin(QualifiedName source) {
@@ -51,20 +43,12 @@ final class OfferWriter {
     /** Begins an exchange about each of these rows, unless the sites are not meant to hold the same. */
     void begin(QualifiedName source, TargetRows rows, List<List<String>> keys, boolean copy) {
         if (canBegin(source)) {
-            long now = nextNumber();
-            var exchange = new Offer.Exchange(now, now, false, copy);
+            Offer.Exchange exchange = open.begin(copy);
             write(
                     source,
                     rows,
                     List.of(),
                     keys.stream().map(key -> Offer.first(key, exchange)).toList());
-        }
-    }
-
-    /** Call it for each answer that is going to be written. */
-    void onAnswer(QualifiedName source, Offer answer) {
-        if (!answer.exchange().back()) {
-            lastSent.put(new RowId(source, answer.key()), answer.exchange());
         }
     }
 

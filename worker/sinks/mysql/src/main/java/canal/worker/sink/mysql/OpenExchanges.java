@@ -54,7 +54,8 @@ final class OpenExchanges<R> {
             }
             return true;
         }
-        // A row that keeps clashing needs one exchange, and an older one that has gone on since will see all that this would.
+        // A row that keeps clashing needs one exchange, and an older one that has gone on since will see all that this
+        // would.
         return open != null
                 && open.last().number() < exchange.number()
                 && open.last().sent() > exchange.sent()

@@ -101,7 +101,8 @@ final class Reconciler {
         for (int i = 0; i < offers.size(); i++) {
             Offer offer = offers.get(i);
             State own = stale ? stateOf(subject, offer) : states.get(i);
-            if (offer.ends(own) || writer.isCovered(subject.table(), offer)) {
+            var row = OfferWriter.RowId.of(subject.table(), offer.key());
+            if (writer.open().ends(row, offer, own)) {
                 continue;
             }
             if (offer.prevails(own, settings.conflicts(), peers.sourceWinsTie(subject.table()))
@@ -115,8 +116,7 @@ final class Reconciler {
                     continue;
                 }
             }
-            answers.add(offer.answer(own, writer.nextNumber()));
-            writer.onAnswer(subject.table(), answers.getLast());
+            answers.add(writer.open().answer(row, offer, own));
         }
         writer.write(subject.table(), rows, subject.columns(), answers);
     }

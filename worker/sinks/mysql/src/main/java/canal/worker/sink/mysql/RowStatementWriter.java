@@ -83,6 +83,7 @@ final class RowStatementWriter {
     private final RowFailures failures;
     private final CascadeRunner cascades;
     private final @Nullable DeadLetters letters;
+    private final Consumer<Row> onRead;
     private @Nullable Failure lastFailure;
 
     RowStatementWriter(
@@ -90,7 +91,9 @@ final class RowStatementWriter {
             TargetTables tables,
             RowFailures failures,
             CascadeRunner cascades,
-            @Nullable DeadLetters letters) {
+            @Nullable DeadLetters letters,
+            Consumer<Row> onRead) {
+        this.onRead = onRead;
         this.statements = new RowStatements(statements);
         this.tables = tables;
         this.failures = failures;
@@ -178,7 +181,9 @@ final class RowStatementWriter {
         SqlRowValues after = update ? new SqlRowValues(in, table.columns()) : first;
         SqlRowValues whole =
                 update && (event.inDoubt() || letters != null) ? new SqlRowValues(in, table.columns()) : null;
-        return new Row(event, table, first, before, after, whole, draft, why -> failure.apply(first, why));
+        var row = new Row(event, table, first, before, after, whole, draft, why -> failure.apply(first, why));
+        onRead.accept(row);
+        return row;
     }
 
     private Row read(ApplyInstruction.Rows event, TargetTable table, BinlogPosition transaction, int number) {

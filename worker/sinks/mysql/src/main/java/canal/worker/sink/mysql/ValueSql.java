@@ -35,7 +35,15 @@ final class ValueSql {
 
     /** Whether it is one value, and nothing else. */
     static boolean isLiteral(String sql) {
-        return HEX.matcher(sql).matches() || PLAIN.matcher(sql).matches();
+        Matcher hex = HEX.matcher(sql);
+        if (hex.matches()) {
+            return hex.group(2).length() % 2 == 0
+                    && CharacterSet.named(hex.group(1)).isPresent();
+        }
+        return PLAIN.matcher(sql).matches()
+                && (!sql.startsWith("_")
+                        || CharacterSet.named(sql.substring(1, sql.indexOf('\'')))
+                                .isPresent());
     }
 
     /** An encoded cell as SQL that can be handled as text. */

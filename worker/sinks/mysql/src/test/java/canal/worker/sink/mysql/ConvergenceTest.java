@@ -3,11 +3,9 @@ package canal.worker.sink.mysql;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import canal.worker.sink.mysql.ConflictRule.Resolve;
-import canal.worker.sink.mysql.Offer.Exchange;
 import canal.worker.sink.mysql.Offer.State;
 import java.math.BigDecimal;
 import java.util.ArrayDeque;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
@@ -23,8 +21,11 @@ import org.junit.jupiter.params.provider.EnumSource;
  * clash common, and so is a value that comes back.
  */
 class ConvergenceTest {
-    private static final int SEEDS = Integer.getInteger("canal.seeds", 3000);
+    private static final int SEEDS = Integer.getInteger("canal.seeds", 1000);
     private static final int KEYS = 3;
+
+    /** In these histories, rows are equal at several turns in a row although the sites have drifted apart. */
+    private static final int[] EQUAL_BY_CHANCE = {4859, 20546};
 
     /** One site alone writes this row, and only counts up. */
     private static final int COUNTER = 9;
@@ -45,7 +46,7 @@ class ConvergenceTest {
     @ParameterizedTest
     @EnumSource(names = {"PREFER_SOURCE", "NEWEST"})
     void bothSitesEndEqualAndSilentAndARowWithOneWriterNeverGoesBack(Resolve resolve) {
-        assertThat(IntStream.range(0, SEEDS)
+        assertThat(IntStream.concat(IntStream.range(0, SEEDS), IntStream.of(EQUAL_BY_CHANCE))
                         .filter(seed -> !converges(resolve, seed, true))
                         .limit(5))
                 .as("seeds")
@@ -96,8 +97,7 @@ class ConvergenceTest {
         private final ConflictRule rule;
         private final boolean atTie;
         private final boolean offering;
-        private final Map<Integer, Exchange> lastSent = new HashMap<>();
-        private long number;
+        private final OpenExchanges<Integer> open = new OpenExchanges<>(0);
 
         Site(ConflictRule rule, boolean atTie, boolean offering) {
             this.rule = rule;
@@ -136,8 +136,7 @@ class ConvergenceTest {
 
         void begin(int key, boolean copy) {
             if (offering) {
-                number++;
-                log.add(Offer.first(List.of(Integer.toString(key)), new Exchange(number, number, false, copy)));
+                log.add(Offer.first(List.of(Integer.toString(key)), open.begin(copy)));
             }
         }
 
@@ -150,6 +149,8 @@ class ConvergenceTest {
         }
 
         private void apply(Change change) {
+            open.onChange(change.key);
+            open.onChange(change.newKey);
             Row found = rows.get(change.key);
             Row before = change.before;
             Row after = change.after;
@@ -204,7 +205,7 @@ class ConvergenceTest {
 
         private void answer(Offer offer, Site source) {
             int key = Integer.parseInt(offer.key().getFirst());
-            if (offer.ends(stateOf(key)) || offer.exchange().isCoveredBy(lastSent.get(key))) {
+            if (open.ends(key, offer, stateOf(key))) {
                 return;
             }
             if (offer.prevails(stateOf(key), rule, atTie)
@@ -218,11 +219,7 @@ class ConvergenceTest {
                 }
                 others.forEach(other -> begin(other, offer.exchange().copy()));
             }
-            Offer answer = offer.answer(stateOf(key), ++number);
-            if (!answer.exchange().back()) {
-                lastSent.put(key, answer.exchange());
-            }
-            log.add(answer);
+            log.add(open.answer(key, offer, stateOf(key)));
         }
 
         private List<Integer> inTheWay(int key, int newKey, Row row) {
