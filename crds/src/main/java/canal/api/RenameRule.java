@@ -41,7 +41,9 @@ public interface RenameRule {
                         .map(RenameRule::folded));
         rules.once(path, entries.stream().flatMap(entry -> Stream.ofNullable(entry.pattern())));
         entries.stream()
-                .filter(entry -> entry.originColumn() != null && entry.to().contains("."))
+                .filter(entry -> entry.originColumn() != null
+                        && entry.to().contains(".")
+                        && !entry.to().contains("$"))
                 .filter(entry -> entries.stream()
                         .anyMatch(other -> other.to().equals(entry.to())
                                 && !Objects.equals(other.originColumn(), entry.originColumn())))

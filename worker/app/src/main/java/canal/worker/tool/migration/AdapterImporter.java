@@ -78,7 +78,7 @@ public final class AdapterImporter {
                     "None of the adapter's mappings can be carried over.\n  " + String.join("\n  ", findings.notes()));
         }
         drafts.getFirst().addNotesOf(findings);
-        return drafts;
+        return ShardGroups.combine(drafts);
     }
 
     private List<AdapterInstance> readInstances() {

@@ -12,6 +12,9 @@ import java.util.TreeSet;
 
 /** Carries an {@code rdb} adapter over to the MySQL or the PostgreSQL sink. */
 final class DatabaseTarget implements AdapterTarget {
+    static final String COLLISIONS =
+            "Tables are merged. Where the adapter let one overwrite the row of another, the stream stops. If their keys may overlap, set originColumn in rename, and copy into a new table.";
+
     private final String name;
     private final SpringSettings jdbc;
     private final JdbcUrl url;
@@ -78,8 +81,17 @@ final class DatabaseTarget implements AdapterTarget {
             server.put("database", url.database());
         }
         url.writeLogin(server, jdbc, draft, purpose);
-        routes.forEach(route -> route.entry()
-                .ifPresent(entry -> server.withArrayProperty("rename").add(entry)));
+        for (ShardRoutes shards : ShardRoutes.of(routes)) {
+            shards.renames().forEach(entry -> server.withArrayProperty("rename").add(entry));
+            shards.routes()
+                    .getFirst()
+                    .targetTable()
+                    .ifPresent(table -> draft.targetTables()
+                            .add(table + " on " + url.address() + (url.isPostgresql() ? "/" + url.database() : "")));
+            if (shards.areSeveral()) {
+                draft.note(COLLISIONS);
+            }
+        }
         if (!url.isPostgresql() && routes.getFirst().mirrorsDatabase()) {
             server.put("ddl", "Apply");
         }

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -22,6 +23,7 @@ public final class DestinationDraft {
     private final String name;
     private final ObjectNode spec = JsonNodeFactory.instance.objectNode();
     private final Map<String, Map<String, String>> secrets = new LinkedHashMap<>();
+    private final Set<String> targetTables = new LinkedHashSet<>();
     private final List<String> toDo = new ArrayList<>();
     private final List<String> notes = new ArrayList<>();
     private final List<String> remarks = new ArrayList<>();
@@ -91,6 +93,11 @@ public final class DestinationDraft {
 
     Map<String, Map<String, String>> secrets() {
         return secrets;
+    }
+
+    /** Those that its sinks for databases write to, each with its server. */
+    Set<String> targetTables() {
+        return targetTables;
     }
 
     /** Adds a Secret, and gives its name. */

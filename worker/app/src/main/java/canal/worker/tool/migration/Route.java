@@ -38,6 +38,15 @@ record Route(String file, String dataSource, List<Table> tables, Optional<Object
         }
     }
 
+    /** The table of a database that it writes to. Empty for an index, and for a whole database. */
+    Optional<String> targetTable() {
+        return mirrorsDatabase()
+                ? Optional.empty()
+                : Optional.of(entry.map(rule -> rule.path("to").asText())
+                                .orElse(tables.getFirst().qualified()))
+                        .filter(name -> !name.isEmpty());
+    }
+
     boolean mirrorsDatabase() {
         return tables.getFirst().name().isEmpty();
     }

@@ -21,10 +21,14 @@ final class SinkList {
     private static final List<String> EVERY_TABLE = List.of(".*\\..*", ".*", ".*..*");
 
     private record Sink(AdapterTarget target, List<Route> routes) {
-        boolean takes(Route route) {
-            int tables = routes.stream().mapToInt(own -> own.tables().size()).sum();
-            return tables + route.tables().size() <= MAX_TABLES
-                    && routes.stream().allMatch(own -> target.canShareSink(own, route));
+        boolean takes(ShardRoutes shards) {
+            int tables = ShardRoutes.of(routes).stream()
+                    .mapToInt(ShardRoutes::entries)
+                    .sum();
+            return tables + shards.entries() <= MAX_TABLES
+                    && routes.stream()
+                            .allMatch(
+                                    own -> shards.routes().stream().allMatch(route -> target.canShareSink(own, route)));
         }
     }
 
@@ -39,13 +43,13 @@ final class SinkList {
         var all = new ArrayList<Sink>();
         routesByTarget.forEach((target, routes) -> {
             var own = new ArrayList<Sink>();
-            for (Route route : routes) {
+            for (ShardRoutes shards : ShardRoutes.of(routes)) {
                 Optional<Sink> sink =
-                        own.stream().filter(open -> open.takes(route)).findFirst();
+                        own.stream().filter(open -> open.takes(shards)).findFirst();
                 if (sink.isEmpty()) {
                     own.add(new Sink(target, new ArrayList<>()));
                 }
-                sink.orElseGet(own::getLast).routes().add(route);
+                sink.orElseGet(own::getLast).routes().addAll(shards.routes());
             }
             all.addAll(own);
         });
@@ -144,7 +148,10 @@ final class SinkList {
     }
 
     private static List<String> patterns(List<Route> routes) {
-        return tablesOf(routes).stream().map(Route.Table::pattern).distinct().toList();
+        return ShardRoutes.of(routes).stream()
+                .flatMap(shards -> shards.patterns().stream())
+                .distinct()
+                .toList();
     }
 
     private static List<Route.Table> tablesOf(List<Route> routes) {

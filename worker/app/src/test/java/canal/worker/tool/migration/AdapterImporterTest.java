@@ -4,8 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import canal.api.SecretKeyRef;
+import canal.api.SourceSpec;
 import canal.worker.manifest.Manifest;
 import canal.worker.problem.Problem;
+import canal.worker.schema.sql.QualifiedName;
+import canal.worker.sink.TableRenames;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import java.io.IOException;
@@ -396,6 +399,52 @@ class AdapterImporterTest {
         canal("canal.serverMode=kafka\nkafka.bootstrap.servers=k", "canal.mq.topic=shop");
         assertThat(drafts()).map(AdapterImporterTest::nameAndSink).containsExactly("shop kafka", "shop-adapter mysql");
         assertThat(drafts()).allMatch(DestinationDraft::isComplete);
+    }
+
+    @Test
+    void theShardsOfOneTableGetOneSinkHoweverManyTheyAre() throws IOException {
+        application(MYSQL);
+        for (int i = 0; i < 300; i++) {
+            table(
+                    "t" + i,
+                    "my",
+                    "database: shop_%d, table: orders_%d, targetTable: orders, mapAll: true".formatted(i % 4, i));
+        }
+
+        DestinationDraft draft = completeDraft();
+
+        JsonNode rename = draft.spec().at("/sink/mysql/rename");
+        var renames = new TableRenames(rename.valueStream()
+                .map(entry -> new TableRenames.Rule(
+                        null, entry.get("pattern").asText(), entry.get("to").asText(), null))
+                .toList());
+        for (int i = 0; i < 300; i++) {
+            assertThat(renames.apply(new QualifiedName("shop_" + i % 4, "orders_" + i)))
+                    .isEqualTo(new QualifiedName("copy", "orders"));
+        }
+        assertThat(renames.ruleOf(new QualifiedName("shop_0", "orders_1"))).isEmpty();
+        assertThat(draft.spec().at("/tables/include").valueStream().map(JsonNode::asText))
+                .hasSize(2)
+                .isEqualTo(rename.findValuesAsText("pattern"));
+        assertThat(draft.notes()).anyMatch(note -> note.contains("originColumn"));
+    }
+
+    @Test
+    void serversThatFeedOneTableBecomeAGroup() throws IOException {
+        write(
+                "application.yml",
+                APPLICATION.replace(
+                                "  canalAdapters:",
+                                "    west: {url: 'jdbc:mysql://west/shop', username: u, password: west-hush}\n  canalAdapters:")
+                        + MYSQL.indent(6));
+        table("east", "my", ORDERS + "mapAll: true");
+        write("rdb/west.yml", header("my").replace("main", "west") + "dbMapping: {" + ORDERS + "mapAll: true}");
+
+        DestinationDraft draft = completeDraft();
+
+        assertThat(written(draft).spec().sources()).map(SourceSpec::name).containsExactly("shop", "shop-2");
+        assertField(draft, "/sink/mysql/rename", "[{from: shop.orders, to: copy.orders}]");
+        assertThat(draft.secrets().toString()).contains("007hush", "west-hush");
     }
 
     @Test

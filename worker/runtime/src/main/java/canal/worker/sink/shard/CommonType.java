@@ -14,6 +14,7 @@ import java.util.regex.Pattern;
 /** Finds the type that holds the values of a column which two shards define differently. */
 final class CommonType {
     private static final Pattern SPELLING = Pattern.compile("([a-z0-9]+)(?:\\((\\d{1,9})(?:,(\\d{1,9}))?\\))?");
+    private static final Pattern WIDTH = Pattern.compile("^(\\w*int|year)\\(\\d+\\)");
     private static final List<String> INTEGERS = List.of("tinyint", "smallint", "mediumint", "int", "bigint");
     private static final List<Integer> INTEGER_BITS = List.of(8, 16, 24, 32, 64);
     private static final String UNICODE = "utf8mb4";
@@ -75,7 +76,7 @@ final class CommonType {
         }
 
         boolean holds(Type other) {
-            if (spelling.equals(other.spelling)) {
+            if (spelling.equals(other.spelling) || (name.equals("year") && other.name.equals("year"))) {
                 return true;
             }
             boolean alike = family() == other.family();
@@ -136,8 +137,12 @@ final class CommonType {
                 && of(one, other).isPresent();
     }
 
+    /** Only some servers show the width of an integer. */
     static boolean areSame(ColumnDefinition one, ColumnDefinition other) {
-        return one.type().equals(other.type()) && Objects.equals(one.charset(), other.charset());
+        return WIDTH.matcher(one.type())
+                        .replaceFirst("$1")
+                        .equals(WIDTH.matcher(other.type()).replaceFirst("$1"))
+                && Objects.equals(one.charset(), other.charset());
     }
 
     /** Whether a NOT NULL column of this type with no default gets a value that every target can have as a default. */

@@ -97,8 +97,10 @@ public final class ShardEncoder implements Encoder {
             return event.readAs(table.layout());
         }
         rows.open(event);
+        // An image says which columns it has only at a row.
+        boolean more = rows.next();
         builder.begin(event, rows, event.operation());
-        while (rows.next()) {
+        for (; more; more = rows.next()) {
             builder.add(rows);
         }
         return builder.take();

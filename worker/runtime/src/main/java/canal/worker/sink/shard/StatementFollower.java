@@ -174,6 +174,9 @@ final class StatementFollower {
         Effect main = effects.stream().filter(Effect::exists).findFirst().orElse(effects.getFirst());
         Shard shard = shardOf(main);
         MergeState state = begin(table, effects);
+        if (main.rows() == Rows.REFILLED) {
+            return state;
+        }
         ShardStatement.Alter alter =
                 main.table().equals(statement.effects().getFirst().table()) ? statement.alter() : null;
         boolean follows = policy.ddl() != ShardPolicy.Ddl.SKIP;
@@ -286,7 +289,6 @@ final class StatementFollower {
     private boolean arrives(Effect effect) {
         MergedTable table = tables.targetOf(effect.table());
         return effect.exists()
-                && effect.rows() != Rows.REFILLED
                 && (!effect.existed()
                         || effect.renamedFrom() != null
                         || !known(table, effect).equals(Optional.ofNullable(effect.definition())));
