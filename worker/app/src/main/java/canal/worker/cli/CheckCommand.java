@@ -112,6 +112,9 @@ final class CheckCommand implements Callable<Integer> {
             return;
         }
         try (Sink sink = pushSink(manifest)) {
+            if (sink instanceof MysqlSink mysql && isTargetRead(manifest)) {
+                mysql.expectOtherWriters();
+            }
             sink.check(found.tables(), report);
             if (!found.catalogs().isEmpty()) {
                 sink.checkShards(found.catalogs(), report);
