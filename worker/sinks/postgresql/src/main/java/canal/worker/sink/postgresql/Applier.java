@@ -45,11 +45,9 @@ final class Applier implements AutoCloseable {
     final TargetTables tables;
 
     private final TargetConnection target;
-    private final Connections connections;
     private final PendingTables pending;
     private final RowApplier rows;
     private final DdlRunner ddl;
-    private final long groupBytes;
     private boolean begun;
     private boolean serial;
     private long begunNanos;
@@ -70,12 +68,14 @@ final class Applier implements AutoCloseable {
                 : new LetterTable(settings.letterTable().orElseThrow(), wanted.limit(), term, target);
         tables = new TargetTables(target, mapping, new FilledTables(settings.bookmarkTable(), term.streamId(), target));
         long memory = Math.min(term.bufferBytes(), MemoryBudget.current().encodedBytes());
-        int width = settings.spec().connections();
-        groupBytes = memory / (width + 1);
-        connections = new Connections(
-                target, settings.target(), bookmark, term.threads().virtual(), width);
-        commits = new CommitQueue(connections, bookmark, term, memory);
-        pending = new PendingTables(target, tables, mapping, merged, groupBytes + memory / 4, this::becomeSerial);
+        commits = new CommitQueue(
+                new Connections(
+                        target, settings.target(), bookmark, term.threads().virtual()),
+                new Width(settings.spec().connections(), target.roundTrip(), System.nanoTime()),
+                bookmark,
+                term,
+                memory);
+        pending = new PendingTables(target, tables, mapping, merged, memory * 3 / 4, this::becomeSerial);
         rows = new RowApplier(target, tables, pending, mapping, settings.rows(), term, bookmark, letters);
         ddl = new DdlRunner(target, tables, mapping, bookmark);
     }
@@ -91,7 +91,7 @@ final class Applier implements AutoCloseable {
 
     /** Whether it should end with the source's current transaction. */
     boolean isFull() {
-        return pending.bytes() >= groupBytes || pending.touched() >= MAX_TABLES_IN_A_COMMIT;
+        return pending.bytes() >= commits.groupBytes() || pending.touched() >= MAX_TABLES_IN_A_COMMIT;
     }
 
     long bytes() {
@@ -109,8 +109,12 @@ final class Applier implements AutoCloseable {
             begunNanos = System.nanoTime();
         }
         var place = new RowApplier.Place(batch, index, rowByRow);
-        for (ByteBuffer change = batch.bytes(index); change.hasRemaining() && change.get() == ChangeEncoder.ROWS; ) {
-            rows.add(EncodedRows.read(change), place);
+        ByteBuffer change = batch.bytes(index);
+        byte[] bytes = change.array();
+        for (int at = change.position(); at < change.limit() && bytes[at] == ChangeEncoder.ROWS; ) {
+            var event = new EncodedRows(bytes, at + 1);
+            rows.add(event, place);
+            at = event.end();
         }
     }
 
@@ -182,7 +186,7 @@ final class Applier implements AutoCloseable {
     void ping() throws InterruptedException {
         if (commits.isEmpty()) {
             target.ping();
-            connections.shrink();
+            commits.rest();
             if (!begun) {
                 bookmark.copies().ask();
             }

@@ -33,10 +33,13 @@ final class CommitQueue implements AutoCloseable {
     private final SinkTerm term;
     private final long maxBytes;
     private final Deque<Entry> entries = new ArrayDeque<>();
+    private final Width width;
     private long bytes;
+    private boolean hasWaited;
 
-    /** @param maxBytes of all its groups together. A single one may be larger */
-    CommitQueue(Connections connections, BookmarkRow bookmark, SinkTerm term, long maxBytes) {
+    /** @param maxBytes of its groups and the next one together. A large transaction may make a group larger than its share */
+    CommitQueue(Connections connections, Width width, BookmarkRow bookmark, SinkTerm term, long maxBytes) {
+        this.width = width;
         this.connections = connections;
         this.bookmark = bookmark;
         this.term = term;
@@ -47,17 +50,22 @@ final class CommitQueue implements AutoCloseable {
         return entries.isEmpty();
     }
 
+    /** The size at which the next group should end. */
+    long groupBytes() {
+        return maxBytes / (width.get() + 1);
+    }
+
     /** Waits for room and for a connection. */
     void add(RowGroup rows, SinkBookmark reached, Runnable onCommitted) {
+        long start = System.nanoTime();
         collect();
-        while (!entries.isEmpty() && bytes + rows.bytes() > maxBytes) {
+        hasWaited |= !entries.isEmpty();
+        while (entries.size() >= width.get() || (!entries.isEmpty() && bytes + rows.bytes() > maxBytes)) {
             awaitOldest();
         }
-        TargetConnection target = connections.poll();
-        while (target == null) {
-            awaitOldest();
-            target = connections.poll();
-        }
+        TargetConnection target = awaitConnection();
+        long now = System.nanoTime();
+        width.onGroup(rows.bytes(), now - start, now);
         var commit = new GroupCommit(
                 rows,
                 reached,
@@ -95,6 +103,15 @@ final class CommitQueue implements AutoCloseable {
         }
     }
 
+    /** Every few seconds while it is empty. Without a backlog, one connection is enough. */
+    void rest() {
+        if (!hasWaited) {
+            connections.closeFurther();
+            width.reset(System.nanoTime());
+        }
+        hasWaited = false;
+    }
+
     /** A group may still commit. The next connection then finds its bookmark, or is refused by it. */
     @Override
     public void close() {
@@ -116,9 +133,21 @@ final class CommitQueue implements AutoCloseable {
         term.wake();
     }
 
-    private void awaitOldest() {
+    private TargetConnection awaitConnection() {
+        while (true) {
+            CompletableFuture<?> idle = connections.nextIdle();
+            TargetConnection target = connections.poll(width.get());
+            if (target != null) {
+                return target;
+            }
+            await(CompletableFuture.anyOf(idle, entries.getFirst().committed()));
+            collect();
+        }
+    }
+
+    private static void await(CompletableFuture<?> event) {
         try {
-            entries.getFirst().committed().get();
+            event.get();
         } catch (ExecutionException e) {
             Throwable cause = e.getCause() == null ? e : e.getCause();
             Throwables.throwIfUnchecked(cause);
@@ -127,6 +156,10 @@ final class CommitQueue implements AutoCloseable {
             Thread.currentThread().interrupt();
             throw new Problem(Reason.SINK_FAILED, "The term has ended during a commit.");
         }
+    }
+
+    private void awaitOldest() {
+        await(entries.getFirst().committed());
         Entry oldest = entries.removeFirst();
         bytes -= oldest.rows().bytes();
         oldest.onCommitted().run();

@@ -1,11 +1,8 @@
 package canal.worker.sink.postgresql;
 
-import static java.util.stream.Collectors.joining;
-
 import canal.worker.change.Encoder;
 import canal.worker.filter.ChangeSelection.Kind;
 import canal.worker.problem.Problem;
-import canal.worker.problem.Reason;
 import canal.worker.problem.Warnings;
 import canal.worker.schema.SchemaCatalog;
 import canal.worker.schema.TableName;
@@ -21,7 +18,6 @@ import canal.worker.sink.postgresql.server.TargetConnection;
 import canal.worker.sink.shard.ShardCheck;
 import canal.worker.sink.shard.ShardEncoder;
 import canal.worker.sink.shard.ShardPolicy;
-import java.time.Duration;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
@@ -33,9 +29,6 @@ import org.jspecify.annotations.Nullable;
 public final class PostgresqlSink implements RowSink {
     /** A serial transaction ends with its batch, and each costs the server a commit. */
     private static final long BATCH_BYTES = 4 * 1024 * 1024;
-
-    private static final Duration SLOW_CONNECTION = Duration.ofSeconds(5);
-    private static final Duration SLOW_BATCH = Duration.ofSeconds(10);
 
     private final PostgresqlSettings settings;
     private final Mapping mapping;
@@ -121,22 +114,7 @@ public final class PostgresqlSink implements RowSink {
 
     @Override
     public Optional<Problem> slowness(SinkWait waiting) {
-        if (!waiting.connected() && waiting.hasLasted(SLOW_CONNECTION)) {
-            return Optional.of(new Problem(
-                    Reason.SINK_UNREACHABLE,
-                    "Still connecting to %s after %d s. Check that it runs and can be reached, and that no other session locks the bookmark table."
-                            .formatted(this, SLOW_CONNECTION.toSeconds())));
-        }
-        if (!waiting.hasLasted(SLOW_BATCH)) {
-            return Optional.empty();
-        }
-        String tables = waiting.tables().isEmpty()
-                ? ""
-                : waiting.tables().stream().map(TableName::toString).collect(joining(", ", ", with changes to ", ""));
-        return Optional.of(new Problem(
-                Reason.SINK_FAILED,
-                "%s has taken more than %d s over one batch%s. Unless it is rewriting a table or building an index, another session probably holds a lock: see pg_stat_activity there."
-                        .formatted(this, SLOW_BATCH.toSeconds(), tables)));
+        return waiting.onDatabase(this, "rewriting a table or building an index", "pg_stat_activity");
     }
 
     @Override

@@ -21,6 +21,7 @@ final class BoundTable {
     final TableShape shape;
     final TargetTable target;
     final List<TargetColumn> columns = new ArrayList<>();
+    final int width;
     final TableWriter writer;
     final int[] key;
     final Match byKey;
@@ -72,6 +73,7 @@ final class BoundTable {
             columns.add(column);
             fitters.add(new ValueFitter(field.type(), column, target.toString(), mapping.values()));
         }
+        width = columns.size();
         writer = new TableWriter(connection, target, columns, mapping);
         key = shape.key().stream().mapToInt(i -> i).toArray();
         var keyColumns = new BitSet();
@@ -80,7 +82,6 @@ final class BoundTable {
         identity = key.length > 0 ? key : IntStream.range(0, columns.size()).toArray();
         var all = new BitSet();
         all.set(0, columns.size());
-        byIdentity = key.length > 0 ? byKey : new Match(Match.Kind.VALUES, all);
         exactKey = shape.key().stream().allMatch(this::isComparedAsSpelt);
         feeding = String.join(
                         " ",
@@ -108,6 +109,12 @@ final class BoundTable {
                                 || column.generated()
                                 || column.name().equals(TargetNames.DELETED_AT));
         enforcesKey = unique.stream().anyMatch(keyNames::containsAll);
+        // Another index may have a collation by which it cannot find a row.
+        boolean indexesKey =
+                target.indexes().stream().anyMatch(index -> index.primary() && keyNames.containsAll(index.columns()));
+        byIdentity = key.length == 0
+                ? new Match(Match.Kind.VALUES, all)
+                : indexesKey && !ordered ? new Match(Match.Kind.PRIMARY_KEY, keyColumns) : byKey;
         passesOrdinaryValues = fitters.stream().allMatch(ValueFitter::passesOrdinaryValues);
     }
 
@@ -132,7 +139,7 @@ final class BoundTable {
     }
 
     /** Whether the event's lines can go to the target as they are. */
-    private boolean takesAsItIs(EncodedRows event) {
+    boolean takesAsItIs(EncodedRows event) {
         return passesOrdinaryValues && !event.has(EncodedRows.ODD_DATES | EncodedRows.NULS | EncodedRows.INCOMPLETE);
     }
 

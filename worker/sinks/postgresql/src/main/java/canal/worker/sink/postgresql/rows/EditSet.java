@@ -4,7 +4,10 @@ import static java.util.stream.Collectors.joining;
 
 import canal.worker.sink.postgresql.mapping.TargetColumn;
 import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.StringJoiner;
 
 /**
@@ -17,6 +20,7 @@ final class EditSet {
     private final List<Row> matches;
     private final List<Row> values;
     private final List<Object> parameters = new ArrayList<>();
+    private final Map<Integer, String> matched = new HashMap<>();
     private final StringJoiner arrays = new StringJoiner(", ");
 
     EditSet(List<Edit> edits, List<TargetColumn> columns) {
@@ -32,7 +36,11 @@ final class EditSet {
     }
 
     String matched(int column) {
-        return cells(matches, column);
+        return matched.computeIfAbsent(column, _ -> cells(matches, column));
+    }
+
+    int size() {
+        return edits.size();
     }
 
     String value(int column) {
@@ -85,6 +93,12 @@ final class EditSet {
 
     String subquery() {
         return "(SELECT " + arrays + ") v";
+    }
+
+    /** The same subquery, in the order of these matched columns. */
+    String sortedBy(BitSet key) {
+        String order = key.stream().mapToObj(this::matched).collect(joining(", "));
+        return "(SELECT * FROM " + subquery() + " ORDER BY " + order + ") v";
     }
 
     Object[] parameters() {

@@ -1,31 +1,18 @@
 package canal.worker.sink.postgresql.rows;
 
+import canal.worker.bytes.Bytes;
 import canal.worker.row.RowOperation;
 import java.nio.ByteBuffer;
 
 /**
- * The rows of one event, as they lie in the change buffer. These bytes never leave the process.
+ * Reads the rows of one event, as they lie in the change buffer. These bytes never leave the process.
  *
- * @param offset of the event in the source's log
- * @param micros when its transaction was committed, since 1970
- * @param shape a {@code TableShape}'s bytes
- * @param lines a {@link Row} for each insert or delete, and two for each update. The first has what identifies the row
- * @param cascade a {@link CascadeShape}'s bytes, or none
- * @param parents if there is a cascade, two more lines for each row: its old values, and the referenced columns that have changed
- * @param drafts of a dead letter for each row, or none
+ * <p>After the head come five parts, each with its size before it: a {@code TableShape}'s bytes, the lines, and three that
+ * are mostly empty. The lines are a {@link Row} for each insert or delete, and two for each update, of which the first
+ * has what identifies the row.
  */
 @SuppressWarnings("EnumOrdinal")
-public record EncodedRows(
-        RowOperation operation,
-        int flags,
-        long offset,
-        long micros,
-        int shapeHash,
-        ByteBuffer shape,
-        ByteBuffer lines,
-        ByteBuffer cascade,
-        ByteBuffer parents,
-        ByteBuffer drafts) {
+public final class EncodedRows {
     /** The target may lack these rows or have them. */
     static final int IN_DOUBT = 1;
 
@@ -38,29 +25,108 @@ public record EncodedRows(
     /** The rows are there only for their cascades, and have no lines. */
     static final int UNCAPTURED = 1 << 6;
 
-    public static EncodedRows read(ByteBuffer in) {
-        return new EncodedRows(
-                RowOperation.values()[in.get()],
-                in.get(),
-                in.getLong(),
-                in.getLong(),
-                in.getInt(),
-                sized(in),
-                sized(in),
-                sized(in),
-                sized(in),
-                sized(in));
+    // Where the fields of the head are, after the operation.
+    static final int FLAGS = 1;
+    static final int OFFSET = FLAGS + 1;
+    static final int MICROS = OFFSET + Long.BYTES;
+    static final int SHAPE_HASH = MICROS + Long.BYTES;
+    static final int HEAD_BYTES = SHAPE_HASH + Integer.BYTES;
+
+    private static final RowOperation[] OPERATIONS = RowOperation.values();
+    private static final ByteBuffer NONE = ByteBuffer.allocate(0);
+
+    final byte[] bytes;
+    final int shapeStart;
+    final int shapeEnd;
+    final int linesStart;
+    final int linesEnd;
+    private final int start;
+    private final ByteBuffer cascade;
+    private final ByteBuffer parents;
+    private final ByteBuffer drafts;
+    private int nextLine;
+    private int end;
+
+    public EncodedRows(byte[] bytes, int start) {
+        this.bytes = bytes;
+        this.start = start;
+        end = start + HEAD_BYTES;
+        shapeStart = passPart();
+        shapeEnd = end;
+        linesStart = passPart();
+        nextLine = linesStart;
+        linesEnd = end;
+        cascade = part();
+        parents = part();
+        drafts = part();
+    }
+
+    /** Where its bytes end. */
+    public int end() {
+        return end;
+    }
+
+    RowOperation operation() {
+        return OPERATIONS[bytes[start]];
     }
 
     /** Whether it has any of these flags. */
     boolean has(int some) {
-        return (flags & some) != 0;
+        return (bytes[start + FLAGS] & some) != 0;
     }
 
-    private static ByteBuffer sized(ByteBuffer in) {
-        int size = in.getInt();
-        ByteBuffer part = in.slice(in.position(), size);
-        in.position(in.position() + size);
-        return part;
+    /** Of the event in the source's log. */
+    long offset() {
+        return Bytes.word(bytes, start + OFFSET);
+    }
+
+    /** When its transaction was committed, since 1970. */
+    long micros() {
+        return Bytes.word(bytes, start + MICROS);
+    }
+
+    int shapeHash() {
+        return intAt(start + SHAPE_HASH);
+    }
+
+    boolean hasLines() {
+        return nextLine < linesEnd;
+    }
+
+    Row nextLine(int columns) {
+        Row row = Row.at(bytes, nextLine, columns);
+        nextLine += row.size();
+        return row;
+    }
+
+    /** A {@link CascadeShape}'s bytes, or none. */
+    ByteBuffer cascade() {
+        return cascade;
+    }
+
+    /** If there is a cascade, two more lines for each row: its old values, and the referenced columns that have changed. */
+    ByteBuffer parents() {
+        return parents;
+    }
+
+    /** Of a dead letter for each row, or none. */
+    ByteBuffer drafts() {
+        return drafts;
+    }
+
+    private ByteBuffer part() {
+        int from = passPart();
+        return from == end ? NONE : ByteBuffer.wrap(bytes).slice(from, end - from);
+    }
+
+    /** Returns where it begins. */
+    private int passPart() {
+        int from = end + Integer.BYTES;
+        end = from + intAt(end);
+        return from;
+    }
+
+    private int intAt(int at) {
+        return (bytes[at] & 0xFF) | (bytes[at + 1] & 0xFF) << 8 | (bytes[at + 2] & 0xFF) << 16 | bytes[at + 3] << 24;
     }
 }

@@ -9,6 +9,8 @@ import java.util.List;
 /**
  * Some changes of one table, with at most one entry for each row, so that they can be sent in any order. The entries
  * lie in one array, since objects would live long enough to be copied by the garbage collector.
+ *
+ * <p>If it is {@link #unread}, each entry is a block of inserted lines, and it has no index.
  */
 @SuppressWarnings("EnumOrdinal")
 final class FoldedRows {
@@ -16,6 +18,12 @@ final class FoldedRows {
     static final int ENTRY_BYTES = 48;
 
     private static final int MIN_ENTRIES = 4;
+
+    /** Small enough to leave little of a page unused. */
+    private static final int BLOCK_BYTES = 8 * 1024;
+
+    /** A slot has an entry's number plus one in these bits, and above them a part of its hash, which saves most looks at it. */
+    private static final int NUMBER_MASK = (1 << 24) - 1;
 
     // An entry is four numbers. The first is its hash and its origin, and the second its length, count and effect.
     private static final int SIZES = 1;
@@ -25,16 +33,18 @@ final class FoldedRows {
     private static final int EFFECT_BITS = 3;
 
     final BoundTable table;
+    final boolean unread;
     private final RowPages pages;
     private long[] entries;
 
-    /** Open addressing. Each is an entry's number plus one, or 0. */
+    /** Open addressing, with 0 for a free slot. */
     private int[] slots;
 
     private int size;
 
-    FoldedRows(BoundTable table, RowPages pages, int expected) {
+    FoldedRows(BoundTable table, RowPages pages, int expected, boolean unread) {
         this.table = table;
+        this.unread = unread;
         this.pages = pages;
         allocate(new long[Math.max(MIN_ENTRIES, expected) * WIDTH]);
     }
@@ -46,8 +56,10 @@ final class FoldedRows {
     /** The entry of the row with this one's identity, or -1. */
     int find(Row row, int hash) {
         for (int slot = hash & (slots.length - 1); slots[slot] != 0; slot = (slot + 1) & (slots.length - 1)) {
-            int entry = slots[slot] - 1;
-            if (hash(entry) == hash && row(entry).hasSameCells(table.identity, row)) {
+            int entry = (slots[slot] & NUMBER_MASK) - 1;
+            if (((slots[slot] ^ hash) & ~NUMBER_MASK) == 0
+                    && hash(entry) == hash
+                    && row(entry).hasSameCells(table.identity, row)) {
                 return entry;
             }
         }
@@ -57,7 +69,7 @@ final class FoldedRows {
     /** It reads no line, so it still works once the pages are free. */
     boolean mayHold(int hash) {
         for (int slot = hash & (slots.length - 1); slots[slot] != 0; slot = (slot + 1) & (slots.length - 1)) {
-            if (hash(slots[slot] - 1) == hash) {
+            if (((slots[slot] ^ hash) & ~NUMBER_MASK) == 0 && hash((slots[slot] & NUMBER_MASK) - 1) == hash) {
                 return true;
             }
         }
@@ -70,14 +82,32 @@ final class FoldedRows {
             allocate(Arrays.copyOf(entries, 2 * entries.length));
         }
         entries[size * WIDTH] = (long) origin << Integer.SIZE | Integer.toUnsignedLong(hash);
-        index(size);
+        if (!unread) {
+            index(size);
+        }
         return size++;
     }
 
     void set(int entry, Effect effect, Row row, long micros) {
+        set(entry, effect, row.array(), row.start(), row.size(), micros);
+    }
+
+    /** Adds whole lines without reading them. */
+    void addUnread(Effect effect, int origin, byte[] lines, int start, int end, long micros) {
+        for (int from = start; from < end; ) {
+            int to = Math.min(from + BLOCK_BYTES, end);
+            while (lines[to - 1] != '\n') {
+                to++;
+            }
+            set(add(0, origin), effect, lines, from, to - from, micros);
+            from = to;
+        }
+    }
+
+    private void set(int entry, Effect effect, byte[] bytes, int start, int length, long micros) {
         int at = entry * WIDTH;
-        entries[at + SIZES] = (long) row.size() << Integer.SIZE | 1 << EFFECT_BITS | effect.ordinal();
-        entries[at + PLACE] = pages.add(row);
+        entries[at + SIZES] = (long) length << Integer.SIZE | 1 << EFFECT_BITS | effect.ordinal();
+        entries[at + PLACE] = pages.add(bytes, start, length);
         entries[at + MICROS] = micros;
     }
 
@@ -111,8 +141,13 @@ final class FoldedRows {
     }
 
     Row row(int entry) {
+        return row(entry, 0);
+    }
+
+    /** @param offset of the line within the entry's */
+    Row row(int entry, int offset) {
         long place = entries[entry * WIDTH + PLACE];
-        return Row.at(pages.array(place), (int) place, table.columns.size());
+        return Row.at(pages.array(place), (int) place + offset, table.width);
     }
 
     /** The bytes of these entries' lines, each as often as it counts. */
@@ -152,8 +187,8 @@ final class FoldedRows {
 
     private void allocate(long[] larger) {
         entries = larger;
-        slots = new int[Integer.highestOneBit(3 * larger.length / WIDTH)];
-        for (int entry = 0; entry < size; entry++) {
+        slots = new int[unread ? 0 : Integer.highestOneBit(3 * larger.length / WIDTH)];
+        for (int entry = 0; !unread && entry < size; entry++) {
             index(entry);
         }
     }
@@ -163,6 +198,6 @@ final class FoldedRows {
         while (slots[slot] != 0) {
             slot = (slot + 1) & (slots.length - 1);
         }
-        slots[slot] = entry + 1;
+        slots[slot] = (hash(entry) & ~NUMBER_MASK) | (entry + 1);
     }
 }

@@ -12,12 +12,18 @@ record Match(Kind kind, BitSet columns, String condition) {
     enum Kind {
         /** Every row whose columns are equal. */
         KEY,
+        /** The same, by way of the primary key and in any order. */
+        PRIMARY_KEY,
         /** The same, by way of the index that a cascade has on text. */
         REFERENCE,
         /** Also the rows whose text the source's collation may take for equal. */
         RESEMBLANCE,
         /** As many of the rows with exactly these values as the edit stands for. */
-        VALUES
+        VALUES;
+
+        boolean isKey() {
+            return this == KEY || this == PRIMARY_KEY;
+        }
     }
 
     Match(Kind kind, BitSet columns) {

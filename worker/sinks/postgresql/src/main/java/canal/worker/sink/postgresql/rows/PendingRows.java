@@ -8,6 +8,9 @@ final class PendingRows {
     /** Folding copies a row, and a larger one is not worth it. */
     private static final int MAX_FOLDED_BYTES = 64 * 1024;
 
+    /** Fewer belong to everyday work, whose rows soon change again. */
+    private static final int MIN_UNREAD_BYTES = 4 * 1024;
+
     private final BoundTable table;
     private final PendingTables tables;
     private final Mapping mapping;
@@ -31,6 +34,23 @@ final class PendingRows {
         tables.flush(table);
     }
 
+    /** Takes an event's inserts without reading them, if they are many and nothing is lost by not folding them. */
+    boolean offerUnread(Effect wanted, EncodedRows event) {
+        Effect effect = hasKey() ? wanted : Effect.INSERT;
+        boolean possible = (effect == Effect.INSERT || (effect == Effect.COPY && table.enforcesKey))
+                && table.takesAsItIs(event)
+                && !mapping.history()
+                && !table.isSequence();
+        FoldedRows rows = possible
+                ? tables.openUnread(table, effect, event.linesEnd - event.linesStart >= MIN_UNREAD_BYTES)
+                : null;
+        if (rows != null) {
+            rows.addUnread(effect, tables.origin(), event.bytes, event.linesStart, event.linesEnd, event.micros());
+            tables.onAdded(event.linesEnd - event.linesStart);
+        }
+        return rows != null;
+    }
+
     /** @param row has the identity, which an update must leave as it is. In a table with no key, it cannot be an update */
     void add(Effect effect, Row row, long micros) {
         FoldedRows rows = tables.openRows(table);
@@ -42,7 +62,7 @@ final class PendingRows {
             rows = tables.nextRows(table);
             rows.set(rows.add(hash, tables.origin()), effect, row, micros);
         }
-        tables.onAdded(row);
+        tables.onAdded(row.size());
     }
 
     /** False if the two must be sent one after the other. That includes any pair that one table cannot have logged. */

@@ -11,7 +11,7 @@ import canal.worker.sink.postgresql.server.TargetConnection;
 import canal.worker.sink.postgresql.server.TargetTable;
 import canal.worker.sink.postgresql.server.TargetTables;
 import canal.worker.sink.shard.MergedTables;
-import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -22,7 +22,21 @@ import org.jspecify.annotations.Nullable;
 /** Holds back the rows of all tables in a {@link RowGroup}, until the target must be read or the group is taken. */
 public final class PendingTables {
     /** Its hash comes from the encoder, which has worked it out once for all events. */
-    private record Shape(int hash, ByteBuffer bytes, String source) {
+    private static final class Shape {
+        private final int hash;
+        private final byte[] bytes;
+        private final int start;
+        private final int end;
+        private final String source;
+
+        Shape(int hash, byte[] bytes, int start, int end, String source) {
+            this.hash = hash + source.hashCode();
+            this.source = source;
+            this.bytes = bytes;
+            this.start = start;
+            this.end = end;
+        }
+
         @Override
         public int hashCode() {
             return hash;
@@ -30,7 +44,9 @@ public final class PendingTables {
 
         @Override
         public boolean equals(@Nullable Object other) {
-            return other instanceof Shape shape && bytes.equals(shape.bytes) && source.equals(shape.source);
+            return other instanceof Shape shape
+                    && Arrays.equals(bytes, start, end, shape.bytes, shape.start, shape.end)
+                    && source.equals(shape.source);
         }
     }
 
@@ -127,12 +143,12 @@ public final class PendingTables {
 
     /** Where the event's rows wait. That table is created if it is missing. */
     PendingRows of(EncodedRows event, String source) {
-        Known known = byShape.get(new Shape(event.shapeHash(), event.shape(), source));
+        Known known = byShape.get(new Shape(event.shapeHash(), event.bytes, event.shapeStart, event.shapeEnd, source));
         if (known == null) {
             known = bind(event, source);
         }
         BoundTable table = known.rows().table();
-        origin = source.hashCode() * 0x9E37_79B9 + known.number();
+        origin = known.number();
         if (table.ordered) {
             QualifiedName name = table.target.name();
             if (lastOrdered != null && (!lastOrdered.equals(name) || lastOperation != event.operation())) {
@@ -153,19 +169,13 @@ public final class PendingTables {
         tables.filled().mark(found.name());
         touched.add(found.name());
         // A copy, since the batch's bytes are used again.
-        byShape.put(
-                new Shape(
-                        event.shapeHash(),
-                        ByteBuffer.allocate(event.shape().remaining())
-                                .put(event.shape().duplicate())
-                                .flip(),
-                        source),
-                known);
+        byte[] copy = Arrays.copyOfRange(event.bytes, event.shapeStart, event.shapeEnd);
+        byShape.put(new Shape(event.shapeHash(), copy, 0, copy.length, source), known);
         return known;
     }
 
     static TableShape shapeOf(EncodedRows event) {
-        return TableShape.fromBytes(event.shape().array(), event.shape().arrayOffset());
+        return TableShape.fromBytes(event.bytes, event.shapeStart);
     }
 
     /** Tells apart the source's tables, of which several may feed one. It is that of the last event. */
@@ -178,24 +188,39 @@ public final class PendingTables {
         FoldedRows run = lastUsed;
         if (run == null || !run.table.isFedLike(table)) {
             run = open.get(table.target.name());
-            run = run != null && run.table.isFedLike(table) ? run : nextRows(table);
+            run = run != null && !run.unread && run.table.isFedLike(table) ? run : nextRows(table);
             lastUsed = run;
         }
         return run;
     }
 
+    /** The run that unread lines may join. Null if the table has folded rows, with which they should be folded too. */
+    @Nullable
+    FoldedRows openUnread(BoundTable table, Effect effect, boolean mayBegin) {
+        FoldedRows run = open.get(table.target.name());
+        if (run == null) {
+            return mayBegin ? begin(table, 0, true) : null;
+        }
+        return run.unread && run.origin(0) == origin && run.effect(0) == effect ? run : null;
+    }
+
     /** Begins a run that is sent after the table's earlier ones. */
     FoldedRows nextRows(BoundTable table) {
-        FoldedRows run = group.begin(table, table.lastRunSize + table.lastRunSize / 8);
+        FoldedRows run = begin(table, table.lastRunSize + table.lastRunSize / 8, false);
         table.lastRunSize = 0;
-        open.put(table.target.name(), run);
-        touched.add(table.target.name());
         lastUsed = run;
         return run;
     }
 
-    void onAdded(Row row) {
-        group.onAdded(row);
+    private FoldedRows begin(BoundTable table, int expected, boolean unread) {
+        FoldedRows run = group.begin(table, expected, unread);
+        open.put(table.target.name(), run);
+        touched.add(table.target.name());
+        return run;
+    }
+
+    void onAdded(int length) {
+        group.onAdded(length);
     }
 
     /** After each change of a row. */

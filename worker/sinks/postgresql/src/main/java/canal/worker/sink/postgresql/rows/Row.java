@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import canal.worker.bytes.ByteWriter;
-import canal.worker.bytes.Bytes;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -70,7 +69,7 @@ final class Row {
     }
 
     int size() {
-        return starts[columns()] - starts[0];
+        return starts[starts.length - 1] - starts[0];
     }
 
     byte[] array() {
@@ -82,15 +81,18 @@ final class Row {
     }
 
     boolean has(int column) {
-        return !is(ABSENT, column);
+        int start = starts[column];
+        return bytes[start] != '\\' || bytes[start + 1] != ABSENT;
     }
 
     boolean hasValue(int column) {
-        return has(column) && !is(NULL, column);
+        int start = starts[column];
+        return bytes[start] != '\\' || (bytes[start + 1] != ABSENT && bytes[start + 1] != NULL);
     }
 
     boolean hasEdits(int column) {
-        return is(EDITS, column);
+        int start = starts[column];
+        return bytes[start] == '\\' && bytes[start + 1] == EDITS;
     }
 
     BitSet present() {
@@ -102,7 +104,7 @@ final class Row {
     }
 
     boolean isComplete() {
-        for (int i = 0; i < columns(); i++) {
+        for (int i = 0; i < starts.length - 1; i++) {
             if (!has(i)) {
                 return false;
             }
@@ -127,9 +129,9 @@ final class Row {
     int hash(int[] columns) {
         long hash = SEED;
         for (int column : columns) {
-            // With its tab, so that no cell is empty.
-            for (int at = starts[column], end = starts[column + 1]; at < end; at += Long.BYTES) {
-                hash = (hash ^ Bytes.littleEndian(bytes, at, Math.min(Long.BYTES, end - at))) * SPREAD;
+            // With its tab, which parts it from the next.
+            for (int at = starts[column], end = starts[column + 1]; at < end; at++) {
+                hash = (hash + bytes[at]) * SPREAD;
                 hash ^= hash >>> Integer.SIZE;
             }
         }
@@ -222,10 +224,6 @@ final class Row {
             out.putUtf8(value);
             CopyText.escapeFrom(start, out);
         }
-    }
-
-    private boolean is(byte mark, int column) {
-        return bytes[starts[column]] == '\\' && bytes[starts[column] + 1] == mark;
     }
 
     private int end(int column) {

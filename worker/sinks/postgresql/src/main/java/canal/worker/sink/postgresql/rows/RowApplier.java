@@ -87,7 +87,14 @@ public final class RowApplier {
                     ? null
                     : new RowChanges(pending.of(event, place.batch().source(place.index())), mapping);
             boolean lenient = changes != null && isLenient(event, changes);
-            while (event.lines().hasRemaining() || event.parents().hasRemaining()) {
+            if (changes != null
+                    && event.operation() == RowOperation.INSERT
+                    && !place.rowByRow()
+                    && changes.pending().offerUnread(effectOfInserts(event, lenient), event)) {
+                pending.limitMemory();
+                return;
+            }
+            while (event.hasLines() || event.parents().hasRemaining()) {
                 number++;
                 images = changes == null ? null : read(event, changes.pending().table());
                 row(event, changes, images, lenient, place);
@@ -119,11 +126,13 @@ public final class RowApplier {
                                         changes.pending().table().shape.source())));
     }
 
+    private static Effect effectOfInserts(EncodedRows event, boolean lenient) {
+        return !lenient ? Effect.INSERT : event.has(EncodedRows.SNAPSHOT) ? Effect.COPY : Effect.UPSERT;
+    }
+
     private static Images read(EncodedRows event, BoundTable table) {
-        Row first = Row.read(event.lines(), table.columns.size());
-        return new Images(
-                first,
-                event.operation() == RowOperation.UPDATE ? Row.read(event.lines(), table.columns.size()) : first);
+        Row first = event.nextLine(table.width);
+        return new Images(first, event.operation() == RowOperation.UPDATE ? event.nextLine(table.width) : first);
     }
 
     private void row(
@@ -158,11 +167,7 @@ public final class RowApplier {
         BoundTable table = changes.pending().table();
         Row first = table.fit(images.first(), event);
         switch (event.operation()) {
-            case INSERT ->
-                changes.insert(
-                        first,
-                        event.micros(),
-                        !lenient ? Effect.INSERT : event.has(EncodedRows.SNAPSHOT) ? Effect.COPY : Effect.UPSERT);
+            case INSERT -> changes.insert(first, event.micros(), effectOfInserts(event, lenient));
             case DELETE -> changes.delete(first, event.micros(), lenient);
             case UPDATE ->
                 changes.update(

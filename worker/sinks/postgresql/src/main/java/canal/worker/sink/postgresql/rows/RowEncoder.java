@@ -20,19 +20,20 @@ import canal.worker.sink.postgresql.mapping.Mapping;
 import canal.worker.sink.postgresql.mapping.RecordJson;
 import canal.worker.sink.postgresql.mapping.SourceType;
 import canal.worker.sink.postgresql.mapping.TableShape;
-import java.nio.ByteBuffer;
 import java.time.ZoneOffset;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes {@link EncodedRows}. It belongs to one thread. */
 @SuppressWarnings("EnumOrdinal")
 public final class RowEncoder {
+    private static final long MICROS_PER_SECOND = 1_000_000;
+    private static final byte[] NO_CASCADE = new byte[2 * Integer.BYTES];
+
     private record Field(Column column, SourceType type, boolean key) {}
 
     /** What is the same for all rows of a layout. */
@@ -93,13 +94,12 @@ public final class RowEncoder {
         CascadePlan plan = change.cascade();
         boolean captured = plan == null || plan.captured();
         ChangeOrigin origin = change.origin();
-        out.put(event.operation().ordinal());
-        int flags = out.extend(1);
-        out.putBigEndian(origin.offset(), Long.BYTES);
-        out.putBigEndian(
-                origin.commitMicros() != 0 ? origin.commitMicros() : TimeUnit.SECONDS.toMicros(origin.epochSeconds()),
-                Long.BYTES);
-        out.putBigEndian(table.shapeHash, Integer.BYTES);
+        int head = out.extend(EncodedRows.HEAD_BYTES);
+        long micros = origin.commitMicros() != 0 ? origin.commitMicros() : origin.epochSeconds() * MICROS_PER_SECOND;
+        out.array()[head] = (byte) event.operation().ordinal();
+        setLong(origin.offset(), out.array(), head + EncodedRows.OFFSET);
+        setLong(micros, out.array(), head + EncodedRows.MICROS);
+        setInt(table.shapeHash, out.array(), head + EncodedRows.SHAPE_HASH);
         putSized(table.shape, out);
         incomplete = false;
         try {
@@ -115,7 +115,7 @@ public final class RowEncoder {
                     event.operation() == RowOperation.DELETE,
                     out);
             writeDrafts(change, captured, out);
-            out.array()[flags] = (byte) (cells.takeOddities()
+            out.array()[head + EncodedRows.FLAGS] = (byte) (cells.takeOddities()
                     | (change.inDoubt() ? EncodedRows.IN_DOUBT : 0)
                     | (event.isFromSnapshot() ? EncodedRows.SNAPSHOT : 0)
                     | (incomplete ? EncodedRows.INCOMPLETE : 0)
@@ -224,7 +224,7 @@ public final class RowEncoder {
 
     private void writeCascade(@Nullable Cascade cascade, boolean deleted, ByteWriter out) {
         if (cascade == null) {
-            out.putBigEndian(0, 2 * Integer.BYTES);
+            out.put(NO_CASCADE);
             return;
         }
         int start = out.length();
@@ -255,8 +255,10 @@ public final class RowEncoder {
 
     private void writeDrafts(Change.Rows change, boolean captured, ByteWriter out) {
         int begun = out.extend(Integer.BYTES);
-        for (reader.rewind(); drafts != null && captured && reader.next(); ) {
-            drafts.write(change, reader, out);
+        if (drafts != null && captured) {
+            for (reader.rewind(); reader.next(); ) {
+                drafts.write(change, reader, out);
+            }
         }
         endSized(begun, out);
     }
@@ -275,12 +277,25 @@ public final class RowEncoder {
     }
 
     private static void putSized(byte[] bytes, ByteWriter out) {
-        out.putBigEndian(bytes.length, Integer.BYTES);
+        int begun = out.extend(Integer.BYTES);
         out.put(bytes);
+        endSized(begun, out);
     }
 
     private static void endSized(int begun, ByteWriter out) {
-        ByteBuffer.wrap(out.array()).putInt(begun, out.length() - begun - Integer.BYTES);
+        setInt(out.length() - begun - Integer.BYTES, out.array(), begun);
+    }
+
+    private static void setLong(long value, byte[] bytes, int at) {
+        setInt((int) value, bytes, at);
+        setInt((int) (value >>> Integer.SIZE), bytes, at + Integer.BYTES);
+    }
+
+    private static void setInt(int value, byte[] bytes, int at) {
+        bytes[at] = (byte) value;
+        bytes[at + 1] = (byte) (value >> 8);
+        bytes[at + 2] = (byte) (value >> 16);
+        bytes[at + 3] = (byte) (value >> 24);
     }
 
     private static Cascade cascadeOf(CascadePlan plan, Table table, TableLayout layout) {

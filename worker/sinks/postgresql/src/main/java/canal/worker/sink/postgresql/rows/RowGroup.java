@@ -78,6 +78,11 @@ public final class RowGroup {
                 || !earlier.stream().allMatch(other -> other.table.isFedLike(table))) {
             return entries;
         }
+        if (run.unread || earlier.stream().anyMatch(other -> other.unread)) {
+            // Inserts can meet only in a duplicate key, and the target then keeps them in order or refuses one.
+            entries.set(0, run.size(), earlier.stream().allMatch(other -> other.unread && run.unread));
+            return entries;
+        }
         for (int entry = 0; entry < run.size(); entry++) {
             // With no key, a delete may take any of the equal rows, which need not be spelt alike.
             boolean free = table.key.length > 0 || run.effect(entry) == Effect.INSERT;
@@ -124,8 +129,8 @@ public final class RowGroup {
         pages.free();
     }
 
-    FoldedRows begin(BoundTable table, int expected) {
-        var run = new FoldedRows(table, pages, expected);
+    FoldedRows begin(BoundTable table, int expected, boolean unread) {
+        var run = new FoldedRows(table, pages, expected, unread);
         runs.add(run);
         runsByTable.computeIfAbsent(table.target.name(), _ -> new ArrayList<>()).add(run);
         touch(table);
@@ -138,8 +143,8 @@ public final class RowGroup {
         tables.put(table.target.name(), table.target);
     }
 
-    void onAdded(Row row) {
-        bytes += row.size() + FoldedRows.ENTRY_BYTES;
+    void onAdded(int length) {
+        bytes += length + FoldedRows.ENTRY_BYTES;
     }
 
     boolean borrows() {

@@ -2,6 +2,7 @@ package canal.worker.sink.postgresql.rows;
 
 import canal.worker.bytes.ArrayPool;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 
 /** The lines of a group's rows. They are copies, so that the change buffer need not keep its many small objects. */
@@ -31,17 +32,14 @@ final class RowPages {
     }
 
     /** Returns the number of its array in the upper half, and its offset there in the lower. */
-    long add(Row row) {
-        int size = row.size();
+    long add(byte[] bytes, int start, int size) {
         if (size > MAX_COPIED_BYTES) {
             borrows = true;
-            arrays.add(row.array());
-            return place(arrays.size() - 1, row.start());
+            arrays.add(bytes);
+            return place(arrays.size() - 1, start);
         }
         if (size > MAX_PAGED_BYTES) {
-            byte[] own = new byte[size];
-            System.arraycopy(row.array(), row.start(), own, 0, size);
-            arrays.add(own);
+            arrays.add(Arrays.copyOfRange(bytes, start, start + size));
             return place(arrays.size() - 1, 0);
         }
         if (size > page.length - filled) {
@@ -51,7 +49,7 @@ final class RowPages {
             arrays.add(page);
             pooled.add(page);
         }
-        System.arraycopy(row.array(), row.start(), page, filled, size);
+        System.arraycopy(bytes, start, page, filled, size);
         filled += size;
         return place(pageNumber, filled - size);
     }

@@ -13,7 +13,7 @@ final class RowSender {
     static final String NO_SUCH_ROW = "it has no such row";
 
     /** An edit takes a hundred bytes of heap, however short its row, and the driver copies all values. */
-    private static final int MAX_EDITS = 10_000;
+    private static final int MAX_EDITS = 20_000;
 
     private static final int MAX_BYTES = 2 * 1024 * 1024;
 
@@ -105,9 +105,13 @@ final class RowSender {
         var edits = new ArrayList<Edit>();
         long bytes = 0;
         for (int entry = entries.nextSetBit(0); entry >= 0; entry = entries.nextSetBit(entry + 1)) {
-            Row row = rows.row(entry);
-            edits.add(new Edit(row, row, rows.micros(entry), rows.count(entry)));
-            bytes += row.size();
+            int length = rows.length(entry);
+            for (int offset = 0; offset < length; ) {
+                Row row = rows.row(entry, offset);
+                edits.add(new Edit(row, row, rows.micros(entry), rows.count(entry)));
+                offset += row.size();
+            }
+            bytes += length;
             if (edits.size() >= MAX_EDITS || bytes >= MAX_BYTES) {
                 statement.accept(edits);
                 edits = new ArrayList<>();

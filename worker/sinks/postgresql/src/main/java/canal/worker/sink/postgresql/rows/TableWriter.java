@@ -28,6 +28,8 @@ import org.jspecify.annotations.Nullable;
  * return nothing are only queued, and one that is given a consumer later tells it how many rows it has found.
  */
 public final class TableWriter {
+    private static final int MANY_EDITS = 100;
+
     /** A statement's FROM or USING, and its WHERE. */
     private record Join(String from, String where) {}
 
@@ -147,7 +149,7 @@ public final class TableWriter {
                                 .formatted(table.quoted(), assignments, join.from(), join.where(), further),
                         "update",
                         time);
-        target.queue(sql, found, set.parameters());
+        queue(sql, match, set, found);
     }
 
     void delete(Match match, List<Edit> edits, LongConsumer found) {
@@ -157,7 +159,7 @@ public final class TableWriter {
         String start = mapping.softDeletes()
                 ? "UPDATE %s t SET %s = %s FROM ".formatted(table.quoted(), DELETED_AT, time)
                 : "DELETE FROM " + table.quoted() + " t USING ";
-        target.queue(recorded(start + join.from() + " WHERE " + join.where(), "delete", time), found, set.parameters());
+        queue(recorded(start + join.from() + " WHERE " + join.where(), "delete", time), match, set, found);
     }
 
     /** Removes the rows that were kept as deleted under keys that are about to be used again. */
@@ -196,10 +198,26 @@ public final class TableWriter {
                 .formatted(text);
     }
 
+    /** The planner would rather hash the whole table, which took a third longer than finding sorted keys in the index. */
+    private static boolean walksIndex(Match match, EditSet set) {
+        return match.kind() == Match.Kind.PRIMARY_KEY && set.size() >= MANY_EDITS;
+    }
+
+    private void queue(String sql, Match match, EditSet set, LongConsumer found) {
+        if (walksIndex(match, set)) {
+            target.queue("SET enable_hashjoin = off", TargetConnection.ANY);
+        }
+        target.queue(sql, found, set.parameters());
+        if (walksIndex(match, set)) {
+            target.queue("RESET enable_hashjoin", TargetConnection.ANY);
+        }
+    }
+
     private Join join(Match match, EditSet set) {
         if (match.kind() != Match.Kind.VALUES) {
             String equal = equality(match, set);
-            return new Join(set.subquery(), equal + live("t") + match.condition());
+            String from = walksIndex(match, set) ? set.sortedBy(match.columns()) : set.subquery();
+            return new Join(from, equal + live("t") + match.condition());
         }
         List<Integer> compared = writable().filter(match.columns()::get).boxed().toList();
         String wanted = EditSet.fingerprint(
@@ -225,7 +243,7 @@ public final class TableWriter {
         match.columns().stream().forEach(i -> {
             String stored = "t." + columns.get(i).quoted();
             String wanted = set.matched(i);
-            boolean text = columns.get(i).isText() && match.kind() != Match.Kind.KEY;
+            boolean text = columns.get(i).isText() && !match.kind().isKey();
             if (set.matchesNull(i)) {
                 conditions.add(stored + " IS NOT DISTINCT FROM " + wanted);
                 return;
@@ -236,7 +254,7 @@ public final class TableWriter {
             if (!text || match.kind() != Match.Kind.RESEMBLANCE) {
                 conditions.add(stored + " = " + wanted);
             }
-            if (match.kind() == Match.Kind.KEY && table.comparesLoosely(columns.get(i))) {
+            if (match.kind().isKey() && table.comparesLoosely(columns.get(i))) {
                 // Otherwise a snapshot's row would replace another whose key differs only in case.
                 conditions.add("%s::text COLLATE \"C\" = %s::text".formatted(stored, wanted));
             }

@@ -3,6 +3,7 @@ package canal.worker.sink.postgresql.server;
 import canal.worker.problem.Threads;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadFactory;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -16,38 +17,38 @@ public final class Connections implements AutoCloseable {
     private final TargetSettings settings;
     private final BookmarkRow bookmark;
     private final ThreadFactory threads;
-    private final int wanted;
     private final Deque<TargetConnection> idle = new ArrayDeque<>();
     private boolean firstIsIdle = true;
 
     /** Counts those that are being opened, and those that the server has refused. */
     private int further;
 
-    private boolean neededFurther;
+    private CompletableFuture<Boolean> nextIdle = new CompletableFuture<>();
     private boolean refused;
     private boolean closed;
 
-    public Connections(
-            TargetConnection first, TargetSettings settings, BookmarkRow bookmark, ThreadFactory threads, int wanted) {
+    public Connections(TargetConnection first, TargetSettings settings, BookmarkRow bookmark, ThreadFactory threads) {
         this.first = first;
         this.settings = settings;
         this.bookmark = bookmark;
         this.threads = threads;
-        this.wanted = wanted;
     }
 
-    /** Null if all are busy. It then opens another for the next time, if it may. */
-    public synchronized @Nullable TargetConnection poll() {
+    /** Null if all are busy. It then opens further ones, until there are that many in all. */
+    public synchronized @Nullable TargetConnection poll(int wanted) {
         if (firstIsIdle) {
             firstIsIdle = false;
             return first;
         }
-        neededFurther = true;
-        if (idle.isEmpty() && further + 1 < wanted) {
-            further++;
+        for (; idle.isEmpty() && further + 1 < wanted; further++) {
             Threads.start(threads, "postgresql-connect", this::openFurther);
         }
         return idle.pollLast();
+    }
+
+    /** Completes when the next one is given back or has been opened. */
+    public synchronized CompletableFuture<?> nextIdle() {
+        return nextIdle;
     }
 
     @SuppressWarnings("ReferenceEquality")
@@ -59,16 +60,15 @@ public final class Connections implements AutoCloseable {
         } else {
             idle.add(connection);
         }
+        nextIdle.complete(true);
+        nextIdle = new CompletableFuture<>();
     }
 
-    /** While none is busy. It closes the further ones if none has been needed since the last call. */
-    public synchronized void shrink() {
-        if (!neededFurther) {
-            idle.forEach(TargetConnection::close);
-            idle.clear();
-            further = 0;
-        }
-        neededFurther = false;
+    /** While none is busy. One that the server has refused may be tried again afterwards. */
+    public synchronized void closeFurther() {
+        idle.forEach(TargetConnection::close);
+        idle.clear();
+        further = 0;
     }
 
     /** One that is busy is closed when it is given back. */
@@ -84,7 +84,7 @@ public final class Connections implements AutoCloseable {
     private void openFurther() {
         TargetConnection connection = null;
         try {
-            connection = new TargetConnection(settings);
+            connection = new TargetConnection(settings, first);
             bookmark.join(connection);
             giveBack(connection);
         } catch (RuntimeException e) {

@@ -11,6 +11,7 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -49,6 +50,8 @@ public final class TargetConnection implements AutoCloseable {
     private record Queued(String sql, List<Object> parameters, Consumer<Answer> onAnswer) {}
 
     private static final int TIMEOUT_SECONDS = 10;
+    private static final int MAX_PINGS = 8;
+    private static final Duration MAX_PINGING = Duration.ofMillis(100);
     private static final int COPY_BYTES = 64 * 1024;
 
     /** A role's or a server's own settings must change no value, end no long transaction and lose no commit. */
@@ -66,13 +69,18 @@ public final class TargetConnection implements AutoCloseable {
     private final Connection connection;
     private final byte[] copyBuffer = new byte[COPY_BYTES];
     private final boolean encrypted;
-    private final long leastBytesToCopy;
+    private final long roundTripNanos;
     private final List<Queued> queue = new ArrayList<>();
     private int queuedParameters;
     private long queuedBytes;
     private boolean inTransaction;
 
     public TargetConnection(TargetSettings settings) {
+        this(settings, null);
+    }
+
+    /** @param first another to the same server, which has found out what is the same for both */
+    TargetConnection(TargetSettings settings, @Nullable TargetConnection first) {
         this.settings = settings;
         try {
             String url =
@@ -83,10 +91,14 @@ public final class TargetConnection implements AutoCloseable {
         }
         try {
             execute(SETTINGS + PLANNING);
-            requireUtf8();
-            encrypted = holds("SELECT ssl FROM pg_stat_ssl WHERE pid = pg_backend_pid()");
-            leastBytesToCopy = Math.min(
-                    Math.min(roundTripNanos(), roundTripNanos()) / ROUND_TRIP_NANOS_FOR_A_BYTE, MAX_QUEUED_BYTES);
+            if (first == null) {
+                requireUtf8();
+                encrypted = holds("SELECT ssl FROM pg_stat_ssl WHERE pid = pg_backend_pid()");
+                roundTripNanos = measureRoundTrip();
+            } else {
+                encrypted = first.encrypted;
+                roundTripNanos = first.roundTripNanos;
+            }
             limitWaits(0);
         } catch (RuntimeException e) {
             close();
@@ -122,15 +134,27 @@ public final class TargetConnection implements AutoCloseable {
         }
     }
 
-    private long roundTripNanos() {
-        long start = System.nanoTime();
-        execute("");
-        return System.nanoTime() - start;
+    /** The best of several, since a JVM that is starting may be slow to send any one. */
+    private long measureRoundTrip() {
+        long best = Long.MAX_VALUE;
+        long spent = 0;
+        for (int i = 0; i < MAX_PINGS && (i < 2 || spent < MAX_PINGING.toNanos()); i++) {
+            long start = System.nanoTime();
+            execute("");
+            long took = System.nanoTime() - start;
+            best = Math.min(best, took);
+            spent += took;
+        }
+        return best;
     }
 
     /** Fewer bytes of rows arrive sooner by an INSERT, which needs no round trip of its own. */
     public long leastBytesToCopy() {
-        return leastBytesToCopy;
+        return Math.min(roundTripNanos / ROUND_TRIP_NANOS_FOR_A_BYTE, MAX_QUEUED_BYTES);
+    }
+
+    public Duration roundTrip() {
+        return Duration.ofNanos(roundTripNanos);
     }
 
     public boolean isEncrypted() {
