@@ -21,7 +21,7 @@ final class PostgresqlRules {
                 SpecRules.matches(MysqlSinkSpec.TABLE, 129, spec.bookmarkTable()),
                 path + ".bookmarkTable",
                 PostgresqlSpec.NAME_A_TABLE);
-        rules.range(path + ".connections", spec.connections(), 1, PostgresqlSpec.MAX_CONNECTIONS);
+        rules.range(path + ".connections", spec.connections(), 1, MysqlSinkSpec.MAX_CONNECTIONS);
         DeadLettersSpec letters = spec.deadLetters();
         if (letters != null) {
             rules.require(

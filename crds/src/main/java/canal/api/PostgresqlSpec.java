@@ -80,7 +80,7 @@ public record PostgresqlSpec(
                 "The most connections that write at once, while there is a backlog. Transactions still commit in order.")
         @Default("4")
         @Min(1)
-        @Max(MAX_CONNECTIONS)
+        @Max(MysqlSinkSpec.MAX_CONNECTIONS)
         Integer connections,
 
         @JsonPropertyDescription(DeadLettersSpec.DOC) @Nullable
@@ -90,7 +90,6 @@ public record PostgresqlSpec(
     static final int MAX_NAME = 63;
     static final int MAX_USERNAME = 128;
     static final int MAX_COLUMNS = 1600;
-    static final int MAX_CONNECTIONS = 16;
     static final String NAME_A_TABLE = "name the table as schema.table";
     static final String COLUMNS_OF_A_TABLE = "columns belong to a table: give from and to as schema.table";
 

@@ -6,6 +6,7 @@ import static canal.testbed.PostgresqlServer.USER;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import canal.e2e.Manifest;
+import canal.testbed.DelayingRelay;
 import canal.testbed.PostgresqlServer;
 import canal.testbed.Scratch;
 import java.io.IOException;
@@ -16,6 +17,7 @@ import java.sql.DriverManager;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 
@@ -23,10 +25,13 @@ import java.util.Map;
 final class PostgresqlBench implements AutoCloseable {
     private static final String DATABASE = "bench";
     private static final int WARM_UP_CHANGES = 20_000;
+    private static final Duration ROUND_TRIP = Duration.ofMillis(30);
+    private static final String FAR = SmallWorker.LABEL + ", 30 ms from the target";
 
     private final PostgresqlServer server = new PostgresqlServer("127.0.0.1", "fsync=on");
+    private final DelayingRelay link = new DelayingRelay(server.port(), ROUND_TRIP);
 
-    private PostgresqlBench() {}
+    private PostgresqlBench() throws IOException {}
 
     static String copy(double size, int rounds) throws IOException, SQLException, InterruptedException {
         try (var bench = new PostgresqlBench()) {
@@ -53,11 +58,8 @@ final class PostgresqlBench implements AutoCloseable {
             return "%d rows%n%n".formatted(source.rows())
                     + new Contest()
                             .with("psql \\copy, from a file", checked(source, () -> psql(scratch, file, source.rows())))
-                            .with(SmallWorker.LABEL, checked(source, () -> {
-                                try (Connection watcher = connect("")) {
-                                    return SmallWorker.copy(backlog, this::addressedBy, untilItHas(watcher, lastId));
-                                }
-                            }))
+                            .with(SmallWorker.LABEL, checked(source, () -> copy(backlog, server.port(), lastId)))
+                            .with(FAR, checked(source, () -> copy(backlog, link.port(), lastId)))
                             .table(rounds);
         }
     }
@@ -76,18 +78,28 @@ final class PostgresqlBench implements AutoCloseable {
                     + new Contest()
                             .with("JDBC, batches of " + UpsertWriter.BATCH, checked(source, () -> jdbc(writer, "")))
                             .with("JDBC, with reWriteBatchedInserts", checked(source, () -> jdbc(writer, rewritten)))
-                            .with(SmallWorker.LABEL, checked(source, () -> {
-                                try (Connection watcher = connect("")) {
-                                    return SmallWorker.catchUp(
-                                            backlog, this::addressedBy, untilItHas(watcher, Changes.Row.LAST.id()));
-                                }
-                            }))
+                            .with(SmallWorker.LABEL, checked(source, () -> catchUp(backlog, server.port())))
+                            .with(FAR, checked(source, () -> catchUp(backlog, link.port())))
                             .table(rounds);
         }
     }
 
+    private Contest.Run copy(Backlog backlog, int port, long lastId) throws SQLException {
+        try (Connection watcher = connect("")) {
+            return SmallWorker.copy(backlog, manifest -> addressedBy(manifest, port), untilItHas(watcher, lastId));
+        }
+    }
+
+    private Contest.Run catchUp(Backlog backlog, int port) throws SQLException {
+        try (Connection watcher = connect("")) {
+            return SmallWorker.catchUp(
+                    backlog, manifest -> addressedBy(manifest, port), untilItHas(watcher, Changes.Row.LAST.id()));
+        }
+    }
+
     @Override
-    public void close() {
+    public void close() throws IOException {
+        link.close();
         server.close();
     }
 
@@ -134,14 +146,20 @@ final class PostgresqlBench implements AutoCloseable {
         return DriverManager.getConnection(server.jdbcUrl(DATABASE) + options, USER, PASSWORD);
     }
 
-    private Manifest addressedBy(Manifest manifest) {
+    private Manifest addressedBy(Manifest manifest, int port) {
         Map<String, Object> sink = Map.of(
-                "host", server.host(),
-                "port", server.port(),
-                "database", DATABASE,
-                "username", USER,
-                "passwordSecretRef", Map.of("name", "postgresql", "key", "password"),
-                "tls", Map.of("mode", "Disabled"));
+                "host",
+                server.host(),
+                "port",
+                port,
+                "database",
+                DATABASE,
+                "username",
+                USER,
+                "passwordSecretRef",
+                Map.of("name", "postgresql", "key", "password"),
+                "tls",
+                Map.of("mode", "Disabled"));
         return manifest.with("sink", Map.of("postgresql", sink)).withSecret("postgresql", Map.of("password", PASSWORD));
     }
 
