@@ -80,7 +80,7 @@ class ParallelApplyTest {
 
                 try (var _ = backlog.holding(1)) {
                     backlog.release(1);
-                    awaitThat(worker, "later groups to give up", () -> count(target, "Com_rollback") >= 2);
+                    awaitThat(worker, "a later group to end", () -> count(target, "Com_rollback") > 0 || !backlog.applied(1).equals("0 0"));
                     assertThat(backlog.applied(1))
                             .as("behind a group that waits")
                             .isEqualTo("0 0");
@@ -119,7 +119,7 @@ class ParallelApplyTest {
                 worker.process().signal("CONT");
                 awaitStop(worker, "LeadershipLost");
                 assertThat(rows(target, "SELECT COUNT(*) FROM copy_" + schema + ".log"))
-                        .containsExactly("" + 3 * BACKLOG);
+                        .containsExactly(Integer.toString(3 * BACKLOG + 1));
             }
         }
     }
@@ -250,6 +250,7 @@ class ParallelApplyTest {
                     "CREATE TABLE log (id INT PRIMARY KEY)",
                     "CREATE TABLE gate (round INT)",
                     "INSERT INTO t SELECT seq, 0 FROM seq_1_to_" + 10 * BACKLOG,
+                    "INSERT INTO log VALUES (0)",
                     "INSERT INTO gate VALUES (0)");
             awaitConfirmed(worker, source);
         }

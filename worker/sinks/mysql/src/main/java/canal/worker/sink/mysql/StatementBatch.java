@@ -26,10 +26,10 @@ final class StatementBatch {
     private static final int FAR_BYTES = 5 * 1024 * 1024;
 
     /**
-     * Fails unless the statement before it has found that many rows, since this setting cannot be null. A server runs
+     * Fails unless the statement before it has found that many rows, since this setting takes only 0 and 1. A server runs
      * nothing after a statement that fails.
      */
-    private static final String GUARD = ";SET sql_notes = IF(ROW_COUNT() = %s, 0, NULL)";
+    private static final String GUARD = ";SET sql_notes = IF(ROW_COUNT() = %s, 0, 2)";
 
     /** More than a server takes for a guard. */
     private static final Duration GUARD_TIME = Duration.ofNanos(20_000);
