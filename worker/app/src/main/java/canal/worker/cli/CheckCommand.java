@@ -13,6 +13,7 @@ import canal.worker.schema.SchemaCatalog;
 import canal.worker.schema.TableName;
 import canal.worker.sink.Sink;
 import canal.worker.sink.SinkRequirements;
+import canal.worker.sink.mysql.MysqlSink;
 import canal.worker.tool.check.CheckReport;
 import canal.worker.tool.check.OperationsCheck;
 import canal.worker.tool.check.SourceCheck;
