@@ -2,12 +2,17 @@ package canal.e2e.verify;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import canal.api.WorkerReport;
 import canal.e2e.Manifest;
 import canal.e2e.Worker;
 import canal.e2e.commands.Cli;
 import canal.e2e.sink.postgresql.PostgresqlTarget;
+import canal.testbed.Child;
 import canal.testbed.MysqlServer;
 import canal.testbed.PostgresqlServer;
+import canal.testbed.Scratch;
+import canal.testbed.Tools;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -88,11 +93,22 @@ final class Copies implements AutoCloseable {
     Worker start() {
         worker = Worker.streaming(manifest());
         worker.awaitReport("copy the tables", report -> {
-            assertThat(worker.log()).doesNotContain("ChangeNotApplied");
+            assertThat(worker.log()).doesNotContain("ChangeNotApplied", "BinlogDamaged", "InternalError");
             return report.sinks().stream()
                     .allMatch(sink -> sink.snapshot() != null && sink.snapshot().complete());
         });
         return worker;
+    }
+
+    /** For the last of the spec's operations. */
+    static WorkerReport.Operation awaitDone(Worker worker) {
+        int operations = worker.manifest().at("operations").size();
+        return worker.awaitReport(
+                        "end the operation",
+                        report -> report.operations().size() == operations
+                                && report.operations().getLast().outcome() != WorkerReport.Outcome.RUNNING)
+                .operations()
+                .getLast();
     }
 
     void inSource(String script) {
@@ -117,17 +133,41 @@ final class Copies implements AutoCloseable {
 
     /** Its output has each table under the source's name alone, and one space between words. */
     Cli.Result verify(Object... options) {
-        Cli.Result result = Cli.on(
-                List.of(manifest()),
-                Stream.concat(Stream.of("verify"), Stream.of(options)).toArray());
-        return new Cli.Result(
-                result.code(),
-                result.out()
+        Cli.Result result = verify(manifest(), options);
+        return new Cli.Result(result.code(), result.out().replace(schema + ".", ""), result.err());
+    }
+
+    /** With the heap that it has in a pod of 256 MiB. */
+    static Cli.Result verify(Manifest manifest, Object... options) {
+        try (var folder = new Scratch("verify")) {
+            var builder = new ProcessBuilder(Stream.concat(
+                                    Stream.of(
+                                            Tools.repository().resolve("dist/bin/canal-worker"),
+                                            "verify",
+                                            "-f",
+                                            folder.write("manifest.yaml", manifest.yaml())),
+                                    Stream.of(options))
+                            .map(Object::toString)
+                            .toList())
+                    .redirectOutput(folder.resolve("out").toFile())
+                    .redirectError(folder.resolve("err").toFile());
+            builder.environment().merge("JAVA_OPTS", "-Xmx128m", (inherited, own) -> inherited + " " + own);
+            try (Child process = Child.start(builder)) {
+                int code = process.awaitExit(Duration.ofMinutes(5));
+                String out = folder.read("out")
                         .replaceAll(" -> \\w+\\.\\w+", "")
-                        .replace(schema + ".", "")
                         .replaceAll("(?m)^ +", "")
-                        .replaceAll(" +", " "),
-                result.err());
+                        .replaceAll(" +", " ");
+                return new Cli.Result(code, out, folder.read("err"));
+            }
+        }
+    }
+
+    /** Fails unless it exits with 1, and returns what it has printed. */
+    String assertUnequal(Object... options) {
+        Cli.Result result = verify(options);
+        assertThat(result.code()).as(result::toString).isEqualTo(1);
+        return result.out();
     }
 
     /** Fails unless it finds all equal, and returns what it has printed. */

@@ -4,11 +4,11 @@ import static canal.e2e.verify.Copies.findings;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import canal.api.WorkerReport;
 import canal.e2e.Manifest;
 import canal.e2e.Worker;
 import canal.e2e.commands.Cli;
 import canal.e2e.sink.ColumnSample;
-import canal.e2e.sink.Sources;
 import canal.testbed.Flavor;
 import canal.testbed.MysqlServer;
 import java.time.Duration;
@@ -36,9 +36,10 @@ class VerifyTest {
 
     @Test
     void namesWhatDiffersAndRepairsItWhileRowsKeepChanging() {
-        try (var copies = new Copies(Sources.MYSQL, "verified")) {
+        try (var source = MysqlServer.start(Flavor.MYSQL_8_4);
+                var copies = new Copies(source, "verified")) {
             copies.inSource(TABLES + everyType());
-            Worker worker = copies.into("mysql", Sources.MYSQL)
+            Worker worker = copies.into("mysql", source)
                     .into("mariadb", MysqlServer.shared(Flavor.MARIADB_10_11))
                     .intoPostgresql(Map.of("softDeletes", true))
                     .with(VerifyTest::withRules)
@@ -75,7 +76,15 @@ class VerifyTest {
 
                 assertThat(copies.assertEqual("--repair")).contains("Repaired: 12 tables");
             }
-            Sources.awaitConfirmed(worker);
+            copies.inTarget("mariadb", "UPDATE people SET age = 32 WHERE age = 30");
+            worker.restart(copies.manifest().with("operations", List.of(Map.of("name", "audit", "verify", Map.of()))));
+            WorkerReport.Operation audit = Copies.awaitDone(worker);
+            assertThat(audit.verify().result()).as(audit::toString).isEqualTo(WorkerReport.Verdict.DIFFERENT);
+            assertThat(audit.verify().differentRows()).as(audit::toString).isEqualTo(1);
+            assertThat(audit.message())
+                    .contains("mariadb: Not equal: 1 of 5 tables")
+                    .doesNotContain("email");
+            assertThat(worker.log()).contains("Verify: changed verified.people").doesNotContain("example.com");
             assertThat(worker.log()).doesNotContain("ChangeNotApplied");
             assertThat(
                             copies.postgresql()

@@ -102,7 +102,7 @@ final class Planner {
             for (TableName table : source.tables()) {
                 if (source.selection().tables().accepts(table)
                         && !source.catalog().isShadow(table)
-                        && !copy.isLeftOut(table)) {
+                        && !copy.isLeftOut(table, source.catalog().columnNames(table))) {
                     Target.Origin origin = copy.originColumnOf(table)
                             .map(column -> new Target.Origin(column, TableRenames.origin(source.name(), table)))
                             .orElse(null);

@@ -7,6 +7,7 @@ import canal.worker.filter.ChangeSelection;
 import canal.worker.problem.Problem;
 import canal.worker.source.BinlogSource;
 import canal.worker.verify.compare.Bookmarks;
+import canal.worker.verify.compare.ReturnPath;
 import canal.worker.verify.copy.Target;
 import canal.worker.verify.source.Source;
 import com.google.common.io.Closer;
@@ -18,11 +19,13 @@ import java.util.List;
 final class Servers implements AutoCloseable {
     final Target target;
     final Bookmarks bookmarks;
+    final ReturnPath returnPath;
     final List<Source> sources = new ArrayList<>();
 
     Servers(VerifySettings settings) {
         target = settings.copy().connect();
         bookmarks = new Bookmarks(target, settings.comparison());
+        returnPath = new ReturnPath(target, settings.comparison());
         try {
             settings.sources().forEach(source -> sources.add(connect(source, settings.selection())));
         } catch (RuntimeException e) {
@@ -42,6 +45,7 @@ final class Servers implements AutoCloseable {
     public void close() {
         try (var closer = Closer.create()) {
             closer.register(target::close);
+            closer.register(returnPath::close);
             sources.forEach(source -> closer.register(source::close));
         } catch (IOException | Problem _) {
             // A server ends the session when its socket closes.

@@ -48,7 +48,7 @@ public record TableResult(
         }
         if (tally.behind() > 0) {
             sentences.add(
-                    "The target is behind: it lacks changes to %s, and its bookmark has not moved for %d s. Start the worker, or see why it has stopped."
+                    "Changes to %s have not arrived, and the stream's bookmark has not moved for %d s. Start the worker, or see why it has stopped."
                             .formatted(counted(tally.behind(), "row"), patience.toSeconds()));
         }
         if (tally.restless() > 0) {

@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -91,8 +92,7 @@ public final class Verification {
             TablePair pair = null;
             try {
                 pair = pair(plan, servers);
-                TablePair compared = pair;
-                pair.compare(tally, () -> requireUnaltered(compared));
+                pair.compare(tally, guardOf(pair));
                 obstacle = "";
             } catch (Mismatch mismatch) {
                 return TableResult.different(plan, 0, mismatch.getMessage());
@@ -135,7 +135,13 @@ public final class Verification {
 
     private TablePair pair(TablePlan plan, List<SourceTable> tables, Servers servers) {
         return new TablePair(
-                tables, plan.target(), plan.origin(), servers.target, servers.bookmarks, settings.comparison());
+                tables,
+                plan.target(),
+                plan.origin(),
+                servers.target,
+                servers.bookmarks,
+                servers.returnPath,
+                settings.comparison());
     }
 
     private static List<SourceTable> read(TablePlan plan, Servers servers) {
@@ -147,10 +153,17 @@ public final class Verification {
                 .toList();
     }
 
-    private static void requireUnaltered(TablePair pair) {
-        if (pair.isAltered()) {
-            throw new Altered();
-        }
+    /** What must hold before a row is named or repaired. */
+    private Runnable guardOf(TablePair pair) {
+        var rulesAreKnown = new AtomicBoolean(settings.sources().getFirst().history() != null);
+        return () -> {
+            if (pair.isAltered()) {
+                throw new Altered();
+            }
+            if (!rulesAreKnown.getAndSet(true)) {
+                pair.requireNoFormerRules();
+            }
+        };
     }
 
     private static boolean mayPass(Problem problem) {
@@ -169,8 +182,11 @@ public final class Verification {
         if (!strays.isEmpty()) {
             servers()
                     .sources
-                    .forEach(source -> TablePair.awaitStream(
-                            source, table -> settings.copy().nameOf(table).equals(plan.target()), servers().bookmarks));
+                    .forEach(source -> servers()
+                            .bookmarks
+                            .awaitChanges(
+                                    source,
+                                    table -> settings.copy().nameOf(table).equals(plan.target())));
             strays = strayOrigins(plan);
         }
         long rows = strays.values().stream().mapToLong(Long::longValue).sum();

@@ -7,27 +7,21 @@ import canal.worker.checkpoint.BookmarkFormat;
 import canal.worker.schema.TableName;
 import canal.worker.snapshot.SnapshotRequest;
 import canal.worker.verify.copy.Target;
-import canal.worker.verify.source.Pace;
 import canal.worker.verify.source.ServerLog;
 import canal.worker.verify.source.Source;
-import com.google.common.collect.Comparators;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.EnumMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** How far the target has applied each source's log, and waiting for it to go further. */
 public final class Bookmarks {
-    private static final Duration FIRST_PAUSE = Duration.ofMillis(5);
-    private static final Duration LONGEST_PAUSE = Duration.ofMillis(500);
-
     /** For a worker that is starting, and has not connected to the target yet. */
     private static final Duration WAIT_FOR_WORKER = Duration.ofSeconds(3);
 
@@ -57,11 +51,18 @@ public final class Bookmarks {
 
     private final Target target;
     private final CompareSettings settings;
-    private final Map<Cause, Set<Object>> stalledAt = new EnumMap<>(Cause.class);
+    private final Map<Cause, Patience> waits = new EnumMap<>(Cause.class);
 
     public Bookmarks(Target target, CompareSettings settings) {
         this.target = target;
         this.settings = settings;
+    }
+
+    /** Waits until the target has applied the DDL and the rows that the log has of these tables, or stands still. */
+    public void awaitChanges(Source source, Predicate<TableName> tables) {
+        new LastChange(source.log(), table -> tables.test(source.catalog().storedName(table)), target::isOriginOf)
+                .after(source.quiet().skip(of(source).position()))
+                .ifPresent(position -> await(source, position, Cause.PERHAPS_NOTHING));
     }
 
     /** Whether the target has a bookmark in that log. */
@@ -71,7 +72,7 @@ public final class Bookmarks {
 
     /** After a repair, which may have let a stopped stream go on. */
     public void forgetStalls() {
-        stalledAt.clear();
+        waits.clear();
     }
 
     /**
@@ -141,27 +142,7 @@ public final class Bookmarks {
     }
 
     private boolean await(BooleanSupplier done, Supplier<Object> progress, Cause cause, Duration patience) {
-        Object seen = null;
-        long since = 0;
-        for (Duration pause = FIRST_PAUSE;
-                !done.getAsBoolean();
-                pause = Comparators.min(pause.multipliedBy(2), LONGEST_PAUSE)) {
-            Object now = progress.get();
-            if (!now.equals(seen)) {
-                seen = now;
-                since = System.nanoTime();
-            }
-            if (stalls(cause).contains(now) || System.nanoTime() - since >= patience.toNanos()) {
-                stalls(cause).add(now);
-                return false;
-            }
-            Pace.sleep(pause);
-        }
-        return true;
-    }
-
-    private Set<Object> stalls(Cause cause) {
-        return stalledAt.computeIfAbsent(cause, _ -> new HashSet<>());
+        return waits.computeIfAbsent(cause, _ -> new Patience()).await(done, progress, patience);
     }
 
     private List<Target.StoredBookmark> own() {

@@ -3,7 +3,7 @@ package canal.worker.verify.compare;
 import java.util.List;
 
 /**
- * Rows that differ for certain.
+ * A row that is not equal.
  *
  * @param row its key, or the first of its values if it has none. A masked column is shown with its mask
  * @param columns those that have other values
@@ -18,7 +18,9 @@ public record Difference(Kind kind, String row, boolean hasKey, List<String> col
         EXTRA,
         CHANGED,
         /** The target has its key twice, or two of the tables that are merged have it. */
-        DUPLICATE
+        DUPLICATE,
+        /** A stream that stands still has yet to apply a change of it. Whether it is equal then is not known. */
+        BEHIND
     }
 
     @Override

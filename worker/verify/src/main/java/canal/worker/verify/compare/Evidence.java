@@ -43,6 +43,7 @@ final class Evidence {
 
     private final boolean keyed;
     private final boolean keepsDeleted;
+    private final Rows source;
     private final Rows target;
 
     /** The target's columns that no version of the source has matched. */
@@ -55,12 +56,14 @@ final class Evidence {
 
     private boolean equal;
     private boolean pending;
+    private boolean newlyPending;
     private boolean unsure;
     private boolean changesLater;
 
     Evidence(Shape shape, boolean keepsDeleted, Rows source, Rows target) {
         this.keyed = shape.hasKey();
         this.keepsDeleted = keepsDeleted;
+        this.source = source;
         this.target = target;
         this.latest = source;
         this.expected = source;
@@ -77,6 +80,7 @@ final class Evidence {
             count(before, -1, place);
         }
         pending |= place.isPending();
+        newlyPending |= place.isPending();
         changesLater |= !place.isApplied();
     }
 
@@ -101,6 +105,13 @@ final class Evidence {
     void onHiddenChange(Place place, boolean certain) {
         pending |= place.isPending();
         unsure |= place.isPending() || (certain && place.isNew());
+    }
+
+    /** Whether a change since the last call is one that the target has yet to apply. */
+    boolean takePending() {
+        boolean taken = newlyPending;
+        newlyPending = false;
+        return taken;
     }
 
     boolean isPending() {
@@ -143,6 +154,15 @@ final class Evidence {
                             column + " " + Cells.digest(List.of(theirs.cells().get(column)))));
         }
         return Cells.digest(parts);
+    }
+
+    Difference lag(Shape shape) {
+        return new Difference(
+                Difference.Kind.BEHIND,
+                shape.shown(requireNonNullElse(source.row(), target.row())),
+                keyed,
+                List.of(),
+                1);
     }
 
     Difference difference(Shape shape) {

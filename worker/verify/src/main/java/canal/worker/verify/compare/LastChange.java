@@ -5,28 +5,35 @@ import canal.worker.schema.StatementClassifier;
 import canal.worker.schema.TableName;
 import canal.worker.transaction.Transaction;
 import canal.worker.transaction.TransactionEvent;
+import canal.worker.verify.source.QuietSpan;
 import canal.worker.verify.source.ServerLog;
-import canal.worker.verify.source.Source;
 import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the last transaction of a source that writes to some tables or names them in DDL. */
+/** Finds the last transaction in a log that a stream must apply to some tables. It reads no part of the log twice. */
 final class LastChange implements ServerLog.Follower {
-    private final Source source;
+    private final ServerLog log;
     private final Predicate<TableName> tables;
+    private final Predicate<String> isDropped;
+    private final QuietSpan read = new QuietSpan();
     private boolean concerned;
     private @Nullable BinlogPosition found;
 
-    LastChange(Source source, Predicate<TableName> tables) {
-        this.source = source;
+    /** @param isDropped whether the stream leaves out a transaction with that mark */
+    LastChange(ServerLog log, Predicate<TableName> tables, Predicate<String> isDropped) {
+        this.log = log;
         this.tables = tables;
+        this.isDropped = isDropped;
     }
 
     /** Where it ends. */
     Optional<BinlogPosition> after(BinlogPosition position) {
-        source.log().read(source.quiet().skip(position), source.log().end(), tables, this);
-        return Optional.ofNullable(found);
+        BinlogPosition from = read.skip(position);
+        BinlogPosition end = log.end();
+        log.read(from, end, tables, this);
+        read.add(from, end);
+        return Optional.ofNullable(found).filter(last -> last.compareOrder(position) > 0);
     }
 
     @Override
@@ -36,15 +43,18 @@ final class LastChange implements ServerLog.Follower {
 
     @Override
     public void accept(TransactionEvent event) {
-        concerned |= event instanceof TransactionEvent.Rows
-                || (event instanceof TransactionEvent.Query query
-                        && StatementClassifier.describe(query.event()).targets().stream()
-                                .map(source.catalog()::storedName)
-                                .anyMatch(tables));
+        concerned = switch (event) {
+            case TransactionEvent.Rows _ -> true;
+            case TransactionEvent.Query query ->
+                concerned
+                        || StatementClassifier.describe(query.event()).targets().stream()
+                                .anyMatch(tables);
+            case TransactionEvent.RowsQuery _, TransactionEvent.Setting _, TransactionEvent.Mark _ -> concerned;
+        };
     }
 
     @Override
-    public void onEnd(Transaction transaction) {
-        found = concerned ? transaction.end() : found;
+    public void onEnd(Transaction transaction, @Nullable String mark) {
+        found = concerned && (mark == null || !isDropped.test(mark)) ? transaction.end() : found;
     }
 }

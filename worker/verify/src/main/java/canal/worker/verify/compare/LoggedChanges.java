@@ -60,8 +60,11 @@ final class LoggedChanges implements ServerLog.Follower {
 
         void onHidden(BinlogPosition start, Hidden kind);
 
-        /** @param committed false if some of its rows were rolled back, or may yet be */
-        void onEnd(BinlogPosition end, boolean committed);
+        /**
+         * @param committed false if some of its rows were rolled back, or may yet be
+         * @param returned whether it has come from the target, so that the sink leaves it out
+         */
+        void onEnd(BinlogPosition end, boolean committed, boolean returned);
     }
 
     private record Bound(TableLayout layout, ImageReader images) {}
@@ -131,7 +134,11 @@ final class LoggedChanges implements ServerLog.Follower {
     }
 
     @Override
-    public void onEnd(Transaction transaction) {
+    public void onEnd(Transaction transaction, @Nullable String mark) {
+        boolean returned = mark != null && pair.target.isOriginOf(mark);
+        if (returned) {
+            pair.returnPath.onReturned(source);
+        }
         switch (transaction.ending()) {
             case Transaction.Ending.XaPrepare(String xid) when eventsWithRows.isEmpty() -> otherXids.add(xid);
             case Transaction.Ending.XaRollback(String xid) -> otherXids.remove(xid);
@@ -146,7 +153,8 @@ final class LoggedChanges implements ServerLog.Follower {
         listener.onEnd(
                 transaction.end(),
                 transaction.ending() instanceof Transaction.Ending.Commit
-                        && eventsWithRows.stream().noneMatch(transaction.savepoints()::isUndone));
+                        && eventsWithRows.stream().noneMatch(transaction.savepoints()::isUndone),
+                returned);
         if (feedIsQuiet && otherXids.isEmpty()) {
             feed.quiet.add(start, transaction.end());
         }

@@ -54,7 +54,7 @@ final class Refill {
         Optional<String> refusal = objection();
         for (int attempt = 1; refusal.isEmpty(); attempt++) {
             TablePair.awaitStream(pair.sources(), pair.bookmarks);
-            pair.target.beginRepair(pair.table);
+            pair.beginRepair();
             try {
                 refusal = refill();
                 if (refusal.isEmpty()) {
@@ -92,6 +92,7 @@ final class Refill {
             pair.table.empty();
             return Optional.empty();
         });
+        refused = refused.or(() -> pair.returnPath.objectionToRepair(pair.awaitReturn()));
         if (refused.isPresent()) {
             return refused;
         }
@@ -125,47 +126,8 @@ final class Refill {
         Bookmarks.Applied applied = pair.bookmarks.of(feed.source);
         BinlogPosition low = feed.source.openView();
         BinlogPosition high = feed.source.log().end();
-        var undo = new LoggedChanges.Listener() {
-            boolean touched;
-
-            @Override
-            public void onRow(BinlogPosition start, SourceTable table, @Nullable Row before, @Nullable Row after) {
-                if (start.compareOrder(low) >= 0 || !applied.exact()) {
-                    throw new Unknown();
-                }
-                touched = true;
-                correct(before, 1);
-                correct(after, -1);
-            }
-
-            @Override
-            public void onHidden(BinlogPosition start, LoggedChanges.Hidden kind) {
-                if (kind != LoggedChanges.Hidden.DEFINITION) {
-                    throw new Unknown();
-                }
-            }
-
-            @Override
-            public void onEnd(BinlogPosition end, boolean committed) {
-                if (touched && !committed) {
-                    throw new Unknown();
-                }
-                touched = false;
-            }
-        };
+        var undo = new Undo(low, applied.exact());
         new LoggedChanges(pair, feed, true, undo).read(applied.hasPassed(low) ? low : applied.position(), high);
-    }
-
-    private void correct(@Nullable Row row, int change) {
-        if (row == null) {
-            return;
-        }
-        Evidence.Rows before = corrections.getOrDefault(row.digest(), Evidence.Rows.NONE);
-        heldBytes += before.row() == null ? row.bytes() : 0;
-        if (!row.isComplete() || heldBytes > pair.settings.memoryBytes()) {
-            throw new Unknown();
-        }
-        corrections.put(row.digest(), before.plus(row, change));
     }
 
     private void add(Row row, Buckets written) {
@@ -188,5 +150,53 @@ final class Refill {
         tally.onReread(batch.size());
         batch.clear();
         heldBytes = 0;
+    }
+
+    /** Gathers the corrections for the changes that a view has, and the target is still to get. */
+    private final class Undo implements LoggedChanges.Listener {
+        private final BinlogPosition view;
+        private final boolean exactBookmark;
+        private final List<Evidence.Rows> ofTransaction = new ArrayList<>();
+
+        Undo(BinlogPosition view, boolean exactBookmark) {
+            this.view = view;
+            this.exactBookmark = exactBookmark;
+        }
+
+        @Override
+        public void onRow(BinlogPosition start, SourceTable table, @Nullable Row before, @Nullable Row after) {
+            require(start.compareOrder(view) < 0 && exactBookmark);
+            note(before, 1);
+            note(after, -1);
+        }
+
+        @Override
+        public void onHidden(BinlogPosition start, LoggedChanges.Hidden kind) {
+            require(kind == LoggedChanges.Hidden.DEFINITION);
+        }
+
+        @Override
+        public void onEnd(BinlogPosition end, boolean committed, boolean returned) {
+            require(committed || ofTransaction.isEmpty());
+            for (Evidence.Rows change : returned ? List.<Evidence.Rows>of() : ofTransaction) {
+                Row row = requireNonNull(change.row());
+                corrections.merge(row.digest(), change, (earlier, _) -> earlier.plus(row, change.count()));
+            }
+            ofTransaction.clear();
+        }
+
+        private void note(@Nullable Row row, int change) {
+            if (row != null) {
+                heldBytes += row.bytes();
+                require(row.isComplete() && heldBytes <= pair.settings.memoryBytes());
+                ofTransaction.add(new Evidence.Rows(row, change));
+            }
+        }
+
+        private static void require(boolean known) {
+            if (!known) {
+                throw new Unknown();
+            }
+        }
     }
 }

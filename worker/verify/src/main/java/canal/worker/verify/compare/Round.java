@@ -5,9 +5,9 @@ import canal.worker.verify.row.Key;
 import canal.worker.verify.row.Row;
 import canal.worker.verify.source.Source;
 import canal.worker.verify.source.SourceTable;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -16,7 +16,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /** Reads some keys from the sources once, and from the target until that has applied what the sources' rows hold. */
 final class Round {
@@ -44,6 +43,7 @@ final class Round {
     private long heldBytes;
     private boolean exact;
     private int confirmations;
+    private ReturnPath.State returnState = ReturnPath.State.NONE;
 
     /** @param withValues for a repair. It then leaves out the keys for whose values it has no room */
     Round(TablePair pair, Collection<Key> keys, boolean withValues) {
@@ -69,7 +69,21 @@ final class Round {
     }
 
     Evidence.Verdict verdictOf(Evidence row) {
-        return row.verdict(exact);
+        Evidence.Verdict verdict = row.verdict(exact);
+        return verdict != Evidence.Verdict.EQUAL && returnState == ReturnPath.State.STALLED
+                ? Evidence.Verdict.BEHIND
+                : verdict;
+    }
+
+    /** For how long a difference must show. */
+    Duration hold() {
+        return returnState == ReturnPath.State.INDIRECT || returnState == ReturnPath.State.UNREADABLE
+                ? pair.returnPath.hold()
+                : Duration.ZERO;
+    }
+
+    ReturnPath.State returnState() {
+        return returnState;
     }
 
     /** Whether the target holds nothing past its bookmark. */
@@ -134,10 +148,28 @@ final class Round {
                         pair.settings.keepsDeleted(),
                         inSources.getOrDefault(key, Evidence.Rows.NONE),
                         inTarget.getOrDefault(key, Evidence.Rows.NONE))));
-        exact = applied.stream().allMatch(Bookmarks.Applied::exact);
-        confirmations = 1;
+        if (!locking && isOpen()) {
+            returnState = pair.awaitReturn();
+        }
+        boolean oneWay = returnState == ReturnPath.State.NONE;
+        exact = oneWay && applied.stream().allMatch(Bookmarks.Applied::exact);
+        confirmations = oneWay ? 1 : CONFIRMATIONS;
         for (int i = 0; i < views.size() && isOpen(); i++) {
-            new Overlay(views.get(i), applied.get(i)).read();
+            overlay(views.get(i), applied.get(i));
+        }
+    }
+
+    private void overlay(View view, Bookmarks.Applied applied) {
+        Source source = view.feed().source;
+        BinlogPosition end = source.log().end();
+        var overlay = new Overlay(pair, evidence, owners, view.low(), view.high(), applied.position());
+        new LoggedChanges(pair, view.feed(), withValues, overlay)
+                .read(applied.hasPassed(view.low()) ? view.low() : applied.position(), end);
+        overlay.awaited().forEach((cause, position) -> waits.add(new Wait(source, position, cause)));
+        exact &= !overlay.hidesPendingChanges();
+        if (end.compareOrder(view.low()) > 0) {
+            confirmations =
+                    Math.max(confirmations, overlay.hidesNewChanges() ? CONFIRMATIONS_BESIDE_CASCADES : CONFIRMATIONS);
         }
     }
 
@@ -152,115 +184,5 @@ final class Round {
             passed |= isOpen() && pair.bookmarks.await(wait.source(), wait.position(), wait.cause());
         }
         return passed;
-    }
-
-    /** Lays one source's log over the evidence. */
-    private final class Overlay implements LoggedChanges.Listener {
-        private final View view;
-        private final Bookmarks.Applied applied;
-        private final Set<Evidence> touched = new HashSet<>();
-        private final Set<List<Object>> hiddenSeen = new HashSet<>();
-
-        /** For each row that the target lacks a change of, where its last such transaction ends. */
-        private final Map<Evidence, BinlogPosition> awaited = new HashMap<>();
-
-        private final Map<Bookmarks.Cause, BinlogPosition> awaitedByAll = new EnumMap<>(Bookmarks.Cause.class);
-        private Bookmarks.@Nullable Cause hidesPending;
-        private boolean isPending;
-
-        Overlay(View view, Bookmarks.Applied applied) {
-            this.view = view;
-            this.applied = applied;
-        }
-
-        void read() {
-            Source source = view.feed().source;
-            BinlogPosition end = source.log().end();
-            if (end.compareOrder(view.low()) > 0) {
-                confirmations = Math.max(confirmations, CONFIRMATIONS);
-            }
-            new LoggedChanges(pair, view.feed(), withValues, this)
-                    .read(applied.hasPassed(view.low()) ? view.low() : applied.position(), end);
-            awaited.entrySet().stream()
-                    .filter(row -> row.getKey().isPending())
-                    .map(Map.Entry::getValue)
-                    .max(BinlogPosition::compareOrder)
-                    .ifPresent(position -> waits.add(new Wait(source, position, Bookmarks.Cause.CHANGES)));
-            awaitedByAll.forEach((cause, position) -> waits.add(new Wait(source, position, cause)));
-        }
-
-        @Override
-        public void onRow(BinlogPosition start, SourceTable table, @Nullable Row before, @Nullable Row after) {
-            Place place = placeOf(start, after != null || !pair.settings.keepsDeleted());
-            if (before != null && after != null && before.key().equals(after.key())) {
-                if (pair.shape.hasKey()) {
-                    change(before.key(), table, before, after, place);
-                }
-                return;
-            }
-            if (before != null) {
-                change(before.key(), table, before, null, place);
-            }
-            if (after != null) {
-                change(after.key(), table, null, after, place);
-            }
-        }
-
-        @Override
-        public void onHidden(BinlogPosition start, LoggedChanges.Hidden kind) {
-            Place place = placeOf(start, kind != LoggedChanges.Hidden.DEFINITION);
-            if (place.mayBeRead() && !place.isApplied()) {
-                hidesPending = place.isDelivered() ? Bookmarks.Cause.CHANGES : Bookmarks.Cause.PERHAPS_NOTHING;
-                exact = false;
-            }
-            if (place.isNew()) {
-                confirmations = CONFIRMATIONS_BESIDE_CASCADES;
-            }
-            if (hiddenSeen.add(List.of(kind, place))) {
-                evidence.values().forEach(row -> row.onHiddenChange(place, kind != LoggedChanges.Hidden.POSSIBLE));
-            }
-        }
-
-        @Override
-        public void onEnd(BinlogPosition end, boolean committed) {
-            for (Evidence row : touched) {
-                row.onCommit();
-                if (!committed) {
-                    row.doubt();
-                }
-                if (isPending) {
-                    awaited.put(row, end);
-                }
-            }
-            if (hidesPending != null) {
-                awaitedByAll.put(hidesPending, end);
-            }
-            touched.clear();
-            hidesPending = null;
-            isPending = false;
-        }
-
-        @SuppressWarnings("ReferenceEquality") // Each table is read once.
-        private void change(Key key, SourceTable table, @Nullable Row before, @Nullable Row after, Place place) {
-            Evidence row = evidence.get(key);
-            if (row == null) {
-                return;
-            }
-            // Nothing orders one source's changes against another's.
-            if (pair.shape.hasKey() && owners.computeIfAbsent(key, _ -> table) != table) {
-                row.doubt();
-            }
-            row.onChange(before, after, place);
-            touched.add(row);
-            isPending |= place.isPending();
-        }
-
-        private Place placeOf(BinlogPosition start, boolean delivered) {
-            return new Place(
-                    start.compareOrder(view.low()) >= 0,
-                    start.compareOrder(view.high()) < 0,
-                    start.compareOrder(applied.position()) < 0,
-                    delivered);
-        }
     }
 }

@@ -85,7 +85,7 @@ final class RowRepair {
         }
         var now = new Rulings(pair, written);
         tally.onRepaired(written.size() - now.wrong.size() - now.restless.size());
-        now.behind.forEach(_ -> tally.onBehind());
+        tally.onBehind(now.behind.size());
         if (!now.restless.isEmpty()) {
             tally.onNotRepaired("the row kept changing");
         }
@@ -100,7 +100,12 @@ final class RowRepair {
         }
         var round = new Round(pair, batch.keySet(), true);
         round.settle();
-        pair.target.beginRepair(pair.table);
+        Optional<String> objection = pair.returnPath.objectionToRepair(round.returnState());
+        if (objection.isPresent()) {
+            batch.keySet().forEach(key -> refusals.put(key, objection.get()));
+            return;
+        }
+        pair.beginRepair();
         Map<Key, Evidence> locked = round.lock();
         var edits = new LinkedHashMap<Key, Evidence>();
         batch.sequencedValues().reversed().stream()
@@ -116,7 +121,11 @@ final class RowRepair {
             }
         });
         write(List.copyOf(edits.entrySet()));
-        pair.target.commit();
+        if (edits.keySet().stream().allMatch(refusals::containsKey)) {
+            pair.target.rollback();
+        } else {
+            pair.target.commit();
+        }
         long bytesOfRow = Math.max(pair.shape.rowBytes(), round.heldBytes() / Math.max(1, locked.size()));
         rows = tally.pace().limit(Math.min(8L * rows, pair.settings.memoryBytes() / 4 / bytesOfRow));
         tally.onReread(locked.size());

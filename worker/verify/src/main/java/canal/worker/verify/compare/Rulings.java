@@ -6,9 +6,9 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /** Runs rounds on some keys until each has a verdict, or has changed too often for one. */
@@ -20,42 +20,56 @@ final class Rulings {
     /** @param signature see {@link Evidence#signature} */
     record Wrong(Key key, Difference difference, String signature) {}
 
-    private record Streak(String signature, int rounds) {}
+    private record Streak(String signature, int rounds, long sinceNanos) {}
 
     final List<Wrong> wrong = new ArrayList<>();
-    final Set<Key> behind = new HashSet<>();
+    final List<Difference> behind = new ArrayList<>();
     final Set<Key> restless;
 
+    private final TablePair pair;
+    private final Map<Key, Streak> streaks = new HashMap<>();
+
     Rulings(TablePair pair, Collection<Key> keys) {
+        this.pair = pair;
         restless = new LinkedHashSet<>(keys);
-        var streaks = new HashMap<Key, Streak>();
-        long deadline = System.nanoTime() + pair.settings.patience().toNanos();
-        for (int number = 0;
-                !restless.isEmpty() && (number < MIN_ROUNDS || System.nanoTime() - deadline < 0);
-                number++) {
+        long began = System.nanoTime();
+        Duration limit = pair.settings.patience();
+        for (int number = 0; !restless.isEmpty() && (number < MIN_ROUNDS || hasNotLasted(limit, began)); number++) {
             Pace.sleep(PAUSE.multipliedBy(Math.min(number, MAX_PAUSES)));
             var round = new Round(pair, restless, false);
-            round.settle().forEach((key, evidence) -> {
-                Streak before = streaks.remove(key);
-                switch (round.verdictOf(evidence)) {
-                    case EQUAL -> restless.remove(key);
-                    case UNSURE -> {}
-                    case BEHIND -> {
-                        restless.remove(key);
-                        behind.add(key);
-                    }
-                    case DIFFERENT -> {
-                        String signature = evidence.signature();
-                        int rounds = before != null && before.signature().equals(signature) ? before.rounds() + 1 : 1;
-                        if (rounds < round.confirmations()) {
-                            streaks.put(key, new Streak(signature, rounds));
-                        } else {
-                            restless.remove(key);
-                            wrong.add(new Wrong(key, evidence.difference(pair.shape), signature));
-                        }
-                    }
-                }
-            });
+            round.settle().forEach((key, evidence) -> judge(key, evidence, round));
+            limit = pair.settings.patience().plus(round.hold().multipliedBy(2));
         }
+        if (!wrong.isEmpty()) {
+            pair.returnPath.onHeld();
+        }
+    }
+
+    private void judge(Key key, Evidence evidence, Round round) {
+        Streak before = streaks.remove(key);
+        switch (round.verdictOf(evidence)) {
+            case EQUAL -> restless.remove(key);
+            case UNSURE -> {}
+            case BEHIND -> {
+                restless.remove(key);
+                behind.add(evidence.lag(pair.shape));
+            }
+            case DIFFERENT -> {
+                String signature = evidence.signature();
+                Streak streak = before != null && before.signature().equals(signature)
+                        ? new Streak(signature, before.rounds() + 1, before.sinceNanos())
+                        : new Streak(signature, 1, System.nanoTime());
+                if (streak.rounds() < round.confirmations() || hasNotLasted(round.hold(), streak.sinceNanos())) {
+                    streaks.put(key, streak);
+                } else {
+                    restless.remove(key);
+                    wrong.add(new Wrong(key, evidence.difference(pair.shape), signature));
+                }
+            }
+        }
+    }
+
+    private static boolean hasNotLasted(Duration time, long sinceNanos) {
+        return System.nanoTime() - sinceNanos < time.toNanos();
     }
 }

@@ -61,10 +61,11 @@ final class Suspects {
         boolean stalled = rulings.behind.size() + rulings.restless.size() > keys.size() / 2;
         keys.clear();
         bytes = 0;
-        rulings.behind.forEach(_ -> tally.onBehind());
+        tally.onBehind(rulings.behind.size());
         tally.onRestless(rulings.restless.size());
-        if (!rulings.wrong.isEmpty()) {
+        if (!rulings.wrong.isEmpty() || !rulings.behind.isEmpty()) {
             beforeReport.run();
+            rulings.behind.forEach(tally::onLagging);
             rulings.wrong.forEach(row -> tally.onDifference(row.difference()));
             if (repair != null) {
                 repair.run(rulings.wrong);

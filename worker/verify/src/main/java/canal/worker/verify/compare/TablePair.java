@@ -11,11 +11,11 @@ import canal.worker.verify.row.ValueWriter;
 import canal.worker.verify.source.QuietSpan;
 import canal.worker.verify.source.Source;
 import canal.worker.verify.source.SourceTable;
+import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -37,11 +37,13 @@ public final class TablePair {
 
     final Target target;
     final Bookmarks bookmarks;
+    final ReturnPath returnPath;
     final CompareSettings settings;
     final List<Feed> feeds;
     final Shape shape;
     final TargetTable table;
 
+    private final QualifiedName name;
     private final List<SourceTable> sources;
     private final Supplier<TargetTable> targetTable;
     private final Map<SourceTable, TableReader> readers = new IdentityHashMap<>();
@@ -54,7 +56,10 @@ public final class TablePair {
             Target.@Nullable Origin origin,
             Target target,
             Bookmarks bookmarks,
+            ReturnPath returnPath,
             CompareSettings settings) {
+        this.name = name;
+        this.returnPath = returnPath;
         this.sources = sources;
         this.target = target;
         this.bookmarks = bookmarks;
@@ -77,15 +82,8 @@ public final class TablePair {
         for (Feed feed : feedsOf(tables)) {
             bookmarks.awaitFirst(feed.source);
             feed.tables.keySet().forEach(table -> bookmarks.awaitSnapshot(feed.source, table));
-            awaitStream(feed.source, feed.tables::containsKey, bookmarks);
+            bookmarks.awaitChanges(feed.source, feed.tables::containsKey);
         }
-    }
-
-    /** The same for tables that may be gone. */
-    public static void awaitStream(Source source, Predicate<TableName> tables, Bookmarks bookmarks) {
-        new LastChange(source, tables)
-                .after(bookmarks.of(source).position())
-                .ifPresent(position -> bookmarks.await(source, position, Bookmarks.Cause.PERHAPS_NOTHING));
     }
 
     /** Finds the rows that differ, and repairs them if the settings say so. */
@@ -121,6 +119,24 @@ public final class TablePair {
         } catch (Mismatch _) {
             return true;
         }
+    }
+
+    /** For a comparison that does not know the stream's history. It throws if the table seems to have other rules there. */
+    public void requireNoFormerRules() {
+        sources.forEach(source -> new FormerRules(this, source).requireNone());
+    }
+
+    /** Waits until the sources have what the target has written to the table, and gives the worst case among them. */
+    ReturnPath.State awaitReturn() {
+        return feeds.stream()
+                .map(feed -> returnPath.await(feed.source, name))
+                .max(Comparator.naturalOrder())
+                .orElseThrow();
+    }
+
+    void beginRepair() {
+        target.beginRepair(
+                table, feeds.stream().map(feed -> feed.source.connection()).toList());
     }
 
     List<SourceTable> sources() {

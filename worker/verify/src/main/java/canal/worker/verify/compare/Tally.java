@@ -107,8 +107,13 @@ public final class Tally {
         notRepaired = notRepaired.isEmpty() ? why : notRepaired;
     }
 
-    void onBehind() {
-        behind++;
+    void onBehind(long count) {
+        behind += count;
+    }
+
+    /** Names a row that {@link #onBehind} counts. */
+    void onLagging(Difference row) {
+        onDifference.accept(row);
     }
 
     void onRestless(long count) {

@@ -1,5 +1,6 @@
 package canal.worker.verify.copy;
 
+import canal.worker.mysql.QueryRunner;
 import canal.worker.mysql.ServerVersion;
 import canal.worker.schema.sql.QualifiedName;
 import canal.worker.source.BinlogSource;
@@ -37,10 +38,9 @@ public interface Target extends AutoCloseable {
     void beginView();
 
     /**
-     * Begins a transaction that may write to the table. What it reads after it has locked rows is no older than those
-     * rows.
+     * Begins a transaction that may write to the table. What it reads after it has locked rows is no older than those rows, and what it writes does not return to these sources.
      */
-    void beginRepair(TargetTable table);
+    void beginRepair(TargetTable table, List<? extends QueryRunner> sources);
 
     /** Undoes the writes if the server refuses one of them, or if they give a reason. That reason holds no value. */
     Optional<String> attempt(Supplier<Optional<String>> writes);
@@ -48,6 +48,15 @@ public interface Target extends AutoCloseable {
     void commit();
 
     void rollback();
+
+    /** Whether a repair can keep its writes from returning, for which the sink must have created its own tables. */
+    boolean canMark();
+
+    /** Whether a transaction with this mark, in a source's log, has come from here. The sink leaves those out. */
+    boolean isOriginOf(String mark);
+
+    /** Whether a destination could take this server's changes to that one. */
+    boolean mayFeed(QueryRunner source, ServerVersion version);
 
     /** Its own binlog, if it is a server that may have one. */
     Optional<BinlogSource> binlog();

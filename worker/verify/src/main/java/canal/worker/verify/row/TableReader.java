@@ -51,6 +51,11 @@ public final class TableReader {
         return select.rows("TRUE", action);
     }
 
+    /** The same rows each time, unless the table changes. */
+    public void sample(int rows, Consumer<Row> action) {
+        select.rows("TRUE LIMIT " + rows, action);
+    }
+
     /** Gives the rows with exactly these keys. Where the server cannot find them, that takes a scan. */
     public void find(Set<Key> wanted, Consumer<Row> action) {
         find(wanted, "", action);

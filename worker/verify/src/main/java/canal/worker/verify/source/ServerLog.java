@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** One server's binlog, with a connection for queries. Its positions can be compared only with each other. */
 public final class ServerLog implements AutoCloseable {
@@ -69,7 +70,8 @@ public final class ServerLog implements AutoCloseable {
 
         void onStart(BinlogPosition start);
 
-        void onEnd(Transaction transaction);
+        /** @param mark null unless a MySQL sink has written the transaction */
+        void onEnd(Transaction transaction, @Nullable String mark);
     }
 
     /** @param wanted the tables whose rows the follower gets */
@@ -78,9 +80,11 @@ public final class ServerLog implements AutoCloseable {
             return;
         }
         try (TransactionReader reader = server.scan(from, wanted)) {
+            reader.readMarks();
             while (reader.position().compareOrder(to) < 0) {
                 follower.onStart(reader.position());
-                follower.onEnd(reader.expectNext(follower));
+                Transaction transaction = reader.expectNext(follower);
+                follower.onEnd(transaction, reader.mark());
             }
         }
     }

@@ -107,6 +107,13 @@ public final class Source implements AutoCloseable {
                 .toList();
     }
 
+    /** Those that have exactly these columns, and that the account sees. */
+    public List<TableName> tablesWithColumns(List<String> columns) {
+        return tables().stream()
+                .filter(table -> catalog().columnNames(table).equals(columns))
+                .toList();
+    }
+
     /** The server's guess of the rows in each table of a schema. */
     public Map<String, Long> estimates(String schema) {
         var rows = new HashMap<String, Long>();

@@ -2,6 +2,7 @@ package canal.worker.verify.source;
 
 import static java.util.stream.Collectors.toSet;
 
+import canal.worker.filter.ChangeSelection;
 import canal.worker.filter.ColumnFilter;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
@@ -32,9 +33,13 @@ public record SourceTable(Source source, MysqlTable table, Shape shape) {
 
     /** Empty if the server does not have it any more. */
     public static Optional<SourceTable> read(Source source, TableName name) {
-        return source.table(name, source.selection().rulesOf(name))
-                .map(table -> new SourceTable(
-                        source, table, shapeOf(table, source.selection().columns())));
+        return read(source, name, source.selection());
+    }
+
+    /** Under other rules than the spec's. */
+    public static Optional<SourceTable> read(Source source, TableName name, ChangeSelection selection) {
+        return source.table(name, selection.rulesOf(name))
+                .map(table -> new SourceTable(source, table, shapeOf(table, selection.columns())));
     }
 
     public TableName name() {

@@ -3,8 +3,10 @@ package canal.worker.verify.copy.mysql;
 import canal.worker.schema.TableName;
 import canal.worker.schema.sql.QualifiedName;
 import canal.worker.sink.mysql.MysqlSettings;
+import canal.worker.sink.mysql.OwnTables;
 import canal.worker.verify.copy.Copy;
 import canal.worker.verify.copy.Target;
+import java.util.List;
 import java.util.Optional;
 
 /** The target of a MySQL sink. */
@@ -21,8 +23,8 @@ public record MysqlCopy(MysqlSettings settings) implements Copy {
     }
 
     @Override
-    public boolean isLeftOut(TableName source) {
-        return settings.isOwn(nameOf(source));
+    public boolean isLeftOut(TableName source, List<String> columns) {
+        return settings.isOwn(nameOf(source)) || OwnTables.hasColumnsOfOne(columns);
     }
 
     @Override

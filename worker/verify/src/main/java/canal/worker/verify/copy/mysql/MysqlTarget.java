@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import canal.worker.bytes.MemoryBudget;
 import canal.worker.mysql.MysqlConnection;
+import canal.worker.mysql.QueryRunner;
 import canal.worker.mysql.ServerVersion;
 import canal.worker.mysql.SqlLiterals;
 import canal.worker.problem.Problem;
@@ -15,8 +16,10 @@ import canal.worker.schema.TableLookup;
 import canal.worker.schema.TableName;
 import canal.worker.schema.sql.DdlRewriter;
 import canal.worker.schema.sql.QualifiedName;
+import canal.worker.sink.mysql.MysqlMarks;
 import canal.worker.sink.mysql.MysqlSettings;
 import canal.worker.source.BinlogSource;
+import canal.worker.source.ServerNames;
 import canal.worker.verify.copy.Mismatch;
 import canal.worker.verify.copy.Target;
 import canal.worker.verify.copy.TargetTable;
@@ -63,6 +66,9 @@ final class MysqlTarget implements Target {
     private final TableDefinitionReader definitions;
     private final long maxPacketBytes;
     private final String identity;
+    private final boolean logsMixed;
+    private final List<String> names;
+    private List<String> marks = List.of();
     private boolean hasBookmarks;
 
     MysqlTarget(MysqlSettings settings) {
@@ -72,11 +78,13 @@ final class MysqlTarget implements Target {
             List.of(MysqlTable.SESSION, MysqlTable.ISOLATION, WRITING).forEach(connection::execute);
             definitions = new TableDefinitionReader(connection, connection.version());
             List<@Nullable String> facts = connection
-                    .rows("SELECT @@max_allowed_packet, "
+                    .rows("SELECT @@max_allowed_packet, @@binlog_format, "
                             + (connection.version().mariaDb() ? "@@server_id" : "@@server_uuid"))
                     .getFirst();
             maxPacketBytes = Long.parseLong(cell(facts, 0));
-            identity = cell(facts, 1);
+            logsMixed = cell(facts, 1).equals("MIXED");
+            identity = cell(facts, 2);
+            names = MysqlMarks.namesOf(settings, connection);
         } catch (RuntimeException e) {
             connection.close();
             throw e;
@@ -120,16 +128,23 @@ final class MysqlTarget implements Target {
     }
 
     @Override
-    public List<StoredBookmark> bookmarks() {
+    public boolean canMark() {
         QualifiedName table = settings.bookmarkTable();
         hasBookmarks = hasBookmarks
                 || !connection
                         .rows("SELECT 1 FROM information_schema.TABLES WHERE TABLE_SCHEMA = %s AND TABLE_NAME = %s"
                                 .formatted(SqlLiterals.text(table.schema()), SqlLiterals.text(table.table())))
                         .isEmpty();
-        return !hasBookmarks
+        return hasBookmarks;
+    }
+
+    @Override
+    public List<StoredBookmark> bookmarks() {
+        return !canMark()
                 ? List.of()
-                : connection.rows("SELECT id, destination, bookmark FROM " + DdlRewriter.quoted(table)).stream()
+                : connection
+                        .rows("SELECT id, destination, bookmark FROM " + DdlRewriter.quoted(settings.bookmarkTable()))
+                        .stream()
                         .map(row -> new StoredBookmark(cell(row, 0), cell(row, 1), cell(row, 2)))
                         .toList();
     }
@@ -141,7 +156,16 @@ final class MysqlTarget implements Target {
 
     /** The transaction gets its view at its first read that does not lock. */
     @Override
-    public void beginRepair(TargetTable table) {
+    public void beginRepair(TargetTable table, List<? extends QueryRunner> sources) {
+        if (logsMixed) {
+            // Or the mark would be logged as a statement, which no reader looks into.
+            connection.execute("SET TRANSACTION ISOLATION LEVEL READ COMMITTED");
+        }
+        marks = !canMark()
+                ? List.of()
+                : sources.stream()
+                        .flatMap(source -> MysqlMarks.ofRepair(settings, source).stream())
+                        .toList();
         connection.execute("BEGIN");
     }
 
@@ -160,12 +184,24 @@ final class MysqlTarget implements Target {
 
     @Override
     public void commit() {
+        marks.forEach(connection::execute);
         connection.execute("COMMIT");
     }
 
     @Override
     public void rollback() {
         connection.execute("ROLLBACK");
+    }
+
+    @Override
+    public boolean isOriginOf(String mark) {
+        return MysqlMarks.hasBeenAt(mark, names);
+    }
+
+    /** A copy within one server has no way back. */
+    @Override
+    public boolean mayFeed(QueryRunner source, ServerVersion version) {
+        return !ServerNames.ofTarget(source, version).equals(ServerNames.ofTarget(connection, connection.version()));
     }
 
     @Override

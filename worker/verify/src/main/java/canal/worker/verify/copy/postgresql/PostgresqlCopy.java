@@ -7,6 +7,7 @@ import canal.worker.sink.postgresql.mapping.Mapping;
 import canal.worker.sink.postgresql.mapping.TargetNames;
 import canal.worker.verify.copy.Copy;
 import canal.worker.verify.copy.Target;
+import java.util.List;
 import java.util.Optional;
 
 /** The target of a PostgreSQL sink. */
@@ -36,7 +37,7 @@ public final class PostgresqlCopy implements Copy {
     }
 
     @Override
-    public boolean isLeftOut(TableName source) {
+    public boolean isLeftOut(TableName source, List<String> columns) {
         return nameOf(source).equals(settings.ddl().bookmarkTable());
     }
 

@@ -2,6 +2,7 @@ package canal.worker.verify.copy.postgresql;
 
 import static java.util.stream.Collectors.toMap;
 
+import canal.worker.mysql.QueryRunner;
 import canal.worker.mysql.ServerVersion;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
@@ -115,7 +116,7 @@ final class PostgresqlTarget implements Target {
      * may be waiting behind that request, so it gives way soon.
      */
     @Override
-    public void beginRepair(TargetTable table) {
+    public void beginRepair(TargetTable table, List<? extends QueryRunner> sources) {
         asProblem(() ->
                 connection.execute("BEGIN; SET LOCAL lock_timeout = '5s'; LOCK TABLE %s IN SHARE ROW EXCLUSIVE MODE"
                         .formatted(((PostgresqlTargetTable) table).quoted())));
@@ -138,6 +139,21 @@ final class PostgresqlTarget implements Target {
     @Override
     public void rollback() {
         connection.execute("ROLLBACK");
+    }
+
+    @Override
+    public boolean canMark() {
+        return false;
+    }
+
+    @Override
+    public boolean isOriginOf(String mark) {
+        return false;
+    }
+
+    @Override
+    public boolean mayFeed(QueryRunner source, ServerVersion version) {
+        return false;
     }
 
     @Override
