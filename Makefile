@@ -109,7 +109,7 @@ clean:
 # docs/testing.md describes these settings, and docs/performance.md the method.
 SIZE ?= 1
 ROUNDS ?= 3
-SINK_WORKLOADS := mysql-write-only,mysql-bulk,mysql-large-update,mysql-large-delete,postgresql-copy,postgresql-changes,redis,opensearch,second-sink
+SINK_WORKLOADS := mysql-write-only,mysql-bulk,mysql-large-update,mysql-large-delete,postgresql-copy,postgresql-changes,redis,opensearch,second-sink,verify
 WORKLOADS ?= bulk,small,wide,filtered,tables,wider,latency,idle,snapshot,sinks
 POD ?= yes
 READERS ?= drain,canal-serial,canal-parallel,tcp,count,debezium,json,kafka,kafka-once,kafka-keys,envelopes,kafka-envelopes

@@ -50,6 +50,7 @@ final class Bench {
                 case "mysql_large_delete" -> MysqlBench.measure(ApplyLoad.LARGE_DELETE, size, rounds);
                 case "opensearch" -> OpenSearchBench.measure(size, rounds);
                 case "redis" -> RedisBench.measure(size, rounds);
+                case "verify" -> VerifyBench.measure(size, rounds);
                 case "second_sink" -> SecondSinkBench.measure(size, rounds, consumers.kafka());
                 default -> catchUp(Workload.valueOf(workload));
             };
