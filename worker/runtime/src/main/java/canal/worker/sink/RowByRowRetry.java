@@ -2,12 +2,16 @@ package canal.worker.sink;
 
 import canal.worker.buffer.Batch;
 import canal.worker.buffer.GroupCursor;
+import canal.worker.change.ChangeKind;
 import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Has a batch that the target refused applied again row by row, and reports only the failure of that attempt. */
+/**
+ * Has a batch that the target refused applied again row by row, and reports only the failure of that attempt. That takes
+ * several round trips for each transaction, so a batch of many first comes again in smaller parts.
+ */
 final class RowByRowRetry implements RetryStrategy {
     private static final Set<Reason> ABOUT_A_CHANGE = Set.of(
             Reason.CHANGE_NOT_APPLIED,
@@ -17,13 +21,18 @@ final class RowByRowRetry implements RetryStrategy {
             Reason.ROWS_NOT_LOGGED,
             Reason.CASCADES_NOT_LOGGED);
 
-    /** With a commit for each transaction, a large batch would take long enough to look stuck. */
-    private static final long MAX_ROW_BY_ROW_BYTES = 1024 * 1024;
+    private static final int FEW_TRANSACTIONS = 32;
+    private static final int PARTS = 16;
 
     private final RunnerSettings settings;
 
     /** The end of the refused batch. The problem lasts until the stream passes it, however often it reconnects. */
     private @Nullable GroupCursor refusedUpTo;
+
+    /** The end of a refused batch of many transactions. Until then batches have the smaller size. */
+    private @Nullable GroupCursor narrowedUpTo;
+
+    private long narrowedBytes;
 
     RowByRowRetry(RunnerSettings settings) {
         this.settings = settings;
@@ -31,7 +40,7 @@ final class RowByRowRetry implements RetryStrategy {
 
     @Override
     public long batchBytes() {
-        return isRowByRow() ? Math.min(settings.batchBytes(), MAX_ROW_BY_ROW_BYTES) : settings.batchBytes();
+        return narrowedUpTo == null ? settings.batchBytes() : narrowedBytes;
     }
 
     @Override
@@ -50,7 +59,15 @@ final class RowByRowRetry implements RetryStrategy {
             return false;
         }
         boolean first = refusedUpTo == null;
-        refusedUpTo = failed.end();
+        long transactions = failed.entries().stream()
+                .filter(change -> change.kind() == ChangeKind.COMMIT)
+                .count();
+        if (first && transactions > FEW_TRANSACTIONS) {
+            narrowedBytes = failed.length() / PARTS;
+            narrowedUpTo = failed.end();
+        } else {
+            refusedUpTo = failed.end();
+        }
         return first;
     }
 
@@ -58,6 +75,9 @@ final class RowByRowRetry implements RetryStrategy {
     public void onWritten(Batch batch) {
         if (refusedUpTo != null && !refusedUpTo.isAheadOf(batch.end())) {
             refusedUpTo = null;
+        }
+        if (narrowedUpTo != null && !narrowedUpTo.isAheadOf(batch.end())) {
+            narrowedUpTo = null;
         }
     }
 

@@ -13,7 +13,7 @@ public interface RowWriter extends SinkConnection {
      * point, and is then reported through {@link SinkBatch#onCommitted}.
      *
      * <p>If the target refuses a change, throw a problem with the reason {@code CHANGE_NOT_APPLIED}. The batch then
-     * comes again on a new connection, with {@link SinkBatch#isRowByRow} set.
+     * comes again on a new connection, perhaps in smaller parts, and the one that is refused with {@link SinkBatch#isRowByRow} set.
      */
     void apply(SinkBatch batch) throws InterruptedException;
 

@@ -80,7 +80,11 @@ class ParallelApplyTest {
 
                 try (var _ = backlog.holding(1)) {
                     backlog.release(1);
-                    awaitThat(worker, "a later group to end", () -> count(target, "Com_rollback") > 0 || !backlog.applied(1).equals("0 0"));
+                    awaitThat(
+                            worker,
+                            "a later group to end",
+                            () -> count(target, "Com_rollback") > 0
+                                    || !backlog.applied(1).equals("0 0"));
                     assertThat(backlog.applied(1))
                             .as("behind a group that waits")
                             .isEqualTo("0 0");
