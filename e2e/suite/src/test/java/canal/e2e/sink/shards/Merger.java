@@ -215,7 +215,7 @@ final class Merger implements AutoCloseable {
 
     void eventually(ThrowingRunnable assertion) {
         try {
-            await().atMost(Duration.ofSeconds(60))
+            await().atMost(Duration.ofMinutes(2))
                     .pollInSameThread()
                     .ignoreExceptionsInstanceOf(IllegalStateException.class)
                     .failFast(() -> worker.report().ifPresent(this::requireRunning))

@@ -2,6 +2,7 @@ package canal.e2e.sink.shards;
 
 import static canal.e2e.sink.shards.Merger.MYSQL;
 import static canal.e2e.sink.shards.Merger.SINKS;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import canal.e2e.Worker;
@@ -16,6 +17,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -204,6 +206,40 @@ class ShardFaultsTest {
     }
 
     @Test
+    void aShardThatRoundsItsValuesGoesOnWhileTheOthersKeepTheirs() {
+        try (var merger = new Merger("rounded", 1, MYSQL)) {
+            merger.run("""
+                    CREATE TABLE t_0 (id INT PRIMARY KEY, d DECIMAL(9,3)); CREATE TABLE t_1 LIKE t_0;
+                    INSERT INTO t_0 VALUES (1, 1.255), (2, 2.255); INSERT INTO t_1 VALUES (1, 1.255)""");
+            merger.start();
+            merger.awaitCopied();
+            merger.run("ALTER TABLE t_0 MODIFY d DECIMAL(9,2); UPDATE t_0 SET d = d + 2 WHERE id = 1");
+            merger.eventually(
+                    () -> merger.assertEach("SELECT d FROM #.t ORDER BY origin, id", "3.260", "2.260", "1.255"));
+        }
+    }
+
+    @Test
+    void hundredsOfShardsAreCopiedAndAlteredAndVerifyFindsThemEqual() {
+        try (var merger = new Merger("many", 4, MYSQL)) {
+            List<String> shards = IntStream.range(0, 256)
+                    .mapToObj(n -> "#_%d.t_%d".formatted(n % 4, n))
+                    .toList();
+            merger.run(forEach(
+                    shards, "CREATE TABLE %s (id INT PRIMARY KEY, n INT); INSERT INTO %1$s VALUES (1, 1), (2, 2)"));
+            merger.start();
+            merger.awaitCopied();
+            merger.run(forEach(
+                    shards,
+                    "ALTER TABLE %s ADD k INT DEFAULT 3, RENAME COLUMN n TO m; UPDATE %1$s SET k = m WHERE id = 1"));
+            merger.awaitEqual("t");
+            assertThat(merger.altersInMysql("t")).hasSize(2);
+            Cli.Result verified = Cli.on(List.of(merger.manifest()), "verify");
+            assertThat(verified.code()).as(verified::toString).isZero();
+        }
+    }
+
+    @Test
     void aNewShardStopsTheStreamIfNoRuleHidesWhatTheOthersHide() {
         try (var merger = new Merger("veiled", 1, MYSQL)) {
             merger.run("CREATE TABLE t_0 (id INT PRIMARY KEY, card TEXT); INSERT INTO t_0 VALUES (1, 'hush')");
@@ -214,6 +250,10 @@ class ShardFaultsTest {
             merger.awaitStop("ShardsDiverged", "needs the same rule for #_0.t_1");
             merger.assertEach("SELECT * FROM #.t", "1 a.veiled_0.t_0");
         }
+    }
+
+    private static String forEach(List<String> shards, String script) {
+        return shards.stream().map(script::formatted).collect(joining(";"));
     }
 
     private static void awaitDuplicate(Worker worker, String key) {

@@ -214,7 +214,7 @@ final class ColumnMerger {
     /** Returns the target's column for one that the shard had before. */
     private String keep(Shard shard, String own, ColumnDefinition was, ColumnDefinition column, ColumnUses others) {
         String key = folded(own);
-        needsCopy |= CommonType.of(was, column).isEmpty();
+        needsCopy |= CommonType.mayChangeValues(was, column);
         if (!was.defaultValue().equals(column.defaultValue()) || !CommonType.areAlike(was, column)) {
             // The target's default is no longer what the other shards' ALTERs will give their rows.
             state.fills().remove(key);

@@ -145,6 +145,21 @@ final class CommonType {
                 && Objects.equals(one.charset(), other.charset());
     }
 
+    /** Whether a shard's own ALTER may round its values, or convert them as the merged table cannot while others have the old type. */
+    static boolean mayChangeValues(ColumnDefinition was, ColumnDefinition becomes) {
+        Type from = Type.of(was.type());
+        Type to = Type.of(becomes.type());
+        return of(from, to).isEmpty()
+                || (!to.holds(from)
+                        && switch (to.family()) {
+                            case NUMBER -> from.family() != Family.NUMBER || to.scale() < from.scale();
+                            case TEXT ->
+                                to.name().equals("char") && !from.name().equals("char");
+                            case BYTES -> false;
+                            case FLOATING, DATE, OTHER -> true;
+                        });
+    }
+
     /** Whether a NOT NULL column of this type with no default gets a value that every target can have as a default. */
     static boolean hasPlainZero(ColumnDefinition column) {
         Type type = Type.of(column.type());
