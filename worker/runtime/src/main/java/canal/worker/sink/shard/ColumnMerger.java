@@ -131,15 +131,11 @@ final class ColumnMerger {
     List<ColumnPlan> plan() {
         var after = new ColumnUses(shards, state);
         var plans = new ArrayList<ColumnPlan>();
-        List<String> dropped = before.columns().stream()
-                .filter(column -> state.retiring().contains(column) && !after.mayBeUsed(column))
+        List<String> dropped = state.retiring().stream()
+                .filter(column -> !after.mayBeUsed(column))
+                .sorted()
                 .toList();
-        for (String column : dropped) {
-            ColumnDefinition was = before.common(column, null, _ -> {});
-            if (inTarget.test(before.spellingOf(column))) {
-                plans.add(new ColumnPlan(before.spellingOf(column), null, was, was, null, Supply.SOME, Supply.SOME));
-            }
-        }
+        dropped.stream().map(before::spellingOf).filter(inTarget).forEach(name -> plans.add(ColumnPlan.dropping(name)));
         Map<String, String> renames = renames(after, dropped);
         after.columns()
                 .forEach(column -> plan(column, renames.get(column), after).ifPresent(plans::add));

@@ -30,6 +30,12 @@ public record ColumnPlan(
         SOME
     }
 
+    /** Its type no longer matters, and no shard may be left that knows it. */
+    static ColumnPlan dropping(String name) {
+        var unknown = new ColumnDefinition(name, "", null, false);
+        return new ColumnPlan(name, null, unknown, unknown, null, Supply.SOME, Supply.SOME);
+    }
+
     public boolean isRetyped() {
         return !CommonType.areSame(was, becomes);
     }

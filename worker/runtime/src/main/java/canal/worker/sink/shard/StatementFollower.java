@@ -7,6 +7,7 @@ import canal.worker.problem.Reason;
 import canal.worker.schema.TableName;
 import canal.worker.sink.SinkBatch;
 import canal.worker.sink.SinkBookmark;
+import canal.worker.sink.TableRenames;
 import canal.worker.sink.shard.ShardStatement.Effect;
 import canal.worker.sink.shard.ShardStatement.Rows;
 import java.nio.ByteBuffer;
@@ -114,7 +115,23 @@ final class StatementFollower {
         return table.state != null
                 || effects.size() > 1
                 || tables.hasOrigin(shardOf(effects.getFirst()))
-                || table.shards.keySet().stream().anyMatch(shard -> !shard.equals(shardOf(effects.getFirst())));
+                || table.shards.keySet().stream().anyMatch(shard -> !shard.equals(shardOf(effects.getFirst())))
+                || isAwaited(table, effects.getFirst());
+    }
+
+    /** Whether a first shard is created for a table that the user has made for all of them. */
+    private boolean isAwaited(MergedTable table, Effect effect) {
+        boolean mayHaveMore = policy.sources().size() > 1
+                || policy.renames()
+                        .ruleOf(shardOf(effect).name())
+                        .map(TableRenames.Rule::pattern)
+                        .isPresent();
+        return mayHaveMore
+                && effect.exists()
+                && !effect.existed()
+                && effect.renamedFrom() == null
+                && policy.ddl() == ShardPolicy.Ddl.APPLY
+                && target.sql().has(table.name);
     }
 
     /** Whether the target's schema for a database may be another's too, or is one that the target has no use for. */

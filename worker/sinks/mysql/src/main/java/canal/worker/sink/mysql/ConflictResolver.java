@@ -173,7 +173,10 @@ final class ConflictResolver {
             return Outcome.APPLIED;
         }
         context.attempts().statements().send();
-        List<Found> others = refusal.isDuplicate() && mayResolve()
+        // In a merged table, the row that is in the way may be another shard's.
+        List<Found> others = refusal.isDuplicate()
+                        && mayResolve()
+                        && !change.row().table().shape().merged()
                 ? rows.inTheWayOf(
                         name -> change.newValue(name, columns), present == null ? null : present.key(), change.shown())
                 : List.of();

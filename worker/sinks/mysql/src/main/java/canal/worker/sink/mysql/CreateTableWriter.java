@@ -74,7 +74,6 @@ final class CreateTableWriter {
             MysqlSettings settings,
             TableShape shape,
             SourceDefinition source,
-            boolean merged,
             boolean fromMariaDb,
             ServerVersion target,
             TargetCollations collations,
@@ -85,8 +84,8 @@ final class CreateTableWriter {
         this.target = target;
         this.collations = collations;
         this.without = without;
-        this.merged = merged;
         this.origin = settings.renames().originColumn(shape.source());
+        this.merged = shape.merged() || origin.isPresent();
         this.sameFlavor = fromMariaDb == target.mariaDb();
         shape.fields().forEach(field -> fields.put(field.name(), field));
     }

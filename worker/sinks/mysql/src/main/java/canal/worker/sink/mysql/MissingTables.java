@@ -92,7 +92,15 @@ final class MissingTables {
 
     /** No transaction may be open. */
     void create(TableShape shape, SourceTables.Place place) {
-        create(shape, place, settings.renames().originColumn(shape.source()).isPresent());
+        Optional<String> refusal = createDatabase(
+                        shape.name().schema(), shape.source().schema(), place.source())
+                .or(() -> createTable(shape, place));
+        if (refusal.isPresent()) {
+            throw new Problem(
+                    Reason.CHANGE_NOT_APPLIED,
+                    "%s has no table %s, and it cannot be created: %s. Put that right, create the table by hand, or leave it out of spec.tables."
+                            .formatted(target.address(), SqlText.shown(shape.name()), refusal.get()));
+        }
     }
 
     static Problem createdMidway(List<QualifiedName> tables) {
@@ -100,19 +108,6 @@ final class MissingTables {
                 Reason.CHANGE_NOT_APPLIED,
                 "%s was created in the middle of a large transaction, which begins again. The stream goes on by itself."
                         .formatted(SqlText.shown(tables)));
-    }
-
-    /** @param merged whether other shards will have their rows there too */
-    void create(TableShape shape, SourceTables.Place place, boolean merged) {
-        Optional<String> refusal = createDatabase(
-                        shape.name().schema(), shape.source().schema(), place.source())
-                .or(() -> createTable(shape, place, merged));
-        if (refusal.isPresent()) {
-            throw new Problem(
-                    Reason.CHANGE_NOT_APPLIED,
-                    "%s has no table %s, and it cannot be created: %s. Put that right, create the table by hand, or leave it out of spec.tables."
-                            .formatted(target.address(), SqlText.shown(shape.name()), refusal.get()));
-        }
     }
 
     /** What is left of a statement once the tables that are still to be created are taken out of it, if anything. */
@@ -210,7 +205,7 @@ final class MissingTables {
     }
 
     /** Returns the target's refusal of the barest definition. */
-    private Optional<String> createTable(TableShape shape, SourceTables.Place place, boolean merged) {
+    private Optional<String> createTable(TableShape shape, SourceTables.Place place) {
         SourceDefinition definition = sources.definitionAt(place, shape.source());
         boolean fromMariaDb = place.transaction().file().timeline().mariaDb();
         // The source may have a foreign key to columns that are not unique. Only MySQL 8.4 and later know the setting.
@@ -224,7 +219,6 @@ final class MissingTables {
                                             settings,
                                             shape,
                                             definition,
-                                            merged,
                                             fromMariaDb,
                                             target.version(),
                                             collations,

@@ -150,7 +150,7 @@ final class MysqlShards implements ShardTarget {
         QualifiedName table = merged.policy().targetOf(shard.table());
         if (missing.isMissing(table)) {
             var place = new SourceTables.Place(shard.source(), at, ApplyInstruction.SNAPSHOT);
-            sql.creating(table, () -> missing.create(shapeOf(shard, definition, table), place, true));
+            sql.creating(table, () -> missing.create(shapeOf(shard, definition, table), place));
         }
     }
 
@@ -241,7 +241,8 @@ final class MysqlShards implements ShardTarget {
                         .map(TableShape.Field::name)
                         .filter(table::isMasked)
                         .toList(),
-                !table.masked().isEmpty() || !table.excluded().isEmpty());
+                !table.masked().isEmpty() || !table.excluded().isEmpty(),
+                true);
     }
 
     private static TableShape.Field fieldOf(ColumnDefinition column, int keyPosition, ShardDefinition table) {

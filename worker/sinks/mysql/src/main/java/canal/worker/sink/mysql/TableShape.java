@@ -30,6 +30,7 @@ import java.util.function.UnaryOperator;
  * @param fields the columns that are delivered
  * @param blurred those of them whose mask makes different values look alike
  * @param hidesColumns whether any column is excluded or masked
+ * @param merged whether it is known to share its table in the target with other shards
  */
 @SuppressWarnings("EnumOrdinal") // The bytes never leave the process.
 record TableShape(
@@ -38,7 +39,8 @@ record TableShape(
         QualifiedName name,
         List<Field> fields,
         List<String> blurred,
-        boolean hidesColumns) {
+        boolean hidesColumns,
+        boolean merged) {
     /**
      * @param charset empty unless it holds text
      * @param keyPosition 0 if it is not known
@@ -80,7 +82,8 @@ record TableShape(
                         .map(Field::name)
                         .filter(layout.rules()::hasBlurred)
                         .toList(),
-                layout.columns().stream().anyMatch(column -> !column.name().isEmpty() && !layout.reveals(column)));
+                layout.columns().stream().anyMatch(column -> !column.name().isEmpty() && !layout.reveals(column)),
+                false);
     }
 
     TableName sourceTable() {
@@ -107,7 +110,8 @@ record TableShape(
                                 field.masked()))
                         .toList(),
                 blurred.stream().map(names).toList(),
-                hidesColumns);
+                hidesColumns,
+                merged.isMerged(name));
     }
 
     byte[] toBytes() {
@@ -172,7 +176,7 @@ record TableShape(
                     blurred.add(fields.getLast().name());
                 }
             }
-            return new TableShape(server, source, name, fields, blurred, hidesColumns);
+            return new TableShape(server, source, name, fields, blurred, hidesColumns, false);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
