@@ -34,6 +34,9 @@ final class RowByRowRetry implements RetryStrategy {
 
     private long narrowedBytes;
 
+    /** If so, a target that takes a connection has not yet shown that it takes writes. */
+    private boolean failedToWrite;
+
     RowByRowRetry(RunnerSettings settings) {
         this.settings = settings;
     }
@@ -55,6 +58,7 @@ final class RowByRowRetry implements RetryStrategy {
 
     @Override
     public boolean onFailure(Problem problem, @Nullable Batch failed) {
+        failedToWrite |= failed != null;
         if (failed == null || !ABOUT_A_CHANGE.contains(problem.reason())) {
             return false;
         }
@@ -73,6 +77,7 @@ final class RowByRowRetry implements RetryStrategy {
 
     @Override
     public void onWritten(Batch batch) {
+        failedToWrite = false;
         if (refusedUpTo != null && !refusedUpTo.isAheadOf(batch.end())) {
             refusedUpTo = null;
         }
@@ -83,6 +88,6 @@ final class RowByRowRetry implements RetryStrategy {
 
     @Override
     public boolean hasRecovered(boolean keepsUp) {
-        return refusedUpTo == null;
+        return refusedUpTo == null && (keepsUp || !failedToWrite);
     }
 }

@@ -11,6 +11,7 @@ import canal.worker.row.RowOperation;
 import canal.worker.sink.DeadLetters;
 import canal.worker.sink.cascade.CascadeTarget;
 import canal.worker.sink.cascade.CascadeWalk;
+import canal.worker.sink.cascade.MinimalImages;
 import canal.worker.sink.cascade.RowMatch;
 import canal.worker.sink.shard.MergedTables;
 import java.nio.ByteBuffer;
@@ -97,32 +98,25 @@ final class CascadeRunner {
         return new SqlRowValues(rows, columns).present().isEmpty() && event.operation() == RowOperation.UPDATE;
     }
 
-    /** A MINIMAL image has only the old key, and the columns that were set, whether or not to another value. */
     private static void complete(
             Map<String, @Nullable String> before,
             Map<String, @Nullable String> changed,
             CascadePlan cascade,
             TargetTable parent,
             CascadeTarget<String> cascadeTarget) {
-        List<String> lacking = cascade.referencedColumns().stream()
-                .filter(column -> !before.containsKey(column) && parent.receives(column))
-                .toList();
-        if (lacking.isEmpty() || before.isEmpty()) {
+        if (before.isEmpty()) {
             return;
         }
         RowMatch<String> row = RowMatch.of(cascade.table(), before);
-        for (List<@Nullable String> found : cascadeTarget.read(row, lacking, Map.of(), 1)) {
-            for (int i = 0; i < lacking.size(); i++) {
-                String column = lacking.get(i);
-                before.put(column, found.get(i));
-                if (changed.containsKey(column)
-                        && cascadeTarget
-                                .read(row, lacking, Collections.singletonMap(column, changed.get(column)), 1)
-                                .isEmpty()) {
-                    changed.remove(column);
-                }
-            }
-        }
+        MinimalImages.complete(
+                before,
+                changed,
+                cascade.referencedColumns().stream().filter(parent::receives).toList(),
+                columns ->
+                        cascadeTarget.read(row, columns, Map.of(), 1).stream().findFirst(),
+                (column, value) -> cascadeTarget
+                        .read(row, List.of(column), Collections.singletonMap(column, value), 1)
+                        .isEmpty());
     }
 
     private void requireSkipped(CascadePlan cascade, BinlogPosition transaction, String why) {

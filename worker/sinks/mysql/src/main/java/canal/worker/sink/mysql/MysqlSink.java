@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 /** Keeps tables in another MySQL or MariaDB equal to the source's. */
 public final class MysqlSink implements RowSink {
     /** A long link and each commit cost the same for a batch of any size. The buffer must hold two. */
-    private static final int BATCH_BYTES = Integer.getInteger("batch.bytes", 4 * 1024 * 1024);
+    private static final int BATCH_BYTES = 4 * 1024 * 1024;
 
     private final MysqlSettings settings;
     private final @Nullable ShardPolicy shards;

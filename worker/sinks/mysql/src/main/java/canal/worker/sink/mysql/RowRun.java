@@ -14,7 +14,7 @@ import java.util.function.IntConsumer;
  */
 final class RowRun {
     /** A server walks a CASE from its start for each row. */
-    private static final int MAX_ROWS = Integer.getInteger("run.rows", 64);
+    private static final int MAX_ROWS = 64;
 
     /** A larger row gains nothing, and a packet may be small. */
     private static final int MAX_BYTES = 96 * 1024;

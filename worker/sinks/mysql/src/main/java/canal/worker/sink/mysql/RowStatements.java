@@ -26,8 +26,8 @@ final class RowStatements {
     private static final byte[] DELETE = "DELETE FROM ".getBytes(US_ASCII);
     private static final byte[] WHERE = " WHERE ".getBytes(US_ASCII);
 
-    /** A server parses all of a statement before it runs any, and a longer one no longer fits its caches. */
-    private static final int MAX_INSERT_BYTES = Integer.getInteger("insert.bytes", 64 * 1024);
+    /** A server keeps a statement's whole parse tree in memory, and a packet may hold megabytes. */
+    private static final int MAX_INSERT_BYTES = 64 * 1024;
 
     private static final BitSet NO_COLUMNS = new BitSet();
 

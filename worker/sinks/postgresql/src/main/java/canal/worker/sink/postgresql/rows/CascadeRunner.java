@@ -6,6 +6,7 @@ import canal.worker.problem.Problem;
 import canal.worker.problem.Reason;
 import canal.worker.row.RowOperation;
 import canal.worker.sink.cascade.CascadeWalk;
+import canal.worker.sink.cascade.MinimalImages;
 import canal.worker.sink.postgresql.mapping.Mapping;
 import canal.worker.sink.postgresql.mapping.RecordJson;
 import canal.worker.sink.postgresql.mapping.TableShape;
@@ -15,8 +16,8 @@ import canal.worker.sink.postgresql.server.BookmarkRow;
 import canal.worker.sink.postgresql.server.TargetConnection;
 import canal.worker.sink.postgresql.server.TargetTables;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
@@ -82,7 +83,6 @@ final class CascadeRunner {
         return shapeOf(event.cascade()).plan();
     }
 
-    /** A MINIMAL image has only the old key, and the columns that were set, whether or not to another value. */
     private static void complete(
             Map<String, @Nullable String> before,
             Map<String, @Nullable String> changed,
@@ -90,22 +90,19 @@ final class CascadeRunner {
             RowChanges parent,
             Row identity) {
         TableShape table = parent.pending().table().shape;
-        List<String> lacking = shape.referenced().stream()
-                .map(TableShape.Field::name)
-                .filter(name -> !before.containsKey(name) && table.indexOf(name) >= 0)
-                .toList();
-        if (lacking.isEmpty()) {
-            return;
-        }
-        parent.stored(identity, true).ifPresent(row -> {
-            for (String name : lacking) {
-                String old = row.value(table.indexOf(name));
-                before.put(name, old);
-                if (changed.containsKey(name) && Objects.equals(changed.get(name), old)) {
-                    changed.remove(name);
-                }
-            }
-        });
+        MinimalImages.complete(
+                before,
+                changed,
+                shape.referenced().stream()
+                        .map(TableShape.Field::name)
+                        .filter(name -> table.indexOf(name) >= 0)
+                        .toList(),
+                columns -> parent.stored(identity, true).map(row -> {
+                    var values = new ArrayList<@Nullable String>();
+                    columns.forEach(name -> values.add(row.value(table.indexOf(name))));
+                    return values;
+                }),
+                (name, value) -> Objects.equals(value, before.get(name)));
     }
 
     private Map<String, @Nullable String> values(EncodedRows event, CascadeShape shape) {
