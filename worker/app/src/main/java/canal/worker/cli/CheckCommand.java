@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -113,8 +114,8 @@ final class CheckCommand implements Callable<Integer> {
             return;
         }
         try (Sink sink = pushSink(manifest)) {
-            if (sink instanceof MysqlSink mysql && isTargetRead(manifest)) {
-                mysql.expectOtherWriters();
+            if (sink instanceof MysqlSink mysql) {
+                reversesOf(manifest).forEach(mysql::pairWith);
             }
             sink.check(found.tables(), report);
             if (!found.catalogs().isEmpty()) {
@@ -123,12 +124,15 @@ final class CheckCommand implements Callable<Integer> {
         }
     }
 
-    /** Whether another of the destinations brings changes from this one's target to one of its sources. */
-    private boolean isTargetRead(Manifest manifest) {
+    /** The sinks of the other destinations that bring changes from this one's target to one of its sources. */
+    private Stream<MysqlSink> reversesOf(Manifest manifest) {
         return manifests.all().stream()
                 .flatMap(other -> other.perSink().stream())
-                .anyMatch(other ->
-                        !other.name().equals(manifest.name()) && feeds(other, manifest) && feeds(manifest, other));
+                .filter(other ->
+                        !other.name().equals(manifest.name()) && feeds(other, manifest) && feeds(manifest, other))
+                .map(CheckCommand::requirements)
+                .filter(MysqlSink.class::isInstance)
+                .map(MysqlSink.class::cast);
     }
 
     private static boolean feeds(Manifest writer, Manifest reader) {

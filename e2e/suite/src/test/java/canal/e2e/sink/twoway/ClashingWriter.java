@@ -11,6 +11,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicIntegerArray;
+import java.util.function.BooleanSupplier;
 
 /**
  * One site's application. It changes the same few rows as the other site's, with so few values that they often come back.
@@ -28,6 +30,9 @@ final class ClashingWriter implements AutoCloseable {
 
     private static final int KEYS = 24;
 
+    /** It waits when so many of its commits are on their way, so that a slow machine only makes the run longer. */
+    private static final int MAX_AHEAD = 25;
+
     /** A duplicate, a deadlock, a lock's timeout, and a foreign key in either direction. */
     private static final Set<Integer> REFUSALS = Set.of(1062, 1213, 1205, 1451, 1452);
 
@@ -38,14 +43,19 @@ final class ClashingWriter implements AutoCloseable {
     private final SplittableRandom random;
     private final CompletableFuture<Void> done;
     private final Map<Integer, Integer> seen = new HashMap<>();
+    private final AtomicIntegerArray arrived;
     private volatile boolean stopping;
     private volatile int commits;
 
-    /** @param site 1 or 2 */
-    ClashingWriter(MysqlServer server, int site, long seed) {
+    /**
+     * @param site 1 or 2
+     * @param ready it begins to write once this holds
+     */
+    ClashingWriter(MysqlServer server, int site, long seed, AtomicIntegerArray arrived, BooleanSupplier ready) {
+        this.arrived = arrived;
         this.site = site;
         this.random = new SplittableRandom(seed);
-        this.done = CompletableFuture.runAsync(() -> run(server), Thread::startVirtualThread);
+        this.done = CompletableFuture.runAsync(() -> run(server, ready), Thread::startVirtualThread);
     }
 
     int commits() {
@@ -59,14 +69,19 @@ final class ClashingWriter implements AutoCloseable {
         done.join();
     }
 
-    private void run(MysqlServer server) {
+    private void run(MysqlServer server, BooleanSupplier ready) {
         try (Connection connection = server.connect();
                 Statement sql = connection.createStatement()) {
             sql.execute("USE shop; SET innodb_lock_wait_timeout = 1");
+            while (!stopping && !ready.getAsBoolean()) {
+                Thread.sleep(200);
+            }
             while (!stopping) {
-                write(sql);
+                if (commits - arrived.get(site) < MAX_AHEAD) {
+                    write(sql);
+                }
                 watch(sql);
-                Thread.sleep(random.nextInt(80));
+                Thread.sleep(random.nextInt(200));
             }
         } catch (SQLException | InterruptedException e) {
             throw new IllegalStateException(e);
@@ -124,6 +139,9 @@ final class ClashingWriter implements AutoCloseable {
                             .formatted(site, id, seen.get(id), now));
                 }
                 seen.put(id, now);
+                if (id != site) {
+                    arrived.set(id, now);
+                }
             }
         }
     }

@@ -156,14 +156,17 @@ class ConflictsTest {
         assertThat(Cli.check(forward).out()).doesNotContain("AUTO_INCREMENT");
         assertThat(Cli.check(forward, backward).out())
                 .contains("The AUTO_INCREMENT ranges of " + shop + ".numbered collide");
-        write(home, "UPDATE items SET x = 1 WHERE id = 1", "UPDATE items SET code = 'secret' WHERE id = 2");
-        write(away, "UPDATE items SET y = 2 WHERE id = 1", "UPDATE items SET code = 'hidden' WHERE id = 2");
+        assertThat(Cli.check(resolving(forward, "Newest"), resolving(backward, "PreferTarget"))
+                        .out())
+                .contains("by Newest by changed, and back, which goes the other way, by PreferTarget", "Failures: 2");
+        write(home, "UPDATE items SET x = 1 WHERE id = 1", "UPDATE items SET x = x + 1, code = 'secret' WHERE id = 2");
+        write(away, "UPDATE items SET y = 2 WHERE id = 1", "UPDATE items SET x = x + 1, code = 'hidden' WHERE id = 2");
 
         try (Worker out = Worker.start(forward);
                 Worker back = Worker.start(backward)) {
             for (Worker worker : List.of(out, back)) {
                 assertThat(awaitProblem(worker, "ChangeNotApplied"))
-                        .contains("has other values in code", "conflicts.resolve")
+                        .contains("has other values in x, code", "conflicts.resolve")
                         .doesNotContain("secret", "hidden");
             }
             assertThat(out.log()).contains("(id=2)");

@@ -73,7 +73,7 @@ final class Sites {
         try {
             await(what)
                     .atMost(PATIENCE)
-                    .pollInterval(Duration.ofMillis(50))
+                    .pollInterval(Duration.ofMillis(100))
                     .ignoreExceptionsInstanceOf(IllegalStateException.class)
                     .until(condition);
         } catch (ConditionTimeoutException _) {

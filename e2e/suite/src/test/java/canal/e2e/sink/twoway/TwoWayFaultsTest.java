@@ -11,11 +11,16 @@ import canal.e2e.commands.Cli;
 import canal.testbed.Flavor;
 import canal.testbed.MysqlServer;
 import java.io.IOException;
+import java.time.LocalTime;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -30,6 +35,11 @@ class TwoWayFaultsTest {
         TARGET_PARTITION,
         BROKEN_CONNECTIONS
     }
+
+    /** A new worker takes most of a run's time, so the faults that need none come twice. */
+    private static final List<Fault> ROUND = Stream.concat(
+                    Stream.of(Fault.values()), Stream.of(Fault.values()).skip(2))
+            .toList();
 
     @Test
     void bothSitesEndEqualAndSilentAfterEachKindOfFault() throws Exception {
@@ -55,26 +65,34 @@ class TwoWayFaultsTest {
 
     private static void run(Flavor flavor, String forward, String backward, int faults, long seed) throws Exception {
         var random = new Random(seed);
+        var arrived = new AtomicIntegerArray(3);
         try (var one = MysqlServer.start(flavor);
                 var two = MysqlServer.start(flavor)) {
             Sites.prepare(one, "shop", "canal_operator", ClashingWriter.TABLES);
             Sites.prepare(two, "shop", "canal_operator", ClashingWriter.TABLES);
             try (var out = new Direction("out", one, two, forward);
                     var back = new Direction("back", two, one, backward);
-                    var first = new ClashingWriter(one, 1, random.nextLong());
-                    var second = new ClashingWriter(two, 2, random.nextLong())) {
+                    var first =
+                            new ClashingWriter(one, 1, random.nextLong(), arrived, () -> out.leads() && back.leads());
+                    var second =
+                            new ClashingWriter(two, 2, random.nextLong(), arrived, () -> out.leads() && back.leads())) {
                 List<Worker> workers = List.of(out.leader, out.standby, back.leader, back.standby);
                 List<Fault> schedule = new ArrayList<>(IntStream.range(0, faults)
-                        .mapToObj(i -> Fault.values()[i % Fault.values().length])
+                        .mapToObj(i -> ROUND.get(i % ROUND.size()))
                         .toList());
                 Collections.shuffle(schedule, random);
-                for (int i = 0; i < faults; i++) {
-                    // The other direction is still recovering meanwhile.
-                    (i % 2 == 0 ? out : back).suffer(schedule.get(i), random, workers);
-                }
+                long began = System.nanoTime();
+                var there = CompletableFuture.runAsync(
+                        out.suffering(schedule.subList(0, faults / 2), random.nextLong(), workers),
+                        Thread::startVirtualThread);
+                back.suffering(schedule.subList(faults / 2, faults), random.nextLong(), workers)
+                        .run();
+                there.join();
+                long ended = System.nanoTime();
                 first.close();
                 second.close();
                 awaitSilence(workers, one, two);
+                long silent = System.nanoTime();
                 List<MysqlServer.Position> ends = List.of(one.position(), two.position());
 
                 for (String table : List.of("items", "parts", "counters")) {
@@ -104,8 +122,14 @@ class TwoWayFaultsTest {
                         .noneMatch(worker ->
                                 worker.log().matches("(?s).*(InternalError|ChangeNotApplied|CannotConverge).*"));
                 System.out.printf(
-                        "%d faults, %d and %d transactions, conflicts %s and %s%n",
-                        faults, first.commits(), second.commits(), kinds(one), kinds(two));
+                        "%d faults in %.0f s, silent %.1f s later, %d and %d transactions, conflicts %s and %s%n",
+                        faults,
+                        (ended - began) / 1e9,
+                        (silent - ended) / 1e9,
+                        first.commits(),
+                        second.commits(),
+                        kinds(one),
+                        kinds(two));
             }
         }
     }
@@ -135,8 +159,22 @@ class TwoWayFaultsTest {
             standby = leader.standby(manifest);
         }
 
+        Runnable suffering(List<Fault> faults, long seed, List<Worker> all) {
+            var random = new Random(seed);
+            return () -> {
+                try {
+                    for (Fault fault : faults) {
+                        suffer(fault, random, all);
+                        System.out.printf("%tT %s: %s%n", LocalTime.now(ZoneOffset.UTC), manifest.name(), fault);
+                    }
+                } catch (InterruptedException e) {
+                    throw new IllegalStateException(e);
+                }
+            };
+        }
+
         /** Waits until changes flow, so that no fault strikes a worker that has nothing to lose. */
-        void suffer(Fault fault, Random random, List<Worker> all) throws InterruptedException {
+        private void suffer(Fault fault, Random random, List<Worker> all) throws InterruptedException {
             awaitLeader(all);
             String bookmark = "SELECT bookmark FROM canal_operator.bookmarks";
             List<String> before = rows(target, bookmark);
@@ -168,6 +206,11 @@ class TwoWayFaultsTest {
                 }
                 case BROKEN_CONNECTIONS -> List.of(toSource, toTarget).forEach(Link::breakConnections);
             }
+        }
+
+        /** Whether any of its workers has come as far as the target. */
+        boolean leads() {
+            return !target.rows("SHOW DATABASES LIKE 'canal_operator'").isEmpty();
         }
 
         void requireCounted(MysqlServer site) {

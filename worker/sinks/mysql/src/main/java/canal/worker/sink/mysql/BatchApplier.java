@@ -95,6 +95,7 @@ final class BatchApplier implements AutoCloseable {
 
     /** Writes what is no change of the source's, and commits it with the bookmark before this change unless a transaction is open. */
     void writeAside(SinkBatch batch, int index, Runnable writing) throws InterruptedException {
+        tables.review();
         boolean open = inTransaction;
         if (!open) {
             inTransaction = true;
@@ -168,7 +169,7 @@ final class BatchApplier implements AutoCloseable {
                     }
                     case ApplyInstruction.Commit _ -> {
                         halfway = false;
-                        if (batch.isRowByRow() || i == lastCommit) {
+                        if (batch.isRowByRow() || i == lastCommit || triage.isDue()) {
                             commit(batch, batch.bookmarkAfter(i));
                         }
                     }

@@ -23,8 +23,14 @@ import org.jspecify.annotations.Nullable;
 final class ConflictResolver {
     static final String OTHER_VALUES = "the target's row has been changed there, and has other values in ";
 
-    /** What all resolvers of one connection share. */
-    record Context(ConflictRule rule, Attempts attempts, Peers peers, OfferWriter offers, ConflictTable records) {}
+    /** @param source the name of the change's */
+    record Context(
+            String source,
+            ConflictRule rule,
+            Attempts attempts,
+            Peers peers,
+            OfferWriter offers,
+            ConflictTable records) {}
 
     /** @param applied false if the change has lost, in whole or in part, and so its cascades must not run */
     record Outcome(Optional<Refusal> refusal, boolean applied) {
@@ -118,7 +124,8 @@ final class ConflictResolver {
             return write(change.setting(columns), columns, found);
         }
         if (!mayResolve()) {
-            return stop(clashing);
+            columns.andNot(clashing);
+            return isRepaired(clashing) ? write(change.setting(columns), columns, found) : stop(clashing);
         }
         boolean wins = wins(found);
         record(Kind.UPDATE_UPDATE, wins, found);
@@ -128,6 +135,18 @@ final class ConflictResolver {
         columns.andNot(clashing);
         Outcome outcome = write(change.setting(columns), columns, found);
         return clashing.isEmpty() || outcome.refusal().isPresent() ? outcome : Outcome.LOST;
+    }
+
+    /**
+     * Whether the target has the new values already, as after a repair by hand. Where two sites take writes, both have made
+     * the same change, and one of two increments would be lost.
+     */
+    private boolean isRepaired(BitSet columns) {
+        String all = columns.stream().mapToObj(change::arrival).collect(joining(" AND "));
+        return rows.find(change.key(), List.of(), List.of(all))
+                        .filter(row -> "1".equals(row.answers().getFirst()))
+                        .isPresent()
+                && !context.peers().goesBothWays(context.source(), source);
     }
 
     private Outcome updateMissing(Refusal refusal) {

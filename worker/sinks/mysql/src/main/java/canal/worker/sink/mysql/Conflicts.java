@@ -2,10 +2,10 @@ package canal.worker.sink.mysql;
 
 import static java.util.stream.Collectors.joining;
 
-import canal.worker.binlog.BinlogPosition;
 import canal.worker.problem.Warnings;
 import canal.worker.schema.sql.DdlRewriter;
 import canal.worker.schema.sql.QualifiedName;
+import canal.worker.sink.SinkBatch;
 import canal.worker.sink.mysql.Attempts.Refusal;
 import canal.worker.sink.mysql.RowStatementWriter.Row;
 import java.util.ArrayList;
@@ -127,7 +127,8 @@ final class Conflicts {
      *
      * @param inDoubt whether the row stands for one that a snapshot overlaps
      */
-    Optional<Refusal> resolve(Attempts attempts, Row row, boolean inDoubt, Refusal refusal, BinlogPosition position) {
+    Optional<Refusal> resolve(
+            Attempts attempts, Row row, boolean inDoubt, Refusal refusal, SinkBatch batch, int index) {
         boolean notFound = refusal.why().equals(StatementBatch.NO_SUCH_ROW);
         boolean conflict = settings.conflicts().resolves() || inDoubt
                 ? notFound || refusal.isDuplicate()
@@ -138,8 +139,10 @@ final class Conflicts {
         if (change == null) {
             return Optional.of(refusal);
         }
-        var context = new ConflictResolver.Context(settings.conflicts(), attempts, peers, offers, records);
-        ConflictResolver.Outcome outcome = new ConflictResolver(context, change, position, inDoubt).resolve(refusal);
+        var context = new ConflictResolver.Context(
+                batch.source(index), settings.conflicts(), attempts, peers, offers, records);
+        ConflictResolver.Outcome outcome =
+                new ConflictResolver(context, change, batch.position(index), inDoubt).resolve(refusal);
         lost = !outcome.applied();
         return outcome.refusal();
     }

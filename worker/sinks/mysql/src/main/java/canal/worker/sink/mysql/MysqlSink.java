@@ -16,6 +16,7 @@ import canal.worker.sink.SinkWait;
 import canal.worker.sink.shard.ShardCheck;
 import canal.worker.sink.shard.ShardEncoder;
 import canal.worker.sink.shard.ShardPolicy;
+import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
@@ -33,7 +34,8 @@ public final class MysqlSink implements RowSink {
     private final @Nullable ShardPolicy shards;
     private final Warnings warnings = new Warnings();
     private final AtomicLong conflicts = new AtomicLong();
-    private boolean otherWriters;
+    private final boolean otherWriters;
+    private final List<MysqlSettings> reverses = new ArrayList<>();
 
     /** @param otherWriters whether the spec says that the target has some */
     public MysqlSink(MysqlSettings settings, boolean otherWriters) {
@@ -42,9 +44,9 @@ public final class MysqlSink implements RowSink {
         this.shards = settings.shardPolicy();
     }
 
-    /** For {@link #check}, when another manifest shows what this one does not say. */
-    public void expectOtherWriters() {
-        otherWriters = true;
+    /** Tells {@link #check} of a sink that goes the other way, which may never have run. */
+    public void pairWith(MysqlSink reverse) {
+        reverses.add(reverse.settings);
     }
 
     @Override
@@ -102,7 +104,7 @@ public final class MysqlSink implements RowSink {
                                     .formatted(tables.size())
                             : "The target lacks %d of the %d tables. The account may create those, and change all."
                                     .formatted(findings.missing(), tables.size()));
-            TwoWayCheck.run(settings, tables.keySet(), otherWriters, report);
+            TwoWayCheck.run(settings, tables.keySet(), otherWriters, reverses, report);
         }
     }
 

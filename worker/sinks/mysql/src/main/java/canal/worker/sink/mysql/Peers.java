@@ -157,13 +157,20 @@ final class Peers {
                         .formatted(SqlText.shown(table), settings.target().address()));
     }
 
+    /** It asks the source, unless the log has shown that. */
+    boolean goesBothWays(String source, QualifiedName table) {
+        if (!streams.containsKey(table)) {
+            sinksOf(source).stream()
+                    .filter(sink -> sink.brings(settings.renames().apply(table), table))
+                    .findFirst()
+                    .ifPresent(sink -> streams.put(table, sink.mark().stream()));
+        }
+        return streams.containsKey(table);
+    }
+
     private void look(String source, QualifiedName table) {
         QualifiedName own = settings.renames().apply(table);
-        sinksOf(source).stream()
-                .filter(sink -> sink.brings(own, table))
-                .findFirst()
-                .ifPresent(sink -> streams.putIfAbsent(table, sink.mark().stream()));
-        if (!share(table) || echoed.contains(table)) {
+        if (!goesBothWays(source, table) || !share(table) || echoed.contains(table)) {
             return;
         }
         if (marks.memory().isFilling(snapshot, table) || !target.has(own) || !target.holdsRows(own)) {

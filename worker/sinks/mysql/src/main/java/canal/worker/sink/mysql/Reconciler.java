@@ -64,7 +64,7 @@ final class Reconciler {
         QualifiedName table = offers.table();
         QualifiedName name = settings.renames().apply(table);
         statements.send();
-        if (!settings.mirrors(table) || settings.isOwn(name) || !target.has(name)) {
+        if (!settings.mirrors(table) || settings.isOwn(name) || !tables.exists(name)) {
             return;
         }
         TargetRows rows = tables.rowsOf(name);

@@ -106,10 +106,12 @@ final class RowChange {
 
     /** A condition that the target's row holds the column's before-image. For an insert, that is its new value. */
     String expectation(int column) {
-        var one = new BitSet();
-        one.set(column);
-        table.convert(row.before(), one, row.failure());
-        return table.clauses().condition(row.before(), column);
+        return holds(row.before(), column);
+    }
+
+    /** A condition that the target's row holds the column's new value. */
+    String arrival(int column) {
+        return holds(result, column);
     }
 
     /** The columns that tell when a row was changed, and so change at both sites whatever else does. */
@@ -180,6 +182,13 @@ final class RowChange {
                 null,
                 row.draft(),
                 row.failure());
+    }
+
+    private String holds(SqlRowValues image, int column) {
+        var one = new BitSet();
+        one.set(column);
+        table.convert(image, one, row.failure());
+        return table.clauses().condition(image, column);
     }
 
     private List<String> keyIn(SqlRowValues image) {

@@ -19,6 +19,11 @@ final class RowTriage {
     /** Halving so few takes more round trips than it saves. */
     private static final int FEW_EVENTS = 4;
 
+    /** How many events share a commit after a conflict, and at most while other writers may be waiting for their rows. */
+    private static final int MIN_WINDOW = 16;
+
+    private static final int MAX_WINDOW = 1 << 14;
+
     private record Event(int index, ApplyInstruction.Rows rows) {}
 
     private final Attempts attempts;
@@ -28,6 +33,7 @@ final class RowTriage {
     private final @Nullable DeadLetters letters;
     private final @Nullable LetterTable table;
     private final List<Event> pending = new ArrayList<>();
+    private int window = 4 * MIN_WINDOW;
 
     /** @param letters null unless the spec asks for dead letters, and so is their table */
     RowTriage(
@@ -49,10 +55,16 @@ final class RowTriage {
         pending.add(new Event(index, event));
     }
 
+    /** Resolving takes round trips, and a long transaction would hold up the target's other writers or deadlock with them. */
+    boolean isDue() {
+        return pending.size() >= window && conflicts.areExpected();
+    }
+
     /** Applies what has been added, in the open transaction. */
     void flush(SinkBatch batch) {
         if (!pending.isEmpty()) {
-            apply(batch, pending);
+            int grown = Math.min(pending.size() < window ? window : 2 * window, MAX_WINDOW);
+            window = apply(batch, pending) ? grown : MIN_WINDOW;
             pending.clear();
         }
     }
@@ -70,9 +82,10 @@ final class RowTriage {
         }
     }
 
-    private void apply(SinkBatch batch, List<Event> events) {
+    /** Returns whether the target has taken all rows as they are. */
+    private boolean apply(SinkBatch batch, List<Event> events) {
         if (attempts.of(() -> events.forEach(event -> add(batch, event))).isEmpty()) {
-            return;
+            return true;
         }
         events.forEach(event -> event.rows().rows().rewind());
         if (events.size() > FEW_EVENTS) {
@@ -83,6 +96,7 @@ final class RowTriage {
         } else {
             applyEachRow(batch, events.getFirst());
         }
+        return false;
     }
 
     private void add(SinkBatch batch, Event event) {
@@ -113,7 +127,7 @@ final class RowTriage {
         if (refusal.isPresent() && row.event().inDoubt() && row.event().operation() == RowOperation.UPDATE) {
             refusal = attempts.of(() -> rows.write(row, true));
         }
-        refusal = refusal.flatMap(first -> conflicts.resolve(attempts, row, inDoubt, first, batch.position(index)));
+        refusal = refusal.flatMap(first -> conflicts.resolve(attempts, row, inDoubt, first, batch, index));
         if (refusal.isEmpty()) {
             return;
         }

@@ -143,6 +143,10 @@ final class TargetTables {
         return definitionOf(table).columns();
     }
 
+    boolean exists(QualifiedName table) {
+        return byName.containsKey(table) || target.has(table);
+    }
+
     TargetRows rowsOf(QualifiedName table) {
         Definition definition = definitionOf(table);
         return new TargetRows(target, table, definition.columns(), definition.uniqueIndexes(), settings.conflicts());

@@ -52,15 +52,30 @@ final class TwoWayCheck {
         this.report = report;
     }
 
-    /** @param declared whether the manifests say that the target has other writers */
-    static void run(MysqlSettings settings, Set<TableName> tables, boolean declared, SinkReport report) {
+    /**
+     * @param declared whether the spec says that the target has other writers
+     * @param reverses of the other manifests that go from the target to a source
+     */
+    static void run(
+            MysqlSettings settings,
+            Set<TableName> tables,
+            boolean declared,
+            List<MysqlSettings> reverses,
+            SinkReport report) {
         try (var target = new TargetConnection(settings.target())) {
             var _ = MarkLogging.requireIfVisible(settings, target);
             var check = new TwoWayCheck(settings, target, tables, report);
             List<String> site = MysqlMarks.namesOf(
                     settings, (sql, action) -> target.rows(sql).forEach(action));
+            List<MysqlSettings> pairs =
+                    reverses.stream().filter(check::goesBack).toList();
+            pairs.stream()
+                    .filter(other ->
+                            !settings.conflicts().fits(other.conflicts().toString()))
+                    .forEach(other -> report.fail(Peers.rulesClash(
+                            settings, other.destination(), other.conflicts().toString())));
             for (String source : settings.sources().keySet()) {
-                check.source(source, site, declared);
+                check.source(source, site, declared || !pairs.isEmpty(), pairs);
             }
             if (settings.conflicts().resolves()) {
                 check.tables();
@@ -70,7 +85,15 @@ final class TwoWayCheck {
         }
     }
 
-    private void source(String name, List<String> site, boolean declared) {
+    private boolean goesBack(MysqlSettings other) {
+        return tables.stream().map(TwoWayCheck::named).anyMatch(table -> {
+            QualifiedName there = settings.renames().apply(table);
+            return other.captures(there) && other.renames().apply(there).equals(table);
+        });
+    }
+
+    /** @param pairs those whose manifests are at hand, and count for more than what they have last run with */
+    private void source(String name, List<String> site, boolean declared, List<MysqlSettings> pairs) {
         try (MysqlConnection source = SourceSinks.connect(settings, name)) {
             List<Found> others = SourceSinks.readingFrom(site, source).stream()
                     .filter(sink -> tables.stream()
@@ -78,6 +101,8 @@ final class TwoWayCheck {
                             .anyMatch(table -> sink.brings(settings.renames().apply(table), table)))
                     .toList();
             others.stream()
+                    .filter(other ->
+                            pairs.stream().noneMatch(pair -> pair.destination().equals(other.destination())))
                     .filter(other -> !settings.conflicts().fits(other.mark().rule()))
                     .forEach(other -> report.fail(Peers.rulesClash(
                             settings, other.destination(), other.mark().rule())));
