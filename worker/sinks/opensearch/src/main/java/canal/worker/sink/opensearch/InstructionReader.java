@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what {@link DocumentEncoder} has written. The results are views of the batch's bytes. */
@@ -18,8 +19,23 @@ final class InstructionReader {
     private static final int MAX_KNOWN = 512;
     private static final ByteBuffer NOTHING = ByteBuffer.allocate(0);
 
+    /** A buffer's own hash goes byte by byte, which takes longer than the rest of a small event. */
+    private record Key(ByteBuffer bytes) {
+        @Override
+        public int hashCode() {
+            var hash = new CRC32C();
+            hash.update(bytes.duplicate());
+            return (int) hash.getValue();
+        }
+
+        @Override
+        public boolean equals(Object other) {
+            return other instanceof Key(ByteBuffer theirs) && bytes.equals(theirs);
+        }
+    }
+
     private final boolean hasDrafts;
-    private final Map<ByteBuffer, Object> known = new HashMap<>();
+    private final Map<Key, Object> known = new HashMap<>();
 
     InstructionReader(boolean hasDrafts) {
         this.hasDrafts = hasDrafts;
@@ -61,13 +77,13 @@ final class InstructionReader {
         if (!bytes.hasRemaining()) {
             return null;
         }
-        Object value = known.get(bytes);
+        Object value = known.get(new Key(bytes));
         if (value == null) {
             if (known.size() >= MAX_KNOWN) {
                 known.clear();
             }
             value = Json.read(bytes, type);
-            known.put(ByteBuffer.allocate(bytes.remaining()).put(bytes).flip(), value);
+            known.put(new Key(ByteBuffer.allocate(bytes.remaining()).put(bytes).flip()), value);
         }
         return type.cast(value);
     }

@@ -44,8 +44,9 @@ public final class RedisSink implements RowSink {
 
     @Override
     public RunnerSettings runnerSettings() {
+        // A virtual thread would take a quarter of the worker's CPU time to be woken for the many small replies.
         return new RunnerSettings(
-                "redis-sink", RunnerSettings.Blocking.IN_SOCKETS, BATCH_BYTES, 2, RunnerSettings.Retry.ROW_BY_ROW);
+                "redis-sink", RunnerSettings.Blocking.UNINTERRUPTIBLE, BATCH_BYTES, 2, RunnerSettings.Retry.ROW_BY_ROW);
     }
 
     /** With streams alone it holds no rows to work a cascade out from, and so leaves those to the reader's guard. */

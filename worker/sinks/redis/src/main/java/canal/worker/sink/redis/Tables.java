@@ -155,8 +155,10 @@ final class Tables {
     }
 
     void emptyGivenUp() {
-        store.removeAll(givenUp.values().stream().flatMap(List::stream).toList());
-        givenUp.clear();
+        if (!givenUp.isEmpty()) {
+            store.removeAll(givenUp.values().stream().flatMap(List::stream).toList());
+            givenUp.clear();
+        }
     }
 
     /** Call it before a write that would go wrong if it were repeated. */

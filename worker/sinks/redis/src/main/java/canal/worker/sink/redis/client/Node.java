@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.net.InetSocketAddress;
 import java.net.Socket;
+import java.nio.channels.SocketChannel;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -33,7 +34,9 @@ public final class Node implements AutoCloseable {
     private static final String KEYS_PER_SCAN = "2000";
 
     private final HostAndPort address;
-    private final Socket plain = new Socket();
+    /** A channel's, so that an interrupt ends its calls on any thread. */
+    private final Socket plain;
+
     private final OutputStream out;
     private final Connection connection;
     private final Map<String, String> hello;
@@ -41,6 +44,11 @@ public final class Node implements AutoCloseable {
     /** @param name what CLIENT LIST shows */
     Node(HostAndPort address, @Nullable SSLContext tls, Access.Login login, String name) {
         this.address = address;
+        try {
+            plain = SocketChannel.open().socket();
+        } catch (IOException e) {
+            throw Failures.ofConnection(address, e);
+        }
         try {
             plain.setTcpNoDelay(true);
             plain.setSoTimeout(SILENCE_SECONDS * 1000);
