@@ -97,13 +97,6 @@ final class MysqlBench implements AutoCloseable {
                 }
             });
         }
-        if (System.getProperty("bench.only") != null) {
-            try {
-                return contest.table(rounds);
-            } catch (RuntimeException e) {
-                return e.toString();
-            }
-        } // TEMP
         String table = contest.table(rounds);
         String finding = oneTransaction
                 ? String.format(
@@ -127,7 +120,6 @@ final class MysqlBench implements AutoCloseable {
     }
 
     private void enter(Contest contest, String label, Applier applier) {
-        if (!label.matches(System.getProperty("bench.only", ".*"))) return; // TEMP
         contest.with(label, () -> {
             try (var scratch = new Scratch("target")) {
                 scratch.run(List.of(
@@ -142,10 +134,6 @@ final class MysqlBench implements AutoCloseable {
                     Duration before = cpuOf(target);
                     Contest.Run run = applier.apply(target, SmallWorker.until(hasEnded(watcher)));
                     targetMicros.put(label, cpuOf(target).minus(before).toNanos() / 1e3 / backlog.rows());
-                    System.err.println(
-                            targetMicros.get(label) + " target, " + run
-                                    + target.rows(
-                                            "SHOW GLOBAL STATUS WHERE Variable_name IN ('Com_commit','Com_rollback','Com_update','Com_delete','Com_insert','Connections','Handler_read_rnd_next','Handler_read_next','Handler_read_key','Innodb_log_waits','Innodb_buffer_pool_reads','Innodb_data_fsyncs')")); // TEMP
                     if (!checksums(target).equals(written.checksums())) {
                         throw new IllegalStateException("After " + label + " the target differs from the source");
                     }

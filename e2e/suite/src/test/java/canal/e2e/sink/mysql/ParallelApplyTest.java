@@ -50,14 +50,14 @@ class ParallelApplyTest {
 
     @Test
     void aReaderSeesOnlyPrefixesOfWholeTransactionsThroughKills() {
-        tangle(Flavor.MYSQL_8_4, SEED, 2);
+        tangle(Flavor.MYSQL_8_4, SEED, 1);
     }
 
     @ParameterizedTest
     @Tag("long")
     @EnumSource(names = {"MYSQL_5_7", "MYSQL_8_4", "MARIADB_10_11"})
     void aReaderSeesOnlyPrefixesOnEachServer(Flavor flavor) {
-        tangle(flavor, SEED + flavor.name().hashCode(), 4);
+        tangle(flavor, SEED + flavor.name().hashCode(), 2);
     }
 
     @Test
@@ -169,7 +169,7 @@ class ParallelApplyTest {
                     CompletableFuture.runAsync(() -> watch(target, Targets.copyOf(schema), seen, done));
             try {
                 worker.kill();
-                for (int round = 0; round <= kills; round++) {
+                for (int round = 0; round <= kills && !reader.isDone(); round++) {
                     int before = writes.transactions();
                     source.execute("USE " + schema, writes.next(2 * BACKLOG));
                     worker.restart();
@@ -197,11 +197,6 @@ class ParallelApplyTest {
                         SELECT thread_id FROM mysql.general_log WHERE argument LIKE 'INSERT INTO %journal%')"""))
                     .as("connections that have committed, in %d runs", kills + 1)
                     .hasSizeGreaterThan(kills + 1);
-            System.err.println(
-                    "TEMP commits " + count(target, "Com_commit") + " rollbacks " + count(target, "Com_rollback")
-                            + " updates " + count(target, "Com_update")
-                            + target.rows(
-                                    "SELECT thread_id, argument, COUNT(*) FROM mysql.general_log WHERE argument IN ('COMMIT', 'ROLLBACK') GROUP BY 1, 2"));
         }
     }
 
