@@ -13,8 +13,7 @@ import java.util.Random;
 import java.util.StringJoiner;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.api.Test;
 
 /** Shards run one list of ALTERs, each at its own pace, under writes, a copy and kills. Some shards come late. */
 @Tag("server")
@@ -55,9 +54,17 @@ class RandomRolloutTest {
     private final Random random = new Random(seed);
     private final List<Shard> shards = new ArrayList<>();
 
-    @ParameterizedTest
-    @CsvSource({"t, MYSQL_8_4", "bare, MARIADB_10_11"})
-    void theMergedTableEndsEqualToItsShards(String table, Flavor target) {
+    @Test
+    void withOriginsTheMergedTableEndsEqualToItsShards() {
+        rollOut("t", Flavor.MYSQL_8_4);
+    }
+
+    @Test
+    void withNoOriginsTheMergedTableEndsEqualToItsShards() {
+        rollOut("bare", Flavor.MARIADB_10_11);
+    }
+
+    private void rollOut(String table, Flavor target) {
         MysqlServer second = MysqlServer.shared(Flavor.MARIADB_10_11);
         try (var merger = new Merger("rolled" + table, 1, List.of(MYSQL, second), MysqlServer.shared(target))) {
             for (int n = 0; n < 6; n++) {

@@ -7,7 +7,6 @@ import static java.util.stream.Collectors.joining;
 
 import canal.worker.schema.TableName;
 import canal.worker.schema.sql.DdlRewriter;
-import canal.worker.sink.shard.RowKeys.Key;
 import canal.worker.sink.shard.ShardSql.OwnTable;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
@@ -42,13 +41,13 @@ final class KeyLedger {
     private static final class Claim {
         final int change;
         final Shard shard;
-        final Key key;
+        final RowKeys.Key key;
         boolean freed;
 
         @Nullable
         Long owner;
 
-        Claim(int change, Shard shard, Key key) {
+        Claim(int change, Shard shard, RowKeys.Key key) {
             this.change = change;
             this.shard = shard;
             this.key = key;
@@ -77,7 +76,7 @@ final class KeyLedger {
     /** Adds the next change to the run. Returns false, and the run ends before it, if another shard has used one of its keys. */
     boolean add(int change, MergedTable table, Shard shard, List<ByteBuffer> encoded) {
         Map<String, Claim> own = claims.computeIfAbsent(table, _ -> new LinkedHashMap<>());
-        var keys = new LinkedHashMap<String, Key>();
+        var keys = new LinkedHashMap<String, RowKeys.Key>();
         encoded.forEach(run -> RowKeys.read(run.duplicate(), key -> keys.put(key.text(), key)));
         for (String text : keys.keySet()) {
             Claim earlier = own.get(text);

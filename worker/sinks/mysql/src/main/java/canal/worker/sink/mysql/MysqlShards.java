@@ -140,9 +140,11 @@ final class MysqlShards implements ShardTarget {
     @Override
     public Optional<Predicate<String>> columnsOf(Shard shard) {
         QualifiedName table = merged.policy().targetOf(shard.table());
-        return missing.isMissing(table) || !target.has(table)
-                ? Optional.empty()
-                : Optional.of(TargetColumn.readAll(table, target)::containsKey);
+        if (missing.isMissing(table) || !target.has(table)) {
+            return Optional.empty();
+        }
+        Map<String, TargetColumn> columns = TargetColumn.readAll(table, target);
+        return Optional.of(columns::containsKey);
     }
 
     @Override
