@@ -93,6 +93,9 @@ final class VerifyCommand implements Callable<Integer> {
         for (Manifest destination : destinations) {
             chosenSinks(destination).forEach(view -> verify(view, destination, request, report));
         }
+        if (report.isEmpty()) {
+            throw new Problem(Reason.INVALID_SPEC, "No sink gets a table that --include matches. Check the patterns.");
+        }
         return report.finish() ? 0 : 1;
     }
 
@@ -106,7 +109,8 @@ final class VerifyCommand implements Callable<Integer> {
         String heading = "Destination " + view.name() + (name == null ? "" : ", sink " + name);
         Optional<String> objection = VerifySettingsFactory.objection(view);
         if (objection.isPresent()) {
-            report.skip(heading, objection.get());
+            report.begin(heading);
+            report.skip(objection.get());
             return;
         }
         VerifySettings settings = VerifySettingsFactory.of(view, destination.perSink(), request);
@@ -114,10 +118,14 @@ final class VerifyCommand implements Callable<Integer> {
         try {
             new Verification(settings, report).run("");
         } catch (Problem problem) {
-            if (problem.reason() == Reason.INVALID_SPEC && destination.perSink().size() == 1) {
+            if (problem.reason() == Reason.INVALID_SPEC) {
                 throw problem;
             }
-            report.fail(problem);
+            if (problem.reason() == Reason.FILTER_MATCHES_NOTHING) {
+                report.skip(problem.getMessage());
+            } else {
+                report.fail(problem);
+            }
         }
     }
 }

@@ -61,6 +61,7 @@ public final class VerifySettingsFactory {
                 sources,
                 DestinationFactory.selection(manifest),
                 request.tables(),
+                spec.sink().name() != null,
                 copyOf(manifest),
                 new CompareSettings(
                         manifest.name(),

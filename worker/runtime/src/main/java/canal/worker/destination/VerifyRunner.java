@@ -106,6 +106,13 @@ public final class VerifyRunner implements AutoCloseable {
                 throw new InterruptedException();
             }
             Problem problem = Problem.of(e);
+            if (problem.reason() == Reason.FILTER_MATCHES_NOTHING) {
+                // With no progress, it leaves the result to the other sinks.
+                newer.put(
+                        verify.name(),
+                        new Checkpoint.Outcome(verify.name(), Checkpoint.Result.REFUSED, problem.getMessage()));
+                return true;
+            }
             boolean refused = (problem.reason() == Reason.INVALID_SPEC || problem.reason() == Reason.GRANT_MISSING)
                     && progressOf(verify).tables() == 0;
             show(

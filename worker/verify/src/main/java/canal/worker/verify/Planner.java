@@ -124,12 +124,18 @@ final class Planner {
                             + FilterSuggestions.of(filter, all)
                                     .orElse("The account sees none outside the system schemas."));
         }
-        FilterSuggestions.idle(settings.tables(), captured).findFirst().ifPresent(pattern -> {
+        List<TableName> known = settings.oneOfSeveral() ? all : captured;
+        FilterSuggestions.idle(settings.tables(), known).findFirst().ifPresent(pattern -> {
             throw new Problem(
                     Reason.INVALID_SPEC,
                     "Only captured tables are compared. "
-                            + FilterSuggestions.explain("the tables to verify", pattern, captured));
+                            + FilterSuggestions.explain("the tables to verify", pattern, known));
         });
+        if (!chosen.acceptsAny(captured)) {
+            throw new Problem(Reason.FILTER_MATCHES_NOTHING, "This sink gets none of the tables to verify.");
+        }
+        FilterSuggestions.idle(settings.tables(), captured)
+                .forEach(pattern -> warn.accept("This sink gets no table that '%s' matches.".formatted(pattern)));
         FilterSuggestions.ofEach(filter, all).ifPresent(warn);
     }
 

@@ -15,11 +15,13 @@ import org.jspecify.annotations.Nullable;
  *
  * @param selection what the spec asks for
  * @param tables patterns, of which none stands for all captured tables
+ * @param oneOfSeveral whether a pattern may be meant for the tables of another sink
  */
 public record VerifySettings(
         List<SourceSettings> sources,
         ChangeSelection selection,
         List<String> tables,
+        boolean oneOfSeveral,
         Copy copy,
         CompareSettings comparison,
         OptionalInt rowsPerSecond) {

@@ -39,10 +39,9 @@ public final class VerifyReport implements Findings {
         out.println(heading);
     }
 
-    /** For a sink that is of no kind that can be compared. */
-    public void skip(String heading, String why) {
+    /** For a sink that is of no kind that can be compared, or gets none of the tables. */
+    public void skip(String why) {
         skipped++;
-        begin(heading);
         print("skipped", why);
     }
 
@@ -87,6 +86,11 @@ public final class VerifyReport implements Findings {
     @Override
     public void onWarning(String message) {
         print("WARN", message);
+    }
+
+    /** Whether every sink was skipped. */
+    public boolean isEmpty() {
+        return tables.isEmpty() && failed == 0;
     }
 
     /** Prints the totals, and returns whether all is equal. */

@@ -46,15 +46,15 @@ final class BucketSweep {
         long earlier = tally.differing();
         var refill = new Refill(pair, tally);
         for (long from = 0; from < Long.MAX_VALUE; from = limit) {
-            if (judgeSlice(from)) {
-                tally.setCutShort(limit < Long.MAX_VALUE);
-                return;
-            }
-            // Each further slice costs scans, so with many differences the time would grow with their square.
+            boolean stalled = judgeSlice(from);
             boolean found = tally.differing() > earlier;
-            if (found && !(suspects.repairsRows() && (limit == Long.MAX_VALUE || !refill.losesNothing()))) {
-                tally.setCutShort(limit < Long.MAX_VALUE);
-                if (pair.settings.repair()) {
+            boolean more = limit < Long.MAX_VALUE;
+            // Each further slice costs scans, so with many differences the time would grow with their square.
+            boolean refills =
+                    found && pair.settings.repair() && (!suspects.repairsRows() || (more && refill.losesNothing()));
+            if (stalled || refills || (found && !pair.settings.repair())) {
+                tally.setCutShort(more);
+                if (refills) {
                     refill.run();
                 }
                 return;
