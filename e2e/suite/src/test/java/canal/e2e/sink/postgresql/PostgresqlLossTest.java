@@ -99,9 +99,10 @@ class PostgresqlLossTest {
                     .getFirst();
 
             mirror.target.execute("ALTER TABLE quietly.t ALTER total TYPE numeric(9,2)");
-            mirror.run("INSERT INTO t VALUES (2, 1.255, REPEAT('n', 64));");
+            mirror.run("INSERT INTO t VALUES (2, 1.255, '');");
             mirror.awaitStop("numeric(9,2) would round");
             mirror.target.execute("ALTER TABLE quietly.t ALTER total TYPE numeric(9,3)");
+            mirror.run("UPDATE t SET label = REPEAT('n', 64);");
             mirror.awaitStop("name would round or cut");
             mirror.target.execute("ALTER TABLE quietly.t ALTER label TYPE text");
             mirror.awaitRecovery();

@@ -1,5 +1,5 @@
 /**
- * Applies rows many at a time, on the sink's thread.
+ * Gathers rows into groups on the sink's thread, and applies them many at a time.
  *
  * <p>Changes of one key are folded into their net effect. Every statement's count of rows is checked, so a target that
  * differs from the source stops the stream.

@@ -1,5 +1,5 @@
 /**
- * A connection to PostgreSQL, and what its catalog says of a table. A connection belongs to one thread.
+ * Connections to PostgreSQL, and what its catalog says of a table. A connection belongs to one thread at a time.
  */
 @NullMarked
 package canal.worker.sink.postgresql.server;
