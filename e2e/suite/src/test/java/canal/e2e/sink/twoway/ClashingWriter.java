@@ -45,10 +45,11 @@ final class ClashingWriter implements AutoCloseable {
     private final Map<Integer, Integer> seen = new HashMap<>();
     private final AtomicIntegerArray arrived;
     private volatile boolean stopping;
-    private volatile int commits;
+    private int commits;
 
     /**
      * @param site 1 or 2
+     * @param arrived shared by both: for each site, how many of its commits the other has seen
      * @param ready it begins to write once this holds
      */
     ClashingWriter(MysqlServer server, int site, long seed, AtomicIntegerArray arrived, BooleanSupplier ready) {
@@ -58,6 +59,7 @@ final class ClashingWriter implements AutoCloseable {
         this.done = CompletableFuture.runAsync(() -> run(server, ready), Thread::startVirtualThread);
     }
 
+    /** Ask once it is closed. */
     int commits() {
         return commits;
     }
@@ -97,7 +99,7 @@ final class ClashingWriter implements AutoCloseable {
             sql.execute("UPDATE counters SET n%d = n%1$d + 1 WHERE id IN (0, %1$d)".formatted(site));
             sql.execute("INSERT INTO journal VALUES (%d, %d)".formatted(site, commits));
             sql.execute("COMMIT");
-            commits = commits + 1;
+            commits++;
         } catch (SQLException e) {
             if (!REFUSALS.contains(e.getErrorCode())) {
                 throw e;

@@ -130,7 +130,7 @@ final class Conflicts {
     Optional<Refusal> resolve(
             Attempts attempts, Row row, boolean inDoubt, Refusal refusal, SinkBatch batch, int index) {
         boolean notFound = refusal.why().equals(StatementBatch.NO_SUCH_ROW);
-        boolean conflict = settings.conflicts().resolves() || inDoubt
+        boolean conflict = (settings.conflicts().resolves() || inDoubt)
                 ? notFound || refusal.isDuplicate()
                 : notFound && !attempts.rows().mayLack(row) && !row.compared().isEmpty();
         RowChange change = conflict && !row.event().inDoubt()
