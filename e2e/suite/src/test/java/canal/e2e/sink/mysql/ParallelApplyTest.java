@@ -168,15 +168,22 @@ class ParallelApplyTest {
             CompletableFuture<Void> reader =
                     CompletableFuture.runAsync(() -> watch(target, Targets.copyOf(schema), seen, done));
             try {
-                worker.kill();
-                for (int round = 0; round <= kills && !reader.isDone(); round++) {
-                    int before = writes.transactions();
-                    source.execute("USE " + schema, writes.next(2 * BACKLOG));
-                    worker.restart();
-                    int awaited = round < kills ? before + BACKLOG / 2 : writes.transactions();
+                whileFrozen(worker, schema, writes.calm(2 * BACKLOG));
+                awaitThat(worker, "the calm ones", () -> seen.get() == writes.transactions() || reader.isDone());
+                // The target's locks and the serial retry make up for a dependency that is missed, at a price.
+                assertThat(count(target, "Innodb_row_lock_waits"))
+                        .as("waits among our own connections")
+                        .isZero();
+
+                int calm = writes.transactions();
+                whileFrozen(worker, schema, writes.next((kills + 1) * BACKLOG));
+                for (int kill = 0; kill < kills; kill++) {
+                    int awaited = calm + kill * BACKLOG + BACKLOG / 4;
                     awaitThat(worker, "transaction " + awaited, () -> seen.get() >= awaited || reader.isDone());
                     worker.kill();
+                    worker.restart();
                 }
+                awaitThat(worker, "the last one", () -> seen.get() == writes.transactions() || reader.isDone());
             } finally {
                 done.set(true);
             }
@@ -198,6 +205,13 @@ class ParallelApplyTest {
                     .as("connections that have committed, in %d runs", kills + 1)
                     .hasSizeGreaterThan(kills + 1);
         }
+    }
+
+    /** Gives the worker a backlog. */
+    private void whileFrozen(Worker worker, String schema, String script) {
+        worker.process().signal("STOP");
+        source.execute("USE " + schema, script);
+        worker.process().signal("CONT");
     }
 
     private static void watch(MysqlServer target, String schema, AtomicInteger seen, AtomicBoolean done) {

@@ -60,17 +60,25 @@ final class TangledWrites {
 
     /** That many more, as one script. */
     String next(int count) {
+        return script(count, true);
+    }
+
+    /** These share only rows, so a target takes no lock on a gap, and nothing in their images shows a wrong order. */
+    String calm(int count) {
+        return script(count, false);
+    }
+
+    private String script(int count, boolean tangled) {
         var script = new ArrayList<String>();
         for (int i = 0; i < count; i++) {
             int n = ++transactions;
-            // With no before-image, nothing but the order keeps an older value from winning.
-            script.add("SET binlog_row_image = '" + (random.nextInt(3) == 0 ? "MINIMAL" : "FULL") + "'");
+            script.add("SET binlog_row_image = '" + (!tangled || random.nextInt(3) == 0 ? "MINIMAL" : "FULL") + "'");
             script.add("BEGIN");
             script.add("UPDATE accounts SET balance = balance + %d WHERE id = %d".formatted(n, row()));
-            for (int more = random.nextInt(4); more > 0; more--) {
+            for (int more = tangled ? random.nextInt(4) : 0; more > 0; more--) {
                 script.add(change(n));
             }
-            if (random.nextInt(1500) == 0) {
+            if (tangled && random.nextInt(1500) == 0) {
                 script.add(cascade());
             }
             script.add("INSERT INTO journal VALUES (" + n + ")");
