@@ -19,32 +19,25 @@ public final class DueCopies {
     private final SinkTerm term;
     private final Consumer<String> store;
     private final Set<String> patterns = new TreeSet<>();
-    private final Set<String> waiting = new TreeSet<>();
+
     private String request = "";
 
-    /** @param stored the request's name and the tables' patterns, a line each, and after a blank line those that wait; or empty */
+    /** @param stored the request's name and the tables' patterns, a line each; or empty */
     public DueCopies(String stored, SinkTerm term, Consumer<String> store) {
         this.term = term;
         this.store = store;
         stored.lines().findFirst().ifPresent(name -> request = name);
-        stored.lines().skip(1).takeWhile(line -> !line.isEmpty()).forEach(patterns::add);
-        stored.lines().dropWhile(line -> !line.isEmpty()).skip(1).forEach(waiting::add);
+        stored.lines().skip(1).forEach(patterns::add);
     }
 
-    /** A copy that is under way begins again, with this table. */
+    /** A copy that is under way begins again with this table, since its next changes already need to be in doubt. */
     public void add(TableName table) {
         LOG.info("The log does not say all that {} now holds, so that table is copied again", table);
-        waiting.add(patternOf(table));
-        begin();
-    }
-
-    /** For a table of which the target has every row. It waits for a copy that is under way, as when shard after shard is altered. */
-    public void addLater(TableName table) {
-        if (request.isEmpty()) {
-            add(table);
-        } else if (waiting.add(patternOf(table))) {
-            store();
-        }
+        review();
+        patterns.add(patternOf(table));
+        request = "Altered-"
+                + HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong());
+        store.accept(request + "\n" + String.join("\n", patterns));
     }
 
     /** @param renames the new name for each old one */
@@ -54,11 +47,6 @@ public final class DueCopies {
                 .map(Map.Entry::getValue)
                 .toList()
                 .forEach(this::add);
-    }
-
-    /** Whether {@link #ask} would begin the copy of tables that have waited. */
-    public boolean hasNext() {
-        return !waiting.isEmpty() && term.hasCopied(request);
     }
 
     /** Between transactions. If the readers do not know of the request yet, that ends this session. */
@@ -72,24 +60,10 @@ public final class DueCopies {
     /** Forgets tables that have been copied. */
     private void review() {
         if (!request.isEmpty() && term.hasCopied(request)) {
+            request = "";
             patterns.clear();
-            begin();
+            store.accept("");
         }
-    }
-
-    private void begin() {
-        patterns.addAll(waiting);
-        waiting.clear();
-        request = patterns.isEmpty()
-                ? ""
-                : "Altered-"
-                        + HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong());
-        store();
-    }
-
-    private void store() {
-        String later = waiting.isEmpty() ? "" : "\n\n" + String.join("\n", waiting);
-        store.accept(request.isEmpty() ? "" : request + "\n" + String.join("\n", patterns) + later);
     }
 
     private static String patternOf(TableName table) {

@@ -227,7 +227,8 @@ final class Merger implements AutoCloseable {
 
     private void requireRunning(WorkerReport report) {
         assertThat(report.sinks())
-                .as(worker::log)
+                .as(() ->
+                        report.sinks().stream().map(WorkerReport.Sink::problem).toList() + "\n" + worker.log())
                 .noneMatch(sink ->
                         sink.problem() != null && !sink.problem().reason().matches("Sink(Failed|Unreachable)"));
     }

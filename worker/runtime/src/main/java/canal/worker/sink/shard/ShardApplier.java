@@ -45,7 +45,7 @@ public final class ShardApplier {
 
     /** The batch in the sink's own bytes, if it needs nothing of this class. The sink may then write it in any way. */
     public Optional<SinkBatch> asOrdinary(SinkBatch batch) {
-        if (!counted || target.copies().hasNext()) {
+        if (!counted) {
             return Optional.empty();
         }
         List<FramedChange> changes = read(batch);

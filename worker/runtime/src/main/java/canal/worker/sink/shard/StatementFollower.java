@@ -228,7 +228,7 @@ final class StatementFollower {
                     "make %s suit all shards, or leave this one out of spec.tables".formatted(table));
         }
         if (alter != null && (merger.needsCopy() || !divergences.isEmpty()) && keeper.holdsRows(table)) {
-            target.copies().addLater(shard.table());
+            target.copies().add(shard.table());
         }
         if (columns.isEmpty() && main.exists() && alter == null && follows) {
             keeper.prepare(table, shard, batch.position(index));
