@@ -39,6 +39,8 @@ final class Applier implements AutoCloseable {
     /** Each commit checks what could change a value. The rest, such as an index that has gone, only costs speed. */
     private static final Duration TRUST_IN_CATALOG = Duration.ofMinutes(10);
 
+    private static final int HUGE_CHANGE_BYTES = 4 * 1024 * 1024;
+
     final BookmarkRow bookmark;
     final @Nullable LetterTable letters;
     final CommitQueue commits;
@@ -110,6 +112,10 @@ final class Applier implements AutoCloseable {
         }
         var place = new RowApplier.Place(batch, index, rowByRow);
         ByteBuffer change = batch.bytes(index);
+        if (change.remaining() > HUGE_CHANGE_BYTES) {
+            flush();
+            shrink();
+        }
         byte[] bytes = change.array();
         for (int at = change.position(); at < change.limit() && bytes[at] == ChangeEncoder.ROWS; ) {
             var event = new EncodedRows(bytes, at + 1);
@@ -172,6 +178,10 @@ final class Applier implements AutoCloseable {
         if (System.nanoTime() - catalogReadNanos > TRUST_IN_CATALOG.toNanos()) {
             forgetTables();
         }
+    }
+
+    void shrink() {
+        pending.shrink();
     }
 
     void becomeSerial() {

@@ -170,6 +170,9 @@ final class PostgresqlRowWriter implements RowWriter {
                 wakeSoon();
             } else if (applier.commits.isEmpty() || last.added() < last.batch().size()) {
                 giveBack();
+                if (!hasOpenTransaction()) {
+                    applier.shrink();
+                }
             }
         });
     }

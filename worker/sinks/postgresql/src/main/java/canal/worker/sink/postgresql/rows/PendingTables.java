@@ -121,6 +121,13 @@ public final class PendingTables {
         taken.free();
     }
 
+    /** Leaves the pages that no group uses to the garbage collector, all but one. A huge row may need their room. */
+    public void shrink() {
+        byte[] page = pool.take();
+        pool.clear();
+        pool.giveBack(page);
+    }
+
     /** How many tables have had rows since {@link #endTransaction}. */
     public int touched() {
         return touched.size();
