@@ -2,6 +2,7 @@ package canal.e2e.sink.postgresql;
 
 import static java.util.stream.Collectors.joining;
 
+import com.google.errorprone.annotations.FormatMethod;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -92,7 +93,7 @@ final class Ledger {
         } else if (kind < 36 && deletes) {
             respell(n);
         } else if (kind < 38 && deletes && !bag.isEmpty()) {
-            run("DELETE FROM bag WHERE v = %d LIMIT 1", bag.remove(random.nextInt(bag.size())));
+            run("DELETE FROM bag WHERE v = %d LIMIT 1", bag.remove(/* index */ random.nextInt(bag.size())));
         } else if (kind < 39) {
             bag.add(1 + random.nextInt(3));
             run("INSERT INTO bag VALUES (%d)", bag.getLast());
@@ -150,6 +151,7 @@ final class Ledger {
                         tickets);
     }
 
+    @FormatMethod
     private void run(String statement, Object... values) {
         script.append(statement.formatted(values)).append(";\n");
     }

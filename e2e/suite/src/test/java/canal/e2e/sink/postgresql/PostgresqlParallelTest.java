@@ -194,7 +194,7 @@ class PostgresqlParallelTest {
             try (Statement statement = connection.createStatement();
                     ResultSet row = statement.executeQuery(query)) {
                 row.next();
-                int last = Integer.parseInt(row.getString(1).split(" ")[0]);
+                int last = Integer.parseInt(row.getString(1).split(" ", 2)[0]);
                 assertThat(row.getString(1)).as("with seed %d", SEED).isEqualTo(ledger.after(last));
                 seen.add(last);
                 assertThat(last).isEqualTo(seen.last());

@@ -117,7 +117,8 @@ final class Applier implements AutoCloseable {
             shrink();
         }
         byte[] bytes = change.array();
-        for (int at = change.position(); at < change.limit() && bytes[at] == ChangeEncoder.ROWS; ) {
+        int end = change.arrayOffset() + change.limit();
+        for (int at = change.arrayOffset() + change.position(); at < end && bytes[at] == ChangeEncoder.ROWS; ) {
             var event = new EncodedRows(bytes, at + 1);
             rows.add(event, place);
             at = event.end();

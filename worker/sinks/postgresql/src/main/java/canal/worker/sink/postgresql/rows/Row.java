@@ -135,7 +135,7 @@ final class Row {
                 hash ^= hash >>> Integer.SIZE;
             }
         }
-        return (int) (hash * SPREAD >>> Integer.SIZE);
+        return (int) ((hash * SPREAD) >>> Integer.SIZE);
     }
 
     /** The cell as it stands in the line, with a character for each byte. */

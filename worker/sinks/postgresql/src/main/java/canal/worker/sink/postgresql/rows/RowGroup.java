@@ -8,7 +8,6 @@ import canal.worker.sink.postgresql.server.TargetTable.Trait;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
@@ -40,7 +39,7 @@ public final class RowGroup {
 
     /** The rows that can be written while earlier groups are not yet committed. */
     public static final class Independent {
-        private final Map<FoldedRows, BitSet> entries = new IdentityHashMap<>();
+        private final Map<FoldedRows, BitSet> entries = new HashMap<>();
 
         public boolean isEmpty() {
             return entries.isEmpty();
