@@ -6,8 +6,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import canal.testbed.Flavor;
 import canal.testbed.MysqlOptions;
 import canal.testbed.MysqlServer;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -26,7 +30,7 @@ class LargeTablesTest {
             """;
 
     @Test
-    void findsOneChangedByteAmongTenMillionRows() {
+    void findsOneChangedByteAmongTenMillionRows() throws IOException, SQLException {
         try (var server = MysqlServer.start(OPTIONS);
                 var copies = new Copies(server, "large")) {
             copies.into("mysql", server);
@@ -36,9 +40,20 @@ class LargeTablesTest {
                                     "INSERT INTO t SELECT STRAIGHT_JOIN %d000000 + 1000 * high.i + low.i, CONCAT('row ', low.i) FROM high, low WHERE low.i >= high.i - 1000;"
                                             ::formatted)
                             .collect(joining());
-            CompletableFuture<Void> source = CompletableFuture.runAsync(() -> copies.inSource(rows));
-            copies.inTarget("mysql", rows + "UPDATE t SET v = 'Row 321' WHERE id = 7654321");
-            source.join();
+            copies.inSource(rows);
+            // To copy the table's file is far quicker than to insert its rows again.
+            try (Connection connection = server.connect();
+                    Statement session = connection.createStatement()) {
+                session.execute(
+                        "CREATE TABLE copy_large.t LIKE large.t; ALTER TABLE copy_large.t DISCARD TABLESPACE; FLUSH TABLES large.t FOR EXPORT");
+                for (String file : List.of("t.ibd", "t.cfg")) {
+                    Files.copy(
+                            server.dataFolder().resolve("large/" + file),
+                            server.dataFolder().resolve("copy_large/" + file));
+                }
+                session.execute("UNLOCK TABLES; ALTER TABLE copy_large.t IMPORT TABLESPACE");
+            }
+            copies.inTarget("mysql", "UPDATE t SET v = 'Row 321' WHERE id = 7654321");
 
             assertThat(Copies.findings(copies.assertUnequal(), "mysql"))
                     .containsExactly("changed t id=7654321, in v", "DIFFERS t: 1 row of 10,000,000 differs.");

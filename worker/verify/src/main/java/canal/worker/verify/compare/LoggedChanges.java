@@ -79,7 +79,7 @@ final class LoggedChanges implements ServerLog.Follower {
     private final Map<TableName, Set<RowOperation>> ancestors = new HashMap<>();
 
     private final Set<TableName> allParents;
-    private final Map<MappedTable, Bound> layouts = new IdentityHashMap<>();
+    private final IdentityHashMap<MappedTable, Bound> layouts = new IdentityHashMap<>();
     private final RowReader reader = new RowReader(ZoneOffset.UTC);
     private final RuleEncoder rules = new RuleEncoder(this::deliver);
     private final ByteWriter unused = new ByteWriter();

@@ -46,8 +46,8 @@ public final class TablePair {
     private final QualifiedName name;
     private final List<SourceTable> sources;
     private final Supplier<TargetTable> targetTable;
-    private final Map<SourceTable, TableReader> readers = new IdentityHashMap<>();
-    private final Map<SourceTable, TableReader> valueReaders = new IdentityHashMap<>();
+    private final IdentityHashMap<SourceTable, TableReader> readers = new IdentityHashMap<>();
+    private final IdentityHashMap<SourceTable, TableReader> valueReaders = new IdentityHashMap<>();
 
     /** @throws Mismatch if the target cannot hold their rows */
     public TablePair(
