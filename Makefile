@@ -3,7 +3,7 @@
 SHELL := bash
 .DEFAULT_GOAL := dist
 .DELETE_ON_ERROR:
-.PHONY: dist images demo test unclustered cluster quick lint format generate long long-cluster evictions targets clean servers tools
+.PHONY: dist images demo test test-classes unclustered cluster quick lint format generate long long-cluster evictions targets clean servers tools
 
 tool = $(or $(shell e2e/bin/tool $(1)),$(error $(1) is missing))
 
@@ -48,6 +48,9 @@ test:
 
 ifdef OVERLAP
 cluster lint unclustered: images tools
+# These two share one set of classes, so neither may have any left to compile.
+cluster unclustered: test-classes
+test-classes: images
 # The lint has no timeouts, so it can live on the CPU time that the tests leave.
 lint: NICE := nice -n 19
 else
@@ -62,7 +65,10 @@ unclustered: servers dist
 	JAVA_OPTS=-XX:TieredStopAtLevel=1 $(MVN) test -DforkCount=2 -Dsuite.forks=$(FORKS) -DexcludedGroups=cluster,long,slow
 
 cluster: images
-	$(IN_CLUSTER) -Dbuild.folder=target/cluster -Dgroups=cluster -DexcludedGroups=long
+	$(IN_CLUSTER) -Dgroups=cluster -DexcludedGroups=long -Dtest='canal/e2e/**/*Test' -Dsurefire.failIfNoSpecifiedTests=false
+
+test-classes:
+	$(MVN) --quiet test-compile
 
 quick:
 	$(MVN) test -DexcludedGroups=server,cluster,long

@@ -13,6 +13,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 @Tag("server")
+@Tag("slow")
 class GaleraTest {
     @Test
     void nodesThatNumberTransactionsThemselvesDoNotTakeOverFromEachOther() {

@@ -25,6 +25,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 @Tag("server")
+@Tag("slow")
 class OperationsTest {
     private final MysqlServer server = MysqlServer.shared(Flavor.MYSQL_8_4);
 

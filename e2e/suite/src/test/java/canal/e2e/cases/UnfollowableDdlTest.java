@@ -17,6 +17,7 @@ import org.junit.jupiter.api.Test;
 
 /** What a user sees when the log does not say what a table looks like, and what gets the stream going again. */
 @Tag("server")
+@Tag("slow")
 class UnfollowableDdlTest {
     private final MysqlServer server = MysqlServer.shared(Flavor.MYSQL_8_4);
     private Manifest manifest;

@@ -47,6 +47,7 @@ import org.junit.jupiter.api.Test;
  * file. Three connectors share a process: one among small transactions, and two inside a large one, with and without GTIDs.
  */
 @Tag("server")
+@Tag("slow")
 class SwitchFromDebeziumTest {
     private static final ConditionFactory PATIENTLY =
             await().atMost(Duration.ofMinutes(2)).pollInSameThread().dontCatchUncaughtExceptions();

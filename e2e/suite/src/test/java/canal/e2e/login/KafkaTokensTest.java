@@ -24,6 +24,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 @Tag("server")
+@Tag("slow")
 class KafkaTokensTest {
     private static final String JWT_START = "eyJhbGci";
 

@@ -24,6 +24,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** A first start in the past, on a server that has been restarted, has run DDL, and has purged its first binlog. */
 @Tag("server")
+@Tag("slow")
 class LongLivedServerTest {
     private static final long BACKLOG_BYTES = 32 << 20;
     private static final TableName HIDDEN = new TableName("seen", "hidden");

@@ -29,6 +29,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@Tag("slow")
 class RabbitMqTest extends SinkContract {
     @AutoClose
     private final RabbitServer rabbit = new RabbitServer();
