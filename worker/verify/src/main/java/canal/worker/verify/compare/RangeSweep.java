@@ -12,6 +12,7 @@ import canal.worker.verify.source.SourceTable;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -29,6 +30,7 @@ import org.jspecify.annotations.Nullable;
 final class RangeSweep {
     private static final int FIRST_ROWS = 256;
     private static final int MAX_ROWS = 16_384;
+    private static final int RANGES_IN_A_REQUEST = 16;
 
     /** A checksum that a server cannot compute of this many rows is not asked for again. */
     private static final int MIN_ROWS = 32;
@@ -75,34 +77,59 @@ final class RangeSweep {
     }
 
     /** Returns the key up to which it has compared. */
-    private @Nullable Key compareChecksums(@Nullable Key after, Key last) {
-        boolean guessed = after != null && spacing > 0;
-        Key upTo = after != null && guessed
-                ? extrapolated(after, last)
-                : ours.endOfPage(after, last, rows).orElse(last);
+    private @Nullable Key compareChecksums(@Nullable Key start, Key last) {
+        boolean guessed = start != null && spacing > 0;
+        List<Checksum.Range> ranges = start != null && guessed
+                ? guessedRanges(start, last)
+                : List.of(new Checksum.Range(
+                        start, ours.endOfPage(start, last, rows).orElse(last)));
         long began = System.nanoTime();
-        Supplier<Checksum> asked = source.checksum(terms, ours.keys().between(after, upTo));
-        Checksum inTarget = pair.table.checksum(after, upTo, 4 * MAX_ROWS);
-        Checksum inSource = asked.get();
-        boolean slow = System.nanoTime() - began > SLOW_NANOS;
-        boolean asPlanned = inSource.rows() >= rows / 2 && inSource.rows() <= 2L * rows;
-        spacing = asPlanned && after != null && isInteger()
-                ? number(upTo).subtract(number(after)).doubleValue() / Math.max(1, inSource.rows())
-                : 0;
-        if (!inSource.isValid()) {
-            if (asPlanned || !guessed) {
-                maxRows = rows / 2;
-                rows = maxRows;
-                terms = maxRows < MIN_ROWS ? List.of() : terms;
+        Supplier<List<Checksum>> asked = source.checksums(
+                terms,
+                ranges.stream().map(range -> range.condition(ours.keys())).toList());
+        List<Checksum> inTarget = pair.table.checksums(ranges, 4 * MAX_ROWS);
+        List<Checksum> inSource = asked.get();
+        boolean slow = System.nanoTime() - began > SLOW_NANOS * ranges.size();
+        for (int i = 0; i < ranges.size(); i++) {
+            Checksum.Range range = ranges.get(i);
+            Checksum checksum = inSource.get(i);
+            boolean asPlanned = checksum.rows() >= rows / 2 && checksum.rows() <= 2L * rows;
+            spacing = asPlanned ? spacingOf(range, checksum.rows()) : 0;
+            if (!checksum.isValid()) {
+                if (asPlanned || !guessed) {
+                    maxRows = rows / 2;
+                    rows = maxRows;
+                    terms = maxRows < MIN_ROWS ? List.of() : terms;
+                }
+                return range.after();
             }
-            return after;
+            if (checksum.equals(inTarget.get(i))) {
+                tally.onCompared(checksum.rows());
+            } else {
+                compareRows(range.after(), range.upTo());
+            }
         }
         rows = Math.clamp(slow ? rows / 2 : 4L * rows, 1, maxRows);
-        if (inSource.equals(inTarget)) {
-            tally.onCompared(inSource.rows());
-            return upTo;
+        return ranges.getLast().upTo();
+    }
+
+    /** With several in one request, neither server waits for the other after each. A limited rate is kept evenly. */
+    private List<Checksum.Range> guessedRanges(Key start, Key last) {
+        int count = rows < maxRows || tally.pace().isLimited() ? 1 : RANGES_IN_A_REQUEST;
+        var ranges = new ArrayList<Checksum.Range>();
+        for (Key after = start;
+                ranges.size() < count && !after.equals(last);
+                after = ranges.getLast().upTo()) {
+            ranges.add(new Checksum.Range(after, extrapolated(after, last)));
         }
-        return compareRows(after, upTo);
+        return ranges;
+    }
+
+    private double spacingOf(Checksum.Range range, long count) {
+        Key after = range.after();
+        return after == null || !isInteger()
+                ? 0
+                : number(range.upTo()).subtract(number(after)).doubleValue() / Math.max(1, count);
     }
 
     private Key extrapolated(Key after, Key last) {

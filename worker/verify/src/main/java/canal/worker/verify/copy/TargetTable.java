@@ -7,7 +7,6 @@ import canal.worker.verify.row.Row;
 import canal.worker.verify.row.TableReader;
 import canal.worker.verify.row.ValueWriter;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** A table of the target's, or one shard's part of it, matched with the source's column by column. */
 public interface TargetTable {
@@ -41,8 +40,8 @@ public interface TargetTable {
     /** For each column, what the source is to hash. Empty if the two servers cannot compute one checksum. */
     List<Checksum.Term> sourceTerms();
 
-    /** @param maxRows with more than that many, the checksum need not be valid */
-    Checksum checksum(@Nullable Key after, Key upTo, int maxRows);
+    /** @param maxRows the checksum of a range with more need not be valid */
+    List<Checksum> checksums(List<Checksum.Range> ranges, int maxRows);
 
     /** Only in a repair's transaction, and only with a {@link Trait#UNIQUE_KEY} unless it just adds rows. */
     void write(Edits edits);

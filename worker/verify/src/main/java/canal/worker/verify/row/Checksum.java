@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,6 +39,14 @@ public record Checksum(long rows, String hash) {
      * @param nullable whether it may be NULL on either side. A flag then comes before it
      */
     public record Term(String value, Frame frame, boolean nullable) {}
+
+    /** @param after null at the table's start */
+    public record Range(@Nullable Key after, Key upTo) {
+
+        public String condition(KeySql keys) {
+            return keys.between(after, upTo);
+        }
+    }
 
     public boolean isValid() {
         return !hash.isEmpty();
@@ -71,16 +80,23 @@ public record Checksum(long rows, String hash) {
         return "COUNT(*), SHA2(GROUP_CONCAT(CONCAT_WS(CAST(',' AS BINARY), " + String.join(", ", parts) + ")), 256)";
     }
 
-    /** Asks MySQL, and returns before it has answered, so that another server can work meanwhile. */
-    public static Supplier<Checksum> ask(String query, Consumer<List<String>> sendAhead, QueryRunner server) {
+    /** Asks MySQL for several in one round trip, and returns before it has answered, so that another server can work meanwhile. */
+    public static Supplier<List<Checksum>> ask(
+            List<String> queries, Consumer<List<String>> sendAhead, QueryRunner server) {
         // A server cuts a text that is too long, or makes it NULL, and only warns of that.
         String warnings = "SELECT @@warning_count";
-        sendAhead.accept(List.of(query, warnings));
+        sendAhead.accept(
+                queries.stream().flatMap(query -> Stream.of(query, warnings)).toList());
         return () -> {
-            var answers = new ArrayList<List<@Nullable String>>();
-            server.forEachRow(query, answers::add);
-            server.forEachRow(warnings, answers::add);
-            return of(answers.getFirst(), "0".equals(answers.getLast().getFirst()));
+            var checksums = new ArrayList<Checksum>();
+            for (String query : queries) {
+                var answers = new ArrayList<List<@Nullable String>>();
+                server.forEachRow(query, answers::add);
+                server.forEachRow(warnings, answers::add);
+                checksums.add(
+                        of(answers.getFirst(), "0".equals(answers.getLast().getFirst())));
+            }
+            return checksums;
         };
     }
 }

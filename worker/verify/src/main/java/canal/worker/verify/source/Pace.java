@@ -17,6 +17,10 @@ public final class Pace {
         this.rowsPerSecond = rowsPerSecond;
     }
 
+    public boolean isLimited() {
+        return rowsPerSecond.isPresent();
+    }
+
     /** How many of these rows one read may take. */
     public int limit(long rows) {
         return Math.clamp(rows, 1, Math.max(1, rowsPerSecond.orElse(Integer.MAX_VALUE) / READS_PER_SECOND));

@@ -69,9 +69,10 @@ public record SourceTable(Source source, MysqlTable table, Shape shape) {
     }
 
     /** Returns before the server has answered. */
-    public Supplier<Checksum> checksum(List<Checksum.Term> terms, String condition) {
-        String query = "SELECT " + Checksum.inMysql(shape.columns(), terms) + " FROM " + from() + condition;
-        return Checksum.ask(query, source.connection()::sendAhead, source.connection());
+    public Supplier<List<Checksum>> checksums(List<Checksum.Term> terms, List<String> conditions) {
+        String query = "SELECT " + Checksum.inMysql(shape.columns(), terms) + " FROM " + from();
+        return Checksum.ask(
+                conditions.stream().map(query::concat).toList(), source.connection()::sendAhead, source.connection());
     }
 
     /** For the rows of the log, which stores some values otherwise than a query's are packed. */

@@ -127,10 +127,14 @@ final class MysqlTargetTable implements TargetTable {
     }
 
     @Override
-    public Checksum checksum(@Nullable Key after, Key upTo, int maxRows) {
-        String query = "SELECT " + Checksum.inMysql(columns, sourceTerms()) + " FROM " + from
-                + reader.keys().between(after, upTo);
-        return Checksum.ask(query, target.connection()::sendAhead, target.connection())
+    public List<Checksum> checksums(List<Checksum.Range> ranges, int maxRows) {
+        String query = "SELECT " + Checksum.inMysql(columns, sourceTerms()) + " FROM " + from;
+        return Checksum.ask(
+                        ranges.stream()
+                                .map(range -> query + range.condition(reader.keys()))
+                                .toList(),
+                        target.connection()::sendAhead,
+                        target.connection())
                 .get();
     }
 

@@ -116,7 +116,11 @@ final class PostgresqlTargetTable implements TargetTable {
     }
 
     @Override
-    public Checksum checksum(@Nullable Key after, Key upTo, int maxRows) {
+    public List<Checksum> checksums(List<Checksum.Range> ranges, int maxRows) {
+        return ranges.stream().map(range -> checksum(range, maxRows)).toList();
+    }
+
+    private Checksum checksum(Checksum.Range range, int maxRows) {
         String parts = IntStream.range(0, pairs.size())
                 .mapToObj(i -> pairs.get(i).hashed(terms.get(i).target()))
                 .collect(joining(", "));
@@ -125,7 +129,7 @@ final class PostgresqlTargetTable implements TargetTable {
                 FROM (SELECT concat_ws(',', %s) AS line FROM %s t WHERE %s ORDER BY %s LIMIT %d) lines""".formatted(
                         parts,
                         quoted(),
-                        layout.live() + reader.keys().between(after, upTo),
+                        layout.live() + range.condition(reader.keys()),
                         layout.columns().subList(0, keyLength).stream()
                                 .map(column -> "t." + column.quoted())
                                 .collect(joining(", ")),
