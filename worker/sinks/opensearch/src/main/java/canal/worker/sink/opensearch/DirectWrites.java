@@ -109,7 +109,7 @@ final class DirectWrites implements AutoCloseable {
                 do {
                     arrived.add(unstored.take());
                     refusals.settle(resultOf(arrived.getLast().sent()));
-                } while (unstored.peek() instanceof Flight next && next.sent().isDone());
+                } while (!unstored.isEmpty() && unstored.element().sent().isDone());
                 SinkBatch last = arrived.getLast().batch();
                 SinkBookmark end = last.end();
                 journal.advance(end.text());

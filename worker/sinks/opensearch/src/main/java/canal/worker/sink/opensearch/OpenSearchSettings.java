@@ -7,7 +7,6 @@ import canal.worker.filter.TableFilter;
 import canal.worker.mysql.Endpoint;
 import canal.worker.schema.TableName;
 import com.google.common.base.Utf8;
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import java.util.List;
 import java.util.Locale;
@@ -57,7 +56,9 @@ public record OpenSearchSettings(
 
     Index.Owner owner() {
         return new Index.Owner(
-                destination, namespace, severalSources() ? "" : Iterables.getOnlyElement(sources.keySet()));
+                destination,
+                namespace,
+                severalSources() ? "" : sources.keySet().iterator().next());
     }
 
     /** The indexes that are made from hidden copies of their tables. */
