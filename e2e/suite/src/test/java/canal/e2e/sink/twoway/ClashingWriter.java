@@ -25,6 +25,10 @@ final class ClashingWriter implements AutoCloseable {
         // Each site counts in a row of its own, and in a column of its own of row 0.
         "CREATE TABLE counters (id INT PRIMARY KEY, n1 INT, n2 INT, changed DATETIME NOT NULL DEFAULT NOW() ON UPDATE NOW())",
         "INSERT INTO counters VALUES (0, 0, 0, '2020-01-01'), (1, 0, 0, '2020-01-01'), (2, 0, 0, '2020-01-01')",
+        // Its rows are only ever updated, and seldom, so nothing but a before-image shows a clash and nothing heals it
+        // by chance.
+        "CREATE TABLE prices (id INT PRIMARY KEY, price INT, changed DATETIME NOT NULL DEFAULT '2020-01-01' ON UPDATE NOW())",
+        "INSERT INTO prices (id) WITH RECURSIVE n (id) AS (SELECT 0 UNION ALL SELECT id + 1 FROM n WHERE id < 500) SELECT id FROM n",
         "CREATE TABLE journal (site INT, n INT)"
     };
 
@@ -67,14 +71,18 @@ final class ClashingWriter implements AutoCloseable {
     /** Throws what has gone wrong meanwhile. */
     @Override
     public void close() {
-        stopping = true;
-        done.join();
+        if (!stopping) {
+            stopping = true;
+            done.join();
+        }
     }
 
     private void run(MysqlServer server, BooleanSupplier ready) {
         try (Connection connection = server.connect();
                 Statement sql = connection.createStatement()) {
             sql.execute("USE shop; SET innodb_lock_wait_timeout = 1");
+            // No worker is up yet, so these two cross however short the run.
+            sql.execute("UPDATE prices SET price = " + site + " WHERE id = 0");
             while (!stopping && !ready.getAsBoolean()) {
                 Thread.sleep(200);
             }
@@ -97,6 +105,8 @@ final class ClashingWriter implements AutoCloseable {
                 sql.execute(change());
             }
             sql.execute("UPDATE counters SET n%d = n%1$d + 1 WHERE id IN (0, %1$d)".formatted(site));
+            sql.execute(
+                    "UPDATE prices SET price = %d WHERE id = %d".formatted(random.nextInt(1000), 1 + commits % 500));
             sql.execute("INSERT INTO journal VALUES (%d, %d)".formatted(site, commits));
             sql.execute("COMMIT");
             commits++;

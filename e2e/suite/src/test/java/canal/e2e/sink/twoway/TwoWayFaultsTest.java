@@ -95,7 +95,7 @@ class TwoWayFaultsTest {
                 long silent = System.nanoTime();
                 List<MysqlServer.Position> ends = List.of(one.position(), two.position());
 
-                for (String table : List.of("items", "parts", "counters")) {
+                for (String table : List.of("prices", "items", "parts", "counters")) {
                     String all = "SELECT * FROM shop." + table + " ORDER BY id";
                     assertThat(rows(two, all))
                             .as("%s, with seed %d", table, seed)
