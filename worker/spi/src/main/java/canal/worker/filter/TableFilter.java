@@ -13,6 +13,10 @@ import org.jspecify.annotations.Nullable;
 public final class TableFilter {
     private static final Set<String> SYSTEM_SCHEMAS =
             Set.of("mysql", "sys", "information_schema", "performance_schema");
+
+    /** Where a MySQL sink keeps its records. Those hold rows of other tables, which no rule for these would cover there. */
+    private static final String SINKS_SCHEMA = "canal_operator";
+
     private static final int MAX_REMEMBERED = 50_000;
 
     private final TablePatterns include;
@@ -94,9 +98,7 @@ public final class TableFilter {
 
     /** False if no table of that database can be wanted. A system schema counts only if a pattern names it. */
     public boolean mayAcceptTablesOf(String database) {
-        boolean incidental = SYSTEM_SCHEMAS.contains(database.toLowerCase(Locale.ROOT))
-                && include.texts().stream()
-                        .noneMatch(text -> text.regionMatches(true, 0, database, 0, database.length()));
+        boolean incidental = SYSTEM_SCHEMAS.contains(database.toLowerCase(Locale.ROOT)) && !names(database);
         return !incidental && accepts(new TableName(database, ""));
     }
 
@@ -118,7 +120,14 @@ public final class TableFilter {
         return exclude.texts();
     }
 
+    private boolean names(String database) {
+        return include.texts().stream().anyMatch(text -> text.regionMatches(true, 0, database, 0, database.length()));
+    }
+
     boolean includes(TableName table) {
+        if (!systemSchemasByDefault && table.schema().equalsIgnoreCase(SINKS_SCHEMA) && !names(SINKS_SCHEMA)) {
+            return false;
+        }
         if (include.isEmpty()) {
             return systemSchemasByDefault
                     || !SYSTEM_SCHEMAS.contains(table.schema().toLowerCase(Locale.ROOT));

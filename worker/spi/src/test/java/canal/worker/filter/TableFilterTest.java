@@ -40,6 +40,19 @@ class TableFilterTest {
     }
 
     @Test
+    void theRecordsOfAMysqlSinkAreTakenOnlyByName() {
+        var conflicts = new TableName("canal_operator", "conflicts");
+
+        assertThat(TableFilter.of(List.of(), List.of()).accepts(conflicts)).isFalse();
+        assertThat(TableFilter.of(List.of(".*\\..*"), List.of()).accepts(conflicts))
+                .isFalse();
+        assertThat(TableFilter.of(List.of("canal_operator\\.conflicts"), List.of())
+                        .accepts(conflicts))
+                .isTrue();
+        assertThat(TableFilter.ofClient(".*").accepts(conflicts)).isTrue();
+    }
+
+    @Test
     void aPatternThatWouldBacktrackForAgesIsAnswered() {
         assertThat(TableFilter.ofClient("s\\.(a+)+b").accepts(new TableName("s", "a".repeat(64))))
                 .isFalse();
