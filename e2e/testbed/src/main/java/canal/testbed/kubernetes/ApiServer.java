@@ -66,6 +66,8 @@ public final class ApiServer implements AutoCloseable {
     /** Applies the chart's objects to the default namespace, and gives the text of a kubeconfig with the operator's rights. */
     public String installChart() {
         apply(Helm.template("--include-crds"));
+        // Waiting for a condition fails while there is none yet.
+        kubectl("wait", "--for=jsonpath={.status.acceptedNames.kind}=CanalDestination", "crd", "--all", "--timeout=2m");
         kubectl("wait", "--for=condition=Established", "crd", "--all", "--timeout=2m");
         return kubeconfigOf("default", Helm.RELEASE);
     }

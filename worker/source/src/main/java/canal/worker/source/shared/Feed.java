@@ -42,6 +42,7 @@ final class Feed implements Runnable {
     private final ArrayPool slabs = new ArrayPool(DumpSplitter.SLAB_BYTES);
 
     /** Those that a tap may still be reading although it has left. */
+    @SuppressWarnings("UndefinedEquals") // By identity.
     private final Set<byte[]> takenAlong = Collections.newSetFromMap(new WeakHashMap<>());
 
     private Place head;
@@ -210,6 +211,7 @@ final class Feed implements Runnable {
     }
 
     /** A tap's index passes a block when it begins to read it. With no later block, the slab is still being filled. */
+    @SuppressWarnings("ReferenceEquality")
     private boolean isInUse(byte[] slab) {
         return blocks.isEmpty()
                 || blocks.firstEntry().getValue().array() == slab
