@@ -24,6 +24,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 @Tag("server")
+@Tag("slow")
 class SourceFailoverTest {
     @ParameterizedTest
     @MethodSource(Servers.SHARE)

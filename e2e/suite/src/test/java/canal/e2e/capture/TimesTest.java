@@ -18,6 +18,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** An event bears the time at which its statement began, which may be long before its commit. */
 @Tag("server")
+@Tag("slow")
 class TimesTest {
     @ParameterizedTest
     @MethodSource(Servers.SHARE)

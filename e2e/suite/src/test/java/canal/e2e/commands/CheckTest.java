@@ -18,6 +18,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 @Tag("server")
+@Tag("slow")
 class CheckTest {
     private static final MysqlServer SERVER = MysqlServer.shared(Flavor.MYSQL_8_4);
     private static final Manifest SOUND = Manifest.of("sound", SERVER).including("checked\\..*");

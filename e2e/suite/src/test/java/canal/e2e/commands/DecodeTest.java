@@ -23,6 +23,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 @Tag("server")
+@Tag("slow")
 class DecodeTest {
     private static final boolean WHOLE_MATRIX = "full".equals(System.getProperty("canal.matrix"));
 

@@ -17,6 +17,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 @Tag("server")
+@Tag("slow")
 class RdsIamTest {
     private static final String[] TABLE = {"CREATE DATABASE shop", "CREATE TABLE shop.t (id INT PRIMARY KEY)"};
 

@@ -18,6 +18,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** The ways in which a row can slip between the copy and the log. */
 @Tag("server")
+@Tag("slow")
 class RacesTest {
     static final int ROWS = 600;
 

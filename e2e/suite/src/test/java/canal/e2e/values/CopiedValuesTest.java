@@ -18,6 +18,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Random tables and values, first as the log gives them and then as a copy does. {@code canal.seed} varies them. */
 @Tag("server")
+@Tag("slow")
 class CopiedValuesTest {
     private static final long SEED = Long.getLong("canal.seed", 1);
     private static final int TABLES = Integer.getInteger("canal.tables", 30);

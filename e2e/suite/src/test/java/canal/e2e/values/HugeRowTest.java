@@ -16,6 +16,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 @Tag("server")
+@Tag("slow")
 class HugeRowTest {
     private static final String SMALL_HEAP = "-Xmx128m";
     private static final int SIZE = 17 << 20;

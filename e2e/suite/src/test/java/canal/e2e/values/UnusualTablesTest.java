@@ -15,6 +15,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Columns that SELECT * does not show, and rows that the log gives only in part. */
 @Tag("server")
+@Tag("slow")
 class UnusualTablesTest {
     @ParameterizedTest(name = "full row metadata: {0}")
     @ValueSource(booleans = {false, true})

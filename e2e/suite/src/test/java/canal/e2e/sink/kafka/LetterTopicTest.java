@@ -20,6 +20,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 @Tag("server")
+@Tag("slow")
 class LetterTopicTest {
     private static final String TABLE = "t (id INT PRIMARY KEY, small VARCHAR(9), body MEDIUMTEXT NOT NULL)";
     private static final String LARGE = "REPEAT('x', 20000)";

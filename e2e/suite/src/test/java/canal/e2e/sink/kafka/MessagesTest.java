@@ -36,6 +36,7 @@ import org.junit.jupiter.api.Test;
 
 /** What consumers find in their topics. */
 @Tag("server")
+@Tag("slow")
 class MessagesTest {
     private static final Map<String, Object> BY_KEY = Map.of("count", 8, "rules", List.of(Map.of("by", "PrimaryKey")));
 

@@ -24,6 +24,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 @Tag("server")
+@Tag("slow")
 class OutboxTest {
     private static final String COLUMNS =
             "(id INT PRIMARY KEY, aggregatetype VARCHAR(99), aggregateid VARCHAR(9), payload TEXT)";

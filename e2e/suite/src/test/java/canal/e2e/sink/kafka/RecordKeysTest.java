@@ -30,6 +30,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 @Tag("server")
+@Tag("slow")
 class RecordKeysTest {
     private static final int KEYS = 30;
     private static final Map<String, String> COMPACTED = Map.of("cleanup.policy", "compact");

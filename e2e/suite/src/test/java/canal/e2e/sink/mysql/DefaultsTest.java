@@ -27,6 +27,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** One worker with default settings and the fewest grants. The target's tables are made by hand, with no foreign key. */
 @Tag("server")
+@Tag("slow")
 class DefaultsTest {
     private static final MysqlServer SERVER = MysqlServer.shared(Flavor.MYSQL_8_4);
     private static final AtomicInteger MARKS = new AtomicInteger();

@@ -24,6 +24,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** The target has nothing of the schema when each test begins. */
 @Tag("server")
+@Tag("slow")
 class MissingTablesTest {
     private static final MysqlServer MYSQL = MysqlServer.shared(Flavor.MYSQL_8_4);
     private static final List<String> TABLES = List.of("a_child", "bag", "empty", "`od``d é`", "parent", "types");

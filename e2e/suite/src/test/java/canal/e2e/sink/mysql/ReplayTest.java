@@ -26,6 +26,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Replays scripts into renamed schemas of the same server, whose checksums can be compared with the originals'. */
 @Tag("server")
+@Tag("slow")
 class ReplayTest {
     /** A MyISAM table and one with system versioning, which the sink refuses. */
     static final List<String> REFUSED = List.of("case_savepoints\\.journal", "case_maria_unseen\\.versioned");

@@ -21,6 +21,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 @Tag("server")
+@Tag("slow")
 class PostgresqlRecoveryTest {
     private static final String SESSIONS =
             "SELECT pid FROM pg_stat_activity WHERE datname = current_database() AND application_name = 'canal-operator'";

@@ -27,6 +27,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 @Tag("server")
+@Tag("slow")
 class SeveralSinksTest {
     private final MysqlServer target = MysqlServer.shared(Flavor.MYSQL_8_4);
 

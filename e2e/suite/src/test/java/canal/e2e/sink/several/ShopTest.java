@@ -27,6 +27,7 @@ import org.junit.jupiter.api.Test;
 
 /** One destination keeps PostgreSQL, a joined index and Redis equal to a shop. */
 @Tag("server")
+@Tag("slow")
 class ShopTest {
     private static final int ORDERS_A_SECOND = 10;
 
