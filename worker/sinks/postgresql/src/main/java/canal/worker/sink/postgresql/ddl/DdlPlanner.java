@@ -84,7 +84,7 @@ public final class DdlPlanner {
                 alter(alter, RowEffects.of(sql, text, dialect), new Fills(event, epochSeconds));
             case SqlStatement.RenameTables rename -> rename(rename.moves());
             case SqlStatement.Truncate truncate ->
-                captured(truncate.targets()).forEach(table -> remove(table, new Step.Empty(table, false)));
+                captured(truncate.targets()).forEach(table -> remove(new Step.Empty(table, false)));
             case SqlStatement.DropTables drop ->
                 captured(drop.targets()).stream()
                         .filter(table -> drop.form() != SqlStatement.Form.TEMPORARY && !after.hasTable(table))
@@ -199,12 +199,11 @@ public final class DdlPlanner {
         if (policy.changes().deletes()) {
             requireTableDdl(table);
         }
-        remove(table, new Step.Drop(table));
+        remove(new Step.Drop(table));
     }
 
-    private void remove(TableName table, Step step) {
+    private void remove(Step step) {
         if (policy.changes().deletes()) {
-
             steps.add(step);
         }
     }
