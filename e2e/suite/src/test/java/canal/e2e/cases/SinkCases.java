@@ -16,6 +16,7 @@ import canal.testbed.MysqlServer;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
@@ -107,6 +108,7 @@ public abstract class SinkCases {
         private TableCopy target;
         private MysqlServer source;
         private Worker worker;
+        private String markSchema;
         private int marks;
 
         Run(TableCopy target) {
@@ -148,7 +150,7 @@ public abstract class SinkCases {
         private WorkerReport.Notice awaitEndOrProblem() {
             MysqlServer.Position end = source.position();
             // The sink's position moves with a change that it confirms.
-            source.execute("INSERT INTO case_marks.mark VALUES (%d)".formatted(++marks));
+            source.execute("INSERT INTO %s.mark VALUES (%d)".formatted(markSchema, ++marks));
             boolean goesOn = false;
             try {
                 WorkerReport report = worker.awaitReport(
@@ -182,10 +184,11 @@ public abstract class SinkCases {
                 }
                 worker = Worker.streaming(target.addressedBy(manifest));
                 started(worker);
+                // A sink may refuse a table that another destination has written.
+                markSchema = "case_marks_" + UUID.randomUUID().toString().substring(0, 8);
                 source.execute(
-                        "DROP DATABASE IF EXISTS case_marks",
-                        "CREATE DATABASE case_marks CHARACTER SET utf8mb4",
-                        "CREATE TABLE case_marks.mark (id INT PRIMARY KEY)");
+                        "CREATE DATABASE " + markSchema + " CHARACTER SET utf8mb4",
+                        "CREATE TABLE " + markSchema + ".mark (id INT PRIMARY KEY)");
             }
         }
 
