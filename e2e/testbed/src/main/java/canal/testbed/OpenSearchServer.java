@@ -23,6 +23,8 @@ public final class OpenSearchServer implements AutoCloseable {
             transport.host: 127.0.0.1
             transport.port: %d
             cluster.routing.allocation.disk.threshold_enabled: false
+            # The serial collector leaves garbage until the heap is full, which would count as memory in use.
+            indices.breaker.total.use_real_memory: false
             """;
 
     private static final String LOGGING = """
