@@ -324,6 +324,11 @@ spec:
                           description: Patterns as in tables.include. By default all captured tables.
                           items:
                             type: string
+                            minLength: 1
+                            maxLength: 4096
+                            x-kubernetes-validations:
+                            - rule: "''.matches(self) in [true, false]"
+                              message: give an RE2 pattern such as shop\..*
                           maxItems: 32
                           type: array
                       type: object

@@ -97,14 +97,15 @@ final class Crd {
         for (String amounts : List.of("pod.resources.limits", "pod.resources.requests")) {
             field(spec, amounts).withObject("/additionalProperties").put("pattern", QUANTITY);
         }
-        ObjectNode backfill = field(field(spec, "operations").required("items"), "backfill.tables");
+        JsonNode operation = field(spec, "operations").required("items");
         JsonNode listed = field(spec, "sinks").required("items");
         for (ObjectNode list : List.of(
                 field(spec, "tables.include"),
                 field(spec, "tables.exclude"),
                 field(listed, "tables.include"),
                 field(listed, "tables.exclude"),
-                backfill)) {
+                field(operation, "backfill.tables"),
+                field(operation, "verify.tables"))) {
             list.withObject("/items")
                     .put("minLength", 1)
                     .put("maxLength", TablesSpec.MAX_PATTERN_LENGTH)
