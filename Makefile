@@ -71,7 +71,7 @@ test-classes:
 	$(MVN) --quiet test-compile
 
 quick:
-	$(MVN) test -DexcludedGroups=server,cluster,long
+	$(MVN) --threads 2 test -DexcludedGroups=server,cluster,long
 
 # The compiler's checks run only on what it compiles, so this starts clean. --quiet would hide their findings.
 lint:
