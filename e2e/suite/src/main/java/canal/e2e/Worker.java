@@ -83,6 +83,15 @@ public final class Worker implements AutoCloseable {
         return new Worker(own, javaOptions, stateFolder);
     }
 
+    /** Starts on a copy of the other's state, so that the other never learns of the new term. Both must stand still. */
+    public void restartOnStateOf(Worker other) {
+        var copy = new ProcessBuilder("cp", "-RT", other.stateFolder.toString(), stateFolder.toString());
+        if (Child.start(copy).awaitExit(Duration.ofMinutes(1)) != 0) {
+            throw new IllegalStateException("Cannot copy " + other.stateFolder);
+        }
+        restart();
+    }
+
     public Manifest manifest() {
         return manifest;
     }

@@ -9,7 +9,6 @@ import canal.e2e.Manifest;
 import canal.e2e.Worker;
 import canal.e2e.snapshot.Copies;
 import canal.testbed.Background;
-import canal.testbed.Child;
 import canal.testbed.Flavor;
 import canal.testbed.MysqlServer;
 import java.time.Duration;
@@ -138,13 +137,7 @@ public abstract class SinkContract {
     /** Freezes the leader, and starts its successor on a copy of its state, so that it never learns of the next term. */
     private static void depose(Worker leader, Worker successor) {
         leader.process().signal("STOP");
-        var copy = new ProcessBuilder(
-                "cp",
-                "-RT",
-                leader.stateFolder().toString(),
-                successor.stateFolder().toString());
-        assertThat(Child.start(copy).awaitExit(PATIENCE)).isZero();
-        successor.restart();
+        successor.restartOnStateOf(leader);
     }
 
     private void holdsItsCursorAndSaysWhy(Worker worker) {

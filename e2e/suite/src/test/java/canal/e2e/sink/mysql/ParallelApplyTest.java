@@ -10,7 +10,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import canal.e2e.Manifest;
 import canal.e2e.Worker;
-import canal.testbed.Child;
 import canal.testbed.DelayingRelay;
 import canal.testbed.Flavor;
 import canal.testbed.MysqlOptions;
@@ -110,13 +109,7 @@ class ParallelApplyTest {
                                             .equals("1"));
                     worker.process().signal("STOP");
                 }
-                var copy = new ProcessBuilder(
-                        "cp",
-                        "-RT",
-                        worker.stateFolder().toString(),
-                        successor.stateFolder().toString());
-                assertThat(Child.start(copy).awaitExit(Duration.ofMinutes(1))).isZero();
-                successor.restart();
+                successor.restartOnStateOf(worker);
                 successor.awaitStreaming();
                 awaitRows(successor, target, backlog.query(3), BACKLOG + " " + BACKLOG);
                 assertThat(successor.log()).doesNotContain("holds a lock");

@@ -9,12 +9,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import canal.e2e.Manifest;
 import canal.e2e.Worker;
-import canal.testbed.Child;
 import canal.testbed.Flavor;
 import canal.testbed.MysqlServer;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Tag;
@@ -42,13 +40,7 @@ class RecoveryTest {
             }
 
             // With a store of its own, the old leader never learns that its term is over.
-            var copy = new ProcessBuilder(
-                    "cp",
-                    "-RT",
-                    deposed.stateFolder().toString(),
-                    successor.stateFolder().toString());
-            assertThat(Child.start(copy).awaitExit(Duration.ofMinutes(1))).isZero();
-            successor.restart();
+            successor.restartOnStateOf(deposed);
             awaitRows(successor, target, "SELECT id FROM copy_fenced.t", "1", "2");
             deposed.process().signal("CONT");
             source.execute("INSERT INTO fenced.t VALUES (3)");

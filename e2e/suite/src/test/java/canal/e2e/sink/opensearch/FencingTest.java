@@ -43,13 +43,7 @@ class FencingTest {
             source.execute("INSERT INTO os_fence.t VALUES (1, 'old'), (2, 'old')");
             await().atMost(Duration.ofMinutes(1)).until(late::isDone);
             leader.process().signal("STOP");
-            Child.start(new ProcessBuilder(
-                            "cp",
-                            "-RT",
-                            leader.stateFolder().toString(),
-                            successor.stateFolder().toString()))
-                    .awaitExit(Duration.ofMinutes(1));
-            successor.restart();
+            successor.restartOnStateOf(leader);
             source.execute("UPDATE os_fence.t SET pad = 'new' WHERE id = 1", "DELETE FROM os_fence.t WHERE id = 2");
             Sources.awaitConfirmed(successor);
             assertThat(target.documents("os_fence.t")).hasToString("{1={\"id\":1,\"pad\":\"new\"}}");

@@ -6,7 +6,6 @@ import static org.awaitility.Awaitility.await;
 import canal.e2e.Manifest;
 import canal.e2e.Worker;
 import canal.e2e.sink.Sources;
-import canal.testbed.Child;
 import canal.testbed.DelayingRelay;
 import canal.testbed.PostgresqlServer;
 import java.io.IOException;
@@ -112,13 +111,7 @@ class PostgresqlParallelTest {
             holder.rollback();
             try (Worker successor = Worker.start(leader.manifest())) {
                 successor.kill();
-                var copy = new ProcessBuilder(
-                        "cp",
-                        "-RT",
-                        leader.stateFolder().toString(),
-                        successor.stateFolder().toString());
-                assertThat(Child.start(copy).awaitExit(Duration.ofMinutes(1))).isZero();
-                successor.restart();
+                successor.restartOnStateOf(leader);
                 mirror.eventually(mirror::assertEqual);
 
                 leader.process().signal("CONT");

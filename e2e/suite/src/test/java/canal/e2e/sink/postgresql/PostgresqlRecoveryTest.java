@@ -7,13 +7,11 @@ import canal.e2e.Worker;
 import canal.e2e.commands.Cli;
 import canal.e2e.sink.Sources;
 import canal.e2e.snapshot.Copies;
-import canal.testbed.Child;
 import canal.testbed.PostgresqlServer;
 import canal.testbed.Scratch;
 import canal.testbed.kubernetes.SelfSigned;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -42,13 +40,7 @@ class PostgresqlRecoveryTest {
             }
             try (Worker successor = Worker.start(leader.manifest())) {
                 successor.kill();
-                var copy = new ProcessBuilder(
-                        "cp",
-                        "-RT",
-                        leader.stateFolder().toString(),
-                        successor.stateFolder().toString());
-                assertThat(Child.start(copy).awaitExit(Duration.ofMinutes(1))).isZero();
-                successor.restart();
+                successor.restartOnStateOf(leader);
                 mirror.eventually(mirror::assertEqual);
                 List<String> session = mirror.target.query(SESSIONS);
 
